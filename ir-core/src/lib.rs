@@ -1,0 +1,4 @@
+//! The core IR.
+
+pub mod affine;
+pub mod number;
