@@ -81,7 +81,12 @@ impl Diagnostic {
     /// A diagnostic of any severity.
     #[cold]
     pub fn new(severity: Severity, location: Location, message: impl Into<String>) -> Self {
-        Self(Box::new(DiagnosticData { severity, location: Some(location), message: message.into(), notes: Vec::new() }))
+        Self(Box::new(DiagnosticData {
+            severity,
+            location: Some(location),
+            message: message.into(),
+            notes: Vec::new(),
+        }))
     }
 
     /// An error.
@@ -128,7 +133,8 @@ impl Diagnostic {
 
     /// `file:line:col: error: message`, the source line with a caret, and then the notes in the same form.
     pub fn render(&self, ctx: &Context, colour: bool) -> String {
-        let paint = |code: &str, text: &str| if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() };
+        let paint =
+            |code: &str, text: &str| if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() };
         let position = self.position(ctx);
         let mut out = match position {
             Some((file, line, column)) => paint("1", &format!("{}:{line}:{column}: ", file.as_str(ctx))),
@@ -138,7 +144,8 @@ impl Diagnostic {
         let message: String = self.message.chars().map(visible).collect();
         let _ = writeln!(out, "{} {}", paint(code, &format!("{}:", self.severity)), paint("1", &message));
         if let Some((file, line, column)) = position
-            && let Some(text) = ctx.sources.iter().filter(|(_, source)| source.name == file).last().and_then(|(_, s)| s.line(line))
+            && let Some(text) =
+                ctx.sources.iter().filter(|(_, source)| source.name == file).last().and_then(|(_, s)| s.line(line))
         {
             let (shown, indent) = excerpt(text, (column as usize).saturating_sub(1));
             let _ = writeln!(out, "{shown}\n{indent}{}", paint("1;32", "^"));

@@ -20,4 +20,4 @@ pub use context::{Context, Name};
 pub use diagnostic::{Diagnostic, DiagnosticData, Result, Severity, did_you_mean};
 pub use entity::{Entity, SideTable};
 pub use source::SourceId;
-pub use stack::{MAX_NESTING, with_stack};
+pub use stack::{MAX_NESTING, on_large_stack, with_stack};

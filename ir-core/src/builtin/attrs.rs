@@ -27,11 +27,23 @@ pub type Blob = Arc<Vec<u8>>;
 pub enum AttrData {
     Unit,
     /// `value` is as wide as `ty`. Booleans are `i1`.
-    Integer { value: ApInt, ty: Type },
-    Float { value: Float, ty: Type },
-    String { value: Name, ty: Option<Type> },
+    Integer {
+        value: ApInt,
+        ty: Type,
+    },
+    Float {
+        value: Float,
+        ty: Type,
+    },
+    String {
+        value: Name,
+        ty: Option<Type>,
+    },
     /// A string whose escapes spell something other than UTF-8.
-    Bytes { value: Vec<u8>, ty: Option<Type> },
+    Bytes {
+        value: Vec<u8>,
+        ty: Option<Type>,
+    },
     Type(Type),
     Array(SmallVec<[Attr; 4]>),
     /// Sorted by the text of the names, which are distinct.
@@ -40,25 +52,61 @@ pub enum AttrData {
     SymbolRef(SmallVec<[Name; 4]>),
     AffineMap(AffineMap),
     IntegerSet(IntegerSet),
-    Strided { strides: Shape, offset: i64 },
+    Strided {
+        strides: Shape,
+        offset: i64,
+    },
     /// `array<i32: 1, 2>`. Values are sign-extended, except that `true` is 1.
-    IntArray { element: Type, values: Shape },
+    IntArray {
+        element: Type,
+        values: Shape,
+    },
     /// `array<f32: 1.0>`.
-    FloatArray { element: Type, values: Vec<Float> },
+    FloatArray {
+        element: Type,
+        values: Vec<Float>,
+    },
     /// Little-endian elements of [`Type::byte_size`] bytes each. A splat stores one, and equal elements are a splat.
-    Dense { ty: Type, data: Blob, splat: bool },
+    Dense {
+        ty: Type,
+        data: Blob,
+        splat: bool,
+    },
     /// One string is a splat.
-    DenseStrings { ty: Type, values: Vec<Vec<u8>> },
-    DenseResource { ty: Type, resource: Resource },
-    Sparse { ty: Type, indices: Attr, values: Attr },
-    Distinct { id: u64, value: Attr },
+    DenseStrings {
+        ty: Type,
+        values: Vec<Vec<u8>>,
+    },
+    DenseResource {
+        ty: Type,
+        resource: Resource,
+    },
+    Sparse {
+        ty: Type,
+        indices: Attr,
+        values: Attr,
+    },
+    Distinct {
+        id: u64,
+        value: Attr,
+    },
     Location(LocationData),
     /// A case, or a set of flags, of a dialect's enum.
-    Enum { def: &'static EnumDef, value: u64 },
+    Enum {
+        def: &'static EnumDef,
+        value: u64,
+    },
     /// Any other attribute of a registered dialect.
-    Dialect { def: &'static ParametricDef, params: SmallVec<[Attr; 4]> },
+    Dialect {
+        def: &'static ParametricDef,
+        params: SmallVec<[Attr; 4]>,
+    },
     /// An attribute of an unknown dialect, kept as text.
-    Opaque { dialect: Name, body: Name, ty: Option<Type> },
+    Opaque {
+        dialect: Name,
+        body: Name,
+        ty: Option<Type>,
+    },
 }
 
 entity! {
@@ -115,8 +163,12 @@ impl Attr {
     pub const EMPTY_DICTIONARY: Attr = Attr::at(3);
 
     pub(crate) fn intern_constants(ctx: &Context) {
-        let made =
-            [ctx.intern_attr(AttrData::Unit), Attr::int(ctx, Type::I1, 0), Attr::int(ctx, Type::I1, 1), Attr::dictionary(ctx, [])];
+        let made = [
+            ctx.intern_attr(AttrData::Unit),
+            Attr::int(ctx, Type::I1, 0),
+            Attr::int(ctx, Type::I1, 1),
+            Attr::dictionary(ctx, []),
+        ];
         assert_eq!(made, [Attr::UNIT, Attr::FALSE, Attr::TRUE, Attr::EMPTY_DICTIONARY]);
     }
 

@@ -16,10 +16,25 @@ pub struct Location(u64);
 pub enum LocationData {
     Unknown,
     /// A single point has `end_line == line` and `end_column == column`.
-    File { file: Name, line: u32, column: u32, end_line: u32, end_column: u32 },
-    Named { name: Name, child: Location },
-    CallSite { callee: Location, caller: Location },
-    Fused { metadata: Option<Attr>, parts: SmallVec<[Location; 2]> },
+    File {
+        file: Name,
+        line: u32,
+        column: u32,
+        end_line: u32,
+        end_column: u32,
+    },
+    Named {
+        name: Name,
+        child: Location,
+    },
+    CallSite {
+        callee: Location,
+        caller: Location,
+    },
+    Fused {
+        metadata: Option<Attr>,
+        parts: SmallVec<[Location; 2]>,
+    },
 }
 
 const OFFSET_BITS: u32 = 40;
@@ -52,7 +67,9 @@ impl Location {
         let mut parts = SmallVec::<[Location; 2]>::new();
         for part in all.into_iter().filter(|part| *part != Location::UNKNOWN) {
             match part.as_offset().is_none().then(|| part.data(ctx)) {
-                Some(LocationData::Fused { metadata: inner, parts: nested }) if inner == metadata => parts.extend(nested),
+                Some(LocationData::Fused { metadata: inner, parts: nested }) if inner == metadata => {
+                    parts.extend(nested)
+                }
                 _ => parts.push(part),
             }
         }
@@ -61,7 +78,9 @@ impl Location {
         match (&parts[..], metadata) {
             ([], None) => Location::UNKNOWN,
             ([only], None) => *only,
-            ([], Some(_)) => Location::new(ctx, LocationData::Fused { metadata, parts: [Location::UNKNOWN][..].into() }),
+            ([], Some(_)) => {
+                Location::new(ctx, LocationData::Fused { metadata, parts: [Location::UNKNOWN][..].into() })
+            }
             _ => Location::new(ctx, LocationData::Fused { metadata, parts }),
         }
     }

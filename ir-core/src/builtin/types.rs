@@ -38,23 +38,53 @@ pub enum Signedness {
 #[allow(missing_docs)]
 pub enum TypeData {
     Index,
-    Integer { width: u32, signedness: Signedness },
+    Integer {
+        width: u32,
+        signedness: Signedness,
+    },
     Float(FloatFormat),
     None,
     Complex(Type),
     Tuple(Types),
-    Function { inputs: Types, results: Types },
+    Function {
+        inputs: Types,
+        results: Types,
+    },
     /// `scalable` has one flag per dimension.
-    Vector { shape: Shape, scalable: SmallVec<[bool; 8]>, element: Type },
-    Tensor { shape: Shape, element: Type, encoding: Option<Attr> },
-    UnrankedTensor { element: Type },
+    Vector {
+        shape: Shape,
+        scalable: SmallVec<[bool; 8]>,
+        element: Type,
+    },
+    Tensor {
+        shape: Shape,
+        element: Type,
+        encoding: Option<Attr>,
+    },
+    UnrankedTensor {
+        element: Type,
+    },
     /// The identity layout and the default memory space are `None`.
-    MemRef { shape: Shape, element: Type, layout: Option<Attr>, space: Option<Attr> },
-    UnrankedMemRef { element: Type, space: Option<Attr> },
+    MemRef {
+        shape: Shape,
+        element: Type,
+        layout: Option<Attr>,
+        space: Option<Attr>,
+    },
+    UnrankedMemRef {
+        element: Type,
+        space: Option<Attr>,
+    },
     /// A type of a registered dialect.
-    Dialect { def: &'static ParametricDef, params: SmallVec<[Attr; 4]> },
+    Dialect {
+        def: &'static ParametricDef,
+        params: SmallVec<[Attr; 4]>,
+    },
     /// A type of an unknown dialect, kept as text.
-    Opaque { dialect: Name, body: Name },
+    Opaque {
+        dialect: Name,
+        body: Name,
+    },
 }
 
 macro_rules! constant_types {
@@ -106,7 +136,11 @@ impl Type {
 
     /// A vector with no scalable dimension.
     pub fn vector(ctx: &Context, shape: &[i64], element: Type) -> Type {
-        ctx.intern_type(TypeData::Vector { shape: shape.into(), scalable: SmallVec::from_elem(false, shape.len()), element })
+        ctx.intern_type(TypeData::Vector {
+            shape: shape.into(),
+            scalable: SmallVec::from_elem(false, shape.len()),
+            element,
+        })
     }
 
     /// A ranked tensor with no encoding.
@@ -263,7 +297,9 @@ impl Type {
     #[inline]
     pub fn ranked_shape(self, ctx: &Context) -> Option<&[i64]> {
         match self.data(ctx) {
-            TypeData::Vector { shape, .. } | TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => Some(shape),
+            TypeData::Vector { shape, .. } | TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => {
+                Some(shape)
+            }
             _ => None,
         }
     }

@@ -29,7 +29,8 @@ impl<'a> Parser<'a> {
     pub fn new(ctx: &'a Context, source: SourceId, range: Range<usize>) -> Self {
         let text = &source.text(ctx)[..range.end];
         let builtin = BuiltinState::default();
-        let mut parser = Self { ctx, source, text, token: Token::End, start: 0, end: 0, previous_end: 0, depth: 0, builtin };
+        let mut parser =
+            Self { ctx, source, text, token: Token::End, start: 0, end: 0, previous_end: 0, depth: 0, builtin };
         parser.reset_to(text.len() - text[range.start..].trim_start_matches('\u{feff}').len());
         parser
     }
@@ -198,7 +199,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Runs `read` one level deeper, and refuses to pass [`MAX_NESTING`].
-    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn nested<T: Send>(&mut self, read: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
         self.descend()?;
         let result = crate::with_stack(|| read(self));
         self.depth -= 1;
@@ -240,11 +241,19 @@ pub trait ParseLists<'a>: Sized {
         if !self.tokens().at(close) {
             self.separated(item)?;
         }
-        if self.tokens().eat(close) { Ok(()) } else { Err(self.tokens().expected(&format!("',' or {}", close.describe()))) }
+        if self.tokens().eat(close) {
+            Ok(())
+        } else {
+            Err(self.tokens().expected(&format!("',' or {}", close.describe())))
+        }
     }
 
     /// Like [`ParseLists::delimited`], and collects the items.
-    fn list<T, C: Default + Extend<T>>(&mut self, open: Token, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<C> {
+    fn list<T, C: Default + Extend<T>>(
+        &mut self,
+        open: Token,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<C> {
         let mut items = C::default();
         self.delimited(open, |parser| item(parser).map(|item| items.extend([item])))?;
         Ok(items)

@@ -53,7 +53,9 @@ impl Text {
         for (at, blob) in &self.blobs {
             write(&self.plain[written..*at])?;
             for chunk in blob.chunks(CHUNK) {
-                write(faster_hex::hex_encode_upper(chunk, &mut digits[..2 * chunk.len()]).expect("two digits per byte"))?;
+                write(
+                    faster_hex::hex_encode_upper(chunk, &mut digits[..2 * chunk.len()]).expect("two digits per byte"),
+                )?;
             }
             written = *at;
         }
@@ -85,7 +87,8 @@ impl<'a> Printer<'a> {
 
     /// What `print` prints, with no aliases and with large constants left out: text for a message.
     pub fn to_text(ctx: &'a Context, print: impl FnOnce(&mut Self)) -> String {
-        let mut printer = Self::new(ctx, PrintOptions { local_scope: true, elide_elements_above: Some(16), ..Default::default() });
+        let mut printer =
+            Self::new(ctx, PrintOptions { local_scope: true, elide_elements_above: Some(16), ..Default::default() });
         print(&mut printer);
         printer.out.to_string()
     }
@@ -153,7 +156,13 @@ pub trait PrintLists<'a>: Sized {
     }
 
     /// Prints `open`, the separated items, and `close`.
-    fn delimited<T>(&mut self, open: &str, items: impl IntoIterator<Item = T>, close: &str, print: impl FnMut(&mut Self, T)) {
+    fn delimited<T>(
+        &mut self,
+        open: &str,
+        items: impl IntoIterator<Item = T>,
+        close: &str,
+        print: impl FnMut(&mut Self, T),
+    ) {
         self.printer().write(open);
         self.separated(items, print);
         self.printer().write(close);
