@@ -13,6 +13,8 @@ mod stack;
 pub mod text;
 
 pub use builtin::attrs::*;
+pub use builtin::elements::*;
+pub use builtin::layout::*;
 pub use builtin::location::*;
 pub use builtin::parametric::*;
 pub use builtin::types::*;

@@ -61,10 +61,10 @@ pub enum AttrData {
         element: Type,
         values: Shape,
     },
-    /// `array<f32: 1.0>`.
-    FloatArray {
+    /// `array<f32: 1.0>`, or an array of integers wider than 64 bits.
+    ScalarArray {
         element: Type,
-        values: Vec<Float>,
+        values: Vec<Scalar>,
     },
     /// Little-endian elements of [`Type::byte_size`] bytes each. A splat stores one, and equal elements are a splat.
     Dense {

@@ -1,4 +1,97 @@
-//! What the parser remembers about aliases and resources.
+//! What the parser remembers between types and attributes, and the aliases of a file.
+
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use crate::text::{ExternalResources, Token};
+use crate::{Attr, Diagnostic, MAX_NESTING, Name, Resource, Result, Type, did_you_mean};
+
+/// Something already read, with the levels of nesting that it stands for wherever it is used again.
+#[derive(Clone, Copy)]
+pub(super) struct Remembered<T> {
+    value: T,
+    height: usize,
+}
 
 #[derive(Default)]
-pub(crate) struct BuiltinState<'a>(std::marker::PhantomData<&'a str>);
+pub(crate) struct BuiltinState<'a> {
+    /// Keys include the `#` or `!`.
+    pub(super) attr_aliases: FxHashMap<&'a str, Remembered<Attr>>,
+    pub(super) type_aliases: FxHashMap<&'a str, Remembered<Type>>,
+    /// Shaped types by their text, since a file spells the same few over and over.
+    pub(super) shaped_types: FxHashMap<&'a str, Remembered<Type>>,
+    pub(super) distinct: FxHashMap<u64, Attr>,
+    pub(super) resources: FxHashMap<Name, Resource>,
+    pub(super) external_resources: ExternalResources,
+    /// The greatest depth reached inside the innermost [`Parser::remember`].
+    deepest: usize,
+}
+
+impl<'a> Parser<'a> {
+    /// [`Parser::nested`] for the parts of a type or an attribute.
+    pub(super) fn part<T: Send>(&mut self, read: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
+        self.builtin.deepest = self.builtin.deepest.max(self.depth + 1);
+        self.nested(read)
+    }
+
+    pub(super) fn remember<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Remembered<T>> {
+        let outer = std::mem::replace(&mut self.builtin.deepest, self.depth);
+        let value = read(self)?;
+        let height = self.builtin.deepest - self.depth;
+        self.builtin.deepest = self.builtin.deepest.max(outer);
+        Ok(Remembered { value, height })
+    }
+
+    /// Counts the nesting of what is reused, or a chain of aliases could build a type of any depth.
+    pub(super) fn reuse<T>(&mut self, known: Remembered<T>) -> Result<T> {
+        if self.depth + known.height > MAX_NESTING {
+            return Err(self.error(format!("with its aliases, the input nests more than {MAX_NESTING} levels deep")));
+        }
+        self.builtin.deepest = self.builtin.deepest.max(self.depth + known.height);
+        Ok(known.value)
+    }
+
+    /// The attribute of the alias `name`, which is spelled at `offset`.
+    pub(super) fn attr_alias(&mut self, name: &str, offset: usize) -> Result<Attr> {
+        match self.builtin.attr_aliases.get(name) {
+            Some(&known) => self.reuse(known),
+            None => Err(self.undefined_alias(name, offset, self.builtin.attr_aliases.keys())),
+        }
+    }
+
+    /// The type of the alias `name`, which is spelled at `offset`.
+    pub(super) fn type_alias(&mut self, name: &str, offset: usize) -> Result<Type> {
+        match self.builtin.type_aliases.get(name) {
+            Some(&known) => self.reuse(known),
+            None => Err(self.undefined_alias(name, offset, self.builtin.type_aliases.keys())),
+        }
+    }
+
+    fn undefined_alias<'n>(&self, name: &str, offset: usize, known: impl Iterator<Item = &'n &'n str>) -> Diagnostic {
+        let mut known: Vec<&str> = known.copied().collect();
+        known.sort_unstable();
+        let hint = did_you_mean(name, known);
+        Diagnostic::error(self.location_of(offset), format!("the alias '{name}' is not defined{hint}"))
+    }
+
+    /// Reads `#name = attribute` or `!name = type`.
+    pub(crate) fn alias_definition(&mut self) -> Result {
+        let (name, is_type) = (self.spelling(), self.at(Token::BangName));
+        if self.builtin.attr_aliases.contains_key(name) || self.builtin.type_aliases.contains_key(name) {
+            return Err(self.error(format!("the alias '{name}' is defined twice")));
+        }
+        if name.contains('.') {
+            return Err(self.error(format!("'{name}' cannot be an alias: names with a '.' belong to dialects")));
+        }
+        self.bump();
+        self.expect(Token::Equal)?;
+        if is_type {
+            let ty = self.remember(Self::ty)?;
+            self.builtin.type_aliases.insert(name, ty);
+        } else {
+            let attr = self.remember(Self::attr)?;
+            self.builtin.attr_aliases.insert(name, attr);
+        }
+        Ok(())
+    }
+}

@@ -24,7 +24,7 @@ pub struct PrintOptions {
 pub struct Text {
     pub(crate) plain: String,
     /// Bytes to spell in hexadecimal, each with its offset in `plain`.
-    blobs: Vec<(usize, Blob)>,
+    pub(super) blobs: Vec<(usize, Blob)>,
 }
 
 impl Text {

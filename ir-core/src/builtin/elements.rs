@@ -1,0 +1,174 @@
+//! Making and reading constants of shaped types.
+
+use crate::number::{ApInt, Float, Scalar};
+use crate::{Attr, AttrData, Blob, Context, Type, TypeData};
+
+/// A view of the numbers in a `dense<...>` attribute or a `dense_resource` with data, in row-major order.
+///
+/// A complex element is two numbers, its real part first.
+#[derive(Clone, Copy, Debug)]
+pub struct Elements<'c> {
+    number: &'c TypeData,
+    bytes: &'c [u8],
+    number_size: usize,
+    len: usize,
+    /// How many numbers are stored: `len`, or one element's worth for a splat.
+    stored: usize,
+}
+
+impl<'c> Elements<'c> {
+    fn new(ctx: &'c Context, ty: Type, bytes: &'c [u8], splat: bool) -> Option<Self> {
+        let (number, parts) = ty.element(ctx).number_parts(ctx);
+        let number_size = number.byte_size(ctx)? as usize;
+        let len = usize::try_from(ty.element_count(ctx)?).ok()?.checked_mul(parts)?;
+        let stored = if splat { parts } else { len };
+        let view = Self { number: number.data(ctx), bytes, number_size, len, stored };
+        (stored.checked_mul(number_size)? == bytes.len()).then_some(view)
+    }
+
+    /// How many numbers there are.
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    /// The number at a row-major position below [`Elements::len`].
+    pub fn get(self, position: usize) -> Scalar {
+        let bytes = &self.bytes[position % self.stored * self.number_size..][..self.number_size];
+        match *self.number {
+            TypeData::Float(format) => Float::from_le_bytes(format, bytes).into(),
+            TypeData::Integer { width, .. } => ApInt::from_le_bytes(width, bytes).into(),
+            _ => ApInt::from_le_bytes(64, bytes).into(),
+        }
+    }
+
+    /// All numbers.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Scalar> + Clone + 'c {
+        (0..self.len).map(move |position| self.get(position))
+    }
+}
+
+impl Type {
+    /// The type of the numbers in an element, and how many it has: two for a complex type, and otherwise one.
+    pub fn number_parts(self, ctx: &Context) -> (Type, usize) {
+        match self.data(ctx) {
+            TypeData::Complex(part) => (*part, 2),
+            _ => (self, 1),
+        }
+    }
+}
+
+impl Attr {
+    /// A `dense` constant from the little-endian bytes of one element (a splat) or of all.
+    pub fn dense_from_bytes(ctx: &Context, ty: Type, mut bytes: Vec<u8>) -> Attr {
+        let size = ty.element(ctx).byte_size(ctx).expect("dense elements are numbers") as usize;
+        let splat = size > 0 && !bytes.is_empty() && bytes[size..] == bytes[..bytes.len() - size];
+        if splat {
+            bytes.truncate(size);
+        }
+        bytes.shrink_to_fit();
+        ctx.intern_attr(AttrData::Dense { ty, data: Blob::new(bytes), splat })
+    }
+
+    /// A `dense` constant from the numbers of one element (a splat) or of all.
+    pub fn dense_from_scalars(ctx: &Context, ty: Type, numbers: impl IntoIterator<Item = Scalar>) -> Attr {
+        let mut bytes = Vec::new();
+        numbers.into_iter().for_each(|number| number.write_le_bytes(&mut bytes));
+        Attr::dense_from_bytes(ctx, ty, bytes)
+    }
+
+    /// `value` everywhere in a statically shaped type; for a scalar type, `value` itself.
+    pub fn splat(ctx: &Context, ty: Type, value: Scalar) -> Attr {
+        if ty.is_shaped(ctx) { Attr::dense_from_scalars(ctx, ty, [value]) } else { Attr::scalar(ctx, ty, value) }
+    }
+
+    /// [`Attr::splat`] of a small whole number, for integers and floats. `None` if `ty` can have no such constant.
+    pub fn splat_of(ctx: &Context, ty: Type, value: i64) -> Option<Attr> {
+        let element = ty.element(ctx);
+        let number = match element.float_format(ctx) {
+            Some(format) => Float::from_f64(format, value as f64).into(),
+            None => ApInt::new(element.bit_width(ctx)?, value).into(),
+        };
+        (element == ty || ty.has_static_shape(ctx)).then(|| Attr::splat(ctx, ty, number))
+    }
+
+    /// The numbers of a `dense` constant.
+    pub fn as_dense(self, ctx: &Context) -> Option<Elements<'_>> {
+        match self.data(ctx) {
+            AttrData::Dense { ty, data, splat } => Elements::new(ctx, *ty, data, *splat),
+            _ => None,
+        }
+    }
+
+    /// The numbers of a `dense` constant, or of a `dense_resource` whose data is present and of the right size.
+    pub fn as_elements(self, ctx: &Context) -> Option<Elements<'_>> {
+        match self.data(ctx) {
+            AttrData::DenseResource { ty, resource } => Elements::new(ctx, *ty, &resource.data(ctx)?.bytes, false),
+            _ => self.as_dense(ctx),
+        }
+    }
+
+    /// Whether this is a `dense` constant whose elements are all the same.
+    pub fn is_splat(self, ctx: &Context) -> bool {
+        match self.data(ctx) {
+            AttrData::Dense { splat, .. } => *splat,
+            AttrData::DenseStrings { values, .. } => values.len() == 1,
+            _ => false,
+        }
+    }
+
+    /// The one number of a splat of integers or floats.
+    pub fn as_splat(self, ctx: &Context) -> Option<Scalar> {
+        match self.data(ctx) {
+            AttrData::Dense { ty, data, splat: true } if ty.element(ctx).bit_width(ctx).is_some() => {
+                let number = ty.element(ctx).data(ctx);
+                Some(Elements { number, bytes: data, number_size: data.len(), len: 1, stored: 1 }.get(0))
+            }
+            _ => None,
+        }
+    }
+
+    /// The number of an integer, a float, or a splat of either.
+    pub fn as_scalar_or_splat(self, ctx: &Context) -> Option<Scalar> {
+        self.as_scalar(ctx).or_else(|| self.as_splat(ctx))
+    }
+
+    /// The number at `indices` of a dense or sparse constant of integers or floats. `None` out of bounds.
+    pub fn element_at(self, ctx: &Context, indices: &[i64]) -> Option<Scalar> {
+        let ty = self.ty(ctx)?;
+        ty.element(ctx).bit_width(ctx)?;
+        let shape = ty.ranked_shape(ctx).filter(|shape| shape.len() == indices.len())?;
+        let position = shape.iter().zip(indices).try_fold(0i64, |position, (&size, &index)| {
+            (0..size).contains(&index).then_some(position)?.checked_mul(size)?.checked_add(index)
+        })?;
+        let AttrData::Sparse { indices: listed, values, .. } = self.data(ctx) else {
+            return Some(self.as_elements(ctx)?.get(position as usize));
+        };
+        let (listed, values) = (listed.as_dense(ctx)?, values.as_dense(ctx)?);
+        let is_wanted = |entry: usize| {
+            let coordinate = |dim| listed.get(entry * shape.len() + dim).as_int().and_then(ApInt::to_i64);
+            indices.iter().enumerate().all(|(dim, &index)| coordinate(dim) == Some(index))
+        };
+        match (0..values.len()).find(|&entry| is_wanted(entry)) {
+            Some(entry) => Some(values.get(entry)),
+            None => Attr::splat_of(ctx, ty.element(ctx), 0)?.as_scalar(ctx),
+        }
+    }
+
+    /// A `dense` constant under another static shape or equally wide element type, sharing its data.
+    ///
+    /// `None` for other attributes, or if the numbers of elements differ and this is no splat.
+    pub fn reshaped(self, ctx: &Context, ty: Type) -> Option<Attr> {
+        let fits = ty.element_count(ctx)? == self.ty(ctx)?.element_count(ctx)? || self.is_splat(ctx);
+        let data = match self.data(ctx) {
+            AttrData::Dense { data, splat, .. } if fits => AttrData::Dense { ty, data: data.clone(), splat: *splat },
+            AttrData::DenseStrings { values, .. } if fits => AttrData::DenseStrings { ty, values: values.clone() },
+            _ => return None,
+        };
+        Some(ctx.intern_attr(data))
+    }
+}

@@ -1,0 +1,103 @@
+//! Reading `dense_resource` and the `{-# ... #-}` section that holds its data.
+
+use super::elements::decode_hex;
+use super::{ParseLists, Parser};
+use crate::text::{ExternalResources, ExternalValue, Token};
+use crate::{Attr, AttrData, Blob, Diagnostic, Location, Name, Resource, ResourceData, Result, Type};
+
+impl Parser<'_> {
+    fn resource(&mut self, name: Name) -> Resource {
+        *self.builtin.resources.entry(name).or_insert_with(|| self.ctx.new_resource(name))
+    }
+
+    pub(super) fn resource_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
+        let name = self.angled(Self::keyword_or_string)?;
+        let at = self.here();
+        let ty = ty.map_or_else(|| self.part(Self::colon_type), Ok)?;
+        if !ty.is_shaped(self.ctx) {
+            return Err(Diagnostic::error(at, format!("a resource needs a shaped type, not {}", ty.display(self.ctx))));
+        }
+        Ok(self.ctx.intern_attr(AttrData::DenseResource { ty, resource: self.resource(name) }))
+    }
+
+    /// The `external_resources` that were read so far.
+    pub(crate) fn take_external_resources(&mut self) -> ExternalResources {
+        std::mem::take(&mut self.builtin.external_resources)
+    }
+
+    /// Reads `{-# section: {...}, ... #-}`.
+    pub(crate) fn file_metadata(&mut self) -> Result {
+        self.expect(Token::MetadataBegin)?;
+        if !self.at(Token::MetadataEnd) {
+            self.separated(Self::metadata_section)?;
+        }
+        self.expect(Token::MetadataEnd).map(drop)
+    }
+
+    fn metadata_section(&mut self) -> Result {
+        let at = self.here();
+        let section = self.expect(Token::Word)?;
+        self.expect(Token::Colon)?;
+        match section {
+            "dialect_resources" => self.entries(Self::dialect_resources),
+            "external_resources" => self.entries(Self::external_resources),
+            _ => Err(Diagnostic::error(
+                at,
+                format!("expected 'dialect_resources' or 'external_resources', found '{section}'"),
+            )),
+        }
+    }
+
+    /// Reads `{key: ..., key: ...}`, with `value` for what follows each colon.
+    fn entries(&mut self, mut value: impl FnMut(&mut Self, Name, Location) -> Result) -> Result {
+        self.delimited(Token::LBrace, |parser| {
+            let at = parser.here();
+            let key = parser.keyword_or_string()?;
+            parser.expect(Token::Colon)?;
+            value(parser, key, at)
+        })
+    }
+
+    fn dialect_resources(&mut self, dialect: Name, at: Location) -> Result {
+        let dialect = dialect.as_str(self.ctx);
+        self.entries(|parser, key, key_at| {
+            if dialect != "builtin" {
+                let at = if parser.ctx.has_dialect(dialect) { key_at } else { at };
+                return Err(Diagnostic::error(at, format!("only the builtin dialect has resources, not '{dialect}'")));
+            }
+            let data = parser.resource_data()?;
+            if parser.resource(key).set_data(parser.ctx, data) {
+                return Ok(());
+            }
+            Err(Diagnostic::error(key_at, format!("the resource '{}' is given twice", key.as_str(parser.ctx))))
+        })
+    }
+
+    /// Reads a hexadecimal string whose first four bytes are the alignment.
+    fn resource_data(&mut self) -> Result<ResourceData> {
+        let mut bytes =
+            decode_hex(self.spelling()).ok_or_else(|| self.expected("a string of \"0x\" and hex digits"))?;
+        let alignment = bytes.first_chunk().map(|alignment| u32::from_le_bytes(*alignment));
+        let Some(alignment) = alignment.filter(|alignment| alignment.count_ones() <= 1) else {
+            return Err(self.error("a resource starts with its alignment: a power of two in four bytes"));
+        };
+        bytes.drain(..4);
+        self.bump();
+        Ok(ResourceData { alignment, bytes: Blob::new(bytes) })
+    }
+
+    fn external_resources(&mut self, group: Name, _: Location) -> Result {
+        let mut entries = Vec::new();
+        self.entries(|parser, key, _| {
+            let value = match parser.spelling() {
+                "true" | "false" => ExternalValue::Bool(parser.bump() == "true"),
+                text if text.starts_with("\"0x") => ExternalValue::Data(parser.resource_data()?),
+                _ => ExternalValue::String(parser.string_bytes()?.into_owned()),
+            };
+            entries.push((key, value));
+            Ok(())
+        })?;
+        self.builtin.external_resources.push((group, entries));
+        Ok(())
+    }
+}
