@@ -1,18 +1,203 @@
-//! What dialects register.
-use crate::{Context, EnumDef, ParametricDef};
+//! What dialects add to a context: ops, types, attributes, models of interfaces, and passes.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::pass::PassDef;
+use crate::{Attr, Context, Entity, EnumDef, Ir, Name, Op, OpDef, OpView, ParametricDef, Result, UNREGISTERED};
+
+/// The number of an op declaration in one context, for tables with an entry per kind of op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OpKind(u16);
+
+impl Entity for OpKind {
+    #[inline]
+    fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// Makes a trait an op interface: `impl Interface for dyn LoopLike`. The trait needs `Sync` as a supertrait.
+pub trait Interface: Sync + 'static {
+    /// What messages call the interface.
+    const NAME: &'static str;
+
+    /// What the verifier checks of each op that has a model, after the op's own checks and its regions.
+    const VERIFY: Option<Verifier> = None;
+}
+
+type Verifier = fn(&Ir, Op) -> Result;
+type Models<I> = Vec<Option<&'static I>>;
+
+pub(crate) struct KindInfo {
+    pub def: &'static OpDef,
+    pub name: Name,
+    pub property_names: Vec<Name>,
+    pub defaults: Vec<Option<Attr>>,
+    pub interface_verifiers: Vec<Verifier>,
+}
+
 #[derive(Default)]
-pub(crate) struct Registry;
+pub(crate) struct Registry {
+    dialects: BTreeSet<&'static str>,
+    kinds: Vec<KindInfo>,
+    kinds_by_def: FxHashMap<&'static OpDef, OpKind>,
+    ops_by_name: FxHashMap<&'static str, &'static OpDef>,
+    types: FxHashMap<&'static str, &'static ParametricDef>,
+    attrs: FxHashMap<&'static str, &'static ParametricDef>,
+    enums: FxHashMap<&'static str, &'static EnumDef>,
+    /// Each interface's [`Models`], and whatever else a layer keeps per context.
+    extensions: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
+    passes: Vec<&'static PassDef>,
+}
+
+/// Registration.
 impl Context {
-    pub fn has_dialect(&self, _: &str) -> bool {
-        false
+    /// Declares a dialect. Returns `false` if it is known already, so that `register` functions can stop early.
+    pub fn register_dialect(&mut self, name: &'static str) -> bool {
+        self.registry.dialects.insert(name)
     }
-    pub fn find_type_def(&self, _: &str) -> Option<&'static ParametricDef> {
-        None
+
+    /// Adds op declarations, such as the `OPS` that [`ops!`](crate::ops) defines.
+    pub fn register_ops(&mut self, defs: &[&'static OpDef]) {
+        for &def in defs {
+            if self.kind_of(def).is_some() {
+                continue;
+            }
+            let properties = def.signature.properties.iter();
+            let info = KindInfo {
+                def,
+                name: self.name(def.name),
+                property_names: properties.clone().map(|property| self.name(property.name)).collect(),
+                defaults: properties.map(|property| property.default.map(|default| default(self))).collect(),
+                interface_verifiers: Vec::new(),
+            };
+            let registry = &mut self.registry;
+            registry.kinds_by_def.insert(def, OpKind(registry.kinds.len().try_into().expect("too many kinds of op")));
+            registry.kinds.push(info);
+            if def != &UNREGISTERED {
+                assert!(registry.ops_by_name.insert(def.name, def).is_none(), "'{}' is declared twice", def.name);
+            }
+        }
     }
-    pub fn find_attr_def(&self, _: &str) -> Option<&'static ParametricDef> {
-        None
+
+    /// Adds a dialect's type.
+    pub fn register_type(&mut self, def: &'static ParametricDef) {
+        self.registry.types.insert(def.name, def);
     }
-    pub fn find_enum_def(&self, _: &str) -> Option<&'static EnumDef> {
-        None
+
+    /// Adds a dialect's attribute.
+    pub fn register_attr(&mut self, def: &'static ParametricDef) {
+        self.registry.attrs.insert(def.name, def);
+    }
+
+    /// Adds a dialect's enum attribute.
+    pub fn register_enum(&mut self, def: &'static EnumDef) {
+        self.registry.enums.insert(def.name, def);
+    }
+
+    /// Makes a pass available to pipelines by its name.
+    pub fn register_pass(&mut self, def: &'static PassDef) {
+        if self.find_pass(def.name).is_none() {
+            self.registry.passes.push(def);
+        }
+    }
+
+    /// Attaches a model to an op or to a whole family: `ctx.attach::<dyn LoopLike, For>(&ForModel)`.
+    /// A later model replaces an earlier one.
+    pub fn attach<I: Interface + ?Sized, V: OpView>(&mut self, model: &'static I) {
+        self.attach_to(V::DEFS, model);
+    }
+
+    /// Attaches a model to each of these ops, which must be registered.
+    pub fn attach_to<I: Interface + ?Sized>(&mut self, defs: &[&'static OpDef], model: &'static I) {
+        for def in defs {
+            let kind = self.kind_of(def).unwrap_or_else(|| panic!("register '{}' before its models", def.name)).index();
+            let models = self.extension_mut::<Models<I>>();
+            models.resize(models.len().max(kind + 1), None);
+            if models[kind].replace(model).is_none() {
+                self.registry.kinds[kind].interface_verifiers.extend(I::VERIFY);
+            }
+        }
+    }
+
+    /// The context's one `T`, in which a layer keeps what dialects register with it.
+    pub fn extension_mut<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
+        let entry = self.registry.extensions.entry(TypeId::of::<T>());
+        entry.or_insert_with(|| Box::<T>::default()).downcast_mut().expect("keyed by type")
+    }
+}
+
+/// Look-up.
+impl Context {
+    /// The context's one `T`, if [`Context::extension_mut`] has made it.
+    #[inline]
+    pub fn extension<T: Any>(&self) -> Option<&T> {
+        self.registry.extensions.get(&TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// The model of an interface for a kind of op.
+    #[inline]
+    pub fn model_of<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
+        *self.extension::<Models<I>>()?.get(kind.index())?
+    }
+
+    /// The number of a registered declaration.
+    #[inline]
+    pub fn kind_of(&self, def: &OpDef) -> Option<OpKind> {
+        self.registry.kinds_by_def.get(def).copied()
+    }
+
+    #[inline]
+    pub(crate) fn kind_info(&self, kind: OpKind) -> &KindInfo {
+        &self.registry.kinds[kind.index()]
+    }
+
+    /// Whether a dialect is registered.
+    pub fn has_dialect(&self, name: &str) -> bool {
+        self.registry.dialects.contains(name)
+    }
+
+    /// The registered dialects, sorted.
+    pub fn dialects(&self) -> impl Iterator<Item = &'static str> {
+        self.registry.dialects.iter().copied()
+    }
+
+    /// The registered ops, in the order of registration.
+    pub fn op_defs(&self) -> impl Iterator<Item = &'static OpDef> {
+        self.registry.kinds.iter().map(|info| info.def).filter(|def| *def != &UNREGISTERED)
+    }
+
+    /// The registered passes, in the order of registration.
+    pub fn passes(&self) -> &[&'static PassDef] {
+        &self.registry.passes
+    }
+
+    /// An op by its full name.
+    #[inline]
+    pub fn find_op_def(&self, name: &str) -> Option<&'static OpDef> {
+        self.registry.ops_by_name.get(name).copied()
+    }
+
+    /// A dialect's type by its full name.
+    pub fn find_type_def(&self, name: &str) -> Option<&'static ParametricDef> {
+        self.registry.types.get(name).copied()
+    }
+
+    /// A dialect's attribute by its full name.
+    pub fn find_attr_def(&self, name: &str) -> Option<&'static ParametricDef> {
+        self.registry.attrs.get(name).copied()
+    }
+
+    /// A dialect's enum attribute by its full name.
+    pub fn find_enum_def(&self, name: &str) -> Option<&'static EnumDef> {
+        self.registry.enums.get(name).copied()
+    }
+
+    /// A pass by its name.
+    pub fn find_pass(&self, name: &str) -> Option<&'static PassDef> {
+        self.registry.passes.iter().copied().find(|def| def.name == name)
     }
 }

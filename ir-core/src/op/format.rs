@@ -1,0 +1,90 @@
+//! An op's custom syntax as a table, which [`ops!`](crate::ops) compiles from a format string.
+
+use crate::text::{Draft, OpParser, OpPrinter, Token};
+use crate::{Op, Result};
+
+/// A part of an op that its syntax can spell. Numbers count the declaration's names of that sort.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// `$operand`.
+    Operand(u8),
+    /// `type($operand)`.
+    OperandType(u8),
+    /// `type($result)`.
+    ResultType(u8),
+    /// `$property`.
+    Property(u8),
+    /// `$region`.
+    Region(u8),
+    /// `$successor`.
+    Successor(u8),
+    /// `operands`.
+    Operands,
+    /// `type(operands)`.
+    OperandTypes,
+    /// `type(results)`.
+    ResultTypes,
+}
+
+/// One step of an op's custom syntax.
+#[derive(Debug)]
+pub enum Directive {
+    /// A space, when printing.
+    Space,
+    /// A new line, when printing.
+    Newline,
+    /// Punctuation or a keyword, with its text.
+    Literal(Token, &'static str),
+    /// A part of the op.
+    Item(Slot),
+    /// A property, spelled as a whole attribute.
+    Qualified(u8),
+    /// The attributes that nothing else spells.
+    AttrDict {
+        /// Whether the word `attributes` comes first.
+        keyword: bool,
+    },
+    /// `(inputs) -> results`.
+    FunctionalType(Slot, Slot),
+    /// `( ... )?`.
+    Optional(Group),
+    /// `oilist(...)`: groups that may come in any order.
+    Clauses(&'static [Group]),
+    /// `custom<NAME>(...)`.
+    Custom(&'static Custom, &'static [Slot]),
+}
+
+/// Syntax that may be absent. It is read if its first step matches.
+#[derive(Debug)]
+pub struct Group {
+    /// It is printed if any of these is set, not empty, and not at its default.
+    pub anchors: &'static [Slot],
+    /// The syntax when present.
+    pub then: &'static [Directive],
+    /// The syntax when absent.
+    pub otherwise: &'static [Directive],
+}
+
+/// Hand-written syntax for some slots of a format. At the start of a group, consuming nothing means "absent".
+#[derive(Debug)]
+pub struct Custom {
+    /// Reads the slots into the draft.
+    pub parse: fn(&mut OpParser, &mut Draft, &[Slot]) -> Result,
+    /// Prints the slots of the op.
+    pub print: fn(&mut OpPrinter, Op, &[Slot]),
+}
+
+impl Slot {
+    /// The number of the name that this slot refers to; 0 for the slots that cover all operands or results.
+    pub fn index(self) -> usize {
+        match self {
+            Slot::Operand(index)
+            | Slot::OperandType(index)
+            | Slot::ResultType(index)
+            | Slot::Property(index)
+            | Slot::Region(index)
+            | Slot::Successor(index) => index.into(),
+            Slot::Operands | Slot::OperandTypes | Slot::ResultTypes => 0,
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Working out result types from a declaration's rules.
+
+use super::format::Slot;
+use crate::{Arity, Ir, Op, Result, TypeRule, Types, bail};
+
+/// The types that an existing op has at a slot of its declaration.
+pub(crate) fn slot_types(ir: &Ir, op: Op, slot: Slot) -> Types {
+    match slot {
+        Slot::OperandType(group) => ir.types_of(op.operand_group(ir, group.into())),
+        Slot::ResultType(group) => ir.types_of(op.result_group(ir, group.into())),
+        Slot::OperandTypes => op.operand_types(ir),
+        Slot::ResultTypes => op.result_types(ir),
+        Slot::Property(slot) => op.properties(ir)[usize::from(slot)].and_then(|attr| attr.ty(ir)).into_iter().collect(),
+        _ => Types::new(),
+    }
+}
+
+/// The result types of an op that has no results yet.
+pub(crate) fn infer_result_types(ir: &Ir, op: Op) -> Result<Types> {
+    let def = op.def(ir);
+    if let Some(infer) = def.hooks.infer {
+        return infer(ir, op);
+    }
+    let mut types = Types::new();
+    for result in def.signature.results {
+        let sources = match (result.rule, result.constraint.only) {
+            (TypeRule::Derived(Slot::ResultType(earlier), _), _) => types.get(usize::from(earlier)).copied().into_iter().collect(),
+            (TypeRule::Derived(slot, _), _) => slot_types(ir, op, slot),
+            (_, only) => only.into_iter().collect(),
+        };
+        if result.arity == Arity::One && sources.is_empty() {
+            bail!("has nothing to infer the type of its result '{}' from", result.name);
+        }
+        for source in sources.into_iter().take(if result.arity == Arity::One { 1 } else { usize::MAX }) {
+            match if let TypeRule::Derived(_, derive) = result.rule { derive(ir, source) } else { Some(source) } {
+                Some(ty) => types.push(ty),
+                None => bail!("cannot infer the type of its result '{}' from {}", result.name, source.display(ir)),
+            }
+        }
+    }
+    Ok(types)
+}

@@ -1,0 +1,11 @@
+//! Op declarations as data: what [`ops!`](crate::ops) emits and what the parser, printer and verifier run.
+
+pub mod constraint;
+mod def;
+mod enums;
+pub mod format;
+mod infer;
+pub mod property;
+
+pub use def::*;
+pub(crate) use infer::{infer_result_types, slot_types};

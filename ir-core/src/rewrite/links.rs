@@ -1,0 +1,118 @@
+//! The arena's linked lists: uses of a value, ops of a block, blocks of a region.
+
+use crate::storage::{Link, Span};
+use crate::{Block, Change, Entity, Ir, Op, Point, Region, Use, Value};
+
+/// The gap between the order numbers of ops that are added at either end of a block.
+const ORDER_GAP: u64 = 1 << 28;
+/// The most of a gap that an insertion takes, which leaves room for a long run of insertions before one op.
+const ORDER_STEP: u64 = 1 << 12;
+
+impl Ir {
+    #[inline]
+    pub(super) fn link_use(&mut self, operand: Use, value: Value) {
+        let next = self.value(value).first_use;
+        self.values[value.index()].first_use = Some(operand);
+        self.operand_pool[operand.index()] = value;
+        let link = &mut self.links[operand.index()];
+        (link.prev, link.next) = (None, next);
+        if let Some(next) = next {
+            self.links[next.index()].prev = Some(operand);
+        }
+    }
+
+    #[inline]
+    pub(super) fn unlink_use(&mut self, operand: Use) {
+        let Link { prev, next, .. } = self.links[operand.index()];
+        let value = self.operand_pool[operand.index()];
+        match prev {
+            Some(prev) => self.links[prev.index()].next = next,
+            None => self.values[value.index()].first_use = next,
+        }
+        if let Some(next) = next {
+            self.links[next.index()].prev = prev;
+        }
+        self.journal.record(Change::UseDropped(value));
+    }
+
+    /// Gives `user` a new run of the operand pool.
+    #[inline]
+    pub(super) fn push_operands(&mut self, user: Op, values: &[Value]) -> Span {
+        let span = Span::push(&mut self.operand_pool, values.iter().copied());
+        self.links.resize(self.operand_pool.len(), Link { user, prev: None, next: None });
+        for (at, &value) in span.range().zip(values) {
+            self.link_use(Use::at(at), value);
+        }
+        span
+    }
+
+    pub(super) fn forget_branch(&mut self, target: Block, branch: Op) {
+        let branches = &mut self.blocks[target.index()].branches;
+        if let Some(at) = branches.iter().rposition(|op| *op == branch) {
+            branches.swap_remove(at);
+        }
+    }
+
+    pub(super) fn link_op(&mut self, op: Op, point: Point) {
+        let Some(block) = point.block(self) else { return };
+        let (prev, next) = match point {
+            Point::Before(next) => (next.prev(self), Some(next)),
+            _ => (block.last_op(self), None),
+        };
+        let data = &mut self.ops[op.index()];
+        (data.parent, data.prev, data.next) = (Some(block), prev, next);
+        *prev.map_or(&mut self.blocks[block.index()].first, |prev| &mut self.ops[prev.index()].next) = Some(op);
+        *next.map_or(&mut self.blocks[block.index()].last, |next| &mut self.ops[next.index()].prev) = Some(op);
+        let [low, high] = [prev, next].map(|op| op.map(|op| self.ops[op.index()].order));
+        self.ops[op.index()].order = match (low, high) {
+            (None, None) => u64::MAX / 2,
+            (Some(low), None) => low + ORDER_GAP,
+            (None, Some(high)) => high - ORDER_GAP,
+            (Some(low), Some(high)) if high - low > 1 => low + ((high - low) / 2).min(ORDER_STEP),
+            (Some(low), Some(_)) => self.spread_orders(op, low),
+        };
+        self.journal.record(Change::Inserted(op));
+    }
+
+    /// Renumbers the shortest run from `first` whose span exceeds its length squared, and returns `first`'s number.
+    /// That is Dietz and Sleator's rule, which costs a logarithm per insertion on average.
+    fn spread_orders(&mut self, first: Op, low: u64) -> u64 {
+        let (mut count, mut end) = (1, first.next(self));
+        while let Some(op) = end.filter(|op| self.op(*op).order - low <= (count + 1) * (count + 1)) {
+            (count, end) = (count + 1, op.next(self));
+        }
+        let step = end.map_or(ORDER_GAP, |end| (self.op(end).order - low) / (count + 1));
+        let mut next = Some(first);
+        for position in 1..=count {
+            let data = &mut self.ops[next.expect("the run was counted").index()];
+            (data.order, next) = (low + position * step, data.next);
+        }
+        low + step
+    }
+
+    pub(super) fn unlink_op(&mut self, op: Op) {
+        let data = &mut self.ops[op.index()];
+        let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
+        *prev.map_or(&mut self.blocks[block.index()].first, |prev| &mut self.ops[prev.index()].next) = next;
+        *next.map_or(&mut self.blocks[block.index()].last, |next| &mut self.ops[next.index()].prev) = prev;
+    }
+
+    pub(super) fn link_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+        let prev = next.map_or(region.last_block(self), |next| next.prev(self));
+        let data = &mut self.blocks[block.index()];
+        (data.parent, data.prev, data.next) = (Some(region), prev, next);
+        let ends = &mut self.regions[region.index()];
+        *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev.index()].next) = Some(block);
+        *next.map_or(&mut ends.last, |next| &mut self.blocks[next.index()].prev) = Some(block);
+        self.journal.touch();
+    }
+
+    pub(super) fn unlink_block(&mut self, block: Block) {
+        let data = &mut self.blocks[block.index()];
+        let (Some(region), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
+        let ends = &mut self.regions[region.index()];
+        *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev.index()].next) = next;
+        *next.map_or(&mut ends.last, |next| &mut self.blocks[next.index()].prev) = prev;
+        self.journal.touch();
+    }
+}

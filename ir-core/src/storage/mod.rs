@@ -1,0 +1,237 @@
+//! The arena that holds a module, and read access to it.
+//!
+//! Handles are never reused, so using an erased one is always caught. All changes go through a [`Rewriter`].
+
+mod block;
+mod op;
+mod value;
+mod walk;
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+pub use walk::{Visit, Walk};
+
+use crate::entity::entity;
+use crate::rewrite::Journal;
+use crate::{Attr, Context, Diagnostic, Entity, Location, Name, OpDef, OpKind, Rewriter, Type};
+
+entity! {
+    /// An operation.
+    Op
+}
+entity! {
+    /// An SSA value: an op's result or a block's argument.
+    Value
+}
+entity! {
+    /// A list of ops with arguments.
+    Block
+}
+entity! {
+    /// A list of blocks that an op owns.
+    Region
+}
+entity! {
+    /// One operand of one op. It is valid until that op's number of operands changes.
+    Use
+}
+
+/// A short list of values.
+pub type Values = SmallVec<[Value; 4]>;
+
+/// A slice of one of the arena's pools.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+
+    /// Appends items to a pool, and returns where they are.
+    #[inline]
+    pub fn push<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
+        let start = pool.len();
+        pool.extend(items);
+        let end = u32::try_from(pool.len()).expect("more than 2^32 entries in a pool");
+        Span { start: start as u32, len: end - start as u32 }
+    }
+}
+
+pub(crate) struct OpData {
+    pub def: &'static OpDef,
+    pub location: Location,
+    /// Increases along a block, with gaps, so that insertion seldom renumbers.
+    pub order: u64,
+    pub name: Name,
+    pub parent: Option<Block>,
+    pub prev: Option<Op>,
+    pub next: Option<Op>,
+    pub operands: Span,
+    pub results: Span,
+    pub regions: Span,
+    pub successors: Span,
+    /// The first of the definition's property slots.
+    pub properties: u32,
+    /// A dictionary of the discardable attributes.
+    pub attrs: Attr,
+    pub kind: OpKind,
+    pub erased: bool,
+}
+
+/// What defines a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// The value is a result of this op.
+    Op(Op),
+    /// The value is an argument of this block.
+    Block(Block),
+}
+
+pub(crate) struct ValueData {
+    pub ty: Type,
+    pub first_use: Option<Use>,
+    /// `None` once erased.
+    pub owner: Option<Owner>,
+    pub position: u32,
+}
+
+/// An operand's place in the doubly linked list of its value's uses.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub user: Op,
+    pub prev: Option<Use>,
+    pub next: Option<Use>,
+}
+
+#[derive(Default)]
+pub(crate) struct BlockData {
+    pub parent: Option<Region>,
+    pub prev: Option<Block>,
+    pub next: Option<Block>,
+    pub first: Option<Op>,
+    pub last: Option<Op>,
+    pub arguments: Values,
+    pub argument_locations: SmallVec<[Location; 2]>,
+    /// One entry per edge into the block.
+    pub branches: SmallVec<[Op; 4]>,
+    pub erased: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct RegionData {
+    pub parent: Option<Op>,
+    pub position: u32,
+    pub first: Option<Block>,
+    pub last: Option<Block>,
+}
+
+/// The ops, values, blocks and regions of one module. It dereferences to its [`Context`].
+pub struct Ir {
+    ctx: Arc<Context>,
+    pub(crate) ops: Vec<OpData>,
+    pub(crate) values: Vec<ValueData>,
+    pub(crate) blocks: Vec<BlockData>,
+    pub(crate) regions: Vec<RegionData>,
+    /// Indexed by [`Use`], as `links` is.
+    pub(crate) operand_pool: Vec<Value>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) result_pool: Vec<Value>,
+    pub(crate) region_pool: Vec<Region>,
+    pub(crate) successor_pool: Vec<Block>,
+    pub(crate) property_pool: Vec<Option<Attr>>,
+    pub(crate) journal: Journal,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) statistics: Vec<(&'static str, u64)>,
+}
+
+impl Deref for Ir {
+    type Target = Context;
+
+    #[inline]
+    fn deref(&self) -> &Context {
+        &self.ctx
+    }
+}
+
+impl Ir {
+    /// An empty arena.
+    pub fn new(ctx: impl Into<Arc<Context>>) -> Self {
+        Self {
+            ctx: ctx.into(),
+            ops: Vec::new(),
+            values: Vec::new(),
+            blocks: Vec::new(),
+            regions: Vec::new(),
+            operand_pool: Vec::new(),
+            links: Vec::new(),
+            result_pool: Vec::new(),
+            region_pool: Vec::new(),
+            successor_pool: Vec::new(),
+            property_pool: Vec::new(),
+            journal: Journal::default(),
+            diagnostics: Vec::new(),
+            statistics: Vec::new(),
+        }
+    }
+
+    /// The shared context. Clone it to borrow from types and attributes while the IR changes.
+    pub fn context(&self) -> &Arc<Context> {
+        &self.ctx
+    }
+
+    /// A rewriter with no insertion point.
+    pub fn rewriter(&mut self) -> Rewriter<'_> {
+        Rewriter::new(self)
+    }
+
+    /// Removes and returns what was given to [`Rewriter::report`].
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.diagnostics)
+    }
+
+    /// Removes and returns the totals of [`Rewriter::count`].
+    pub fn take_statistics(&mut self) -> Vec<(&'static str, u64)> {
+        std::mem::take(&mut self.statistics)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn op(&self, op: Op) -> &OpData {
+        match self.ops.get(op.index()) {
+            Some(data) if !data.erased => data,
+            _ => stale(&op),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn value(&self, value: Value) -> &ValueData {
+        match self.values.get(value.index()) {
+            Some(data) if data.owner.is_some() => data,
+            _ => stale(&value),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn block(&self, block: Block) -> &BlockData {
+        match self.blocks.get(block.index()) {
+            Some(data) if !data.erased => data,
+            _ => stale(&block),
+        }
+    }
+}
+
+#[cold]
+#[track_caller]
+fn stale(handle: &dyn std::fmt::Debug) -> ! {
+    panic!("{handle:?} was erased, or belongs to another `Ir`")
+}
