@@ -42,6 +42,7 @@ pub(crate) struct KindInfo {
 #[derive(Default)]
 pub(crate) struct Registry {
     dialects: BTreeSet<&'static str>,
+    open_dialects: Vec<&'static str>,
     kinds: Vec<KindInfo>,
     kinds_by_def: FxHashMap<&'static OpDef, OpKind>,
     ops_by_name: FxHashMap<&'static str, &'static OpDef>,
@@ -58,6 +59,11 @@ impl Context {
     /// Declares a dialect. Returns `false` if it is known already, so that `register` functions can stop early.
     pub fn register_dialect(&mut self, name: &'static str) -> bool {
         self.registry.dialects.insert(name)
+    }
+
+    /// Lets ops that a registered dialect does not declare pass through like those of an unknown dialect.
+    pub fn allow_unknown_ops(&mut self, dialect: &'static str) {
+        self.registry.open_dialects.push(dialect);
     }
 
     /// Adds op declarations, such as the `OPS` that [`ops!`](crate::ops) defines.
@@ -158,6 +164,10 @@ impl Context {
     /// Whether a dialect is registered.
     pub fn has_dialect(&self, name: &str) -> bool {
         self.registry.dialects.contains(name)
+    }
+
+    pub(crate) fn is_open_dialect(&self, name: &str) -> bool {
+        self.registry.open_dialects.contains(&name)
     }
 
     /// The registered dialects, sorted.

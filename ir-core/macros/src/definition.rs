@@ -60,7 +60,9 @@ fn value(declaration: &Declaration, value: &ValueDecl) -> Result<TokenStream> {
             quote!(Derived(#slot, #function))
         }
     };
-    Ok(quote!(::purlin_ir::ValueDef { name: #name, arity: #arity, constraint: #constraint, rule: ::purlin_ir::TypeRule::#rule }))
+    Ok(
+        quote!(::purlin_ir::ValueDef { name: #name, arity: #arity, constraint: #constraint, rule: ::purlin_ir::TypeRule::#rule }),
+    )
 }
 
 fn property(property: &PropertyDecl) -> TokenStream {

@@ -31,10 +31,17 @@ pub fn type_slot(declaration: &Declaration, name: &str) -> Option<Slot> {
 /// The table, and the mask of the properties that it spells.
 pub fn compile(declaration: &Declaration, format: &LitStr) -> syn::Result<(TokenStream, u32)> {
     let text = format.value();
-    let mut compiler =
-        Compiler { declaration, rest: &text, wants_space: true, after_punctuation: false, slots: Vec::new(), anchors: None };
+    let mut compiler = Compiler {
+        declaration,
+        rest: &text,
+        wants_space: true,
+        after_punctuation: false,
+        slots: Vec::new(),
+        anchors: None,
+    };
     let table = compiler.sequence().and_then(|table| compiler.expect("").map(|()| table));
-    let table = table.map_err(|message| syn::Error::new(format.span(), format!("{message} at \"{}\"", compiler.rest)))?;
+    let table =
+        table.map_err(|message| syn::Error::new(format.span(), format!("{message} at \"{}\"", compiler.rest)))?;
     let properties = compiler.slots.iter().filter(|slot| slot.0 == "Property");
     Ok((table, properties.fold(0, |mask, slot| mask | 1 << slot.1.unwrap_or(0))))
 }
@@ -176,7 +183,9 @@ impl<'a> Compiler<'a> {
         }
         Ok(match slot {
             Slot("Property", Some(number)) if qualified => (quote!(Qualified(#number)), true),
-            Slot("Property", Some(number)) => (quote!(Item(#slot)), !self.declaration.body.properties[number as usize].is_unit()),
+            Slot("Property", Some(number)) => {
+                (quote!(Item(#slot)), !self.declaration.body.properties[number as usize].is_unit())
+            }
             _ => (quote!(Item(#slot)), true),
         })
     }

@@ -62,7 +62,13 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
                 }
             }
         });
-        output.extend(view_traits(name, quote!(Self::DEF), quote!(def == Self::DEF), quote!(#view(op)), quote!(view.0.0)));
+        output.extend(view_traits(
+            name,
+            quote!(Self::DEF),
+            quote!(def == Self::DEF),
+            quote!(#view(op)),
+            quote!(view.0.0),
+        ));
     }
     output
 }
@@ -85,7 +91,13 @@ fn wrapper(docs: &[Attribute], view: &Ident, defs: TokenStream, matches: TokenSt
     }
 }
 
-fn view_traits(view: &Ident, defs: TokenStream, matches: TokenStream, wrap: TokenStream, unwrap: TokenStream) -> TokenStream {
+fn view_traits(
+    view: &Ident,
+    defs: TokenStream,
+    matches: TokenStream,
+    wrap: TokenStream,
+    unwrap: TokenStream,
+) -> TokenStream {
     quote! {
         impl ::purlin_ir::OpView for #view {
             const DEFS: &'static [&'static ::purlin_ir::OpDef] = &[#defs];
@@ -124,7 +136,14 @@ fn shaped(arity: Arity, item: TokenStream, name: &Ident) -> (TokenStream, TokenS
 }
 
 /// A getter for the `group`th of some declared names. `all` gives all their items, and `grouped` that name's.
-fn getter(name: &Ident, arities: &[Arity], group: usize, item: TokenStream, all: TokenStream, grouped: TokenStream) -> TokenStream {
+fn getter(
+    name: &Ident,
+    arities: &[Arity],
+    group: usize,
+    item: TokenStream,
+    all: TokenStream,
+    grouped: TokenStream,
+) -> TokenStream {
     let (method, doc) = (rust_name("", name), format!("`{name}`."));
     let at_fixed_position = arities[..group].iter().all(|arity| *arity == Arity::One);
     let body = match arities[group] {
@@ -180,9 +199,13 @@ fn property_accessors(slot: usize, property: &PropertyDecl) -> TokenStream {
     let read = quote!(self.0.properties(ir)[#slot].and_then(|attr| #kind::read(ir, attr)));
     let (value, written) = (quote!(#kind::Value<'_>), quote!(Some(#kind::write(rw, value))));
     let (ty, read, written) = match (&property.default, property.optional) {
-        _ if property.is_unit() => (quote!(bool), quote!(#read.is_some()), quote!(value.then_some(::purlin_ir::Attr::UNIT))),
+        _ if property.is_unit() => {
+            (quote!(bool), quote!(#read.is_some()), quote!(value.then_some(::purlin_ir::Attr::UNIT)))
+        }
         (Some(default), _) => (value, quote!(#read.unwrap_or(#default)), written),
-        (None, true) => (quote!(::core::option::Option<#value>), read, quote!(value.map(|value| #kind::write(rw, value)))),
+        (None, true) => {
+            (quote!(::core::option::Option<#value>), read, quote!(value.map(|value| #kind::write(rw, value))))
+        }
         (None, false) => (value, quote!(#read.expect("a verified op has its required properties")), written),
     };
     let (getter, setter) = (rust_name("", name), rust_name("set_", name));

@@ -7,4 +7,12 @@ pub(crate) mod location;
 pub(crate) mod parametric;
 pub(crate) mod types;
 
-pub(crate) fn register(_: &mut crate::Context) {}
+mod ops;
+
+pub use ops::{Module, UnrealizedConversionCast};
+
+pub(crate) fn register(ctx: &mut crate::Context) {
+    ctx.register_dialect("builtin");
+    ctx.register_ops(&[&crate::UNREGISTERED]);
+    ctx.register_ops(ops::OPS);
+}

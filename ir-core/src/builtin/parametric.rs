@@ -1,7 +1,5 @@
 //! How a dialect adds types, attributes and enums of its own.
 
-use std::hash::{Hash, Hasher};
-
 use smallvec::SmallVec;
 
 use crate::text::{Parser, Printer, Token};
@@ -85,12 +83,13 @@ macro_rules! identified_by_address {
 
         impl Eq for $def {}
 
-        impl Hash for $def {
-            fn hash<H: Hasher>(&self, state: &mut H) {
+        impl std::hash::Hash for $def {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 std::ptr::hash(self, state);
             }
         }
     )*};
 }
+pub(crate) use identified_by_address;
 
 identified_by_address!(ParametricDef, EnumDef);

@@ -261,7 +261,8 @@ impl OpDef {
     }
 }
 
-const ANY_VALUES: &[ValueDef] = &[ValueDef { name: "value", arity: Arity::Variadic, constraint: ANY, rule: TypeRule::Free }];
+const ANY_VALUES: &[ValueDef] =
+    &[ValueDef { name: "value", arity: Arity::Variadic, constraint: ANY, rule: TypeRule::Free }];
 
 /// The declaration of every op of an unknown dialect. Its one property holds whatever stood between `<` and `>`.
 pub static UNREGISTERED: OpDef = OpDef {

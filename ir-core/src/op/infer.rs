@@ -6,12 +6,8 @@ use crate::{Arity, Ir, Op, Result, TypeRule, Types, bail};
 /// The types that an existing op has at a slot of its declaration.
 pub(crate) fn slot_types(ir: &Ir, op: Op, slot: Slot) -> Types {
     match slot {
-        Slot::OperandType(group) => ir.types_of(op.operand_group(ir, group.into())),
-        Slot::ResultType(group) => ir.types_of(op.result_group(ir, group.into())),
-        Slot::OperandTypes => op.operand_types(ir),
-        Slot::ResultTypes => op.result_types(ir),
-        Slot::Property(slot) => op.properties(ir)[usize::from(slot)].and_then(|attr| attr.ty(ir)).into_iter().collect(),
-        _ => Types::new(),
+        Slot::Property(_) => op.properties(ir)[slot.index()].and_then(|attr| attr.ty(ir)).into_iter().collect(),
+        _ => ir.types_of(op.slot_values(ir, slot)),
     }
 }
 
@@ -24,7 +20,9 @@ pub(crate) fn infer_result_types(ir: &Ir, op: Op) -> Result<Types> {
     let mut types = Types::new();
     for result in def.signature.results {
         let sources = match (result.rule, result.constraint.only) {
-            (TypeRule::Derived(Slot::ResultType(earlier), _), _) => types.get(usize::from(earlier)).copied().into_iter().collect(),
+            (TypeRule::Derived(Slot::ResultType(earlier), _), _) => {
+                types.get(usize::from(earlier)).copied().into_iter().collect()
+            }
             (TypeRule::Derived(slot, _), _) => slot_types(ir, op, slot),
             (_, only) => only.into_iter().collect(),
         };

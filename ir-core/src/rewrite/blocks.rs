@@ -28,7 +28,12 @@ impl Rewriter<'_> {
     }
 
     /// Adds a block to a region, and runs `build` in it with its arguments.
-    pub fn build_block(&mut self, region: Region, argument_types: &[Type], build: impl FnOnce(&mut Self, &[Value])) -> Block {
+    pub fn build_block(
+        &mut self,
+        region: Region,
+        argument_types: &[Type],
+        build: impl FnOnce(&mut Self, &[Value]),
+    ) -> Block {
         let block = self.new_block(region, argument_types);
         let arguments = crate::Values::from_slice(block.arguments(self));
         self.at(Point::End(block), |rw| build(rw, &arguments));

@@ -95,7 +95,14 @@ impl Rewriter<'_> {
         copy
     }
 
-    fn copy_region(&mut self, from: Region, to: Region, skip_mapped: bool, mapping: &mut Mapping, unmapped: &mut Unmapped) {
+    fn copy_region(
+        &mut self,
+        from: Region,
+        to: Region,
+        skip_mapped: bool,
+        mapping: &mut Mapping,
+        unmapped: &mut Unmapped,
+    ) {
         let blocks: smallvec::SmallVec<[Block; 4]> = from.blocks(self).collect();
         for &block in &blocks {
             let copy = self.new_block(to, &[]);

@@ -145,7 +145,8 @@ impl Rewriter<'_> {
         }
         let info = ir.kind_info(kind);
         let name = state.name.unwrap_or(info.name);
-        for ((slot, default), property) in state.properties.iter_mut().zip(&info.defaults).zip(def.signature.properties) {
+        for ((slot, default), property) in state.properties.iter_mut().zip(&info.defaults).zip(def.signature.properties)
+        {
             *slot = slot.or(default.filter(|_| !property.optional));
         }
         let op = Op::at(ir.ops.len());
@@ -171,7 +172,11 @@ impl Rewriter<'_> {
             regions: Span::push(&mut ir.region_pool, state.regions.iter().copied()),
             successors: Span::push(&mut ir.successor_pool, state.successors.iter().copied()),
             properties: Span::push(&mut ir.property_pool, state.properties.iter().copied()).start,
-            attrs: if state.attrs.is_empty() { Attr::EMPTY_DICTIONARY } else { Attr::dictionary(ir, state.attrs.drain(..)) },
+            attrs: if state.attrs.is_empty() {
+                Attr::EMPTY_DICTIONARY
+            } else {
+                Attr::dictionary(ir, state.attrs.drain(..))
+            },
             erased: false,
         };
         ir.ops.push(data);

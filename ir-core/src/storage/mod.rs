@@ -150,6 +150,8 @@ pub struct Ir {
     pub(crate) journal: Journal,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) statistics: Vec<(&'static str, u64)>,
+    /// What the parsed file held for other tools, which is printed back unchanged.
+    pub(crate) external_resources: crate::text::ExternalResources,
 }
 
 impl Deref for Ir {
@@ -179,6 +181,7 @@ impl Ir {
             journal: Journal::default(),
             diagnostics: Vec::new(),
             statistics: Vec::new(),
+            external_resources: Default::default(),
         }
     }
 

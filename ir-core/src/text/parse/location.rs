@@ -5,7 +5,7 @@ use crate::text::Token;
 use crate::{Attr, Diagnostic, Location, LocationData, Result};
 
 /// The `loc(...)` after an op or a block argument.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum TrailingLocation {
     Known(Location),
     /// `loc(#name)` before `#name` is defined: the offset of the name.

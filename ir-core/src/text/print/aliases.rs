@@ -189,14 +189,14 @@ impl Printer<'_> {
     }
 
     /// Gives the aliases their final numbers. If that outdates what was printed, drops it and returns true.
-    pub(crate) fn number_aliases(&mut self) -> bool {
+    pub(crate) fn number_aliases(&mut self, incomplete: bool) -> bool {
         let state = &mut self.builtin;
         let aliases = &mut state.aliases;
         aliases.mode = Mode::Numbered;
         aliases.all.sort_by_key(|alias| (alias.depth, alias.stem));
         aliases.counts = Default::default();
         // `distinct` attributes are numbered as they appear, and definitions come first.
-        let mut outdated = !aliases.all.is_empty() && !state.distinct_numbers.is_empty();
+        let mut outdated = incomplete || !aliases.all.is_empty() && !state.distinct_numbers.is_empty();
         for (position, alias) in aliases.all.iter_mut().enumerate() {
             let number = aliases.counts[alias.stem as usize];
             aliases.counts[alias.stem as usize] += 1;

@@ -1,0 +1,42 @@
+//! Passes, their options, and pipelines of them.
+
+mod options;
+mod pipeline;
+mod text;
+
+pub use options::{Options, PassOption};
+pub use pipeline::{Observer, Pipeline};
+
+use crate::{Context, Op, Result, Rewriter};
+
+/// A transformation of one op and what it holds. Any closure of the shape of [`Pass::run`] is one.
+pub trait Pass: Send + Sync {
+    /// Runs on a valid op, and leaves it valid unless it fails. An error with no location is shown at the op.
+    fn run(&self, rw: &mut Rewriter, op: Op) -> Result;
+}
+
+impl<F: Fn(&mut Rewriter, Op) -> Result + Send + Sync> Pass for F {
+    fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
+        self(rw, op)
+    }
+}
+
+/// Boxes a closure as a pass, which tells the compiler the closure's parameter types.
+pub fn from_fn(run: impl Fn(&mut Rewriter, Op) -> Result + Send + Sync + 'static) -> Result<Box<dyn Pass>> {
+    Ok(Box::new(run))
+}
+
+/// What pipelines and `--help` know of a pass. Declare it as a `static`, and give it to [`Context::register_pass`].
+#[derive(Debug)]
+pub struct PassDef {
+    /// The name on the command line, without dashes in front.
+    pub name: &'static str,
+    /// One line for `--help`.
+    pub summary: &'static str,
+    /// The only op that the pass runs on, such as `func.func`; `None` for any op.
+    pub anchor: Option<&'static str>,
+    /// The options that it takes.
+    pub options: &'static [PassOption],
+    /// Reads the options and prepares whatever all runs share.
+    pub build: fn(&Context, &Options) -> Result<Box<dyn Pass>>,
+}

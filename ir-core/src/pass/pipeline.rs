@@ -1,0 +1,116 @@
+//! The pass manager: passes in order, some of them on nested ops.
+
+use super::{Options, Pass, PassDef};
+use crate::{Context, Ir, Op, Result, Rewriter, Traits, bail, did_you_mean, on_large_stack};
+
+/// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
+pub trait Observer: Send {
+    /// Called before a pass runs on `op`.
+    fn before_pass(&mut self, _ir: &mut Ir, _pass: &'static str, _op: Op) -> Result {
+        Ok(())
+    }
+
+    /// Called after a pass has succeeded on `op`, and the result has been verified.
+    fn after_pass(&mut self, _ir: &mut Ir, _pass: &'static str, _op: Op) -> Result {
+        Ok(())
+    }
+}
+
+impl Observer for () {}
+
+pub(super) enum Step {
+    Pass(&'static str, Box<dyn Pass>),
+    Nested(Pipeline),
+}
+
+/// Passes to run on one kind of op, and pipelines to run on the ops directly in it.
+pub struct Pipeline {
+    /// `None` for any op.
+    pub(super) anchor: Option<String>,
+    pub(super) steps: Vec<Step>,
+    /// Whether the verifier runs after each pass that changed something. It starts out on.
+    pub verify_each: bool,
+}
+
+impl Pipeline {
+    /// An empty pipeline for ops of this name, or for any op.
+    pub fn new(anchor: Option<&str>) -> Self {
+        Self { anchor: anchor.map(str::to_owned), steps: Vec::new(), verify_each: true }
+    }
+
+    /// Adds a pass of your own.
+    pub fn push(&mut self, name: &'static str, pass: Box<dyn Pass>) {
+        self.steps.push(Step::Pass(name, pass));
+    }
+
+    /// Adds a pipeline for the ops directly in this one's op.
+    pub fn nest(&mut self, nested: Pipeline) {
+        self.steps.push(Step::Nested(nested));
+    }
+
+    /// Adds a registered pass with options such as `a=1 b`. One that runs only on other ops is nested on those.
+    pub fn add(&mut self, ctx: &Context, name: &str, options: &str) -> Result {
+        let Some(def) = ctx.find_pass(name) else {
+            bail!("there is no pass '{name}'{}", did_you_mean(name, ctx.passes().iter().map(|def| def.name)));
+        };
+        self.add_def(ctx, def, options)
+    }
+
+    /// Like [`Pipeline::add`], for a pass that need not be registered.
+    pub fn add_def(&mut self, ctx: &Context, def: &'static PassDef, options: &str) -> Result {
+        let step = Step::Pass(def.name, (def.build)(ctx, &Options::parse(def, options)?)?);
+        match def.anchor.filter(|anchor| self.anchor.as_deref().is_some_and(|own| own != *anchor)) {
+            Some(anchor) => self.nest(Pipeline { steps: vec![step], ..Pipeline::new(Some(anchor)) }),
+            None => self.steps.push(step),
+        }
+        Ok(())
+    }
+
+    /// Runs on a valid op. Warnings and remarks wait in [`Ir::take_diagnostics`].
+    pub fn run(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer) -> Result {
+        if let Some(anchor) = self.anchor.as_deref().filter(|anchor| *anchor != op.name(ir)) {
+            return Err(op.error(ir, format!("cannot run a pipeline that is for '{anchor}'")));
+        }
+        if self.steps.is_empty() {
+            return Ok(());
+        }
+        on_large_stack(|| self.run_steps(ir, op, observer, self.verify_each))
+    }
+
+    fn run_steps(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
+        for step in &self.steps {
+            match step {
+                Step::Pass(name, pass) => {
+                    observer.before_pass(ir, name, op)?;
+                    let revision = ir.revision();
+                    let span = tracing::info_span!("pass", name, op = op.name(ir));
+                    span.in_scope(|| pass.run(&mut ir.rewriter(), op)).map_err(|error| error.or_at(op.location(ir)))?;
+                    if verify && ir.revision() != revision {
+                        tracing::info_span!("verify").in_scope(|| crate::verify(ir, op)).map_err(|mut error| {
+                            error.message += &format!(" (after the pass '{name}')");
+                            error
+                        })?;
+                    }
+                    observer.after_pass(ir, name, op)?;
+                }
+                Step::Nested(nested) => {
+                    let children = op.blocks(ir).flat_map(|block| block.ops(ir));
+                    let selected: Vec<Op> = children.filter(|child| nested.selects(ir, *child)).collect();
+                    selected.into_iter().try_for_each(|child| nested.run_steps(ir, child, observer, verify))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn selects(&self, ir: &Ir, op: Op) -> bool {
+        self.anchor.as_deref().map_or(op.has(ir, Traits::ISOLATED), |anchor| anchor == op.name(ir))
+    }
+}
+
+/// A pipeline can be one pass of another, which verifies after it.
+impl Pass for Pipeline {
+    fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
+        self.run_steps(rw.ir, op, &mut (), false)
+    }
+}

@@ -1,0 +1,190 @@
+//! The names of values and blocks that are in scope, and those that were used before their definition.
+
+use rustc_hash::FxHashMap;
+
+use super::{OpParser, Parser};
+use crate::text::Token;
+use crate::{Block, Diagnostic, Entity, Result, Type, Value, Values, did_you_mean};
+
+/// `%name` or `%name#2` as it stands in the text. [`OpParser::resolve`] turns it into a value once its type is known.
+#[derive(Clone, Copy, Debug)]
+pub struct OperandRef {
+    pub(super) start: usize,
+    pub(super) len: u32,
+    number: u32,
+}
+
+impl<'a> Parser<'a> {
+    /// Reads `%name` or `%name#2`.
+    #[inline]
+    pub fn operand(&mut self) -> Result<OperandRef> {
+        let mut operand = self.value_name()?;
+        if self.at(Token::HashName) {
+            operand.number =
+                self.spelling()[1..].parse().map_err(|_| self.error("expected a result number after '#'"))?;
+            self.bump();
+        }
+        Ok(operand)
+    }
+
+    /// Reads `%name`, where a value is defined.
+    #[inline]
+    pub fn value_name(&mut self) -> Result<OperandRef> {
+        let start = self.offset();
+        Ok(OperandRef { start, len: self.expect(Token::ValueName)?.len() as u32, number: 0 })
+    }
+
+    /// The name and the result number of an operand; equal ones mean the same value.
+    #[inline]
+    pub fn operand_key(&self, operand: OperandRef) -> (&'a str, u32) {
+        (&self.text[operand.start..operand.start + operand.len as usize], operand.number)
+    }
+
+    /// Where an operand is written.
+    pub fn operand_location(&self, operand: OperandRef) -> crate::Location {
+        self.location_of(operand.start)
+    }
+}
+
+/// Values with consecutive handles that share a name.
+#[derive(Clone, Copy)]
+struct Definition {
+    first: Value,
+    count: u32,
+    offset: usize,
+}
+
+struct BlockEntry {
+    block: Block,
+    /// Where the block was first named, until it is defined.
+    undefined_at: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Scopes<'a> {
+    values: FxHashMap<&'a str, Definition>,
+    /// The keys of `values`, in the order of definition.
+    defined: Vec<&'a str>,
+    /// For each open region: where its names start in `defined`, and its blocks.
+    regions: Vec<(usize, FxHashMap<&'a str, BlockEntry>)>,
+    /// Stand-ins for values that are not defined yet, with their first use.
+    forward: FxHashMap<(&'a str, u32), (Value, OperandRef)>,
+    /// The detached block whose arguments the stand-ins are.
+    stand_ins: Option<Block>,
+}
+
+impl OpParser<'_> {
+    /// The value that an operand names, which must have this type.
+    pub fn resolve(&mut self, operand: OperandRef, ty: Type) -> Result<Value> {
+        let (name, number) = self.operand_key(operand);
+        let (value, offset) = match self.scopes.values.get(name) {
+            Some(known) if number < known.count => (Value::at(known.first.index() + number as usize), known.offset),
+            Some(known) => {
+                let message = format!("{name} has {} results, so there is no {name}#{number}", known.count);
+                return Err(Diagnostic::error(self.operand_location(operand), message));
+            }
+            None => {
+                let block = *self.scopes.stand_ins.get_or_insert_with(|| self.rw.new_detached_block(&[]));
+                let entry = self.scopes.forward.entry((name, number));
+                let (value, first_use) = *entry.or_insert_with(|| (self.rw.add_argument(block, ty), operand));
+                (value, first_use.start)
+            }
+        };
+        let actual = value.ty(&self.rw);
+        if actual != ty {
+            let message =
+                format!("expected {name} to be {}, but it is {}", ty.display(self.ctx), actual.display(self.ctx));
+            let error = Diagnostic::error(self.operand_location(operand), message);
+            return Err(error.with_note(self.location_of(offset), "it got its type here"));
+        }
+        Ok(value)
+    }
+
+    /// Resolves operands that have one type each.
+    pub fn resolve_all(&mut self, operands: &[OperandRef], types: &[Type]) -> Result<Values> {
+        if operands.len() != types.len() {
+            let message = format!("expected {} types, one per operand, found {}", operands.len(), types.len());
+            return Err(Diagnostic::error(
+                self.location_of(operands.first().map_or(self.previous_end(), |first| first.start)),
+                message,
+            ));
+        }
+        operands.iter().zip(types).map(|(operand, ty)| self.resolve(*operand, *ty)).collect()
+    }
+
+    /// Resolves operands that all have one type.
+    pub fn resolve_as(&mut self, operands: &[OperandRef], ty: Type) -> Result<Values> {
+        operands.iter().map(|operand| self.resolve(*operand, ty)).collect()
+    }
+
+    /// Names `count` values with consecutive handles.
+    pub(super) fn define(&mut self, name: OperandRef, first: Value, count: u32) -> Result {
+        let (key, _) = self.operand_key(name);
+        if let Some(earlier) = self.scopes.values.insert(key, Definition { first, count, offset: name.start }) {
+            let error = Diagnostic::error(self.operand_location(name), format!("{key} is defined twice"));
+            return Err(error.with_note(self.location_of(earlier.offset), "first defined here"));
+        }
+        self.scopes.defined.push(key);
+        for number in 0..if self.scopes.forward.is_empty() { 0 } else { count } {
+            let Some((stand_in, first_use)) = self.scopes.forward.remove(&(key, number)) else { continue };
+            let value = Value::at(first.index() + number as usize);
+            let (used, defined) = (stand_in.ty(&self.rw), value.ty(&self.rw));
+            if used != defined {
+                let message =
+                    format!("{key} is {}, but was used as {}", defined.display(self.ctx), used.display(self.ctx));
+                let error = Diagnostic::error(self.operand_location(name), message);
+                return Err(error.with_note(self.operand_location(first_use), "used here"));
+            }
+            self.rw.replace_all_uses(stand_in, value);
+        }
+        Ok(())
+    }
+
+    /// Reads `^name`.
+    pub fn successor(&mut self) -> Result<Block> {
+        self.block_entry().map(|entry| entry.block)
+    }
+
+    /// Reads the `^name` that starts a block.
+    pub(super) fn block_label(&mut self) -> Result<Block> {
+        let (at, name) = (self.here(), self.spelling());
+        let entry = self.block_entry()?;
+        let first = entry.undefined_at.take().map(|_| entry.block);
+        first.ok_or_else(|| Diagnostic::error(at, format!("block {name} is defined twice")))
+    }
+
+    fn block_entry(&mut self) -> Result<&mut BlockEntry> {
+        let (offset, name) = (self.offset(), self.expect(Token::BlockName)?);
+        let (_, blocks) = self.scopes.regions.last_mut().expect("a region is open");
+        let new = || BlockEntry { block: self.rw.new_detached_block(&[]), undefined_at: Some(offset) };
+        Ok(blocks.entry(name).or_insert_with(new))
+    }
+
+    pub(super) fn open_scope(&mut self) {
+        self.scopes.regions.push((self.scopes.defined.len(), FxHashMap::default()));
+    }
+
+    pub(super) fn close_scope(&mut self) -> Result {
+        let (first, blocks) = self.scopes.regions.pop().expect("a region is open");
+        if let Some((offset, name)) = blocks.iter().filter_map(|(name, entry)| Some((entry.undefined_at?, name))).min()
+        {
+            return Err(Diagnostic::error(self.location_of(offset), format!("this region has no block {name}")));
+        }
+        for name in self.scopes.defined.drain(first..) {
+            self.scopes.values.remove(name);
+        }
+        Ok(())
+    }
+
+    /// Fails if a value was used and never defined.
+    pub(super) fn check_all_defined(&mut self) -> Result {
+        let Some((_, operand)) = self.scopes.forward.values().min_by_key(|(_, operand)| operand.start) else {
+            return Ok(());
+        };
+        let (name, number) = self.operand_key(*operand);
+        let suffix = if number > 0 { format!("#{number}") } else { String::new() };
+        let message = format!("{name}{suffix} is not defined here");
+        let hint = did_you_mean(name, self.scopes.values.keys().copied().filter(|other| *other != name));
+        Err(Diagnostic::error(self.operand_location(*operand), message + &hint))
+    }
+}

@@ -1,0 +1,202 @@
+//! Chooses the printed names of values and blocks, exactly as MLIR does.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use super::Printer;
+use crate::{Block, Ir, Op, Region, SideTable, Value};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stem {
+    #[default]
+    Unnamed,
+    Number(u32),
+    Argument(u32),
+    /// A range of [`Names::text`].
+    Text(u32, u32),
+}
+
+#[derive(Clone, Copy, Default)]
+struct ValueName {
+    stem: Stem,
+    /// The position among the results that share the stem, plus one; 0 for a value that has it alone.
+    member: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Names {
+    values: SideTable<Value, ValueName>,
+    pub blocks: SideTable<Block, u32>,
+    text: String,
+}
+
+/// Each region goes on from where its parent region ended, so sibling regions reuse names.
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    value: u32,
+    argument: u32,
+    conflict: u32,
+}
+
+struct Namer<'a> {
+    ir: &'a Ir,
+    names: Names,
+    next: Counters,
+    generic: bool,
+    /// The suggested names that are taken in this region or around it, as a set and in the order of taking.
+    taken: HashTable<(u32, u32)>,
+    taken_in_order: Vec<(u64, (u32, u32))>,
+}
+
+impl Names {
+    /// Names everything in `root`. The generic form takes no suggestions and never reuses a name.
+    pub fn new(ir: &Ir, root: Op, generic: bool) -> Self {
+        let (names, next) = (Names::default(), Counters::default());
+        let mut namer = Namer { ir, names, next, generic, taken: HashTable::new(), taken_in_order: Vec::new() };
+        let mut pending: Vec<_> = root.regions(ir).iter().map(|&region| (region, next, 0)).collect();
+        namer.name_results(root);
+        pending.iter_mut().for_each(|entry| (entry.1, entry.2) = (namer.next, namer.taken_in_order.len()));
+        while let Some((region, counters, taken)) = pending.pop() {
+            if !generic {
+                namer.next = counters;
+            }
+            namer.release_names(taken);
+            let first_nested = pending.len();
+            namer.name_region(region, |nested| pending.push((nested, counters, 0)));
+            for entry in &mut pending[first_nested..] {
+                (entry.1, entry.2) = (namer.next, namer.taken_in_order.len());
+            }
+        }
+        namer.names
+    }
+
+    /// Prints `%name`, and `#2` after it if it is one of several and `with_member`.
+    #[inline]
+    pub fn print(&self, printer: &mut Printer, value: Value, with_member: bool) {
+        let ValueName { stem, member } = self.values[value];
+        printer.write(if matches!(stem, Stem::Argument(_)) { "%arg" } else { "%" });
+        match stem {
+            Stem::Unnamed => printer.write("<unknown>"),
+            Stem::Number(number) | Stem::Argument(number) => printer.integer(number),
+            Stem::Text(start, end) => printer.write(&self.text[start as usize..end as usize]),
+        }
+        if with_member && member > 0 {
+            printer.write("#");
+            printer.integer(member - 1);
+        }
+    }
+
+    /// Whether a result shares the stem of the one before it.
+    pub fn continues_group(&self, value: Value) -> bool {
+        self.values[value].member > 1
+    }
+}
+
+impl Namer<'_> {
+    fn name_region(&mut self, region: Region, mut nested: impl FnMut(Region)) {
+        let ir = self.ir;
+        if let Some(parent) = region.parent_op(ir) {
+            self.take_suggestions(parent, |value| {
+                value.argument_of(ir).is_some_and(|b| b.parent_region(ir) == Some(region))
+            });
+        }
+        for (number, block) in (0..).zip(region.blocks(ir)) {
+            self.names.blocks[block] = number;
+            for &argument in block.arguments(ir) {
+                if self.names.values[argument].stem == Stem::Unnamed {
+                    let counter = if number == 0 { &mut self.next.argument } else { &mut self.next.value };
+                    self.names.values[argument].stem =
+                        if number == 0 { Stem::Argument(*counter) } else { Stem::Number(*counter) };
+                    *counter += 1;
+                }
+            }
+            for op in block.ops(ir) {
+                self.name_results(op);
+                op.regions(ir).iter().copied().for_each(&mut nested);
+            }
+        }
+    }
+
+    /// A result with no suggested name joins the group of the one before it.
+    fn name_results(&mut self, op: Op) {
+        let ir = self.ir;
+        let results = op.results(ir);
+        let Some(&first) = results.first() else { return };
+        if let Some(name) = op.def(ir).hooks.result_name.filter(|_| !self.generic) {
+            self.suggest(first, name);
+        }
+        self.take_suggestions(op, |value| value.defining_op(ir).is_some());
+        if self.names.values[first].stem == Stem::Unnamed {
+            self.suggest(first, "");
+        }
+        for pair in results.windows(2) {
+            if self.names.values[pair[1]].stem == Stem::Unnamed {
+                let previous = &mut self.names.values[pair[0]];
+                previous.member = previous.member.max(1);
+                self.names.values[pair[1]] = ValueName { stem: previous.stem, member: previous.member + 1 };
+            }
+        }
+    }
+
+    fn take_suggestions(&mut self, op: Op, wanted: impl Fn(Value) -> bool) {
+        if let Some(name_values) = op.def(self.ir).hooks.name_values.filter(|_| !self.generic) {
+            name_values(self.ir, op, &mut |value, name| {
+                if wanted(value) {
+                    self.suggest(value, name);
+                }
+            });
+        }
+    }
+
+    /// An empty suggestion asks for a number.
+    fn suggest(&mut self, value: Value, name: &str) {
+        if name.is_empty() {
+            self.names.values[value].stem = Stem::Number(self.next.value);
+            self.next.value += 1;
+            return;
+        }
+        let text = &mut self.names.text;
+        let start = text.len();
+        push_sanitized(text, name);
+        let stem_end = text.len();
+        let spelled =
+            |text: &'_ str, (start, end): (u32, u32)| FxBuildHasher.hash_one(&text[start as usize..end as usize]);
+        let hash = loop {
+            let hash = FxBuildHasher.hash_one(&text[start..]);
+            if self.taken.find(hash, |&(from, to)| text[from as usize..to as usize] == text[start..]).is_none() {
+                break hash;
+            }
+            text.truncate(stem_end);
+            text.extend(["_", itoa::Buffer::new().format(self.next.conflict)]);
+            self.next.conflict += 1;
+        };
+        let range = (start as u32, text.len() as u32);
+        self.taken.insert_unique(hash, range, |&range| spelled(text, range));
+        self.taken_in_order.push((hash, range));
+        self.names.values[value].stem = Stem::Text(range.0, range.1);
+    }
+
+    fn release_names(&mut self, keep: usize) {
+        for (hash, range) in self.taken_in_order.drain(keep..) {
+            if let Ok(entry) = self.taken.find_entry(hash, |other| *other == range) {
+                entry.remove();
+            }
+        }
+    }
+}
+
+/// A name must be one token, and must not look like a number or like `arg0`.
+fn push_sanitized(text: &mut String, name: &str) {
+    if name.strip_prefix("arg").unwrap_or(name).starts_with(|c: char| c.is_ascii_digit()) {
+        text.push('_');
+    }
+    for byte in name.bytes() {
+        match byte {
+            b' ' => text.push('_'),
+            _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
+            _ => text.push_str(&format!("{byte:X}")),
+        }
+    }
+}

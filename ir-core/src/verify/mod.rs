@@ -1,0 +1,89 @@
+//! The verifier: one walk with no recursion, in the order that gives the errors that MLIR gives.
+
+mod signature;
+mod structure;
+
+use std::any::{Any, TypeId};
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use signature::{check_inputs, check_result_count};
+
+use crate::{Diagnostic, Dominance, Ir, Op, Result, SymbolTables, Traits, Visit};
+
+/// Analyses that last for one verification, for [`Hooks::verify_cached`](crate::Hooks::verify_cached).
+#[derive(Default)]
+pub struct Caches(FxHashMap<TypeId, Box<dyn Any>>);
+
+impl Caches {
+    /// The one `T` of this verification.
+    pub fn get<T: Any + Default>(&mut self) -> &mut T {
+        self.0.entry(TypeId::of::<T>()).or_insert_with(|| Box::<T>::default()).downcast_mut().expect("keyed by type")
+    }
+}
+
+/// Checks an op and all that it holds, and returns the first error.
+pub fn verify(ir: &Ir, root: Op) -> Result {
+    let mut verifier = Verifier::default();
+    for visit in root.visit(ir) {
+        match visit {
+            Visit::Enter(op) => verifier.enter(ir, op, op == root).map_err(|error| op.blame(ir, error))?,
+            Visit::Exit(op) => {
+                verifier.exit(ir, op).map_err(|error| op.blame(ir, error))?;
+                if op != root && op.next(ir).is_none() {
+                    structure::check_block_end(ir, op)?;
+                }
+            }
+        }
+    }
+    verifier.misplaced_use.map_or(Ok(()), Err)
+}
+
+#[derive(Default)]
+struct Verifier {
+    caches: Caches,
+    dominance: Dominance,
+    symbols: SymbolTables,
+    /// Ops whose symbol references wait for the end of their table, and where each open table's ops start.
+    symbol_users: Vec<Op>,
+    open_tables: Vec<usize>,
+    /// Any other error is likely the cause of this one, and so comes first.
+    misplaced_use: Option<Diagnostic>,
+}
+
+impl Verifier {
+    fn enter(&mut self, ir: &Ir, op: Op, is_root: bool) -> Result {
+        let hooks = &op.def(ir).hooks;
+        check_inputs(ir, op)?;
+        check_result_count(ir, op)?;
+        structure::check_traits(ir, op)?;
+        signature::check_types(ir, op)?;
+        hooks.verify.map_or(Ok(()), |verify| verify(ir, op))?;
+        hooks.verify_cached.map_or(Ok(()), |verify| verify(ir, op, &mut self.caches))?;
+        structure::check_regions(ir, op)?;
+        if !is_root && self.misplaced_use.is_none() {
+            self.misplaced_use = structure::check_uses(ir, op, &mut self.dominance).err();
+        }
+        if hooks.verify_symbols.is_some() {
+            self.symbol_users.push(op);
+        }
+        if op.has(ir, Traits::SYMBOL_TABLE) {
+            self.open_tables.push(self.symbol_users.len());
+        }
+        Ok(())
+    }
+
+    fn exit(&mut self, ir: &Ir, op: Op) -> Result {
+        if op.has(ir, Traits::SYMBOL_TABLE) {
+            self.symbols.verify_table(ir, op)?;
+            for user in self.symbol_users.drain(self.open_tables.pop().unwrap_or_default()..) {
+                if let Some(verify) = user.def(ir).hooks.verify_symbols {
+                    verify(ir, user, &mut self.symbols).map_err(|error| user.blame(ir, error))?;
+                }
+            }
+        }
+        structure::check_terminators(ir, op)?;
+        op.def(ir).hooks.verify_regions.map_or(Ok(()), |verify| verify(ir, op))?;
+        ir.kind_info(op.kind(ir)).interface_verifiers.iter().try_for_each(|verify| verify(ir, op))
+    }
+}

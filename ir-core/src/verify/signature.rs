@@ -1,0 +1,143 @@
+//! Checks an op against its declared operands, results, properties, regions and successors.
+
+use crate::op::slot_types;
+use crate::{Arity, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, bail, ensure};
+
+fn check_count(what: &str, arities: impl Iterator<Item = Arity>, found: usize) -> Result {
+    let mut counts = [0; 3];
+    arities.for_each(|arity| counts[arity as usize] += 1);
+    let [fixed, optional, variadic] = counts;
+    match (optional, variadic) {
+        (0, 0) => ensure!(found == fixed, "needs {fixed} {what}, found {found}"),
+        (_, 0) => ensure!(
+            (fixed..=fixed + optional).contains(&found),
+            "needs {fixed} to {} {what}, found {found}",
+            fixed + optional
+        ),
+        _ => ensure!(found >= fixed, "needs at least {fixed} {what}, found {found}"),
+    }
+    Ok(())
+}
+
+/// Checks what the accessors of operands, properties, regions and successors rely on.
+pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
+    let signature = op.def(ir).signature;
+    check_count("operands", signature.operands.iter().map(|def| def.arity), op.operands(ir).len())?;
+    check_count("regions", signature.regions.iter().map(|def| def.arity), op.regions(ir).len())?;
+    check_count("successors", signature.successors.iter().copied(), op.successors(ir).len())?;
+    for (def, value) in signature.properties.iter().zip(op.properties(ir)) {
+        let (name, wanted) = (def.name, def.kind.description);
+        match *value {
+            Some(value) => {
+                ensure!((def.kind.accepts)(ir, value), "needs '{name}' to be {wanted}, found {}", value.display(ir))
+            }
+            None => ensure!(def.optional, "needs the property '{name}', {wanted}"),
+        }
+    }
+    let Some(slot) = signature.segments_slot else { return Ok(()) };
+    let sizes = op.properties(ir)[slot].and_then(|sizes| sizes.as_int_array(ir)).unwrap_or_default();
+    let (groups, operands) = (signature.operands.len(), op.operands(ir).len());
+    ensure!(sizes.len() == groups, "needs {groups} numbers in 'operandSegmentSizes', found {}", sizes.len());
+    for (def, &size) in signature.operands.iter().zip(sizes) {
+        let allowed = [1..=1, 0..=1, 0..=i64::MAX][def.arity as usize].contains(&size);
+        ensure!(allowed, "cannot have {size} values for its operand '{}'", def.name);
+    }
+    let total: i64 = sizes.iter().sum();
+    ensure!(total == operands as i64, "has {operands} operands, but 'operandSegmentSizes' adds up to {total}");
+    Ok(())
+}
+
+/// Checks what the accessors of results rely on.
+pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
+    let (defs, found) = (op.def(ir).signature.results, op.results(ir).len());
+    check_count("results", defs.iter().map(|def| def.arity), found)?;
+    let open = defs.iter().filter(|def| def.arity != Arity::One).count();
+    ensure!(open < 2 || (found + open - defs.len()).is_multiple_of(open), "cannot share {found} results equally");
+    Ok(())
+}
+
+pub(super) fn check_types(ir: &Ir, op: Op) -> Result {
+    let def = op.def(ir);
+    for (group, operand) in def.signature.operands.iter().enumerate() {
+        check_values(ir, op, "operand", operand, op.operand_group(ir, group))?;
+    }
+    for (group, result) in def.signature.results.iter().enumerate() {
+        check_values(ir, op, "result", result, op.result_group(ir, group))?;
+    }
+    for (position, region) in op.regions(ir).iter().enumerate() {
+        let declared = &def.signature.regions[position.min(def.signature.regions.len() - 1)];
+        match declared.blocks {
+            Blocks::Any => {}
+            Blocks::AtMostOne if region.is_empty(ir) => {}
+            _ => ensure!(
+                region.only_block(ir).is_some(),
+                "needs one block in '{}', found {}",
+                declared.name,
+                region.blocks(ir).count()
+            ),
+        }
+    }
+    if def.traits.contains(Traits::ELEMENTWISE) {
+        check_elementwise(ir, op)?;
+    }
+    if let Some(infer) = def.hooks.infer {
+        let (inferred, actual) = (infer(ir, op)?, op.result_types(ir));
+        ensure!(
+            inferred == actual,
+            "should have the results {}, found {}",
+            ir.display_types(&inferred),
+            ir.display_types(&actual)
+        );
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_values(ir: &Ir, op: Op, what: &str, def: &ValueDef, values: &[Value]) -> Result {
+    let name = def.name;
+    for ty in values.iter().map(|value| value.ty(ir)) {
+        let wanted = def.constraint.description;
+        ensure!((def.constraint.accepts)(ir, ty), "needs its {what} '{name}' to be {wanted}, found {}", ty.display(ir));
+    }
+    let TypeRule::Derived(slot, derive) = def.rule else { return Ok(()) };
+    let sources = slot_types(ir, op, slot);
+    let is_pairwise = def.arity == Arity::Variadic && sources.len() != 1;
+    ensure!(
+        !is_pairwise || sources.len() == values.len(),
+        "needs {} values in '{name}', found {}",
+        sources.len(),
+        values.len()
+    );
+    for (value, &source) in values.iter().zip(sources.iter().cycle()) {
+        let ty = value.ty(ir);
+        match derive(ir, source) {
+            Some(wanted) if wanted == ty => {}
+            Some(wanted) => bail!("needs its {what} '{name}' to be {}, found {}", wanted.display(ir), ty.display(ir)),
+            None => bail!("cannot work out the type of '{name}' from {}", source.display(ir)),
+        }
+    }
+    Ok(())
+}
+
+/// Vectors and tensors must all be of one kind and shape, and if an operand is one, every result is.
+fn check_elementwise(ir: &Ir, op: Op) -> Result {
+    let is_mapped = |value: &&Value| value.ty(ir).is_tensor(ir) || value.ty(ir).is_vector(ir);
+    let Some(first) = op.operands(ir).iter().find(is_mapped).map(|value| value.ty(ir)) else {
+        ensure!(
+            !op.results(ir).iter().any(|value| is_mapped(&value)),
+            "has only scalar operands, so needs scalar results"
+        );
+        return Ok(());
+    };
+    for ty in op.operands(ir).iter().filter(is_mapped).chain(op.results(ir)).map(|value| value.ty(ir)) {
+        let same_kind = ty.is_tensor(ir) == first.is_tensor(ir) && ty.scalable_dims(ir) == first.scalable_dims(ir);
+        let (first_text, text) = (|| first.display(ir), || ty.display(ir));
+        ensure!(
+            same_kind && ty.has_compatible_shape(ir, first),
+            "needs one shape, found {} and {}",
+            first_text(),
+            text()
+        );
+    }
+    Ok(())
+}

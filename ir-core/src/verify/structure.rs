@@ -1,0 +1,87 @@
+//! Checks how ops, blocks and regions fit together.
+
+use crate::{Block, Diagnostic, Dominance, Ir, Op, Result, Traits, bail, ensure};
+
+pub(super) fn check_traits(ir: &Ir, op: Op) -> Result {
+    let def = op.def(ir);
+    if def.traits.contains(Traits::TERMINATOR) || !op.successors(ir).is_empty() {
+        ensure!(op.next(ir).is_none(), "must be the last op of its block");
+    }
+    for successor in op.successors(ir) {
+        ensure!(successor.parent_region(ir) == op.parent_region(ir), "branches to a block of another region");
+    }
+    if let Some(parents) = def.hooks.parents {
+        let found = op.parent_op(ir).map_or("nothing", |parent| parent.name(ir));
+        ensure!(parents.contains(&found), "must be directly in '{}', found it in '{found}'", parents.join("' or '"));
+    }
+    if def.traits.contains(Traits::NO_REGION_ARGUMENTS) {
+        ensure!(op.regions(ir).iter().all(|region| region.arguments(ir).is_empty()), "cannot have region arguments");
+    }
+    if def.traits.contains(Traits::SYMBOL) && op.symbol_name(ir).is_some() {
+        let visibility = op.attr(ir, "sym_visibility").map_or(Some("public"), |attr| attr.as_str(ir));
+        ensure!(matches!(visibility, Some("public" | "private" | "nested")), "must be public, private or nested");
+        let in_table = op.parent_op(ir).is_none_or(|parent| parent.might_have(ir, Traits::SYMBOL_TABLE));
+        ensure!(in_table, "defines a symbol, so it must be directly in a symbol table such as a module");
+    }
+    Ok(())
+}
+
+fn may_lack_terminator(ir: &Ir, block: Block) -> bool {
+    let is_alone = block.is_entry(ir) && block.next(ir).is_none();
+    is_alone && block.parent_op(ir).is_none_or(|op| op.might_have(ir, Traits::NO_TERMINATOR))
+}
+
+pub(super) fn check_regions(ir: &Ir, op: Op) -> Result {
+    for block in op.blocks(ir) {
+        ensure!(
+            !block.is_entry(ir) || block.incoming_branches(ir).is_empty(),
+            "has a branch to the entry block of a region"
+        );
+        ensure!(block.is_entry(ir) || !op.has(ir, Traits::GRAPH_REGIONS), "has a graph region with several blocks");
+        ensure!(
+            block.first_op(ir).is_some() || may_lack_terminator(ir, block),
+            "has an empty block, which needs a terminator"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn check_block_end(ir: &Ir, last: Op) -> Result {
+    if last.might_have(ir, Traits::TERMINATOR)
+        || last.parent_block(ir).is_none_or(|block| may_lack_terminator(ir, block))
+    {
+        return Ok(());
+    }
+    Err(last.error(ir, "ends its block, but is not a terminator"))
+}
+
+pub(super) fn check_terminators(ir: &Ir, op: Op) -> Result {
+    let Some(wanted) = op.def(ir).hooks.terminator else { return Ok(()) };
+    match op.blocks(ir).filter_map(|block| block.last_op(ir)).find(|last| last.def(ir) != wanted) {
+        Some(last) => bail!("needs its regions to end in '{}', found '{}'", wanted.name, last.name(ir)),
+        None => Ok(()),
+    }
+}
+
+/// Each operand must be defined on every path to `op`, and inside the nearest isolated op.
+pub(super) fn check_uses(ir: &Ir, op: Op, dominance: &mut Dominance) -> Result {
+    let Some(block) = op.parent_block(ir) else { return Ok(()) };
+    for (position, &value) in op.operands(ir).iter().enumerate() {
+        let is_local = value.parent_block(ir) == Some(block);
+        if is_local && value.defining_op(ir).is_none_or(|definition| definition.is_before(ir, op)) {
+            continue;
+        }
+        let home = value.parent_region(ir);
+        let crossed = op.ancestors(ir).take_while(|op| op.parent_region(ir) != home).filter_map(|op| op.parent_op(ir));
+        let problem = match crossed.into_iter().find(|around| around.has(ir, Traits::ISOLATED)) {
+            Some(isolated) if home.is_some_and(|home| home.ancestor_of(ir, op).is_some()) => {
+                format!("is defined outside the enclosing '{}', which cannot use outer values", isolated.name(ir))
+            }
+            _ if dominance.value_dominates(ir, value, op) || !dominance.is_reachable(ir, block) => continue,
+            _ => "is not defined on every path to this use".to_owned(),
+        };
+        let error = Diagnostic::error(op.location(ir), format!("operand #{position} of '{}' {problem}", op.name(ir)));
+        return Err(error.with_note(value.location(ir), "it is defined here"));
+    }
+    Ok(())
+}
