@@ -1,0 +1,52 @@
+//! Control flow between the blocks of a region.
+
+use std::ops::Range;
+
+use purlin_ir::{Block, Ir, Op, Result, Rewriter, Use, Value, ensure};
+
+use crate::Known;
+
+/// A terminator that passes some of its operands to each of its successors. Successors are named by position.
+pub trait Branch: Sync {
+    /// The positions of the operands that become a successor's arguments.
+    fn forwarded(&self, ir: &Ir, op: Op, successor: usize) -> Range<usize>;
+
+    /// Replaces the operands that go to a successor, however many there were.
+    fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]);
+
+    /// The one successor that is taken, if what is known decides that.
+    fn taken(&self, ir: &Ir, op: Op, known: Known) -> Option<usize>;
+}
+
+crate::interface!(Branch, verify_successors);
+
+fn verify_successors(ir: &Ir, op: Op) -> Result {
+    let model = op.require::<dyn Branch>(ir)?;
+    for (position, block) in op.successors(ir).iter().enumerate() {
+        let sent = ir.types_of(&op.operands(ir)[model.forwarded(ir, op, position)]);
+        let received = ir.types_of(block.arguments(ir));
+        let (sent_text, received_text) = (|| ir.display_types(&sent), || ir.display_types(&received));
+        ensure!(sent == received, "passes {} to successor #{position}, which takes {}", sent_text(), received_text());
+    }
+    Ok(())
+}
+
+/// Each operand that a branch forwards, with the block argument that receives it. Empty with no model.
+pub fn branch_flows(ir: &Ir, op: Op) -> impl Iterator<Item = (Use, Value)> {
+    op.model::<dyn Branch>(ir).into_iter().flat_map(move |model| {
+        op.successors(ir).iter().enumerate().flat_map(move |(position, block)| {
+            let first = model.forwarded(ir, op, position).start;
+            op.operand_uses(ir).skip(first).zip(block.arguments(ir).iter().copied())
+        })
+    })
+}
+
+/// Each edge into a block, as the branch and the position of the block among its successors.
+pub fn incoming_edges(ir: &Ir, block: Block) -> Vec<(Op, usize)> {
+    let mut branches = block.incoming_branches(ir).to_vec();
+    branches.sort_unstable();
+    branches.dedup();
+    let edges =
+        |op: Op| (0..op.successors(ir).len()).filter(move |&at| op.successors(ir)[at] == block).map(move |at| (op, at));
+    branches.into_iter().flat_map(edges).collect()
+}

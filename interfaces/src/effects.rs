@@ -1,0 +1,175 @@
+//! What an op does besides computing its results, and whether it may run when the program would not have run it.
+
+use purlin_ir::{Ir, Op, Traits, Value, Visit};
+use smallvec::SmallVec;
+
+/// What happens to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EffectKind {
+    /// It is read.
+    Read,
+    /// It is changed.
+    Write,
+    /// It comes into being.
+    Allocate,
+    /// It ends.
+    Free,
+}
+
+/// A named kind of memory. Effects on different resources never interfere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resource(pub &'static str);
+
+impl Resource {
+    /// The heap, globals, and the world outside.
+    pub const DEFAULT: Resource = Resource("default");
+    /// Stack allocations, which end with their scope. Only their `Allocate` effect names this resource.
+    pub const STACK: Resource = Resource("stack");
+}
+
+/// One effect of an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effect {
+    /// What happens.
+    pub kind: EffectKind,
+    /// The value that it happens to; `None` for anything in the resource.
+    pub value: Option<Value>,
+    /// The kind of memory.
+    pub resource: Resource,
+}
+
+impl Effect {
+    /// An effect on the default resource.
+    pub fn new(kind: EffectKind, value: impl Into<Option<Value>>) -> Self {
+        Self { kind, value: value.into(), resource: Resource::DEFAULT }
+    }
+}
+
+/// A short list of effects.
+pub type Effects = SmallVec<[Effect; 4]>;
+
+/// The effects of an op itself. An op with no model and with neither [`Traits::NO_EFFECTS`] nor
+/// [`Traits::RECURSIVE_EFFECTS`] may do anything.
+///
+/// [`EffectsOn`] and any `fn(&Ir, Op) -> Effects` are models.
+pub trait MemoryEffects: Sync {
+    /// The effects, without those of nested ops.
+    fn effects(&self, ir: &Ir, op: Op) -> Effects;
+}
+
+crate::interface!(MemoryEffects);
+
+impl<F: Fn(&Ir, Op) -> Effects + Sync> MemoryEffects for F {
+    fn effects(&self, ir: &Ir, op: Op) -> Effects {
+        self(ir, op)
+    }
+}
+
+/// Effects on declared operands and results, by name: `&EffectsOn(&[(Read, "source"), (Write, "target")])`.
+/// The empty name stands for any memory.
+pub struct EffectsOn(pub &'static [(EffectKind, &'static str)]);
+
+impl MemoryEffects for EffectsOn {
+    fn effects(&self, ir: &Ir, op: Op) -> Effects {
+        let (signature, mut effects) = (op.def(ir).signature, Effects::new());
+        for &(kind, name) in self.0 {
+            let operand =
+                signature.operands.iter().position(|def| def.name == name).map(|group| op.operand_group(ir, group));
+            let result =
+                || signature.results.iter().position(|def| def.name == name).map(|group| op.result_group(ir, group));
+            match operand.or_else(result) {
+                Some(values) => effects.extend(values.iter().map(|value| Effect::new(kind, *value))),
+                None => effects.push(Effect::new(kind, None)),
+            }
+        }
+        effects
+    }
+}
+
+/// The effects of the op itself; `None` if they are unknown.
+#[inline]
+pub fn own_effects(ir: &Ir, op: Op) -> Option<Effects> {
+    if op.has(ir, Traits::NO_EFFECTS) {
+        return Some(Effects::new());
+    }
+    let modelled = op.model::<dyn MemoryEffects>(ir).map(|model| model.effects(ir, op));
+    modelled.or_else(|| op.has(ir, Traits::RECURSIVE_EFFECTS).then(Effects::new))
+}
+
+/// Whether `holds` for `op`, and for the ops in its regions for as long as they have the trait `recursive`.
+fn all_through(ir: &Ir, op: Op, recursive: Traits, mut holds: impl FnMut(Op) -> bool) -> bool {
+    let mut walk = op.visit(ir);
+    while let Some(visit) = walk.next() {
+        match visit {
+            Visit::Enter(nested) if !holds(nested) => return false,
+            Visit::Enter(nested) if !nested.has(ir, recursive) => walk.skip_regions(),
+            _ => {}
+        }
+    }
+    true
+}
+
+/// Whether all effects of the op, nested ones included, are known and pass a test.
+pub fn all_effects(ir: &Ir, op: Op, mut test: impl FnMut(Op, Effect) -> bool) -> bool {
+    all_through(ir, op, Traits::RECURSIVE_EFFECTS, |nested| {
+        own_effects(ir, nested).is_some_and(|effects| effects.into_iter().all(|effect| test(nested, effect)))
+    })
+}
+
+/// The effects of the op, nested ones included; `None` if any are unknown.
+pub fn effects(ir: &Ir, op: Op) -> Option<Effects> {
+    let mut all = Effects::new();
+    let known = all_effects(ir, op, |_, effect| {
+        all.push(effect);
+        true
+    });
+    known.then_some(all)
+}
+
+/// Whether the op is known to touch no memory.
+pub fn is_effect_free(ir: &Ir, op: Op) -> bool {
+    all_effects(ir, op, |_, _| false)
+}
+
+/// Whether the op could be erased if its results were unused: it only reads, or allocates its own results.
+pub fn is_removable(ir: &Ir, op: Op) -> bool {
+    !op.might_have(ir, Traits::TERMINATOR)
+        && !op.has(ir, Traits::SYMBOL)
+        && all_effects(ir, op, |owner, effect| {
+            let is_own = || effect.value.is_some_and(|value| value.defining_op(ir) == Some(owner));
+            effect.kind == EffectKind::Read || is_own()
+        })
+}
+
+/// Whether the op can be erased as it stands.
+#[inline]
+pub fn is_trivially_dead(ir: &Ir, op: Op) -> bool {
+    op.is_unused(ir) && is_removable(ir, op)
+}
+
+/// For an op that is speculatable only on some operands, such as a division. Any `fn(&Ir, Op) -> bool` is a model.
+pub trait Speculation: Sync {
+    /// Whether the op itself ends with defined behaviour. With [`Traits::RECURSIVELY_SPECULATABLE`], so must its ops.
+    fn is_speculatable(&self, ir: &Ir, op: Op) -> bool;
+}
+
+crate::interface!(Speculation);
+
+impl<F: Fn(&Ir, Op) -> bool + Sync> Speculation for F {
+    fn is_speculatable(&self, ir: &Ir, op: Op) -> bool {
+        self(ir, op)
+    }
+}
+
+/// Whether the op ends, with defined behaviour, even where the program would not have run it.
+pub fn is_speculatable(ir: &Ir, op: Op) -> bool {
+    all_through(ir, op, Traits::RECURSIVELY_SPECULATABLE, |nested| match nested.model::<dyn Speculation>(ir) {
+        Some(model) => model.is_speculatable(ir, nested),
+        None => nested.def(ir).traits.intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE),
+    })
+}
+
+/// Whether the op is speculatable and touches no memory, so that it can move anywhere below its operands.
+pub fn is_pure(ir: &Ir, op: Op) -> bool {
+    is_effect_free(ir, op) && is_speculatable(ir, op)
+}

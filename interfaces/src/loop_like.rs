@@ -1,0 +1,67 @@
+//! Loops: their induction variables, bounds and carried values.
+
+use purlin_ir::{Ir, Op, Region, Rewriter, Use, Value};
+use smallvec::SmallVec;
+
+use crate::Mixed;
+
+/// An induction variable, which runs from `lower` up to but not including `upper`.
+#[derive(Clone, Copy, Debug)]
+pub struct Induction {
+    /// The body's argument.
+    pub variable: Value,
+    /// The first value, if one value or constant gives it.
+    pub lower: Option<Mixed>,
+    /// The end, if one value or constant gives it.
+    pub upper: Option<Mixed>,
+    /// The increment.
+    pub step: Mixed,
+}
+
+/// A value that a loop passes from one iteration to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    /// The loop's operand that starts it.
+    pub init: Use,
+    /// The body's argument that holds it.
+    pub argument: Value,
+    /// The terminator's operand that gives the next iteration's value, if iterations have an order.
+    pub yielded: Option<Use>,
+    /// The loop's result that ends it, if it has its own.
+    pub result: Option<Value>,
+}
+
+/// An op that runs its regions any number of times.
+pub trait LoopLike: Sync {
+    /// The regions that repeat.
+    fn regions<'ir>(&self, ir: &'ir Ir, op: Op) -> &'ir [Region] {
+        op.regions(ir)
+    }
+
+    /// The induction variables, outermost first.
+    fn inductions(&self, _ir: &Ir, _op: Op) -> SmallVec<[Induction; 1]> {
+        SmallVec::new()
+    }
+
+    /// Whether induction variables are compared with their bounds as unsigned numbers.
+    fn is_unsigned(&self, _ir: &Ir, _op: Op) -> bool {
+        false
+    }
+
+    /// The values that iterations pass on.
+    fn carried(&self, _ir: &Ir, _op: Op) -> Vec<Carried> {
+        Vec::new()
+    }
+
+    /// How often the body runs, if that is known.
+    fn trip_count(&self, _ir: &Ir, _op: Op) -> Option<u64> {
+        None
+    }
+
+    /// Adds, in place, a last carried value that the body yields unchanged. Returns `false` if the loop cannot.
+    fn add_carried(&self, _rw: &mut Rewriter, _op: Op, _init: Value) -> bool {
+        false
+    }
+}
+
+crate::interface!(LoopLike);

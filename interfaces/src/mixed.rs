@@ -1,0 +1,122 @@
+//! Indices that are either constants or values, and how ops store and spell lists of them.
+
+use purlin_ir::format::{Custom, Slot};
+use purlin_ir::text::{Draft, OpParser, OpPrinter, ParseLists, PrintLists, Token};
+use purlin_ir::{Attr, DYNAMIC, Diagnostic, Ir, Result, Rewriter, Shape, Type, Value, Values, ensure};
+use smallvec::SmallVec;
+
+use crate::index_constant;
+
+/// An index that is written in the op, or is an operand. MLIR calls it `OpFoldResult`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mixed {
+    /// A constant.
+    Static(i64),
+    /// A value, which may still be defined by a constant op.
+    Dynamic(Value),
+}
+
+/// A short list of mixed indices.
+pub type MixedList = SmallVec<[Mixed; 4]>;
+
+impl From<i64> for Mixed {
+    fn from(value: i64) -> Self {
+        Mixed::Static(value)
+    }
+}
+
+impl From<Value> for Mixed {
+    fn from(value: Value) -> Self {
+        Mixed::Dynamic(value)
+    }
+}
+
+impl Mixed {
+    /// The constant, also of a value that a constant op defines.
+    pub fn constant(self, ir: &Ir) -> Option<i64> {
+        match self {
+            Mixed::Static(constant) => Some(constant),
+            Mixed::Dynamic(value) => value.constant_int(ir),
+        }
+    }
+
+    /// The value, unless the index is static.
+    pub fn as_value(self) -> Option<Value> {
+        if let Mixed::Dynamic(value) = self { Some(value) } else { None }
+    }
+
+    /// Static if it is a constant.
+    pub fn folded(self, ir: &Ir) -> Mixed {
+        self.constant(ir).filter(|constant| *constant != DYNAMIC).map_or(self, Mixed::Static)
+    }
+
+    /// The static index, or [`DYNAMIC`].
+    pub fn or_dynamic(self) -> i64 {
+        if let Mixed::Static(constant) = self { constant } else { DYNAMIC }
+    }
+
+    /// The index as a value, which for a static one is a new constant.
+    pub fn materialize(self, rw: &mut Rewriter) -> Value {
+        self.as_value().unwrap_or_else(|| index_constant(rw, self.or_dynamic()))
+    }
+
+    /// The list that an op stores as numbers, with [`DYNAMIC`] wherever the next value stands.
+    pub fn join(statics: &[i64], values: &[Value]) -> MixedList {
+        let mut values = values.iter().copied();
+        let next =
+            |&number: &i64| if number == DYNAMIC { values.next().map(Mixed::Dynamic) } else { Some(number.into()) };
+        statics.iter().filter_map(next).collect()
+    }
+
+    /// The reverse of [`Mixed::join`].
+    pub fn split(list: &[Mixed]) -> (Shape, Values) {
+        (list.iter().map(|item| item.or_dynamic()).collect(), list.iter().filter_map(|item| item.as_value()).collect())
+    }
+
+    /// Checks that a stored list has `length` entries and a value for each dynamic one. `what` is a plural.
+    pub fn verify_list(what: &str, length: usize, statics: &[i64], values: &[Value]) -> Result {
+        ensure!(statics.len() == length, "needs {length} {what}, found {}", statics.len());
+        let dynamic = statics.iter().filter(|number| **number == DYNAMIC).count();
+        ensure!(dynamic == values.len(), "has {dynamic} dynamic {what}, but {} operands for them", values.len());
+        Ok(())
+    }
+}
+
+/// `custom<MIXED_LIST>($values, $statics)` spells `[1, %a]`.
+pub static MIXED_LIST: Custom = Custom {
+    parse: |p, draft, slots| parse_mixed_slots(p, draft, slots, Token::LBracket),
+    print: |p, op, slots| {
+        let statics = op.properties(p.ir)[slots[1].index()].and_then(|statics| statics.as_int_array(p.ir));
+        print_mixed_list(p, "[", &Mixed::join(statics.unwrap_or_default(), op.slot_values(p.ir, slots[0])), "]");
+    },
+};
+
+fn parse_mixed_slots(p: &mut OpParser, draft: &mut Draft, slots: &[Slot], open: Token) -> Result {
+    let statics = parse_mixed_list(p, open, |operand| draft.push_operand(slots[0], operand))?;
+    draft.set_property(slots[1], Attr::int_array(p.ctx, Type::I64, &statics));
+    Ok(())
+}
+
+/// Reads integers and operands in the brackets that `open` starts, and returns the numbers that the op stores.
+pub fn parse_mixed_list(
+    p: &mut OpParser,
+    open: Token,
+    mut operand: impl FnMut(purlin_ir::text::OperandRef),
+) -> Result<Shape> {
+    p.list(open, |p| match (p.here(), p.peek()) {
+        (_, Token::ValueName) => p.operand().map(&mut operand).map(|()| DYNAMIC),
+        (at, Token::Integer | Token::Minus) => match p.integer()? {
+            DYNAMIC => Err(Diagnostic::error(at, "this index is too far below zero")),
+            number => Ok(number),
+        },
+        _ => Err(p.expected("an integer or a value")),
+    })
+}
+
+/// Prints what [`parse_mixed_list`] reads.
+pub fn print_mixed_list(p: &mut OpPrinter, open: &str, list: &[Mixed], close: &str) {
+    p.delimited(open, list, close, |p, item| match *item {
+        Mixed::Static(number) => p.integer(number),
+        Mixed::Dynamic(value) => p.value(value),
+    });
+}

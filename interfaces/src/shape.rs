@@ -1,0 +1,109 @@
+//! How the results of an op relate to its shaped operands: views, choices, destinations and sizes.
+
+use std::ops::Range;
+
+use purlin_ir::{Context, DYNAMIC, Ir, Op, Result, Rewriter, Type, Use, Value, ensure};
+
+use crate::{Mixed, MixedList};
+
+/// An op whose first result is another way to see the memory of one of its operands.
+pub trait ViewLike: Sync {
+    /// The operand that `result` is a view of, if that result is a view.
+    fn source(&self, ir: &Ir, op: Op, result: usize) -> Option<Value>;
+}
+
+crate::interface!(ViewLike);
+
+/// The model of [`ViewLike`] for an op whose first result is a view of its first operand.
+pub struct ViewOfFirstOperand;
+
+impl ViewLike for ViewOfFirstOperand {
+    fn source(&self, ir: &Ir, op: Op, result: usize) -> Option<Value> {
+        (result == 0).then(|| op.operand(ir, 0))
+    }
+}
+
+/// The value that this one is directly a view of.
+pub fn view_source(ir: &Ir, value: Value) -> Option<Value> {
+    let op = value.defining_op(ir)?;
+    op.model::<dyn ViewLike>(ir)?.source(ir, op, value.position(ir))
+}
+
+/// An op whose one result is one of two operands.
+pub trait SelectLike: Sync {
+    /// The condition, the value if it holds, and the value if it does not.
+    fn choices(&self, ir: &Ir, op: Op) -> [Value; 3];
+}
+
+crate::interface!(SelectLike);
+
+/// An op that writes into its "init" operands. On tensors, each result is the updated init of the same position.
+pub trait DestinationStyle: Sync {
+    /// The positions of the init operands.
+    fn inits(&self, ir: &Ir, op: Op) -> Range<usize>;
+}
+
+crate::interface!(DestinationStyle, verify_destinations);
+
+fn verify_destinations(ir: &Ir, op: Op) -> Result {
+    let inits = ir.types_of(&op.operands(ir)[op.require::<dyn DestinationStyle>(ir)?.inits(ir, op)]);
+    if let Some(other) = inits.iter().find(|ty| !ty.is_tensor(ir) && !ty.is_memref(ir)) {
+        purlin_ir::bail!("needs each destination to be a tensor or memref, found {}", other.display(ir));
+    }
+    let [inits, results] = [inits, op.result_types(ir)]
+        .map(|types| types.into_iter().filter(|ty| ty.is_tensor(ir)).collect::<purlin_ir::Types>());
+    let (inits_text, results_text) = (|| ir.display_types(&inits), || ir.display_types(&results));
+    ensure!(inits == results, "needs a result for each tensor destination {}, found {}", inits_text(), results_text());
+    Ok(())
+}
+
+/// The init operand that a result updates.
+pub fn tied_init(ir: &Ir, result: Value) -> Option<Use> {
+    let op = result.defining_op(ir)?;
+    op.model::<dyn DestinationStyle>(ir)?
+        .inits(ir, op)
+        .nth(result.position(ir))
+        .map(|position| op.operand_use(ir, position))
+}
+
+/// The result that updates an init operand.
+pub fn tied_result(ir: &Ir, operand: Use) -> Option<Value> {
+    let (op, position) = (operand.user(ir), operand.position(ir));
+    let inits = op.model::<dyn DestinationStyle>(ir)?.inits(ir, op);
+    op.results(ir).get(position.checked_sub(inits.start)?).copied().filter(|_| inits.contains(&position))
+}
+
+/// An op whose results' sizes can be computed from its operands, without running it.
+pub trait ReifyShape: Sync {
+    /// Builds, at the insertion point, one size of one result. `None` means that nothing was built.
+    fn reify_dim(&self, rw: &mut Rewriter, op: Op, result: usize, dim: usize) -> Option<Mixed>;
+}
+
+crate::interface!(ReifyShape);
+
+/// Builds the op that reads a dynamic size, if the value is of the dialect's kind of shaped type.
+pub type DimBuilder = fn(&mut Rewriter, Value, usize) -> Option<Value>;
+
+/// Says how to read the sizes of a kind of shaped type, for [`size_of`].
+pub fn register_dim_builder(ctx: &mut Context, builder: DimBuilder) {
+    ctx.extension_mut::<Vec<DimBuilder>>().push(builder);
+}
+
+/// One size of a ranked value: static if its type says so, and otherwise read at the insertion point.
+///
+/// # Panics
+/// If no dialect reads the sizes of this kind of type.
+pub fn size_of(rw: &mut Rewriter, value: Value, dim: usize) -> Mixed {
+    let ty: Type = value.ty(rw);
+    if ty.shape(rw)[dim] != DYNAMIC {
+        return ty.shape(rw)[dim].into();
+    }
+    let ctx = rw.context().clone();
+    let mut builders = ctx.extension::<Vec<DimBuilder>>().into_iter().flatten();
+    builders.find_map(|build| build(rw, value, dim)).expect("a dialect that reads these sizes is registered").into()
+}
+
+/// All sizes of a ranked value; see [`size_of`].
+pub fn sizes_of(rw: &mut Rewriter, value: Value) -> MixedList {
+    (0..value.ty(rw).rank(rw)).map(|dim| size_of(rw, value, dim)).collect()
+}

@@ -1,0 +1,102 @@
+//! Rectangular parts of shaped values, and ops that read or replace such a part.
+
+use purlin_ir::{Ir, Op, Rewriter, Use, Value};
+
+use crate::{Mixed, MixedList};
+
+/// In each dimension, `size` indices from `offset` on, `stride` apart.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Slice {
+    /// The first index of each dimension.
+    pub offsets: MixedList,
+    /// The number of indices of each dimension.
+    pub sizes: MixedList,
+    /// The distance between the indices of each dimension.
+    pub strides: MixedList,
+}
+
+impl Slice {
+    /// A slice whose strides are all 1.
+    pub fn dense(offsets: MixedList, sizes: MixedList) -> Self {
+        Self { strides: MixedList::from_elem(Mixed::Static(1), sizes.len()), offsets, sizes }
+    }
+
+    /// The slice with every constant made static.
+    pub fn folded(&self, ir: &Ir) -> Self {
+        let fold = |list: &MixedList| list.iter().map(|item| item.folded(ir)).collect();
+        Self { offsets: fold(&self.offsets), sizes: fold(&self.sizes), strides: fold(&self.strides) }
+    }
+
+    /// The values that the slice depends on.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.offsets.iter().chain(&self.sizes).chain(&self.strides).filter_map(|item| item.as_value())
+    }
+
+    /// The half-open range that holds one dimension's indices, if constants give it.
+    pub fn static_extent(&self, ir: &Ir, dim: usize) -> Option<std::ops::Range<i64>> {
+        let (offset, size) = (self.offsets[dim].constant(ir)?, self.sizes[dim].constant(ir)?);
+        if size <= 0 {
+            return Some(offset..offset);
+        }
+        let last = offset.checked_add((size - 1).checked_mul(self.strides[dim].constant(ir)?)?)?;
+        Some(offset.min(last)..offset.max(last).checked_add(1)?)
+    }
+}
+
+/// Compares two slices of one shaped value. `false` means "not proven".
+///
+/// [`Syntactic`] is the default; `purlin-value-bounds` has a comparison that proves more.
+pub trait CompareSlices {
+    /// Whether both have the same indices in the same order.
+    fn are_same(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> bool;
+
+    /// Whether they have no index in common.
+    fn are_disjoint(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> bool;
+}
+
+/// Compares slices by their constants and by the identity of their values.
+pub struct Syntactic;
+
+impl CompareSlices for Syntactic {
+    fn are_same(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> bool {
+        a == b || a.folded(ir) == b.folded(ir)
+    }
+
+    fn are_disjoint(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> bool {
+        let apart = |dim| Some((a.static_extent(ir, dim)?, b.static_extent(ir, dim)?));
+        a.sizes.len() == b.sizes.len()
+            && (0..a.sizes.len()).filter_map(apart).any(|(a, b)| a.end <= b.start || b.end <= a.start)
+    }
+}
+
+/// Makes a comparison for one pass.
+pub type SliceComparer = fn() -> Box<dyn CompareSlices>;
+
+/// Replaces the comparison that [`slice_comparer`] gives.
+pub fn register_slice_comparer(ctx: &mut purlin_ir::Context, comparer: SliceComparer) {
+    *ctx.extension_mut() = Some(comparer);
+}
+
+/// The best comparison of slices that the context has.
+pub fn slice_comparer(ctx: &purlin_ir::Context) -> Box<dyn CompareSlices> {
+    ctx.extension::<Option<SliceComparer>>().copied().flatten().map_or_else(|| Box::new(Syntactic) as _, |make| make())
+}
+
+/// An op that extracts a part of a shaped value, or inserts into one.
+pub trait Subset: Sync {
+    /// The operand that the part is of.
+    fn container(&self, ir: &Ir, op: Op) -> Use;
+
+    /// The operand that replaces the part, if the op is an insertion.
+    fn inserted(&self, ir: &Ir, op: Op) -> Option<Use>;
+
+    /// The part, if it is exactly a slice.
+    fn slice(&self, ir: &Ir, op: Op) -> Option<Slice>;
+
+    /// For an insertion, builds the extraction of the same part of its container at the insertion point.
+    fn build_extraction(&self, _rw: &mut Rewriter, _op: Op) -> Option<Value> {
+        None
+    }
+}
+
+crate::interface!(Subset);
