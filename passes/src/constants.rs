@@ -1,0 +1,40 @@
+//! Keeps one op per constant, at the start of the scope.
+
+use std::collections::hash_map::Entry;
+
+use purlin_ir::{Attr, Block, Location, Op, OpKind, Point, Rewriter, Traits, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The constants seen in one sweep.
+#[derive(Default)]
+pub(crate) struct Constants {
+    first: FxHashMap<(Block, OpKind, Attr, Type), Op>,
+    kept: FxHashSet<Op>,
+}
+
+impl Constants {
+    /// Replaces a constant op by an equal one, or else keeps it and moves it up. Returns whether it is kept.
+    pub fn share(&mut self, rw: &mut Rewriter, op: Op, value: Attr) -> bool {
+        // An unregistered op might be isolated, so nothing moves out of one.
+        let is_outermost =
+            |op: &Op| op.parent_op(rw).is_none_or(|p| p.might_have(rw, Traits::ISOLATED) || p.parent_op(rw).is_none());
+        let Some(region) = op.ancestors(rw).find(is_outermost).and_then(|op| op.parent_region(rw)) else { return true };
+        let home = region.entry(rw);
+        match self.first.entry((home, op.kind(rw), value, op.result(rw, 0).ty(rw))) {
+            Entry::Occupied(first) => {
+                if first.get().location(rw) != op.location(rw) {
+                    rw.set_location(*first.get(), Location::UNKNOWN);
+                }
+                rw.replace_op_with(op, *first.get());
+                return false;
+            }
+            Entry::Vacant(entry) => entry.insert(op),
+        };
+        if op.parent_block(rw) != Some(home) || op.prev(rw).is_some_and(|prev| !self.kept.contains(&prev)) {
+            rw.move_op(op, Point::start(rw, home));
+            rw.set_location(op, Location::UNKNOWN);
+        }
+        self.kept.insert(op);
+        true
+    }
+}

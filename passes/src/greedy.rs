@@ -1,0 +1,261 @@
+//! The greedy driver: folds, patterns and dead-code removal, until nothing changes.
+
+use purlin_interfaces::{PatternSet, is_trivially_dead, require, try_fold};
+use purlin_ir::{Change, Ir, Listener, Op, Result, Rewriter, Traits, Values, Visit};
+use rustc_hash::FxHashSet;
+
+use crate::constants::Constants;
+use crate::regions::simplify_region;
+
+/// How much the driver does to blocks after each sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegionSimplification {
+    /// Nothing.
+    Disabled,
+    /// Remove unreachable blocks and dead arguments.
+    Normal,
+    /// Also merge equal blocks.
+    Aggressive,
+}
+
+/// How [`apply_patterns`] works.
+#[derive(Clone, Copy, Debug)]
+pub struct GreedyOptions {
+    /// Whether a sweep starts at the first op and not at the last.
+    pub top_down: bool,
+    /// Whether ops are folded.
+    pub fold: bool,
+    /// Whether equal constants are merged and moved to the start of their function.
+    pub share_constants: bool,
+    /// What happens to blocks.
+    pub regions: RegionSimplification,
+    /// The most sweeps over the IR.
+    pub max_sweeps: Option<usize>,
+    /// The most pattern rewrites in one sweep.
+    pub max_rewrites: Option<usize>,
+}
+
+impl Default for GreedyOptions {
+    fn default() -> Self {
+        let regions = RegionSimplification::Normal;
+        Self { top_down: true, fold: true, share_constants: true, regions, max_sweeps: Some(10), max_rewrites: None }
+    }
+}
+
+/// Rewrites what `root` holds. Returns whether it came to rest within the options' limits; patterns that undo each
+/// other for ever are an error that names them.
+pub fn apply_patterns(rw: &mut Rewriter, root: Op, patterns: &PatternSet, options: GreedyOptions) -> Result<bool> {
+    Driver::run(rw, patterns, options, |driver, rw| {
+        // Each isolated op comes to rest alone, while it is in the cache.
+        let (mut scopes, mut converged) = (vec![root], true);
+        while let Some(scope) = scopes.pop() {
+            if !scope.is_erased(rw) {
+                converged &= driver.simplify(rw, scope)?;
+                scopes.extend(driver.isolated.drain(..).rev());
+            }
+        }
+        Ok(converged)
+    })
+}
+
+/// Rewrites some ops and the ops that those rewrites create, and touches no other.
+pub fn apply_patterns_to(rw: &mut Rewriter, ops: &[Op], patterns: &PatternSet) -> Result {
+    Driver::run(rw, patterns, GreedyOptions::default(), |driver, rw| {
+        driver.only = Some(ops.iter().copied().collect());
+        ops.iter().rev().for_each(|op| driver.push(rw, *op));
+        driver.drain(rw).map(drop)
+    })
+}
+
+/// No sensible set of patterns rewrites each op this often.
+const REWRITES_PER_OP: usize = 1000;
+
+struct Driver<'p> {
+    patterns: &'p PatternSet,
+    options: GreedyOptions,
+    listener: Listener,
+    /// Ops outside it, and the op itself, are left alone.
+    scope: Option<Op>,
+    /// If set, all other ops are left alone.
+    only: Option<FxHashSet<Op>>,
+    stack: Vec<Op>,
+    stacked: FxHashSet<Op>,
+    /// Ops around a change. Looking at one can cost its whole body, so they wait until the stack is empty.
+    parents: Vec<Op>,
+    /// Found in the last sweep, and not entered.
+    isolated: Vec<Op>,
+    /// Found in the last sweep: ops with regions that have several blocks or are graphs.
+    unstructured: Vec<Op>,
+}
+
+impl<'p> Driver<'p> {
+    fn run<T>(
+        rw: &mut Rewriter,
+        patterns: &'p PatternSet,
+        options: GreedyOptions,
+        work: impl FnOnce(&mut Self, &mut Rewriter) -> Result<T>,
+    ) -> Result<T> {
+        let (stack, parents, isolated, unstructured) = Default::default();
+        let (listener, stacked) = (rw.listen(), FxHashSet::default());
+        let mut driver = Self {
+            patterns,
+            options,
+            listener,
+            scope: None,
+            only: None,
+            stack,
+            stacked,
+            parents,
+            isolated,
+            unstructured,
+        };
+        let result = rw.at(purlin_ir::Point::Detached, |rw| work(&mut driver, rw));
+        rw.stop_listening(driver.listener);
+        result
+    }
+
+    fn simplify(&mut self, rw: &mut Rewriter, scope: Op) -> Result<bool> {
+        self.scope = Some(scope);
+        for _ in 0..self.options.max_sweeps.unwrap_or(usize::MAX) {
+            self.seed(rw, scope);
+            let mut changed = self.drain(rw)?;
+            for op in std::mem::take(&mut self.unstructured) {
+                for position in 0..if op.is_erased(rw) { 0 } else { op.regions(rw).len() } {
+                    changed |= simplify_region(rw, op.region(rw, position), self.options.regions);
+                }
+            }
+            if !changed {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Puts every op of the scope on the stack, and shares constants on the way.
+    fn seed(&mut self, rw: &mut Rewriter, scope: Op) {
+        let mut ops = std::mem::take(&mut self.stack);
+        ops.clear();
+        self.isolated.clear();
+        let mut walk = scope.visit(rw);
+        while let Some(visit) = walk.next() {
+            match visit {
+                Visit::Enter(op) if op != scope && op.has(rw, Traits::ISOLATED) => {
+                    walk.skip_regions();
+                    self.isolated.push(op);
+                    ops.push(op);
+                }
+                Visit::Enter(op) => {
+                    if op.regions(rw).iter().any(|region| region.only_block(rw).is_none() || region.is_graph(rw)) {
+                        self.unstructured.push(op);
+                    }
+                    ops.extend((self.options.top_down && op != scope).then_some(op));
+                }
+                Visit::Exit(op) => ops.extend((!self.options.top_down && op != scope).then_some(op)),
+            }
+        }
+        if self.options.share_constants {
+            let mut constants = Constants::default();
+            ops.retain(|&op| op.constant(rw).is_none_or(|value| constants.share(rw, op, value)));
+        }
+        while rw.next_change(&mut self.listener).is_some() {}
+        if self.options.top_down {
+            ops.reverse();
+        }
+        self.stacked = ops.iter().copied().collect();
+        self.stack = ops;
+    }
+
+    /// Works until the stack is empty, and returns whether anything changed.
+    fn drain(&mut self, rw: &mut Rewriter) -> Result<bool> {
+        let (mut changed, mut rewrites) = (false, 0);
+        let (cycle_bound, mut suspects) = (REWRITES_PER_OP * (self.stack.len() + 10), Vec::new());
+        while self.options.max_rewrites.is_none_or(|most| rewrites < most)
+            && let Some(op) = self.pop(rw)
+        {
+            let location = op.location(rw);
+            let Some(pattern) = self.rewrite(rw, op) else { continue };
+            changed = true;
+            self.follow_changes(rw);
+            rewrites += usize::from(!pattern.is_empty());
+            if rewrites > cycle_bound && !pattern.is_empty() && !suspects.contains(&pattern) {
+                suspects.push(pattern);
+            }
+            if rewrites > cycle_bound + REWRITES_PER_OP {
+                let message = format!("these patterns keep rewriting without end: {}", suspects.join(", "));
+                return Err(purlin_ir::Diagnostic::error(location, message));
+            }
+        }
+        Ok(changed)
+    }
+
+    fn pop(&mut self, ir: &Ir) -> Option<Op> {
+        loop {
+            if self.stack.is_empty() {
+                std::mem::take(&mut self.parents).into_iter().rev().for_each(|parent| self.push(ir, parent));
+            }
+            let op = self.stack.pop()?;
+            self.stacked.remove(&op);
+            if !op.is_erased(ir) {
+                return Some(op);
+            }
+        }
+    }
+
+    /// If something changed, the name of the pattern that did it; empty for the driver's own rewrites.
+    fn rewrite(&mut self, rw: &mut Rewriter, op: Op) -> Option<&'static str> {
+        if is_trivially_dead(rw, op) {
+            rw.erase_op(op);
+            return Some("");
+        }
+        if self.options.fold && (move_constants_right(rw, op).is_some() || try_fold(rw, op).is_some()) {
+            return Some("");
+        }
+        let mut patterns = self.patterns.for_kind(op.kind(rw)).iter();
+        let applied = patterns.find(|pattern| {
+            rw.before(op);
+            (pattern.apply)(rw, op).is_some()
+        });
+        applied.map(|pattern| pattern.name)
+    }
+
+    fn follow_changes(&mut self, rw: &mut Rewriter) {
+        while let Some(change) = rw.next_change(&mut self.listener) {
+            match change {
+                Change::Inserted(op) | Change::Modified(op) if !op.is_erased(rw) => {
+                    if let (Some(only), Change::Inserted(_)) = (&mut self.only, change) {
+                        only.insert(op);
+                    }
+                    self.push(rw, op);
+                    self.parents.extend(op.parent_op(rw).filter(|parent| self.parents.last() != Some(parent)));
+                }
+                // Its op may be dead now, or may have the single user that a pattern wants.
+                Change::UseDropped(value) if !value.is_erased(rw) && value.uses(rw).nth(1).is_none() => {
+                    match value.defining_op(rw) {
+                        Some(op) => self.push(rw, op),
+                        None => self.parents.extend(value.owner_op(rw)),
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn push(&mut self, ir: &Ir, op: Op) {
+        let is_inside = |scope: Op| op != scope && (scope.has(ir, Traits::ISOLATED) || scope.contains(ir, op));
+        let is_wanted = || self.scope.is_none_or(is_inside) && self.only.as_ref().is_none_or(|only| only.contains(&op));
+        if !op.is_erased(ir) && op.parent_block(ir).is_some() && is_wanted() && self.stacked.insert(op) {
+            self.stack.push(op);
+        }
+    }
+}
+
+/// Patterns then need to look for a commutative op's constant on one side only.
+fn move_constants_right(rw: &mut Rewriter, op: Op) -> Option<()> {
+    require(op.has(rw, Traits::COMMUTATIVE))?;
+    let is_constant = |value: &purlin_ir::Value| value.constant(rw).is_some();
+    require(!op.operands(rw).is_sorted_by_key(is_constant))?;
+    let mut operands = Values::from_slice(op.operands(rw));
+    operands.sort_by_key(is_constant);
+    rw.set_operands(op, &operands);
+    Some(())
+}

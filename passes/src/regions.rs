@@ -1,0 +1,107 @@
+//! Removes what no path needs: unreachable blocks, and ops and block arguments that only feed each other.
+
+use purlin_interfaces::{Branch, branch_flows, incoming_edges, is_removable, is_trivially_dead};
+use purlin_ir::{Block, DominatorTree, Ir, Op, Owner, Point, Region, Rewriter, Value, Values};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::RegionSimplification;
+
+/// Returns whether anything changed.
+pub(crate) fn simplify_region(rw: &mut Rewriter, region: Region, level: RegionSimplification) -> bool {
+    level != RegionSimplification::Disabled && (erase_unreachable_blocks(rw, region) | erase_dead_cycles(rw, region))
+}
+
+/// Erases the blocks that the region's entry does not reach. Returns whether there were any.
+pub fn erase_unreachable_blocks(rw: &mut Rewriter, region: Region) -> bool {
+    if region.first_block(rw) == region.last_block(rw) {
+        return false;
+    }
+    let tree = DominatorTree::new(rw, region);
+    let unreachable: Vec<Block> = region.blocks(rw).filter(|block| !tree.is_reachable(*block)).collect();
+    rw.erase_blocks(&unreachable);
+    !unreachable.is_empty()
+}
+
+/// Erases every op in `root` that is unused and has no effect, also those that this makes so.
+pub fn erase_dead_ops(rw: &mut Rewriter, root: Op) {
+    let mut pending: Vec<Op> = root.walk(rw).skip(1).collect();
+    while let Some(op) = pending.pop() {
+        if !op.is_erased(rw) && is_trivially_dead(rw, op) {
+            let used = op
+                .operands(rw)
+                .iter()
+                .filter(|value| value.only_use(rw).is_some() && value.is_defined_inside(rw, root));
+            pending.extend(used.filter_map(|value| value.defining_op(rw)));
+            rw.erase_op(op);
+        }
+    }
+}
+
+/// The ops directly in a region, and the arguments of its blocks, that something with an effect depends on.
+#[derive(Default)]
+struct Live {
+    ops: FxHashSet<Op>,
+    arguments: FxHashSet<Value>,
+}
+
+impl Live {
+    fn new(ir: &Ir, region: Region) -> Self {
+        let mut live = Self::default();
+        let mut incoming = FxHashMap::<Value, Values>::default();
+        let mut needed: Vec<Value> = Vec::new();
+        for op in region.ops(ir).filter(|op| !is_removable(ir, *op)) {
+            let forwarded: FxHashSet<_> = branch_flows(ir, op).map(|(operand, _)| operand).collect();
+            branch_flows(ir, op)
+                .for_each(|(operand, argument)| incoming.entry(argument).or_default().push(operand.value(ir)));
+            if op.model::<dyn Branch>(ir).is_none() {
+                needed.extend(op.successors(ir).iter().flat_map(|block| block.arguments(ir)));
+            }
+            let operands = op.walk(ir).flat_map(|nested| nested.operand_uses(ir));
+            needed.extend(operands.filter(|operand| !forwarded.contains(operand)).map(|operand| operand.value(ir)));
+            live.ops.insert(op);
+        }
+        while let Some(value) = needed.pop() {
+            match value.owner(ir) {
+                _ if value.parent_region(ir) != Some(region) => {}
+                Owner::Op(op) if live.ops.insert(op) => {
+                    needed.extend(op.walk(ir).flat_map(|nested| nested.operands(ir)))
+                }
+                Owner::Block(_) if live.arguments.insert(value) => {
+                    needed.extend(incoming.remove(&value).unwrap_or_default())
+                }
+                _ => {}
+            }
+        }
+        live
+    }
+}
+
+fn erase_dead_cycles(rw: &mut Rewriter, region: Region) -> bool {
+    let live = Live::new(rw, region);
+    let dead_ops: Vec<Op> = region.ops(rw).filter(|op| !live.ops.contains(op)).collect();
+    let has_dead_argument =
+        |block: &Block| block.arguments(rw).iter().any(|argument| !live.arguments.contains(argument));
+    let blocks: Vec<Block> = region.blocks(rw).skip(1).filter(has_dead_argument).collect();
+    let keeps =
+        |ir: &Ir, block: Block| block.arguments(ir).iter().map(|argument| live.arguments.contains(argument)).collect();
+    let kept: Vec<Vec<bool>> = blocks.iter().map(|block| keeps(rw, *block)).collect();
+    for (&block, kept) in blocks.iter().zip(&kept) {
+        for (branch, successor) in incoming_edges(rw, block) {
+            let model =
+                branch.model::<dyn Branch>(rw).expect("other terminators keep their successors' arguments live");
+            let forwarded = branch.operands(rw)[model.forwarded(rw, branch, successor)].iter().zip(kept);
+            let values: Values = forwarded.filter(|(_, kept)| **kept).map(|(value, _)| *value).collect();
+            model.set_forwarded(rw, branch, successor, &values);
+        }
+    }
+    if !dead_ops.is_empty() {
+        // They may use each other in a circle, so they go together.
+        let grave = rw.new_detached_block(&[]);
+        dead_ops.iter().for_each(|op| rw.move_op(*op, Point::End(grave)));
+        rw.erase_blocks(&[grave]);
+    }
+    for (&block, kept) in blocks.iter().zip(&kept) {
+        rw.erase_arguments(block, |position| !kept[position]);
+    }
+    !dead_ops.is_empty() || !blocks.is_empty()
+}

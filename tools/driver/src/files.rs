@@ -1,0 +1,81 @@
+//! Reading the input, writing the output, and talking to the user.
+
+use std::fs;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use purlin_ir::{Context, Diagnostic, Result, SourceId};
+
+/// Writes to standard error. If nobody reads it, there is nobody to tell.
+pub fn tell(text: impl std::fmt::Display) {
+    let _ = io::stderr().write_all(text.to_string().as_bytes());
+}
+
+/// Shows a diagnostic on standard error, in colour on a terminal.
+pub fn show(ctx: &Context, diagnostic: &Diagnostic) {
+    tell(diagnostic.render(ctx, io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()));
+}
+
+/// The status for a run that succeeded, failed after showing why, or has an error with no place in the input.
+pub fn exit_code(tool: &str, outcome: Result<bool>) -> ExitCode {
+    let succeeded = outcome.unwrap_or_else(|error| {
+        tell(format_args!("{tool}: error: {error}\n"));
+        false
+    });
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Adds a file, or standard input for `-`, to the context. Bytes that are not text are an error at their place.
+pub fn read_source(ctx: &Context, path: &Path) -> Result<SourceId> {
+    let (name, bytes) = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+    } else {
+        (path.to_string_lossy(), fs::read(path))
+    };
+    let bytes = bytes.map_err(|error| Diagnostic::unlocated(format!("cannot read {name}: {error}")))?;
+    String::from_utf8(bytes).map(|text| ctx.add_source(&name, text)).map_err(|error| {
+        let (bytes, valid) = (error.as_bytes(), error.utf8_error().valid_up_to());
+        let message = match bytes.starts_with(b"ML\xEFR") {
+            true => format!("this is MLIR bytecode; convert it to text with `mlir-opt {name} -o text.mlir`"),
+            false => format!("expected UTF-8 text, found the byte 0x{:02X}", bytes[valid]),
+        };
+        let readable = String::from_utf8_lossy(&bytes[..valid]).into_owned();
+        Diagnostic::error(ctx.add_source(&name, readable).location(valid), message)
+    })
+}
+
+/// Writes a file, or standard output for `-`. A file is replaced whole or not at all, and a closed pipe is no error.
+pub fn write_output(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    let buffered = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let written = match fs::metadata(path) {
+        _ if path == Path::new("-") => buffered(&mut io::stdout().lock()),
+        Ok(existing) if existing.is_file() => replace(path, existing.permissions(), buffered),
+        Ok(_) => fs::File::create(path).and_then(|mut device| buffered(&mut device)),
+        Err(_) => {
+            fs::File::create(path).and_then(|mut new| buffered(&mut new).inspect_err(|_| _ = fs::remove_file(path)))
+        }
+    };
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::unlocated(format!("cannot write {}: {error}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn replace(
+    path: &Path,
+    permissions: fs::Permissions,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let target = fs::canonicalize(path)?;
+    let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    write(draft.as_file_mut())?;
+    draft.as_file().set_permissions(permissions)?;
+    draft.persist(&target).map(drop).map_err(|error| error.error)
+}

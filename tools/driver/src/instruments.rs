@@ -1,0 +1,97 @@
+//! What the flags ask to see while passes run: the IR, times and statistics.
+
+use std::time::{Duration, Instant};
+
+use purlin_ir::pass::Observer;
+use purlin_ir::{Ir, Op, Result};
+
+use crate::files::tell;
+use crate::flags::Flags;
+
+pub struct Instruments<'f> {
+    flags: &'f Flags,
+    /// Only if some flag asks for it, since nested pipelines call an observer once per function.
+    prints: bool,
+    started: Instant,
+    revision: u64,
+    times: Vec<(&'static str, Duration)>,
+    statistics: Vec<((&'static str, &'static str), u64)>,
+}
+
+fn add<K: PartialEq, V: std::ops::AddAssign>(totals: &mut Vec<(K, V)>, key: K, amount: V) {
+    match totals.iter_mut().find(|(other, _)| *other == key) {
+        Some((_, total)) => *total += amount,
+        None => totals.push((key, amount)),
+    }
+}
+
+impl<'f> Instruments<'f> {
+    pub fn new(flags: &'f Flags) -> Self {
+        let prints = ["before-all", "after-all", "after-change"]
+            .iter()
+            .any(|when| flags.is_set(&format!("mlir-print-ir-{when}")))
+            || flags.list("mlir-print-ir-before").chain(flags.list("mlir-print-ir-after")).next().is_some();
+        Self { flags, prints, started: Instant::now(), revision: 0, times: Vec::new(), statistics: Vec::new() }
+    }
+
+    /// Charges the time since the last step to this one.
+    pub fn finished(&mut self, step: &'static str) {
+        let now = Instant::now();
+        add(&mut self.times, step, now - std::mem::replace(&mut self.started, now));
+    }
+
+    pub fn report(&self) {
+        if self.flags.is_set("mlir-timing") {
+            let total: Duration = self.times.iter().map(|(_, time)| *time).sum();
+            tell("Wall time\n");
+            for (step, time) in self.times.iter().chain([&("total", total)]) {
+                tell(format_args!(
+                    "{:10.4} s {:6.1}%  {step}\n",
+                    time.as_secs_f64(),
+                    100.0 * time.div_duration_f64(total)
+                ));
+            }
+        }
+        if self.flags.is_set("mlir-pass-statistics") {
+            tell("Pass statistics\n");
+            self.statistics.iter().for_each(|((pass, name), count)| tell(format_args!("{count:10}  {pass}: {name}\n")));
+        }
+    }
+
+    fn wants(&self, when: &str, pass: &str) -> bool {
+        let flag = format!("mlir-print-ir-{when}");
+        self.flags.is_set(&format!("{flag}-all")) || self.flags.list(&flag).any(|listed| listed == pass)
+    }
+
+    fn dump(&mut self, ir: &Ir, when: &str, pass: &str, op: Op) {
+        tell(format_args!(
+            "// -----// IR Dump {when} {pass} //----- //\n{}\n",
+            op.print(ir, self.flags.print_options())
+        ));
+        self.finished("print the IR around passes");
+    }
+}
+
+impl Observer for Instruments<'_> {
+    fn before_pass(&mut self, ir: &mut Ir, pass: &'static str, op: Op) -> Result {
+        if self.prints && self.wants("before", pass) {
+            self.dump(ir, "Before", pass, op);
+        }
+        self.revision = ir.revision();
+        Ok(())
+    }
+
+    fn after_pass(&mut self, ir: &mut Ir, pass: &'static str, op: Op) -> Result {
+        self.finished(pass);
+        ir.take_statistics().into_iter().for_each(|(name, count)| add(&mut self.statistics, (pass, name), count));
+        if self.prints {
+            let only_changes = self.flags.is_set("mlir-print-ir-after-change");
+            let is_picked =
+                self.wants("after", pass) || only_changes && self.flags.list("mlir-print-ir-after").next().is_none();
+            if is_picked && (!only_changes || ir.revision() != self.revision) {
+                self.dump(ir, "After", pass, op);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! One run: read, then parse, verify, transform and print each part of the input, then write.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use purlin_ir::pass::Pipeline;
+use purlin_ir::text::Text;
+use purlin_ir::{Context, Ir, Result, SourceId};
+
+use crate::expectations;
+use crate::files::{read_source, show, write_output};
+use crate::flags::Flags;
+use crate::instruments::Instruments;
+
+const MODULE: &str = "builtin.module";
+
+/// Whether the run succeeded. Errors that have a place in the input have been shown.
+pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
+    if flags.is_set("show-dialects") {
+        let dialects: Vec<_> = ctx.dialects().collect();
+        return write_output(Path::new("-"), |out| writeln!(out, "Available Dialects: {}", dialects.join(",")))
+            .map(|()| true);
+    }
+    let pipeline = flags.pipeline(&ctx, MODULE)?;
+    let mut instruments = Instruments::new(flags);
+    let source = match read_source(&ctx, flags.path("input")) {
+        Err(error) if error.location.is_some() => {
+            show(&ctx, &error);
+            return Ok(false);
+        }
+        read => read?,
+    };
+    let marker = flags.text("split-input-file").filter(|marker| !marker.is_empty());
+    let (mut outputs, mut succeeded) = (Vec::new(), true);
+    for part in split(source.text(&ctx), marker) {
+        let mut ir = Ir::new(ctx.clone());
+        let outcome = process(&mut ir, source, part.clone(), flags, &pipeline, &mut instruments);
+        let mut diagnostics = ir.take_diagnostics();
+        diagnostics.extend(outcome.as_ref().err().cloned());
+        if let Some(level) = flags.text("verify-diagnostics") {
+            diagnostics = expectations::check(&ctx, source, part, &diagnostics, level == "all");
+            succeeded &= diagnostics.is_empty();
+        } else {
+            succeeded &= outcome.is_ok();
+        }
+        diagnostics.iter().for_each(|diagnostic| show(&ctx, diagnostic));
+        outputs.push(outcome.ok());
+    }
+    // FileCheck tests read the good parts of a run that fails, but a file is never replaced by half a result.
+    if succeeded || flags.path("o") == Path::new("-") {
+        write_output(flags.path("o"), |mut out| {
+            for (position, text) in outputs.iter().enumerate() {
+                marker.filter(|_| position > 0).map_or(Ok(()), |marker| writeln!(out, "{marker}"))?;
+                text.as_ref().map_or(Ok(()), |text| text.write_to(&mut out))?;
+                if text.is_some() && !flags.print_options().local_scope {
+                    writeln!(out)?;
+                }
+            }
+            Ok(())
+        })?;
+    }
+    instruments.finished("write");
+    instruments.report();
+    Ok(succeeded)
+}
+
+fn process(
+    ir: &mut Ir,
+    source: SourceId,
+    part: Range<usize>,
+    flags: &Flags,
+    pipeline: &Pipeline,
+    instruments: &mut Instruments,
+) -> Result<Text> {
+    let root = ir.parse_source(source, part, !flags.is_set("no-implicit-module"))?;
+    instruments.finished("read and parse");
+    purlin_ir::verify(ir, root)?;
+    instruments.finished("verify the input");
+    let other = (root.name(ir) != MODULE).then(|| flags.pipeline(ir, root.name(ir))).transpose()?;
+    let pipeline = other.as_ref().unwrap_or(pipeline);
+    pipeline.run(ir, root, instruments)?;
+    if !pipeline.verify_each {
+        // Custom printers rely on valid ops.
+        purlin_ir::verify(ir, root)?;
+    }
+    let text = root.print(ir, flags.print_options());
+    instruments.finished("print");
+    Ok(text)
+}
+
+/// The ranges between markers. A longer line of dashes is not a marker.
+fn split(text: &str, marker: Option<&str>) -> Vec<Range<usize>> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, marker) in marker.into_iter().flat_map(|marker| text.match_indices(marker)) {
+        if !text[at + marker.len()..].starts_with('-') {
+            parts.push(start..at);
+            start = at + marker.len();
+        }
+    }
+    parts.push(start..text.len());
+    parts
+}

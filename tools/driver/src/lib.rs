@@ -1,0 +1,31 @@
+//! The command line of `mlir-opt`, for any context.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     let ctx = purlin_ir::Context::new();
+//!     // Register your dialects and passes here.
+//!     purlin_driver::main("my-opt", ctx)
+//! }
+//! ```
+
+mod expectations;
+pub mod files;
+mod flags;
+mod instruments;
+mod job;
+
+use std::process::ExitCode;
+
+use purlin_ir::Context;
+
+/// Runs the tool on the process's arguments. It prints what the flags ask for, and its errors to standard error.
+pub fn main(name: &'static str, mut ctx: Context) -> ExitCode {
+    let outcome = flags::Flags::parse(name, &ctx, std::env::args_os()).and_then(|flags| match flags {
+        Some(flags) => {
+            ctx.allow_unregistered_dialects = flags.is_set("allow-unregistered-dialect");
+            job::run(ctx.into(), &flags)
+        }
+        None => Ok(true),
+    });
+    files::exit_code(name, outcome)
+}

@@ -1,0 +1,5 @@
+//! Reads MLIR text, runs passes on it and prints it, with the flags of `mlir-opt`.
+
+fn main() -> std::process::ExitCode {
+    purlin_driver::main("purlin-opt", purlin_tools::context())
+}

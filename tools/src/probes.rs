@@ -1,0 +1,38 @@
+//! Ops with which a test file questions an analysis.
+
+use purlin_ir::Context;
+use purlin_ir::constraint::{INDEX, INT_LIKE, TypeConstraint, same};
+use purlin_ir::property::{AnyAttr, Int64, Map, Str, Unit};
+
+const INDEX_OR_SHAPED: TypeConstraint =
+    TypeConstraint::new("an index or a shaped value", |ctx, ty| ty == purlin_ir::Type::INDEX || ty.is_shaped(ctx));
+
+purlin_ir::ops! {
+    /// Asks for a bound of an index, or of one size of a shaped value.
+    op ReifyBound "test.reify_bound" (var: INDEX_OR_SHAPED) -> (result: INDEX = _) {
+        properties: (dim: Int64?, r#type: Str = "EQ", constant: Unit, scalable: Unit, vscale_min: Int64?, vscale_max: Int64?);
+        traits: PURE;
+    }
+
+    /// Asks whether two indices, or two affine maps of indices, compare in some way.
+    op Compare "test.compare" (var_operands: [INDEX]) {
+        properties: (cmp: Str = "EQ", lhs_map: Map?, rhs_map: Map?, compose: Unit);
+    }
+
+    /// A value of which only its ranges are known.
+    op WithBounds "test.with_bounds" () -> (result: INT_LIKE) {
+        properties: (umin: AnyAttr, umax: AnyAttr, smin: AnyAttr, smax: AnyAttr);
+        traits: NO_EFFECTS;
+        format: "attr-dict `:` type($result)";
+    }
+
+    /// Its operand, with the ranges that the analysis found written on it.
+    op ReflectBounds "test.reflect_bounds" (value: INT_LIKE = same(result)) -> (result: INT_LIKE = same(value)) {
+        properties: (umin: AnyAttr?, umax: AnyAttr?, smin: AnyAttr?, smax: AnyAttr?);
+        format: "attr-dict $value `:` type($result)";
+    }
+}
+
+pub fn register(ctx: &mut Context) {
+    ctx.register_ops(OPS);
+}
