@@ -50,3 +50,16 @@ pub fn incoming_edges(ir: &Ir, block: Block) -> Vec<(Op, usize)> {
         |op: Op| (0..op.successors(ir).len()).filter(move |&at| op.successors(ir)[at] == block).map(move |at| (op, at));
     branches.into_iter().flat_map(edges).collect()
 }
+
+/// Builds an unconditional branch to a block, with values for its arguments.
+pub type JumpBuilder = fn(&mut Rewriter, Block, &[Value]) -> Op;
+
+/// Says how passes that name no dialect build a branch, for [`jump_builder`].
+pub fn register_jump_builder(ctx: &mut purlin_ir::Context, builder: JumpBuilder) {
+    *ctx.extension_mut() = Some(builder);
+}
+
+/// How to build a branch, if a dialect has said so.
+pub fn jump_builder(ctx: &purlin_ir::Context) -> Option<JumpBuilder> {
+    *ctx.extension::<Option<JumpBuilder>>()?
+}

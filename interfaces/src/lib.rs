@@ -9,10 +9,13 @@ mod call;
 mod effects;
 mod fold;
 mod function;
+pub mod function_syntax;
+mod int;
 mod loop_like;
 mod mixed;
 mod pattern;
 mod region_branch;
+mod scalar;
 mod shape;
 mod subset;
 
@@ -21,10 +24,12 @@ pub use call::*;
 pub use effects::*;
 pub use fold::*;
 pub use function::*;
+pub use int::*;
 pub use loop_like::*;
 pub use mixed::*;
 pub use pattern::*;
 pub use region_branch::*;
+pub use scalar::*;
 pub use shape::*;
 pub use subset::*;
 

@@ -113,4 +113,14 @@ impl FloatFormat {
     pub const fn precision(self) -> u32 {
         self.layout().fraction_bits + !matches!(self, Self::F80) as u32
     }
+
+    /// Whether `other` has every finite value of this format.
+    pub fn is_subset_of(self, other: Self) -> bool {
+        let exponents = |layout: Layout| {
+            let top_field = (1 << layout.exponent_bits) - 1 - i32::from(layout.specials == Specials::Ieee);
+            (-layout.bias, top_field - layout.bias)
+        };
+        let ((low, high), (other_low, other_high)) = (exponents(self.layout()), exponents(other.layout()));
+        self.precision() <= other.precision() && other_low <= low && high <= other_high
+    }
 }

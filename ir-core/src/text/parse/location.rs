@@ -32,6 +32,11 @@ impl Parser<'_> {
         })
     }
 
+    /// Passes over a `loc(...)` that belongs to nothing, such as that of a declaration's argument.
+    pub fn skip_location(&mut self) -> Result {
+        self.trailing_location().map(drop)
+    }
+
     /// The location, once all aliases are defined.
     pub(crate) fn resolve_location(&mut self, location: TrailingLocation) -> Result<Location> {
         match location {

@@ -1,0 +1,61 @@
+//! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
+//!
+//! Its constants are what every other dialect's folds become, unless that dialect has constants of its own.
+
+mod attrs;
+mod compare;
+mod conversion;
+mod fold;
+mod matchers;
+mod ops;
+mod patterns;
+mod ranges;
+mod semantics;
+
+pub use attrs::*;
+pub use matchers::{is_negation, negated_operand};
+pub use ops::*;
+use purlin_interfaces::{IntOperation, SelectLike, Speculation, register_fallback_materializer};
+use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
+
+/// Adds the dialect, and `ub`, to a context.
+pub fn register(ctx: &mut Context) {
+    if !ctx.register_dialect("arith") {
+        return;
+    }
+    purlin_ub::register(ctx);
+    ctx.register_enum(FastMath::DEF);
+    ctx.register_enum(Overflow::DEF);
+    ctx.register_ops(OPS);
+    register_fallback_materializer(ctx, materialize);
+    ctx.attach::<dyn SelectLike, Select>(&SelectModel);
+    let divisions = [DivSI::DEF, DivUI::DEF, CeilDivSI::DEF, CeilDivUI::DEF, FloorDivSI::DEF, RemSI::DEF, RemUI::DEF];
+    ctx.attach_to::<dyn Speculation>(&divisions, &division_is_defined);
+    semantics::register(ctx);
+    ranges::register(ctx);
+    fold::register(ctx);
+    patterns::register(ctx);
+}
+
+fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {
+    if value.ty(rw) == Some(ty) && Constant::can_hold(rw, value) {
+        return Some(Constant::of(rw, value));
+    }
+    purlin_ub::materialize(rw, value, ty)
+}
+
+/// Whether the divisor is a constant that suits every dividend: not zero, and for signed integers not minus one.
+fn division_is_defined(ir: &Ir, op: Op) -> bool {
+    use IntOperation::*;
+    let is_signed = matches!(op.def(ir).row(), Some(DivS | CeilDivS | FloorDivS | RemS));
+    matchers::int(ir, op.operand(ir, 1).constant(ir))
+        .is_some_and(|divisor| !(divisor.is_zero() || is_signed && divisor.is_all_ones()))
+}
+
+struct SelectModel;
+
+impl SelectLike for SelectModel {
+    fn choices(&self, ir: &Ir, op: Op) -> [Value; 3] {
+        [0, 1, 2].map(|position| op.operand(ir, position))
+    }
+}

@@ -1,0 +1,88 @@
+//! The `cf` dialect: branches between the blocks of a region.
+
+mod ops;
+mod patterns;
+
+use std::ops::Range;
+
+pub use ops::*;
+use purlin_interfaces::{Branch, EffectKind, EffectsOn, Known, MemoryEffects, register_jump_builder};
+use purlin_ir::{Context, Ir, Op, Rewriter, Value};
+
+/// Adds the dialect, and `arith`, to a context.
+pub fn register(ctx: &mut Context) {
+    if !ctx.register_dialect("cf") {
+        return;
+    }
+    purlin_arith::register(ctx);
+    ctx.register_ops(OPS);
+    ctx.attach::<dyn MemoryEffects, Assert>(&EffectsOn(&[(EffectKind::Write, "")]));
+    ctx.attach::<dyn Branch, Br>(&BrModel);
+    ctx.attach::<dyn Branch, CondBr>(&CondBrModel);
+    ctx.attach::<dyn Branch, Switch>(&SwitchModel);
+    register_jump_builder(ctx, |rw, block, arguments| Br::build(rw, arguments, block).0);
+    patterns::register(ctx);
+}
+
+struct BrModel;
+
+impl Branch for BrModel {
+    fn forwarded(&self, ir: &Ir, op: Op, _: usize) -> Range<usize> {
+        0..op.operands(ir).len()
+    }
+
+    fn set_forwarded(&self, rw: &mut Rewriter, op: Op, _: usize, values: &[Value]) {
+        rw.set_operands(op, values);
+    }
+
+    fn taken(&self, _: &Ir, _: Op, _: Known) -> Option<usize> {
+        Some(0)
+    }
+}
+
+struct CondBrModel;
+
+impl Branch for CondBrModel {
+    fn forwarded(&self, ir: &Ir, op: Op, successor: usize) -> Range<usize> {
+        op.operand_range(ir, successor + 1)
+    }
+
+    fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]) {
+        rw.set_operand_group(op, successor + 1, values);
+    }
+
+    fn taken(&self, ir: &Ir, op: Op, known: Known) -> Option<usize> {
+        Some(usize::from(!known(CondBr(op).condition(ir))?.as_bool()?))
+    }
+}
+
+struct SwitchModel;
+
+impl Branch for SwitchModel {
+    fn forwarded(&self, ir: &Ir, op: Op, successor: usize) -> Range<usize> {
+        match successor.checked_sub(1) {
+            Some(case) => Switch(op).case_ranges(ir).nth(case).expect("each case has a segment"),
+            None => op.operand_range(ir, 1),
+        }
+    }
+
+    fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]) {
+        let switch = Switch(op);
+        let Some(case) = successor.checked_sub(1) else { return switch.set_default_arguments(rw, values) };
+        let (old, first) = (self.forwarded(rw, op, successor), op.operand_range(rw, 2).start);
+        let (mut arguments, mut sizes) =
+            (switch.case_arguments(rw).to_vec(), switch.case_operand_segments(rw).to_vec());
+        arguments.splice(old.start - first..old.end - first, values.iter().copied());
+        sizes[case] = values.len() as i64;
+        switch.set_case_arguments(rw, &arguments);
+        switch.set_case_operand_segments(rw, &sizes);
+    }
+
+    fn taken(&self, ir: &Ir, op: Op, known: Known) -> Option<usize> {
+        if Switch(op).case_dests(ir).is_empty() {
+            return Some(0);
+        }
+        let flag = known(Switch(op).flag(ir))?.as_int(ir)?;
+        Some(Switch(op).values(ir).position(|value| value == *flag).map_or(0, |case| case + 1))
+    }
+}

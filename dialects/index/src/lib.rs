@@ -1,0 +1,35 @@
+//! The `index` dialect: arithmetic on integers whose width the target picks.
+//!
+//! Indices are computed in 64 bits, and nothing is folded or proved that would come out differently in 32.
+
+mod fold;
+mod ops;
+mod semantics;
+
+pub use ops::*;
+use purlin_interfaces::register_materializer;
+use purlin_ir::{Attr, Context, Rewriter, Type, Value};
+
+/// The narrowest index that a target may have.
+const NARROW: u32 = 32;
+/// The width in which indices are stored.
+const WIDE: u32 = 64;
+
+/// Adds the dialect to a context.
+pub fn register(ctx: &mut Context) {
+    if ctx.register_dialect("index") {
+        ctx.register_attr(&PREDICATE);
+        ctx.register_ops(OPS);
+        register_materializer(ctx, "index", materialize);
+        semantics::register(ctx);
+        fold::register(ctx);
+    }
+}
+
+fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {
+    match ty {
+        Type::I1 => Some(BoolConstant::build(rw, value.as_bool()?).result(rw)),
+        Type::INDEX => value.as_i64(rw).map(|value| Constant::build(rw, value).result(rw)),
+        _ => None,
+    }
+}

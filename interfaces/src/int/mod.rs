@@ -1,0 +1,37 @@
+//! Integers: the operations that dialects share, and bounds on their results.
+
+mod operation;
+mod range;
+
+pub use operation::{IntComparison, IntOperation, NoWrap};
+use purlin_ir::number::ApInt;
+use purlin_ir::{Ir, Op};
+pub use range::IntRange;
+
+/// An op that bounds its integer results, given bounds on its operands. The range of a vector or tensor holds for each
+/// of its elements. Induction variables need no model: their bounds come from [`LoopLike`](crate::LoopLike).
+///
+/// For an op with one result, a `fn(&Ir, Op, &[Option<IntRange>]) -> Option<IntRange>` is a model.
+pub trait InferIntRange: Sync {
+    /// The range of one result, or `None` for any value. An operand that is not an integer has no range.
+    fn result_range(&self, ir: &Ir, op: Op, result: usize, operands: &[Option<IntRange>]) -> Option<IntRange>;
+}
+
+crate::interface!(InferIntRange);
+
+impl<F: Fn(&Ir, Op, &[Option<IntRange>]) -> Option<IntRange> + Sync> InferIntRange for F {
+    fn result_range(&self, ir: &Ir, op: Op, _: usize, operands: &[Option<IntRange>]) -> Option<IntRange> {
+        self(ir, op, operands)
+    }
+}
+
+/// How many of `lower`, `lower + step`, ... are below `upper`, exactly at any width.
+///
+/// `None` if the step is not positive, unless the loop is empty anyway, or if the count needs more than 64 bits.
+pub fn count_trips(lower: &ApInt, upper: &ApInt, step: Option<&ApInt>, signed: bool) -> Option<u64> {
+    if if signed { upper.scmp(lower) } else { upper.ucmp(lower) }.is_le() {
+        return Some(0);
+    }
+    // The distance may not fit as a signed number, but always does as an unsigned one.
+    upper.sub(lower).udiv_ceil(step.filter(|step| !signed || step.is_positive())?)?.to_u64()
+}
