@@ -8,6 +8,13 @@ use purlin_ir::Context;
 pub fn context() -> Context {
     let mut ctx = Context::new();
     purlin_passes::register(&mut ctx);
+    purlin_arith::register(&mut ctx);
+    purlin_cf::register(&mut ctx);
+    purlin_func::register(&mut ctx);
+    purlin_index::register(&mut ctx);
+    purlin_math::register(&mut ctx);
+    purlin_vector::register(&mut ctx);
+    purlin_scf::register(&mut ctx);
     probes::register(&mut ctx);
     ctx
 }
