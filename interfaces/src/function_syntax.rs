@@ -56,7 +56,11 @@ pub fn parse(p: &mut OpParser, state: &mut OpState) -> Result {
 fn parse_arguments(p: &mut OpParser, named: &mut Vec<Argument>) -> Result<Annotated> {
     let mut have_names = None;
     p.list(Token::LParen, |p| {
-        if *have_names.get_or_insert(p.at(Token::ValueName)) {
+        let has_name = p.at(Token::ValueName);
+        if *have_names.get_or_insert(has_name) != has_name {
+            return Err(p.error(format!("expected all arguments to have names or none, found {}", p.found())));
+        }
+        if has_name {
             let argument = p.argument(true, true)?;
             named.push(argument);
             return Ok((argument.ty, argument.attrs));

@@ -12,6 +12,12 @@ purlin_ir::ops! {
     op ReifyBound "test.reify_bound" (var: INDEX_OR_SHAPED) -> (result: INDEX = _) {
         properties: (dim: Int64?, r#type: Str = "EQ", constant: Unit, scalable: Unit, vscale_min: Int64?, vscale_max: Int64?);
         traits: PURE;
+        verify: |ir, op| {
+            let (ty, dim) = (ReifyBound(op).var(ir).ty(ir), ReifyBound(op).dim(ir));
+            let is_suitable = dim.map_or(!ty.is_shaped(ir), |dim| (0..ty.rank(ir) as i64).contains(&dim));
+            purlin_ir::ensure!(is_suitable, "needs a 'dim' of a shaped value, and none for an index");
+            Ok(())
+        };
     }
 
     /// Asks whether two indices, or two affine maps of indices, compare in some way.

@@ -133,7 +133,9 @@ fn parse_switch(p: &mut OpParser, state: &mut OpState) -> Result {
     ensure!(ty.is_int(p.ctx), "needs an integer as its flag, found {}", ty.display(p.ctx));
     p.expect(Token::Comma)?;
     p.expect(Token::LBracket)?;
-    p.expect_keyword("default")?;
+    if !p.eat_keyword("default") {
+        return Err(p.error(format!("expected the 'default' case first, found {}", p.found())));
+    }
     let (default, mut cases) = (parse_target(p)?, Vec::new());
     while p.eat(Token::Comma) {
         if !matches!(p.peek(), Token::Integer | Token::Minus) {

@@ -104,15 +104,19 @@ impl Rewriter<'_> {
     /// If its dialect is not registered, or its result types are to be inferred from operands that do not suit it.
     #[track_caller]
     pub fn create(&mut self, mut state: OpState) -> Op {
-        for _ in state.def.signature.regions.iter().filter(|def| def.arity == Arity::One).skip(state.regions.len()) {
-            state.regions.push(self.new_region());
-        }
+        self.add_missing_regions(&mut state);
         let op = self.allocate(&mut state);
         if state.infer_results {
             self.infer_results(op).unwrap_or_else(|error| panic!("cannot build '{}': {error}", state.def.name));
         }
         self.ir.link_op(op, self.point);
         op
+    }
+
+    pub(crate) fn add_missing_regions(&mut self, state: &mut OpState) {
+        for _ in state.def.signature.regions.iter().filter(|def| def.arity == Arity::One).skip(state.regions.len()) {
+            state.regions.push(self.new_region());
+        }
     }
 
     /// Creates an op from untrusted parts, and checks that its typed accessors are safe to call.

@@ -234,7 +234,7 @@ impl OpParser<'_> {
         self.bump();
         let outer = std::mem::replace(&mut self.default_dialect, def.hooks.default_dialect);
         let parsed = match (def.hooks.parse, def.signature.format) {
-            (Some(parse), _) => parse(self, state),
+            (Some(parse), _) => parse(self, state).map(|()| self.rw.add_missing_regions(state)),
             (None, Some(format)) => self.formatted(format, state),
             (None, None) => Err(Diagnostic::unlocated("it has only the generic form")),
         };

@@ -52,18 +52,20 @@ impl Parser<'_> {
     fn entries(&mut self, mut value: impl FnMut(&mut Self, Name, Location) -> Result) -> Result {
         self.delimited(Token::LBrace, |parser| {
             let at = parser.here();
-            let key = parser.keyword_or_string()?;
+            let key = parser.keyword_or_string().map_err(|error| Diagnostic::error(at, &error.message))?;
             parser.expect(Token::Colon)?;
             value(parser, key, at)
         })
     }
 
-    fn dialect_resources(&mut self, dialect: Name, at: Location) -> Result {
+    fn dialect_resources(&mut self, dialect: Name, _: Location) -> Result {
         let dialect = dialect.as_str(self.ctx);
         self.entries(|parser, key, key_at| {
             if dialect != "builtin" {
-                let at = if parser.ctx.has_dialect(dialect) { key_at } else { at };
-                return Err(Diagnostic::error(at, format!("only the builtin dialect has resources, not '{dialect}'")));
+                return Err(Diagnostic::error(
+                    key_at,
+                    format!("only the builtin dialect has resources, not '{dialect}'"),
+                ));
             }
             let data = parser.resource_data()?;
             if parser.resource(key).set_data(parser.ctx, data) {
