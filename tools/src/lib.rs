@@ -15,6 +15,8 @@ pub fn context() -> Context {
     purlin_math::register(&mut ctx);
     purlin_vector::register(&mut ctx);
     purlin_scf::register(&mut ctx);
+    purlin_linalg::register(&mut ctx);
+    purlin_bufferization_ops::register(&mut ctx);
     probes::register(&mut ctx);
     ctx
 }

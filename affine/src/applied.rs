@@ -1,0 +1,194 @@
+//! A map together with its operands, and the normal form of the two.
+
+use purlin_interfaces::Mixed;
+use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
+use purlin_ir::{Ir, MAX_NESTING, Value, Values};
+
+use crate::ops::Apply;
+use crate::{Role, Roles};
+
+/// Composition stops before an expression has more nodes than this. Shared applies can make it grow exponentially.
+const MAX_COMPOSED_SIZE: usize = 512;
+
+/// A map and a value for each of its inputs: the dimensions, and then the symbols.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AppliedMap {
+    /// The map.
+    pub map: AffineMap,
+    /// Its inputs.
+    pub operands: Values,
+}
+
+/// Collects the operands of a map under construction. A value gets one position for each role that it has.
+#[derive(Default)]
+struct Inputs {
+    dims: Values,
+    symbols: Values,
+}
+
+impl Inputs {
+    fn add(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
+        let list = if is_symbol { &mut self.symbols } else { &mut self.dims };
+        let position = list.iter().position(|&known| known == value).unwrap_or_else(|| {
+            list.push(value);
+            list.len() - 1
+        });
+        if is_symbol { AffineExpr::symbol(position) } else { AffineExpr::dim(position) }
+    }
+
+    fn finish(self, results: Vec<AffineExpr>) -> AppliedMap {
+        let map = AffineMap::new(self.dims.len(), self.symbols.len(), results);
+        AppliedMap { map, operands: self.dims.into_iter().chain(self.symbols).collect() }
+    }
+}
+
+/// Whether the text form allows the expression: no dimension is a divisor or multiplies another.
+fn is_well_formed(expr: &AffineExpr) -> bool {
+    expr.is_pure_affine()
+        || expr.as_binary().is_none_or(|(kind, lhs, rhs)| {
+            (kind == BinaryKind::Add || rhs.is_symbolic_or_constant()) && is_well_formed(lhs) && is_well_formed(rhs)
+        })
+}
+
+impl AppliedMap {
+    /// A map with these operands.
+    pub fn new(map: &AffineMap, operands: &[Value]) -> Self {
+        Self { map: map.clone(), operands: operands.into() }
+    }
+
+    /// The map with one constant result.
+    pub fn constant(value: i64) -> Self {
+        Self { map: AffineMap::constant(value), operands: Values::new() }
+    }
+
+    /// `map` applied to indices, with the static ones written into it.
+    pub fn of_mixed(map: &AffineMap, inputs: &[Mixed]) -> Self {
+        let (mut operands, mut num_dims) = (Values::new(), 0);
+        let mut replacement = |(position, input): (usize, &Mixed)| {
+            let Mixed::Dynamic(value) = *input else { return AffineExpr::Const(input.or_dynamic()) };
+            operands.push(value);
+            num_dims += usize::from(position < map.num_dims());
+            Variable::of_operand(operands.len() - 1, num_dims).into()
+        };
+        let replacements: Vec<_> = inputs.iter().enumerate().map(&mut replacement).collect();
+        let map = map.substitute(num_dims, operands.len() - num_dims, |old| {
+            replacements[old.operand_index(map.num_dims())].clone()
+        });
+        Self { map, operands }
+    }
+
+    /// The results of all `parts` in turn, over the operands of all.
+    pub fn concat<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let (mut inputs, mut results) = (Inputs::default(), Vec::new());
+        for Self { map, operands } in parts {
+            let variables: Vec<_> =
+                operands.iter().enumerate().map(|(at, &value)| inputs.add(value, at >= map.num_dims())).collect();
+            results.extend(
+                map.results()
+                    .iter()
+                    .map(|result| result.substitute(|old| variables[old.operand_index(map.num_dims())].clone())),
+            );
+        }
+        inputs.finish(results)
+    }
+
+    /// Other results over the same operands.
+    pub fn with_results(&self, results: impl IntoIterator<Item = AffineExpr>) -> Self {
+        Self { map: self.map.with_results(results), operands: self.operands.clone() }
+    }
+
+    /// The operand that a variable of the map stands for.
+    pub fn operand(&self, variable: Variable) -> Value {
+        self.operands[variable.operand_index(self.map.num_dims())]
+    }
+
+    /// The only result, if that is a constant or an operand.
+    pub fn as_mixed(&self) -> Option<Mixed> {
+        let [result] = self.map.results() else { return None };
+        result.as_const().map(Mixed::Static).or_else(|| Some(self.operand(result.as_variable()?).into()))
+    }
+
+    /// The results, if every operand that they use is a constant.
+    pub fn evaluate(&self, ir: &Ir) -> Option<Vec<i64>> {
+        let results = self.map.results().iter();
+        results.map(|result| result.evaluate_with(&mut |variable| self.operand(variable).constant_int(ir))).collect()
+    }
+
+    /// Simplifies each result.
+    pub fn simplified(self) -> Self {
+        Self { map: self.map.simplify(), ..self }
+    }
+
+    /// The normal form: every operand is used, listed once and not a constant, and is a symbol exactly if it can be.
+    pub fn canonical(&self, ir: &Ir, roles: &mut Roles) -> Self {
+        let num_dims = self.map.num_dims();
+        let used = self.map.used_inputs();
+        let mut with_roles = |demotes: bool| {
+            let mut moves = |at: usize| match roles.own_role(ir, self.operands[at]) {
+                Role::Symbol => at < num_dims,
+                role => demotes && role == Role::Dim && at >= num_dims,
+            };
+            // Operands that change role go after those that had it already.
+            let mut order: Vec<_> = (0..used.len()).filter(|&at| used[at]).map(|at| (moves(at), at)).collect();
+            order.sort_unstable();
+            let (mut inputs, mut variables) = (Inputs::default(), vec![AffineExpr::Const(0); used.len()]);
+            for (moves, at) in order {
+                let value = self.operands[at];
+                variables[at] = value
+                    .constant_int(ir)
+                    .map_or_else(|| inputs.add(value, (at >= num_dims) != moves), AffineExpr::Const);
+            }
+            inputs.finish(
+                self.map
+                    .results()
+                    .iter()
+                    .map(|result| result.substitute(|old| variables[old.operand_index(num_dims)].clone()))
+                    .collect(),
+            )
+        };
+        Some(with_roles(true))
+            .filter(|result| result.map.results().iter().all(is_well_formed))
+            .unwrap_or_else(|| with_roles(false))
+    }
+
+    /// Replaces operands that `affine.apply` defines by their expressions, and gives the simplified normal form.
+    pub fn composed(&self, ir: &Ir, roles: &mut Roles) -> Self {
+        let mut composed = self.clone();
+        let mut position = 0;
+        // In a graph region, applies may form a cycle.
+        for _ in 0..MAX_COMPOSED_SIZE {
+            let applies = composed.operands.iter().enumerate().skip(position);
+            let Some((at, apply)) =
+                applies.into_iter().find_map(|(at, value)| Some((at, value.defined_by::<Apply>(ir)?)))
+            else {
+                break;
+            };
+            let next = composed.inline(at, &apply.applied(ir).canonical(ir, roles));
+            let is_fine = |result: &AffineExpr| {
+                result.size() <= MAX_COMPOSED_SIZE && result.depth() <= MAX_NESTING && is_well_formed(result)
+            };
+            (composed, position) = if next.map.results().iter().all(is_fine) { (next, 0) } else { (composed, at + 1) };
+        }
+        composed.canonical(ir, roles).simplified()
+    }
+
+    /// Replaces the operand at `position` by the one result of `inner`, whose operands go last in their roles.
+    pub(crate) fn inline(&self, position: usize, inner: &Self) -> Self {
+        let (dims, symbols) = self.operands.split_at(self.map.num_dims());
+        let (inner_dims, inner_symbols) = inner.operands.split_at(inner.map.num_dims());
+        let removed = Variable::of_operand(position, dims.len());
+        let is_dim = position < dims.len();
+        let (num_dims, num_symbols) = (dims.len() - usize::from(is_dim), symbols.len() - usize::from(!is_dim));
+        let map = self.map.substitute(num_dims + inner_dims.len(), num_symbols + inner_symbols.len(), |old| {
+            match (old, removed) {
+                _ if old == removed => inner.map.results()[0].shift(num_dims, num_symbols),
+                (Variable::Dim(at), Variable::Dim(gap)) if at > gap => AffineExpr::dim(at - 1),
+                (Variable::Symbol(at), Variable::Symbol(gap)) if at > gap => AffineExpr::symbol(at - 1),
+                _ => old.into(),
+            }
+        });
+        let mut operands: Values = [dims, inner_dims, symbols, inner_symbols].concat().into();
+        operands.remove(if is_dim { position } else { position + inner_dims.len() });
+        Self { map, operands }
+    }
+}

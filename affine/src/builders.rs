@@ -1,0 +1,52 @@
+//! Index arithmetic that composes with the applies that feed it, and builds an op only if one is needed.
+
+use purlin_interfaces::Mixed;
+use purlin_ir::affine::{AffineExpr, AffineMap};
+use purlin_ir::{OpDef, Rewriter};
+
+use crate::ops::*;
+use crate::{AppliedMap, Roles};
+
+/// `inputs` are the dimensions of `results` and then their symbols. Unused inputs count as symbols, if there are any.
+fn applied(results: impl IntoIterator<Item = AffineExpr>, inputs: &[Mixed]) -> AppliedMap {
+    let map = AffineMap::infer(results);
+    let num_dims = if map.num_symbols() == 0 { inputs.len() } else { map.num_dims() };
+    AppliedMap::of_mixed(&AffineMap::new(num_dims, inputs.len() - num_dims, map.results().iter().cloned()), inputs)
+}
+
+/// The value of `expr`, whose dimensions and then symbols are `inputs`.
+pub fn apply(rw: &mut Rewriter, expr: AffineExpr, inputs: &[Mixed]) -> Mixed {
+    applied([expr], inputs).build_composed(rw, Apply::DEF)
+}
+
+/// The least of `results`; see [`apply`].
+pub fn min(rw: &mut Rewriter, results: impl IntoIterator<Item = AffineExpr>, inputs: &[Mixed]) -> Mixed {
+    applied(results, inputs).build_composed(rw, Min::DEF)
+}
+
+/// The greatest of `results`; see [`apply`].
+pub fn max(rw: &mut Rewriter, results: impl IntoIterator<Item = AffineExpr>, inputs: &[Mixed]) -> Mixed {
+    applied(results, inputs).build_composed(rw, Max::DEF)
+}
+
+impl AppliedMap {
+    /// Builds an `apply`, `min` or `max` of this map as it stands.
+    pub fn build(&self, rw: &mut Rewriter, def: &'static OpDef) -> purlin_ir::Value {
+        MapOp::build(rw, def, &self.operands, &self.map).result(rw)
+    }
+
+    /// Composes each result, and builds an `apply`, `min` or `max` unless the value is a constant or an operand.
+    pub fn build_composed(&self, rw: &mut Rewriter, def: &'static OpDef) -> Mixed {
+        let roles = &mut Roles::default();
+        let parts: Vec<_> =
+            self.map.results().iter().map(|result| self.with_results([result.clone()]).composed(rw, roles)).collect();
+        let composed = Self::concat(&parts).canonical(rw, roles);
+        let constant = composed.evaluate(rw).and_then(|results| extreme(def, results));
+        constant.map(Mixed::Static).or(composed.as_mixed()).unwrap_or_else(|| composed.build(rw, def).into())
+    }
+}
+
+/// The result that an `apply`, `min` or `max` picks.
+pub(crate) fn extreme(def: &OpDef, results: Vec<i64>) -> Option<i64> {
+    if def == Max::DEF { results.into_iter().max() } else { results.into_iter().min() }
+}

@@ -1,0 +1,29 @@
+//! The `affine` dialect: loops, conditions and accesses whose bounds and subscripts are affine in loop variables and
+//! in values that are fixed for a whole scope.
+
+mod applied;
+mod builders;
+mod models;
+mod operand_facts;
+mod ops;
+mod scope;
+mod syntax;
+mod verify;
+mod views;
+
+pub use applied::AppliedMap;
+pub use builders::{apply, max, min};
+pub use ops::*;
+use purlin_ir::Context;
+pub use scope::{Role, Roles, scope_of};
+pub use views::Access;
+
+/// Adds the dialect, its passes, and the dialects that it builds on, to a context.
+pub fn register(ctx: &mut Context) {
+    if !ctx.register_dialect("affine") {
+        return;
+    }
+    purlin_memref::register(ctx);
+    ctx.register_ops(OPS);
+    models::register(ctx);
+}

@@ -1,0 +1,126 @@
+//! The ops' models of the general interfaces.
+
+use purlin_interfaces::*;
+use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
+use smallvec::{SmallVec, smallvec};
+
+use crate::ops::*;
+
+pub fn register(ctx: &mut Context) {
+    ctx.attach_to::<dyn MemoryEffects>(&[Load::DEF, VectorLoad::DEF], &EffectsOn(&[(EffectKind::Read, "memref")]));
+    ctx.attach_to::<dyn MemoryEffects>(&[Store::DEF, VectorStore::DEF], &EffectsOn(&[(EffectKind::Write, "memref")]));
+    ctx.attach::<dyn RegionBranch, For>(&ForModel);
+    ctx.attach::<dyn LoopLike, For>(&ForModel);
+    ctx.attach::<dyn RegionBranch, If>(&IfModel);
+    ctx.attach::<dyn RegionBranch, Parallel>(&ParallelModel);
+    ctx.attach::<dyn LoopLike, Parallel>(&ParallelModel);
+}
+
+struct ForModel;
+
+impl ForModel {
+    /// The edges into the body and out of the loop, as far as they are possible.
+    fn edges(ir: &Ir, op: Op, operands: std::ops::Range<usize>, [enters, leaves]: [bool; 2]) -> RegionEdges {
+        let into = enters.then(|| RegionEdge::into_region(ir, op.region(ir, 0), operands.clone(), 1));
+        into.into_iter().chain(leaves.then(|| RegionEdge::out_of(ir, op, operands))).collect()
+    }
+
+    /// The trip count, if the bounds are plain constants. Verifiers ask often, so this composes nothing.
+    fn plain_trip_count(ir: &Ir, op: For) -> Option<i128> {
+        let (lower, upper) =
+            (op.lower_bound_map(ir).as_single_constant()?, op.upper_bound_map(ir).as_single_constant()?);
+        let step = i128::from(op.step(ir).max(1));
+        Some(((i128::from(upper) - i128::from(lower) + step - 1) / step).max(0))
+    }
+}
+
+impl RegionBranch for ForModel {
+    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
+        let trips = Self::plain_trip_count(ir, For(op));
+        Self::edges(ir, op, op.operand_range(ir, 2), [trips != Some(0), trips.is_none_or(|trips| trips == 0)])
+    }
+
+    fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, _: Known) -> RegionEdges {
+        let repeats = Self::plain_trip_count(ir, For(op)) != Some(1);
+        Self::edges(ir, op, 0..terminator.operands(ir).len(), [repeats, true])
+    }
+}
+
+impl LoopLike for ForModel {
+    fn inductions(&self, ir: &Ir, op: Op) -> SmallVec<[Induction; 1]> {
+        let (op, step) = (For(op), For(op).step(ir).into());
+        smallvec![Induction {
+            variable: op.induction_variable(ir),
+            lower: op.lower(ir).as_mixed(),
+            upper: op.upper(ir).as_mixed(),
+            step
+        }]
+    }
+
+    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
+        let carried = |(at, init)| Carried {
+            init: op.operand_use(ir, init),
+            argument: For(op).carried_arguments(ir)[at],
+            yielded: Some(For(op).terminator(ir).operand_use(ir, at)),
+            result: Some(op.result(ir, at)),
+        };
+        op.operand_range(ir, 2).enumerate().map(carried).collect()
+    }
+
+    fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {
+        For(op).trip_count(ir)
+    }
+
+    fn add_carried(&self, rw: &mut Rewriter, op: Op, init: Value) -> bool {
+        let (view, ty) = (For(op), init.ty(rw));
+        let with = |values: &[Value], last| values.iter().copied().chain([last]).collect::<Values>();
+        view.set_inits(rw, &with(view.inits(rw), init));
+        rw.add_results(op, &[ty]);
+        let (argument, terminator) = (rw.add_argument(view.body(rw), ty), view.terminator(rw));
+        rw.set_operands(terminator, &with(terminator.operands(rw), argument));
+        true
+    }
+}
+
+struct IfModel;
+
+impl RegionBranch for IfModel {
+    fn entry_edges(&self, ir: &Ir, op: Op, known: Known) -> RegionEdges {
+        let inputs: Option<Vec<_>> = op.operands(ir).iter().map(|&operand| known(operand)?.as_i64(ir)).collect();
+        let holds = inputs.and_then(|inputs| If(op).condition(ir).contains(&inputs));
+        let possible =
+            op.regions(ir).iter().zip([true, false]).filter(|(_, when)| holds.is_none_or(|holds| holds == *when));
+        possible.map(|(region, _)| RegionEdge::bare(Some(*region).filter(|region| !region.is_empty(ir)))).collect()
+    }
+
+    fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, _: Known) -> RegionEdges {
+        smallvec![RegionEdge::out_of(ir, op, 0..terminator.operands(ir).len())]
+    }
+}
+
+/// The results are reductions of what is yielded, so no value travels along an edge unchanged.
+struct ParallelModel;
+
+impl RegionBranch for ParallelModel {
+    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
+        smallvec![RegionEdge::bare(Some(op.region(ir, 0))), RegionEdge::bare(None)]
+    }
+
+    fn exit_edges(&self, ir: &Ir, op: Op, _: Op, known: Known) -> RegionEdges {
+        self.entry_edges(ir, op, known)
+    }
+}
+
+impl LoopLike for ParallelModel {
+    fn inductions(&self, ir: &Ir, op: Op) -> SmallVec<[Induction; 1]> {
+        let op = Parallel(op);
+        let (lower, upper, steps) = (op.lower_bounds(ir), op.upper_bounds(ir), op.steps(ir));
+        let induction = |(at, &variable): (usize, _)| Induction {
+            variable,
+            lower: lower[at].as_mixed(),
+            upper: upper[at].as_mixed(),
+            step: steps[at].into(),
+        };
+        op.region(ir).arguments(ir).iter().enumerate().map(induction).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! The ops' models of the general interfaces.
+
+use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
+use purlin_interfaces::*;
+use purlin_ir::{Context, Ir, Op, Rewriter, Value};
+
+use crate::ops::*;
+
+pub fn register(ctx: &mut Context) {
+    ctx.attach::<dyn MemoryEffects, Alloc>(&EffectsOn(&[(Allocate, "memref")]));
+    ctx.attach::<dyn MemoryEffects, Alloca>(&stack_allocation);
+    ctx.attach::<dyn MemoryEffects, Realloc>(&EffectsOn(&[(Read, "source"), (Free, "source"), (Allocate, "result")]));
+    ctx.attach::<dyn MemoryEffects, Dealloc>(&EffectsOn(&[(Free, "memref")]));
+    ctx.attach::<dyn MemoryEffects, Load>(&EffectsOn(&[(Read, "memref")]));
+    ctx.attach::<dyn MemoryEffects, Store>(&EffectsOn(&[(Write, "memref")]));
+    ctx.attach::<dyn MemoryEffects, CopyBuffer>(&EffectsOn(&[(Read, "source"), (Write, "target")]));
+    let updates = [AtomicRmw::DEF, GenericAtomicRmw::DEF];
+    ctx.attach_to::<dyn MemoryEffects>(&updates, &EffectsOn(&[(Read, "memref"), (Write, "memref")]));
+    ctx.attach::<dyn MemoryEffects, DmaStart>(&transfer);
+    ctx.attach::<dyn MemoryEffects, DmaWait>(&EffectsOn(&[(Read, "tag"), (Write, "tag")]));
+    ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
+    let views = [
+        AssumeAlignment::DEF,
+        Cast::DEF,
+        CollapseShape::DEF,
+        ExpandShape::DEF,
+        ExtractStridedMetadata::DEF,
+        MemorySpaceCast::DEF,
+        ReinterpretCast::DEF,
+        Reshape::DEF,
+        SubView::DEF,
+        Transpose::DEF,
+        View::DEF,
+    ];
+    ctx.attach_to::<dyn ViewLike>(&views, &ViewOfFirstOperand);
+    ctx.attach::<dyn ViewLike, DistinctObjects>(&Model);
+    ctx.attach::<dyn RegionBranch, AllocaScope>(&Model);
+    ctx.attach::<dyn ReifyShape, ExpandShape>(&Model);
+    register_dim_builder(ctx, |rw, value, dim| value.ty(rw).is_memref(rw).then(|| Dim::of(rw, value, dim)));
+}
+
+fn stack_allocation(ir: &Ir, op: Op) -> Effects {
+    [Effect { resource: Resource::STACK, ..Effect::new(Allocate, op.result(ir, 0)) }].into_iter().collect()
+}
+
+fn transfer(ir: &Ir, op: Op) -> Effects {
+    let effects = DmaStart(op).parts(ir).map(|parts| [(Read, parts.source), (Write, parts.target), (Write, parts.tag)]);
+    effects.into_iter().flatten().map(|(kind, operands)| Effect::new(kind, operands[0])).collect()
+}
+
+struct Model;
+
+impl ViewLike for Model {
+    fn source(&self, ir: &Ir, op: Op, result: usize) -> Option<Value> {
+        Some(op.operand(ir, result))
+    }
+}
+
+impl RegionBranch for Model {
+    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
+        [RegionEdge::bare(Some(op.region(ir, 0)))].into_iter().collect()
+    }
+
+    fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, _: Known) -> RegionEdges {
+        [RegionEdge::out_of(ir, op, 0..terminator.operands(ir).len())].into_iter().collect()
+    }
+}
+
+impl ReifyShape for Model {
+    fn reify_dim(&self, rw: &mut Rewriter, op: Op, _: usize, dim: usize) -> Option<Mixed> {
+        Some(ExpandShape(op).result_sizes(rw)[dim])
+    }
+}

@@ -1,0 +1,161 @@
+//! The custom forms that a format string cannot express.
+
+use purlin_ir::format::Custom;
+use purlin_ir::property::{Int32, Int64, Map};
+use purlin_ir::text::{OpParser, OpPrinter, ParseLists, Parser, PrintLists, RegionStyle, Token};
+use purlin_ir::{Attr, AttrData, Ir, Op, OpState, Result, Type, Value, property_kinds};
+
+use crate::ops::{AllocaScopeReturn, DmaStart};
+use crate::types::tensor_of;
+
+fn parse_flag(parser: &mut Parser, set: &str, clear: &str) -> Result<Attr> {
+    let value = parser.eat_keyword(set);
+    if value || parser.eat_keyword(clear) {
+        Ok(Attr::bool(value))
+    } else {
+        Err(parser.expected(&format!("'{set}' or '{clear}'")))
+    }
+}
+
+property_kinds! {
+    /// A number of bytes.
+    pub Alignment "an i64 that is not negative" -> i64,
+        |ctx, attr| Int64::read(ctx, attr).filter(|&bytes| bytes >= 0), |ctx, bytes| Int64::write(ctx, bytes);
+    /// Whether a prefetch is for writing.
+    pub ReadOrWrite "true or false" -> bool, |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
+        { parse: |p| parse_flag(p, "write", "read"), print: |p, attr| p.write(if attr == Attr::TRUE { "write" } else { "read" }) };
+    /// Whether a prefetch is into the data cache.
+    pub CacheKind "true or false" -> bool, |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
+        { parse: |p| parse_flag(p, "data", "instr"), print: |p, attr| p.write(if attr == Attr::TRUE { "data" } else { "instr" }) };
+    /// How long prefetched data should stay cached.
+    pub Locality "an i32 from 0 to 3" -> i64,
+        |ctx, attr| Int32::read(ctx, attr).filter(|level| (0..=3).contains(level)), |ctx, level| Int32::write(ctx, level),
+        { parse: Int32::KIND.parse, print: Int32::KIND.print };
+    /// A map that is spelled without `affine_map<>`.
+    pub BareMap "an affine map" -> &'static purlin_ir::affine::AffineMap,
+        |ctx, attr| Map::read(ctx, attr), |ctx, map| Map::write(ctx, map),
+        {
+            parse: |p| p.affine_map().map(|map| Attr::map(p.ctx, map)),
+            print: |p, attr| attr.as_map(p.ctx).into_iter().for_each(|map| write!(p, "{map}")),
+        };
+    /// The elements of a global, or the unit attribute if it is uninitialized.
+    pub InitialValue "elements or a unit attribute" -> Attr,
+        |ctx, attr| {
+            use AttrData::*;
+            matches!(attr.data(ctx), Unit | Dense { .. } | DenseStrings { .. } | DenseResource { .. } | Sparse { .. }).then_some(attr)
+        },
+        |_, attr| attr;
+}
+
+/// ` = dense<...>` with the type left implicit, ` = uninitialized`, or nothing.
+pub static INITIAL_VALUE: Custom = Custom {
+    parse: |p, draft, slots| {
+        let ty = draft.state.properties[slots[0].index()].and_then(|attr| attr.as_type(p.ctx));
+        let Some(ty) = ty.filter(|ty| ty.is_memref(p.ctx) && ty.has_static_shape(p.ctx)) else {
+            purlin_ir::bail!("needs a memref of static shape");
+        };
+        if p.eat(Token::Equal) {
+            let tensor = tensor_of(p.ctx, ty);
+            draft.set_property(
+                slots[1],
+                if p.eat_keyword("uninitialized") { Attr::UNIT } else { p.attr_with_type(tensor)? },
+            );
+        }
+        Ok(())
+    },
+    print: |p, op, slots| match op.properties(p.ir)[slots[1].index()] {
+        Some(Attr::UNIT) => p.write(" = uninitialized"),
+        Some(elements) => {
+            p.write(" = ");
+            p.attr_without_type(elements);
+        }
+        None => {}
+    },
+};
+
+pub fn parse_alloca_scope(p: &mut OpParser, state: &mut OpState) -> Result {
+    state.result_types = p.optional_arrow_types()?;
+    let body = p.region(&[])?;
+    p.rw.ensure_terminator(body, AllocaScopeReturn::DEF);
+    state.regions.push(body);
+    p.attr_dict(state)
+}
+
+pub fn print_alloca_scope(p: &mut OpPrinter, op: Op) {
+    let (ir, results) = (p.ir, op.results(p.ir));
+    p.write(" ");
+    if !results.is_empty() {
+        p.delimited(" -> (", results, ")", |p, result| p.ty(result.ty(ir)));
+    }
+    p.write(" ");
+    p.region(op.region(ir, 0), RegionStyle::BODY.with_terminator(!results.is_empty()));
+    p.attr_dict(op, &[]);
+}
+
+/// The operands of a [`DmaStart`]. Each memref is followed by its indices.
+#[derive(Clone, Copy, Debug)]
+pub struct DmaParts<'a> {
+    /// Where the transfer reads.
+    pub source: &'a [Value],
+    /// Where it writes.
+    pub target: &'a [Value],
+    /// How many elements it moves.
+    pub count: Value,
+    /// What a `dma_wait` names it by.
+    pub tag: &'a [Value],
+    /// The stride and the elements per stride, or nothing.
+    pub stride: &'a [Value],
+}
+
+impl DmaStart {
+    /// Splits the operands. It succeeds on a verified op.
+    pub fn parts<'a>(self, ir: &'a Ir) -> Option<DmaParts<'a>> {
+        let indexed = |operands: &'a [Value]| {
+            let ty = operands.first().map(|memref| memref.ty(ir)).filter(|ty| ty.is_memref(ir))?;
+            operands.split_at_checked(1 + ty.ranked_shape(ir)?.len())
+        };
+        let (source, rest) = indexed(self.arguments(ir))?;
+        let (target, rest) = indexed(rest)?;
+        let (&count, rest) = rest.split_first()?;
+        let (tag, stride) = indexed(rest)?;
+        Some(DmaParts { source, target, count, tag, stride })
+    }
+}
+
+pub fn parse_dma_start(p: &mut OpParser, state: &mut OpState) -> Result {
+    let mut operands = Vec::new();
+    p.separated(|p| {
+        let operand = p.operand()?;
+        operands.push((operand, p.at(Token::LBracket).then(|| p.operand_list(Token::LBracket)).transpose()?));
+        Ok(())
+    })?;
+    p.attr_dict(state)?;
+    p.expect(Token::Colon)?;
+    let mut types = p.type_list()?.into_iter();
+    for (operand, indices) in operands {
+        let ty = if indices.is_some() { types.next() } else { Some(Type::INDEX) };
+        state.operands.push(p.resolve(operand, ty.ok_or_else(|| p.expected("a type for each memref"))?)?);
+        state.operands.extend(p.resolve_as(&indices.unwrap_or_default(), Type::INDEX)?);
+    }
+    purlin_ir::ensure!(types.next().is_none(), "has more types than memrefs");
+    Ok(())
+}
+
+pub fn print_dma_start(p: &mut OpPrinter, op: Op) {
+    let Some(parts) = DmaStart(op).parts(p.ir) else { return };
+    let indexed = |p: &mut OpPrinter, prefix: &str, operands: &[Value]| {
+        p.write(prefix);
+        p.value(operands[0]);
+        p.delimited("[", &operands[1..], "]", |p, index| p.value(*index));
+    };
+    indexed(p, " ", parts.source);
+    indexed(p, ", ", parts.target);
+    p.write(", ");
+    p.value(parts.count);
+    indexed(p, ", ", parts.tag);
+    p.write(if parts.stride.is_empty() { "" } else { ", " });
+    p.values(parts.stride);
+    p.attr_dict(op, &[]);
+    p.write(" : ");
+    p.value_types(&[parts.source[0], parts.target[0], parts.tag[0]]);
+}

@@ -1,0 +1,36 @@
+//! Steps that many patterns take.
+
+use purlin_interfaces::{Mixed, MixedList, require};
+use purlin_ir::{Ir, Op, OpState, Rewriter, Shape, Type, Value, Values};
+
+/// Replaces, in place, each operand for which `uncast` has an answer. It is `None` if there is none.
+pub fn absorb_casts(rw: &mut Rewriter, op: Op, uncast: impl Fn(&Ir, usize, Value) -> Option<Value>) -> Option<()> {
+    let mut changed = false;
+    for position in 0..op.operands(rw).len() {
+        if let Some(source) = uncast(rw, position, op.operand(rw, position)) {
+            rw.set_operand(op, position, source);
+            changed = true;
+        }
+    }
+    require(changed)
+}
+
+/// Creates an op like `op` with other operands and result types, and moves the regions of `op` into it.
+pub fn rebuild(rw: &mut Rewriter, op: Op, operands: &[Value], result_types: &[Type]) -> Op {
+    let mut state = OpState::like(rw, op);
+    (state.operands, state.result_types) = (operands.into(), result_types.into());
+    let new = rw.create(state);
+    for position in 0..op.regions(rw).len() {
+        rw.move_blocks(op.region(rw, position), new.region(rw, position), None);
+    }
+    new
+}
+
+/// Moves into `ty` those of its dynamic `sizes` that are valid constants, and returns it with the remaining sizes.
+/// It is `None` if there are no such constants.
+pub fn fold_dynamic_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, Values)> {
+    let fold = |size: &Mixed| size.constant(ir).filter(|&size| size >= 0).map_or(*size, Mixed::Static);
+    let (shape, remaining): (Shape, _) =
+        Mixed::split(&Mixed::join(ty.shape(ir), sizes).iter().map(fold).collect::<MixedList>());
+    (remaining.len() < sizes.len()).then(|| (ty.with_shape(ir, &shape), remaining))
+}

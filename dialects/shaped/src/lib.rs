@@ -1,0 +1,56 @@
+//! What the `memref` and `tensor` dialects have in common: arithmetic on sizes, and the storage, checks and rewrites of
+//! slices and reshapes. It declares no op.
+
+mod edit;
+mod reassociation;
+pub mod reshape;
+pub mod sizes;
+mod slice;
+pub mod verify;
+
+pub use edit::{absorb_casts, fold_dynamic_sizes, rebuild};
+use purlin_interfaces::Folded;
+use purlin_ir::constraint::TypeConstraint;
+use purlin_ir::property::array_of;
+use purlin_ir::{Attr, Ir, Op, Type, Value};
+pub use reassociation::Reassociation;
+pub use slice::{SliceLists, build_slice_op, folded_slice, slice_lists, slice_of, static_parts};
+
+purlin_ir::property_kinds! {
+    /// The stored form of a [`Reassociation`].
+    pub Groups "an array of arrays of integers" -> Attr,
+        |ctx, attr| array_of(ctx, attr, |group| array_of(ctx, group, |dim| dim.as_int(ctx).is_some()).is_some()).map(|_| attr),
+        |_, attr| attr;
+}
+
+/// Accepts a shaped type unless it has rank 0.
+pub const HAS_DIMENSIONS: TypeConstraint = TypeConstraint::new("a shaped type of rank above 0", |ctx, ty| {
+    ty.ranked_shape(ctx).is_none_or(|shape| !shape.is_empty())
+});
+
+/// The source and dimension of a `dim` op, if its index is a constant that the source's rank allows.
+pub fn queried_dim(ir: &Ir, op: Op) -> Option<(Value, usize)> {
+    let (source, dim) = (op.operand(ir, 0), usize::try_from(op.operand(ir, 1).constant_int(ir)?).ok()?);
+    (dim < source.ty(ir).ranked_shape(ir)?.len()).then_some((source, dim))
+}
+
+/// What an index folds to.
+pub fn folded_index(ir: &Ir, index: purlin_interfaces::Mixed) -> Folded {
+    index.as_value().map_or_else(|| Attr::int(ir, Type::INDEX, index.or_dynamic()).into(), Folded::Value)
+}
+
+/// Folds a `rank` op.
+pub fn fold_rank(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+    Some(Attr::int(ir, Type::INDEX, op.operand(ir, 0).ty(ir).ranked_shape(ir)?.len() as i64).into())
+}
+
+/// The types of the first operand and the first result.
+pub fn conversion_types(ir: &Ir, op: Op) -> (Type, Type) {
+    (op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir))
+}
+
+/// Folds an op that only rearranges the elements of its first operand, when that is a splat.
+pub fn fold_splat_source(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
+    let ty = Some(op.result(ir, 0).ty(ir)).filter(|ty| ty.has_static_shape(ir))?;
+    constants[0].filter(|source| source.is_splat(ir))?.reshaped(ir, ty).map(Folded::Attr)
+}

@@ -1,0 +1,61 @@
+//! Ops that hold a slice. Their last three operand groups and first three properties are its offsets, sizes and strides.
+
+use purlin_interfaces::{Mixed, MixedList, Slice};
+use purlin_ir::{Attr, Ir, Op, OpDef, OpState, Rewriter, Shape, Type, Value};
+
+/// The constant parts of a slice's offsets, sizes and strides, each beside its operands.
+pub type SliceLists<'a> = [(&'a [i64], &'a [Value]); 3];
+
+/// The slice as the op stores it.
+pub fn slice_lists(ir: &Ir, op: Op) -> SliceLists<'_> {
+    let first_group = op.def(ir).signature.operands.len() - 3;
+    [0, 1, 2].map(|list| {
+        let constants = op.properties(ir)[list].and_then(|attr| attr.as_int_array(ir));
+        (constants.unwrap_or_default(), op.operand_group(ir, first_group + list))
+    })
+}
+
+/// The slice that an op holds.
+pub fn slice_of(ir: &Ir, op: Op) -> Slice {
+    let [offsets, sizes, strides] = slice_lists(ir, op).map(|(constants, values)| Mixed::join(constants, values));
+    Slice { offsets, sizes, strides }
+}
+
+/// The offsets, sizes and strides as a type sees them.
+pub fn static_parts(slice: &Slice) -> [Shape; 3] {
+    [&slice.offsets, &slice.sizes, &slice.strides].map(|list| list.iter().map(|item| item.or_dynamic()).collect())
+}
+
+/// Creates an op that holds `slice` after the `leading` operands.
+pub fn build_slice_op(
+    rw: &mut Rewriter,
+    def: &'static OpDef,
+    result: Option<Type>,
+    leading: &[Value],
+    slice: &Slice,
+) -> Op {
+    let mut state = OpState::new(def);
+    state.result_types.extend(result);
+    leading.iter().for_each(|&operand| state.add_operands(&[operand]));
+    for (slot, list) in [&slice.offsets, &slice.sizes, &slice.strides].into_iter().enumerate() {
+        let (constants, values) = Mixed::split(list);
+        state.properties[slot] = Some(Attr::int_array(rw, Type::I64, &constants));
+        state.add_operands(&values);
+    }
+    rw.create(state)
+}
+
+/// The op's slice with its constant operands made static. It is `None` if there are none, or if the slice would then
+/// be visibly outside `shape`. Constants that the verifier would refuse stay operands.
+pub fn folded_slice(ir: &Ir, op: Op, shape: &[i64]) -> Option<Slice> {
+    let operands = slice_lists(ir, op).into_iter().flat_map(|list| list.1);
+    operands.into_iter().find(|operand| operand.constant_int(ir).is_some())?;
+    let fold = |list: &[Mixed], least: i64| -> MixedList {
+        list.iter().map(|item| item.constant(ir).filter(|&value| value >= least).map_or(*item, Mixed::Static)).collect()
+    };
+    let old = slice_of(ir, op);
+    let new =
+        Slice { offsets: fold(&old.offsets, 0), sizes: fold(&old.sizes, 0), strides: fold(&old.strides, -i64::MAX) };
+    let [offsets, sizes, strides] = static_parts(&new);
+    (new != old && crate::verify::slice_in_bounds(shape, &offsets, &sizes, &strides).is_ok()).then_some(new)
+}

@@ -1,0 +1,95 @@
+//! The ops' models of the general interfaces.
+
+use std::ops::Range;
+
+use purlin_affine::apply;
+use purlin_interfaces::*;
+use purlin_ir::affine::AffineExpr;
+use purlin_ir::{Context, Ir, Op, OpView, Rewriter, Use, Value};
+use purlin_shaped::sizes::known;
+use purlin_shaped::slice_of;
+
+use crate::Insertion;
+use crate::ops::*;
+
+pub fn register(ctx: &mut Context) {
+    ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
+    ctx.attach_to::<dyn DestinationStyle>(&[Insert::DEF, InsertSlice::DEF], &Model);
+    ctx.attach::<dyn Subset, ExtractSlice>(&Model);
+    ctx.attach_to::<dyn Subset>(Insertion::DEFS, &Model);
+    let sized = [Empty::DEF, Generate::DEF, Splat::DEF, ExtractSlice::DEF, InsertSlice::DEF, ExpandShape::DEF];
+    ctx.attach_to::<dyn ReifyShape>(&sized, &Model);
+    ctx.attach_to::<dyn ReifyShape>(&[Pad::DEF, Concat::DEF, CollapseShape::DEF], &ComputedSizes);
+    register_dim_builder(ctx, |rw, value, dim| value.ty(rw).is_tensor(rw).then(|| Dim::of(rw, value, dim)));
+}
+
+struct Model;
+
+impl DestinationStyle for Model {
+    fn inits(&self, _: &Ir, _: Op) -> Range<usize> {
+        1..2
+    }
+}
+
+impl Subset for Model {
+    fn container(&self, ir: &Ir, op: Op) -> Use {
+        op.operand_use(ir, usize::from(op.is::<Insertion>(ir)))
+    }
+
+    fn inserted(&self, ir: &Ir, op: Op) -> Option<Use> {
+        op.is::<Insertion>(ir).then(|| op.operand_use(ir, 0))
+    }
+
+    fn slice(&self, ir: &Ir, op: Op) -> Option<Slice> {
+        Some(slice_of(ir, op))
+    }
+
+    fn build_extraction(&self, rw: &mut Rewriter, op: Op) -> Option<Value> {
+        let op = op.cast::<Insertion>(rw)?;
+        Some(ExtractSlice::typed(rw, op.source(rw).ty(rw), op.dest(rw), &op.slice(rw)).result(rw))
+    }
+}
+
+impl ReifyShape for Model {
+    fn reify_dim(&self, rw: &mut Rewriter, op: Op, _: usize, dim: usize) -> Option<Mixed> {
+        let shape = op.result(rw, 0).ty(rw).shape(rw);
+        Some(match op.def(rw) {
+            def if def == ExtractSlice::DEF => ExtractSlice(op).result_sizes(rw)[dim],
+            def if def == ExpandShape::DEF => ExpandShape(op).result_sizes(rw)[dim],
+            def if def == InsertSlice::DEF => size_of(rw, InsertSlice(op).dest(rw), dim),
+            def if def == Splat::DEF => Mixed::join(shape, Splat(op).dynamic_sizes(rw))[dim],
+            _ => Mixed::join(shape, op.operands(rw))[dim],
+        })
+    }
+}
+
+/// For the ops whose sizes are sums or products of those of their operands.
+struct ComputedSizes;
+
+impl ReifyShape for ComputedSizes {
+    fn reify_dim(&self, rw: &mut Rewriter, op: Op, _: usize, dim: usize) -> Option<Mixed> {
+        if let Some(size) = known(op.result(rw, 0).ty(rw).shape(rw)[dim]) {
+            return Some(size.into());
+        }
+        let source = op.operand(rw, 0);
+        if let Some(collapse) = op.cast::<CollapseShape>(rw) {
+            let factors: MixedList = collapse.groups(rw)[dim].clone().map(|dim| size_of(rw, source, dim)).collect();
+            let product = (0..factors.len()).map(AffineExpr::symbol).reduce(|product, factor| product * factor)?;
+            return Some(apply(rw, product, &factors));
+        }
+        let terms: MixedList = match op.cast::<Pad>(rw) {
+            Some(pad) => {
+                [size_of(rw, source, dim), pad.low_sizes(rw)[dim], pad.high_sizes(rw)[dim]].into_iter().collect()
+            }
+            None if Concat(op).dim(rw) == dim as i64 => {
+                (0..op.operands(rw).len()).map(|at| size_of(rw, op.operand(rw, at), dim)).collect()
+            }
+            None => {
+                let mut sizes = op.operands(rw).iter().filter_map(|input| known(input.ty(rw).shape(rw)[dim]));
+                let size = sizes.next().map(Mixed::Static);
+                return Some(size.unwrap_or_else(|| size_of(rw, source, dim)));
+            }
+        };
+        Some(apply(rw, (0..terms.len()).map(AffineExpr::dim).sum(), &terms))
+    }
+}

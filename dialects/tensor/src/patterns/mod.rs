@@ -1,0 +1,19 @@
+//! The canonical forms.
+
+mod casts;
+mod elements;
+mod pads;
+mod reshapes;
+mod slices;
+
+pub use casts::absorb_tensor_casts;
+use purlin_interfaces::PatternSet;
+use purlin_ir::Context;
+
+pub fn register(ctx: &mut Context) {
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        for add in [casts::add, elements::add, pads::add, reshapes::add, slices::add] {
+            add(set, ctx);
+        }
+    });
+}
