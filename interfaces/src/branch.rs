@@ -63,3 +63,20 @@ pub fn register_jump_builder(ctx: &mut purlin_ir::Context, builder: JumpBuilder)
 pub fn jump_builder(ctx: &purlin_ir::Context) -> Option<JumpBuilder> {
     *ctx.extension::<Option<JumpBuilder>>()?
 }
+
+/// Erases the flagged arguments of a block, and what each edge passes for them. Only those operands may still use them,
+/// and each predecessor must end in a [`Branch`].
+pub fn erase_block_arguments(rw: &mut Rewriter, block: Block, erased: &[bool]) {
+    drop_forwarded_operands(rw, block, erased);
+    rw.erase_arguments(block, |position| erased[position]);
+}
+
+/// The first half of [`erase_block_arguments`], for arguments of several blocks that use each other.
+pub fn drop_forwarded_operands(rw: &mut Rewriter, block: Block, erased: &[bool]) {
+    for (branch, successor) in incoming_edges(rw, block) {
+        let model = branch.model::<dyn Branch>(rw).expect("only a branch can stop passing a value");
+        let forwarded = branch.operands(rw)[model.forwarded(rw, branch, successor)].iter().zip(erased);
+        let kept: Vec<Value> = forwarded.filter(|(_, erased)| !**erased).map(|(value, _)| *value).collect();
+        model.set_forwarded(rw, branch, successor, &kept);
+    }
+}

@@ -1,14 +1,16 @@
 //! Removes what no path needs: unreachable blocks, and ops and block arguments that only feed each other.
 
-use purlin_interfaces::{Branch, branch_flows, incoming_edges, is_removable, is_trivially_dead};
+use purlin_interfaces::{Branch, branch_flows, drop_forwarded_operands, is_removable, is_trivially_dead};
 use purlin_ir::{Block, DominatorTree, Ir, Op, Owner, Point, Region, Rewriter, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::RegionSimplification;
+use crate::merge_blocks::merge_blocks;
 
 /// Returns whether anything changed.
 pub(crate) fn simplify_region(rw: &mut Rewriter, region: Region, level: RegionSimplification) -> bool {
-    level != RegionSimplification::Disabled && (erase_unreachable_blocks(rw, region) | erase_dead_cycles(rw, region))
+    let changed = level != RegionSimplification::Disabled && (erase_unreachable_blocks(rw, region) | erase_dead_cycles(rw, region));
+changed | (level == RegionSimplification::Aggressive && merge_blocks(rw, region))
 }
 
 /// Erases the blocks that the region's entry does not reach. Returns whether there were any.
@@ -82,26 +84,17 @@ fn erase_dead_cycles(rw: &mut Rewriter, region: Region) -> bool {
     let has_dead_argument =
         |block: &Block| block.arguments(rw).iter().any(|argument| !live.arguments.contains(argument));
     let blocks: Vec<Block> = region.blocks(rw).skip(1).filter(has_dead_argument).collect();
-    let keeps =
-        |ir: &Ir, block: Block| block.arguments(ir).iter().map(|argument| live.arguments.contains(argument)).collect();
-    let kept: Vec<Vec<bool>> = blocks.iter().map(|block| keeps(rw, *block)).collect();
-    for (&block, kept) in blocks.iter().zip(&kept) {
-        for (branch, successor) in incoming_edges(rw, block) {
-            let model =
-                branch.model::<dyn Branch>(rw).expect("other terminators keep their successors' arguments live");
-            let forwarded = branch.operands(rw)[model.forwarded(rw, branch, successor)].iter().zip(kept);
-            let values: Values = forwarded.filter(|(_, kept)| **kept).map(|(value, _)| *value).collect();
-            model.set_forwarded(rw, branch, successor, &values);
-        }
-    }
+    let flags = |block: &Block| block.arguments(rw).iter().map(|argument| !live.arguments.contains(argument)).collect();
+let erased: Vec<Vec<bool>> = blocks.iter().map(flags).collect();
+blocks.iter().zip(&erased).for_each(|(&block, erased)| drop_forwarded_operands(rw, block, erased));
     if !dead_ops.is_empty() {
         // They may use each other in a circle, so they go together.
         let grave = rw.new_detached_block(&[]);
         dead_ops.iter().for_each(|op| rw.move_op(*op, Point::End(grave)));
         rw.erase_blocks(&[grave]);
     }
-    for (&block, kept) in blocks.iter().zip(&kept) {
-        rw.erase_arguments(block, |position| !kept[position]);
+    for (&block, erased) in blocks.iter().zip(&erased) {
+        rw.erase_arguments(block, |position| erased[position]);
     }
     !dead_ops.is_empty() || !blocks.is_empty()
 }

@@ -70,7 +70,8 @@ pub(crate) fn index_switch(ir: &Ir, op: Op) -> Result {
 pub(crate) fn parallel(ir: &Ir, op: Op) -> Result {
     let view = Parallel(op);
     let rank = view.steps(ir).len();
-    let is_even = view.lower_bounds(ir).len() == rank && view.upper_bounds(ir).len() == rank;
+    // MLIR lets surplus bounds pass, and ignores them.
+let is_even = view.lower_bounds(ir).len() >= rank && view.upper_bounds(ir).len() >= rank;
     ensure!(rank > 0 && is_even, "needs at least one dimension, with two bounds and a step for each");
     ensure!(
         view.steps(ir).iter().all(|step| step.constant_int(ir).is_none_or(|step| step > 0)),

@@ -1,0 +1,137 @@
+//! The canonical forms of `scf.if`.
+
+use purlin_arith::{AndI, Constant, Select, is_negation, negated_operand};
+use purlin_interfaces::{PatternSet, require};
+use purlin_ir::{Block, Context, Ir, Op, Point, Rewriter, Use, Value, Values};
+
+use crate::{If, Yield};
+
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
+    set.add(ctx, swap_negated_sides);
+    set.add(ctx, merge_with_previous);
+    set.add(ctx, merge_nested);
+    set.add(ctx, propagate_condition);
+    set.add(ctx, select_outer_values);
+    set.add(ctx, erase_empty_else);
+}
+
+/// Whether a side is missing, or holds only its terminator.
+pub(super) fn does_nothing(ir: &Ir, op: If, side: bool) -> bool {
+    op.side(ir, side).is_none_or(|block| block.first_op(ir) == block.last_op(ir))
+}
+
+fn is_on_side(ir: &Ir, op: If, side: bool, operand: Use) -> bool {
+    op.side(ir, side).is_some_and(|block| block.ancestor_of(ir, operand.user(ir)).is_some())
+}
+
+fn swap_negated_sides(rw: &mut Rewriter, op: If) -> Option<()> {
+    let condition = negated_operand(rw, op.condition(rw))?;
+    let (then_block, else_block) = (op.side(rw, true)?, op.side(rw, false)?);
+    rw.move_block(then_block, op.else_region(rw), None);
+    rw.move_block(else_block, op.then_region(rw), None);
+    op.set_condition(rw, condition);
+    Some(())
+}
+
+/// Moves the ops of `block` to the end of one side of `op`, which then also yields what `block` did.
+fn append_to_side(rw: &mut Rewriter, op: If, side: bool, block: Block) -> Option<()> {
+    rw.ensure_terminator(op.0.region(rw, usize::from(!side)), Yield::DEF);
+    let (first, second) = (op.side(rw, side)?.last_op(rw)?, block.last_op(rw)?);
+    rw.set_operands(second, &[first.operands(rw), second.operands(rw)].concat());
+    rw.inline_block(block, Point::Before(first), &[]);
+    rw.erase_op(first);
+    Some(())
+}
+
+/// Two conditionals in a row, on one condition or on opposite ones, become one.
+fn merge_with_previous(rw: &mut Rewriter, second: If) -> Option<()> {
+    let first = second.0.prev(rw)?.cast::<If>(rw)?;
+    let is_opposite = is_negation(rw, first.condition(rw), second.condition(rw));
+    require(is_opposite || first.condition(rw) == second.condition(rw))?;
+    for side in [true, false] {
+        for position in 0..first.results(rw).len() {
+            let (result, yielded) = (first.results(rw)[position], first.yielded(rw, side)[position]);
+            rw.replace_uses_if(result, yielded, |ir, operand| is_on_side(ir, second, side != is_opposite, operand));
+        }
+        if let Some(block) = second.side(rw, side != is_opposite) {
+            append_to_side(rw, first, side, block)?;
+        }
+    }
+    let results = Values::from_slice(rw.add_results(first.0, &second.0.result_types(rw)));
+    rw.replace_op(second.0, &results);
+    Some(())
+}
+
+/// A conditional that holds only another one tests both conditions at once, if their `else` sides agree.
+fn merge_nested(rw: &mut Rewriter, outer: If) -> Option<()> {
+    let outer_yield = outer.side(rw, true)?.last_op(rw)?;
+    let inner = outer_yield.prev(rw)?.cast::<If>(rw).filter(|inner| inner.0.prev(rw).is_none())?;
+    require(does_nothing(rw, outer, false) && does_nothing(rw, inner, false))?;
+    let (mut yielded, otherwise) = (Values::from_slice(outer.yielded(rw, true)), Values::from_slice(outer.yielded(rw, false)));
+    let mut selected = Vec::new();
+    for (position, value) in yielded.iter_mut().enumerate() {
+        if value.defining_op(rw) == Some(inner.0) {
+            require(inner.yielded(rw, false)[value.position(rw)] == otherwise[position])?;
+            *value = inner.yielded(rw, true)[value.position(rw)];
+        } else {
+            selected.push(position);
+        }
+    }
+    let (condition, inner_condition) = (outer.condition(rw), inner.condition(rw));
+    let both = AndI::build(rw, condition, inner_condition).result(rw);
+    for position in selected {
+        let select = Select::build(rw, condition, yielded[position], otherwise[position]).result(rw);
+        rw.replace_all_uses(outer.results(rw)[position], select);
+    }
+    let body = inner.side(rw, true)?;
+    rw.erase_op(body.last_op(rw)?);
+    rw.inline_block(body, Point::Before(outer_yield), &[]);
+    rw.set_operands(outer_yield, &yielded);
+    rw.erase_op(inner.0);
+    outer.set_condition(rw, both);
+    Some(())
+}
+
+/// On each side the condition is a constant.
+fn propagate_condition(rw: &mut Rewriter, op: If) -> Option<()> {
+    /// With more uses than this, searching the sides is likely quicker than searching the uses.
+    const MANY: usize = 32;
+    let (condition, mut changed) = (op.condition(rw), None);
+    require(condition.constant(rw).is_none() && condition.only_use(rw).is_none())?;
+    for side in [true, false] {
+        let inside: Vec<Use> = match op.side(rw, side).filter(|_| condition.uses(rw).nth(MANY).is_some()) {
+            Some(block) => {
+                let operands = block.walk(rw).flat_map(|nested: Op| nested.operand_uses(rw));
+                operands.filter(|operand| operand.value(rw) == condition).collect()
+            }
+            None => condition.uses(rw).take(MANY).filter(|&operand| is_on_side(rw, op, side, operand)).collect(),
+        };
+        if !inside.is_empty() {
+            let constant = Constant::bool(rw, side);
+            inside.into_iter().for_each(|operand| rw.set_use(operand, constant));
+            changed = Some(());
+        }
+    }
+    changed
+}
+
+/// A result that chooses between two values from outside is a select.
+fn select_outer_values(rw: &mut Rewriter, op: If) -> Option<()> {
+    let mut changed = None;
+    for position in 0..op.results(rw).len() {
+        let (result, choices) = (op.results(rw)[position], [true, false].map(|side| op.yielded(rw, side)[position]));
+        if !result.is_unused(rw) && !choices.iter().any(|choice: &Value| choice.is_defined_inside(rw, op.0)) {
+            let condition = op.condition(rw);
+            let chosen = if choices[0] == choices[1] { choices[0] } else { Select::build(rw, condition, choices[0], choices[1]).result(rw) };
+            rw.replace_all_uses(result, chosen);
+            changed = Some(());
+        }
+    }
+    changed
+}
+
+fn erase_empty_else(rw: &mut Rewriter, op: If) -> Option<()> {
+    require(op.results(rw).is_empty() && op.side(rw, false).is_some() && does_nothing(rw, op, false))?;
+    rw.clear_region(op.else_region(rw));
+    Some(())
+}

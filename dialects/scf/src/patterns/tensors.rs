@@ -1,0 +1,59 @@
+//! Canonical forms that carry what is known of a tensor's shape through a loop.
+
+use purlin_interfaces::{PatternSet, require, tied_init};
+use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value};
+use purlin_tensor::{Cast, Dim, ParallelInsertSlice, refines};
+
+use crate::{For, Forall};
+
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
+    set.add(ctx, carry_refined_tensor);
+    set.add(ctx, share_refined_tensor);
+    set.add(ctx, size_of_shared_tensor);
+}
+
+/// The source of a cast that only forgets sizes.
+fn refined_source(ir: &Ir, value: Value) -> Option<Value> {
+    let source = value.defined_by::<Cast>(ir)?.source(ir);
+    (source.ty(ir) != value.ty(ir) && refines(ir, source.ty(ir), value.ty(ir))).then_some(source)
+}
+
+/// Gives a value a more exact type, and casts it back for the uses that `needs_old` picks.
+fn refine(rw: &mut Rewriter, value: Value, ty: Type, needs_old: impl Fn(&Ir, Use) -> bool) {
+    let old = value.ty(rw);
+    rw.set_type(value, ty);
+    let cast = rw.at(Point::after_definition(rw, value), |rw| Cast::build(rw, old, value));
+    rw.replace_uses_if(value, cast.dest(rw), |ir, operand| operand.user(ir) != cast.0 && needs_old(ir, operand));
+}
+
+fn carry_refined_tensor(rw: &mut Rewriter, op: For) -> Option<()> {
+    let (position, source) = op.inits(rw).iter().enumerate().find_map(|(position, &init)| {
+        op.results(rw)[position].only_use(rw)?;
+        Some((position, refined_source(rw, init)?))
+    })?;
+    let (ty, terminator) = (source.ty(rw), op.terminator(rw).0);
+    rw.set_operand(op.0, 3 + position, source);
+    refine(rw, op.iter_args(rw)[position], ty, |_, _| true);
+    refine(rw, op.results(rw)[position], ty, |_, _| true);
+    rw.before(terminator);
+    let yielded = terminator.operand(rw, position);
+    let yielded = Cast::build(rw, ty, yielded).dest(rw);
+    rw.set_operand(terminator, position, yielded);
+    Some(())
+}
+
+fn share_refined_tensor(rw: &mut Rewriter, op: Forall) -> Option<()> {
+    let mut outputs = op.outputs(rw).iter().enumerate();
+    let (position, source) = outputs.find_map(|(position, &output)| Some((position, refined_source(rw, output)?)))?;
+    let is_destination = |ir: &Ir, operand: Use| operand.user(ir).is::<ParallelInsertSlice>(ir) && operand.position(ir) == 1;
+    rw.set_operand(op.0, op.0.operand_range(rw, 3).start + position, source);
+    refine(rw, op.shared_outs(rw)[position], source.ty(rw), |ir, operand| !is_destination(ir, operand));
+    refine(rw, op.results(rw)[position], source.ty(rw), |_, _| true);
+    Some(())
+}
+
+fn size_of_shared_tensor(rw: &mut Rewriter, dim: Dim) -> Option<()> {
+    require(dim.source(rw).defined_by::<Forall>(rw).is_some())?;
+    dim.set_source(rw, tied_init(rw, dim.source(rw))?.value(rw));
+    Some(())
+}

@@ -1,0 +1,173 @@
+//! Folds and canonical forms of broadcasts, extractions and insertions.
+
+use purlin_interfaces::{Fold, Folded, Mixed, MixedList, PatternSet, require};
+use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
+use purlin_ub::{is_poison, poison};
+
+use crate::*;
+
+/// Folding an insertion into a constant of more elements than this copies it, so is done only for its last use.
+const LARGE_CONSTANT: i64 = 256;
+
+pub(crate) fn register(ctx: &mut Context) {
+    ctx.attach::<dyn Fold, Broadcast>(&fold_broadcast);
+    ctx.attach::<dyn Fold, Extract>(&fold_extract);
+    ctx.attach::<dyn Fold, Insert>(&fold_insert);
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        set.add(ctx, merge_broadcasts);
+        set.add_for(ctx, &[Extract::DEF, Insert::DEF], make_position_static);
+        set.add(ctx, merge_extractions);
+        set.add(ctx, extract_past_insertion);
+        set.add(ctx, extract_from_broadcast);
+        set.add(ctx, skip_overwritten_insertion);
+        set.add(ctx, insert_whole_broadcast);
+    });
+}
+
+fn fold_broadcast(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
+    let (source, ty) = (op.operand(ir, 0), op.result(ir, 0).ty(ir));
+    match constants[0] {
+        _ if source.ty(ir) == ty => Some(source.into()),
+        Some(constant) if is_poison(ir, constant) => Some(constant.into()),
+        constant => Some(Attr::splat(ir, ty, constant?.as_scalar_or_splat(ir)?).into()),
+    }
+}
+
+fn merge_broadcasts(rw: &mut Rewriter, outer: Broadcast) -> Option<()> {
+    outer.set_source(rw, outer.source(rw).defined_by::<Broadcast>(rw)?.source(rw));
+    Some(())
+}
+
+/// Where the part at a position starts among the elements of `whole`, if the position is known and inside.
+fn first_element(ir: &Ir, whole: Type, position: &[Mixed], constants: &[Option<Attr>]) -> Option<usize> {
+    let (mut dynamic, mut start) = (constants.iter(), 0);
+    for (dim, &size) in whole.shape(ir).iter().enumerate() {
+        let index = match position.get(dim) {
+            Some(Mixed::Static(index)) => *index,
+            Some(Mixed::Dynamic(_)) => (*dynamic.next()?)?.as_i64(ir)?,
+            None => 0,
+        };
+        require((0..size).contains(&index))?;
+        start = start * size as usize + index as usize;
+    }
+    Some(start)
+}
+
+fn fold_extract(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
+    let (source, position, ty) = (Extract(op).source(ir), Extract(op).position(ir), op.result(ir, 0).ty(ir));
+    if position.is_empty() && source.ty(ir) == ty {
+        return Some(source.into());
+    }
+    if position.contains(&POISON_INDEX.into()) || constants[0].is_some_and(|constant| is_poison(ir, constant)) {
+        return Some(poison(ir).into());
+    }
+    if let Some(insert) = source.defined_by::<Insert>(ir).filter(|insert| insert.position(ir) == position) {
+        return Some(insert.value(ir).into());
+    }
+    if let Some(uniform) = constants[0]?.as_splat(ir) {
+        return Some(Attr::splat(ir, ty, uniform).into());
+    }
+    let (elements, start) = (constants[0]?.as_dense(ir)?, first_element(ir, source.ty(ir), &position, &constants[1..])?);
+    Some(match ty.element_count(ir) {
+        Some(count) => Attr::dense_from_scalars(ir, ty, (start..start + count as usize).map(|at| elements.get(at))).into(),
+        None => Attr::scalar(ir, ty, elements.get(start)).into(),
+    })
+}
+
+fn fold_insert(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
+    let (view, position, ty) = (Insert(op), Insert(op).position(ir), op.result(ir, 0).ty(ir));
+    if position.is_empty() && view.value(ir).ty(ir) == ty {
+        return Some(view.value(ir).into());
+    }
+    if position.contains(&POISON_INDEX.into()) {
+        return Some(poison(ir).into());
+    }
+    let (part, whole) = (constants[0]?, constants[1]?.as_dense(ir)?);
+    require(!ty.scalable_dims(ir).contains(&true) && (ty.element_count(ir)? <= LARGE_CONSTANT || view.dest(ir).only_use(ir).is_some()))?;
+    let part: Vec<_> = part.as_dense(ir).map_or_else(|| Some(vec![part.as_scalar(ir)?]), |part| Some(part.iter().collect()))?;
+    let start = first_element(ir, ty, &position, &constants[2..])?;
+    let element = |at: usize| at.checked_sub(start).and_then(|offset| part.get(offset).cloned()).unwrap_or_else(|| whole.get(at));
+    Some(Attr::dense_from_scalars(ir, ty, (0..whole.len()).map(element)).into())
+}
+
+/// The position is the last operand and the only property of both ops.
+fn set_position(rw: &mut Rewriter, op: Op, position: &[Mixed]) {
+    let (statics, values) = Mixed::split(position);
+    rw.set_operand_group(op, op.def(rw).signature.operands.len() - 1, &values);
+    rw.set_property(op, 0, Some(Attr::int_array(rw, Type::I64, &statics)));
+}
+
+/// A constant index that is outside its dimension stays an operand, since as a number it would not verify.
+fn make_position_static(rw: &mut Rewriter, op: Op) -> Option<()> {
+    let (position, whole) = match op.cast::<Insert>(rw) {
+        Some(insert) => (insert.position(rw), insert.dest(rw)),
+        None => (Extract(op).position(rw), op.operand(rw, 0)),
+    };
+    let fold = |(&index, &size): (&Mixed, &i64)| index.constant(rw).filter(|index| (POISON_INDEX..size).contains(index)).map_or(index, Mixed::Static);
+    let folded: MixedList = position.iter().zip(whole.ty(rw).shape(rw)).map(fold).collect();
+    (folded != position).then(|| set_position(rw, op, &folded))
+}
+
+fn extract_from(rw: &mut Rewriter, extract: Extract, source: Value, position: &[Mixed]) -> Option<()> {
+    extract.set_source(rw, source);
+    set_position(rw, extract.0, position);
+    Some(())
+}
+
+fn merge_extractions(rw: &mut Rewriter, outer: Extract) -> Option<()> {
+    let inner = outer.source(rw).defined_by::<Extract>(rw)?;
+    let position = [inner.position(rw), outer.position(rw)].concat();
+    require(position.len() <= inner.source(rw).ty(rw).rank(rw) && position.iter().all(|index| index.as_value().is_none()))?;
+    extract_from(rw, outer, inner.source(rw), &position)
+}
+
+/// An extraction that is inside an insertion reads the inserted value, and one that misses it reads the old vector.
+fn extract_past_insertion(rw: &mut Rewriter, extract: Extract) -> Option<()> {
+    let insert = extract.source(rw).defined_by::<Insert>(rw)?;
+    let (wanted, written) = (extract.position(rw), insert.position(rw));
+    require(wanted.iter().chain(&written).all(|index| index.or_dynamic() >= 0))?;
+    match wanted.strip_prefix(&written[..]) {
+        Some(rest) if insert.value(rw).ty(rw).is_vector(rw) => extract_from(rw, extract, insert.value(rw), rest),
+        None if !written.starts_with(&wanted) => extract_from(rw, extract, insert.dest(rw), &wanted),
+        _ => None,
+    }
+}
+
+/// A part of a broadcast is a smaller broadcast, or a part of its source.
+fn extract_from_broadcast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
+    let (source, ty) = (extract.source(rw).defined_by::<Broadcast>(rw)?.source(rw), extract.result(rw).ty(rw));
+    let from = source.ty(rw);
+    if from == ty {
+        rw.replace_op(extract.0, &[source]);
+    } else if ty.is_vector(rw) && is_broadcastable(rw, from, ty) {
+        let smaller = Broadcast::build(rw, ty, source);
+        rw.replace_op_with(extract.0, smaller);
+    } else {
+        let (position, indexed) = (extract.position(rw), from.rank(rw).checked_sub(ty.rank(rw))?);
+        require(from.is_vector(rw) && from.shape(rw)[indexed..] == *ty.shape(rw))?;
+        let kept = position[position.len().checked_sub(indexed)?..].iter().zip(dimensions(rw, from));
+        let position: MixedList = kept.map(|(&index, size)| if size == (1, false) { Mixed::Static(0) } else { index }).collect();
+        extract_from(rw, extract, source, &position)?;
+    }
+    Some(())
+}
+
+fn skip_overwritten_insertion(rw: &mut Rewriter, insert: Insert) -> Option<()> {
+    let earlier = insert.dest(rw).defined_by::<Insert>(rw).filter(|earlier| earlier.position(rw) == insert.position(rw))?;
+    insert.set_dest(rw, earlier.dest(rw));
+    Some(())
+}
+
+/// An insertion that leaves nothing of the old vector, or puts a repeated scalar among repeats of itself.
+fn insert_whole_broadcast(rw: &mut Rewriter, insert: Insert) -> Option<()> {
+    let (value, ty) = (insert.value(rw), insert.result(rw).ty(rw));
+    let repeated = |value: Value| value.defined_by::<Broadcast>(rw).map_or(value, |broadcast| broadcast.source(rw));
+    if !repeated(value).ty(rw).is_vector(rw) && repeated(value) == repeated(insert.dest(rw)) {
+        rw.replace_op(insert.0, &[insert.dest(rw)]);
+        return Some(());
+    }
+    require(value.ty(rw).element_count(rw)? == ty.element_count(rw)? && is_broadcastable(rw, value.ty(rw), ty))?;
+    let broadcast = Broadcast::build(rw, ty, value);
+    rw.replace_op_with(insert.0, broadcast);
+    Some(())
+}

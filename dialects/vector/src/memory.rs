@@ -1,0 +1,98 @@
+//! Folds and canonical forms of the ops that read and write memrefs and tensors.
+
+use purlin_interfaces::{CompareSlices, Fold, Folded, PatternSet, Syntactic, require};
+use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Rewriter, Type, Value};
+
+use crate::*;
+
+pub(crate) fn register(ctx: &mut Context) {
+    ctx.attach::<dyn Fold, TransferRead>(&read_what_was_written);
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        set.add(ctx, mark_in_bounds);
+        set.add_for(ctx, &[Load::DEF, Store::DEF, TransferRead::DEF, TransferWrite::DEF], skip_cast_of_base);
+        set.add(ctx, write_what_was_read);
+        set.add(ctx, skip_overwritten_write);
+    });
+}
+
+/// Whether two transfers relate the same elements of a vector and of a base.
+fn is_same_access(ir: &Ir, a: Transfer, b: Transfer) -> bool {
+    a.indices(ir) == b.indices(ir)
+        && a.mask(ir) == b.mask(ir)
+        && a.vector(ir).ty(ir) == b.vector(ir).ty(ir)
+        && a.permutation_map(ir) == b.permutation_map(ir)
+}
+
+fn are_disjoint(ir: &Ir, a: Transfer, b: Transfer) -> bool {
+    a.footprint(ir).zip(b.footprint(ir)).is_some_and(|(a, b)| Syntactic.are_disjoint(ir, &a, &b))
+}
+
+/// The writes that made the base of a transfer, latest first, up to the first that may touch the same elements.
+fn earlier_writes(ir: &Ir, transfer: Transfer) -> impl Iterator<Item = Transfer> {
+    let writer = |tensor: Value| tensor.defined_by::<TransferWrite>(ir).map(|write| Transfer(write.0));
+    std::iter::successors(writer(transfer.base(ir)), move |&write| writer(write.base(ir)).filter(|_| are_disjoint(ir, write, transfer)))
+}
+
+fn read_what_was_written(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+    let write = earlier_writes(ir, Transfer(op)).last()?;
+    (write.is_complete(ir) && is_same_access(ir, write, Transfer(op))).then(|| write.vector(ir).into())
+}
+
+/// Marks the dimensions that constants keep inside the base. A broadcast one is inside when all others are.
+fn mark_in_bounds(rw: &mut Rewriter, transfer: Transfer) -> Option<()> {
+    let old: Vec<bool> = transfer.in_bounds(rw).collect();
+    require(old.contains(&false))?;
+    let (results, shape) = (transfer.permutation_map(rw).results(), transfer.base(rw).ty(rw).shape(rw));
+    let fits = |dim: usize, (size, scalable): (i64, bool)| {
+        let end = transfer.indices(rw)[dim].constant_int(rw).filter(|start| *start >= 0).and_then(|start| start.checked_add(size));
+        !scalable && shape[dim] != DYNAMIC && end.is_some_and(|end| end <= shape[dim])
+    };
+    let along = results.iter().zip(dimensions(rw, transfer.vector(rw).ty(rw))).zip(&old);
+    let inside: Vec<Option<bool>> = along.map(|((result, size), &known)| result.as_dim().map(|dim| known || fits(dim, size))).collect();
+    let is_all_inside = !inside.contains(&Some(false));
+    let new: Vec<bool> = inside.iter().zip(&old).map(|(inside, &known)| inside.unwrap_or(known || is_all_inside)).collect();
+    require(new != old)?;
+    rw.set_attr(transfer.0, "in_bounds", Attr::array(rw, new.into_iter().map(Attr::bool)));
+    Some(())
+}
+
+/// A base that was cast from another ranked memref, or for a read from a tensor that knows more, is used directly.
+fn skip_cast_of_base(rw: &mut Rewriter, op: Op) -> Option<()> {
+    let operand = op.operand_use(rw, usize::from(op.is::<Store>(rw) || op.is::<TransferWrite>(rw)));
+    let cast = operand.value(rw).defining_op(rw).filter(|cast| cast.operands(rw).len() == 1)?;
+    let (from, to) = (cast.operand(rw, 0).ty(rw), operand.value(rw).ty(rw));
+    let keeps_unit_stride = || op.is::<Transfer>(rw) || from.has_unit_inner_stride(rw);
+    let is_memref_cast = cast.is::<purlin_memref::Cast>(rw) && from.is_ranked(rw) && keeps_unit_stride();
+    require(is_memref_cast || (cast.is::<purlin_tensor::Cast>(rw) && op.is::<TransferRead>(rw) && purlin_tensor::refines(rw, from, to)))?;
+    rw.set_use(operand, cast.operand(rw, 0));
+    Some(())
+}
+
+/// Writing back what was just read changes nothing, and writing all of one tensor over another gives the first.
+fn write_what_was_read(rw: &mut Rewriter, op: TransferWrite) -> Option<()> {
+    let (write, ty) = (Transfer(op.0), op.result(rw)?.ty(rw));
+    let read = Transfer(write.vector(rw).defined_by::<TransferRead>(rw)?.0);
+    require(is_same_access(rw, read, write) && read.base(rw).ty(rw) == ty)?;
+    let covers_all = || {
+        let starts_at_zero = write.indices(rw).iter().all(|index| index.constant_int(rw) == Some(0));
+        let is_complete = read.is_complete(rw) && write.is_complete(rw) && write.permutation_map(rw).is_identity();
+        starts_at_zero && is_complete && write.vector(rw).ty(rw) == Type::vector(rw, ty.shape(rw), ty.element(rw))
+    };
+    require(read.base(rw) == write.base(rw) || covers_all())?;
+    rw.replace_op(op.0, &[read.base(rw)]);
+    Some(())
+}
+
+/// A write that nothing sees before this one covers it is left out of the chain.
+fn skip_overwritten_write(rw: &mut Rewriter, op: TransferWrite) -> Option<()> {
+    let mut later = Transfer(op.0);
+    for earlier in earlier_writes(rw, later).collect::<Vec<_>>() {
+        if is_same_access(rw, earlier, Transfer(op.0)) {
+            rw.set_use(later.base_use(rw), earlier.base(rw));
+            return Some(());
+        }
+        earlier.0.result(rw, 0).only_use(rw)?;
+        later = earlier;
+    }
+    None
+}

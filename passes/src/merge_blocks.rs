@@ -1,0 +1,119 @@
+//! Merges blocks that do the same, and drops block arguments that always get one value.
+
+use std::collections::BTreeSet;
+
+use purlin_interfaces::{Branch, incoming_edges, require};
+use purlin_ir::{Block, Ir, Op, Region, Rewriter, Type, Use, Value, Values};
+use rustc_hash::FxHashMap;
+
+/// Returns whether anything changed.
+pub(crate) fn merge_blocks(rw: &mut Rewriter, region: Region) -> bool {
+    let mut changed = false;
+    // A merge can make the predecessors equal.
+    while merge_equal_blocks(rw, region) {
+        changed = true;
+    }
+    region.blocks(rw).skip(1).collect::<Vec<_>>().into_iter().fold(changed, |changed, block| drop_uniform_arguments(rw, block) | changed)
+}
+
+/// Everything about a block but which values from outside it uses.
+#[derive(PartialEq, Eq, Hash)]
+struct Outline<'ir> {
+    arguments: Vec<Type>,
+    ops: Vec<(&'ir str, &'ir [Option<purlin_ir::Attr>], purlin_ir::Attr, &'ir [Block], purlin_ir::Types)>,
+    /// Each operand's type, and for a value of the block itself, its number there.
+    operands: Vec<(Type, Option<usize>)>,
+}
+
+impl<'ir> Outline<'ir> {
+    /// `None` if the block holds regions, or if another block uses one of its values.
+    fn new(ir: &'ir Ir, block: Block) -> Option<Self> {
+        require(block.ops(ir).all(|op| op.regions(ir).iter().all(|region| region.is_empty(ir))))?;
+        let defined = block.arguments(ir).iter().chain(block.ops(ir).flat_map(|op| op.results(ir)));
+        require(defined.clone().all(|value| value.users(ir).all(|user| user.parent_block(ir) == Some(block))))?;
+        let numbers: FxHashMap<Value, usize> = defined.copied().zip(0..).collect();
+        let head = |op: Op| (op.name(ir), op.properties(ir), op.discardable_dictionary(ir), op.successors(ir), op.result_types(ir));
+        Some(Self {
+            arguments: ir.types_of(block.arguments(ir)).to_vec(),
+            ops: block.ops(ir).map(head).collect(),
+            operands: operand_values(ir, block).iter().map(|value| (value.ty(ir), numbers.get(value).copied())).collect(),
+        })
+    }
+}
+
+fn operand_uses(ir: &Ir, block: Block) -> Vec<Use> {
+    block.ops(ir).flat_map(|op| op.operand_uses(ir)).collect()
+}
+
+fn operand_values(ir: &Ir, block: Block) -> Vec<Value> {
+    block.ops(ir).flat_map(|op| op.operands(ir)).copied().collect()
+}
+
+fn merge_equal_blocks(rw: &mut Rewriter, region: Region) -> bool {
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<Block>>::new());
+    for (block, outline) in region.blocks(rw).skip(1).filter_map(|block| Some((block, Outline::new(rw, block)?))) {
+        let number = *numbers.entry(outline).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(block);
+    }
+    drop(numbers);
+    let mut changed = false;
+    for group in groups.iter().filter(|group| group.len() > 1) {
+        // An earlier merge may have changed what these blocks pass on.
+        let outline = Outline::new(rw, group[0]);
+        if outline.is_some() && group[1..].iter().all(|&block| Outline::new(rw, block) == outline) {
+            changed |= merge_group(rw, group).is_some();
+        }
+    }
+    changed
+}
+
+/// The first block stays, with a new argument wherever the blocks use different values from outside.
+fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
+    let leader = blocks[0];
+    let used: Vec<Vec<Value>> = blocks.iter().map(|&block| operand_values(rw, block)).collect();
+    let differs = |&at: &usize| used[0][at].parent_block(rw) != Some(leader) && used.iter().any(|values| values[at] != used[0][at]);
+    let differing: BTreeSet<usize> = (0..used[0].len()).filter(differs).collect();
+    let edges: Vec<Vec<(Op, usize)>> = blocks.iter().map(|&block| incoming_edges(rw, block)).collect();
+    let can_pass = |&(branch, _): &(Op, usize)| branch.model::<dyn Branch>(rw).is_some() && branch.results(rw).is_empty();
+    let is_outside = |&(branch, _): &(Op, usize)| branch.parent_block(rw).is_some_and(|block| !blocks.contains(&block));
+    require(differing.is_empty() || edges.iter().flatten().all(|edge| can_pass(edge) && is_outside(edge)))?;
+    let (operands, mut arguments, mut passed) = (operand_uses(rw, leader), FxHashMap::default(), vec![Values::new(); blocks.len()]);
+    for at in differing {
+        let column: Values = used.iter().map(|values| values[at]).collect();
+        let argument = *arguments.entry(column.clone()).or_insert_with(|| {
+            passed.iter_mut().zip(&column).for_each(|(passed, &value)| passed.push(value));
+            rw.add_argument(leader, column[0].ty(rw))
+        });
+        rw.set_use(operands[at], argument);
+    }
+    for (edges, passed) in edges.iter().zip(&passed) {
+        for &(branch, successor) in edges {
+            if let Some(model) = branch.model::<dyn Branch>(rw).filter(|_| !passed.is_empty()) {
+                let all = [&branch.operands(rw)[model.forwarded(rw, branch, successor)], &passed[..]].concat();
+                model.set_forwarded(rw, branch, successor, &all);
+            }
+            rw.set_successor(branch, successor, leader);
+        }
+    }
+    rw.erase_blocks(&blocks[1..]);
+    Some(())
+}
+
+fn drop_uniform_arguments(rw: &mut Rewriter, block: Block) -> bool {
+    let edges = incoming_edges(rw, block);
+    let sent = |&(branch, successor): &(Op, usize)| {
+        branch.model::<dyn Branch>(rw).map(|model| Values::from_slice(&branch.operands(rw)[model.forwarded(rw, branch, successor)]))
+    };
+    let Some(sent) = edges.iter().map(sent).collect::<Option<Vec<_>>>().filter(|sent| !sent.is_empty()) else { return false };
+    let is_uniform = |at: usize| sent.iter().all(|values| values[at] == sent[0][at]) && sent[0][at].parent_block(rw) != Some(block);
+    let uniform: Vec<bool> = (0..sent[0].len()).map(is_uniform).collect();
+    for at in (0..uniform.len()).filter(|&at| uniform[at]) {
+        rw.replace_all_uses(block.argument(rw, at), sent[0][at]);
+    }
+    let changed = uniform.contains(&true);
+    if changed {
+        purlin_interfaces::erase_block_arguments(rw, block, &uniform);
+    }
+    changed
+}

@@ -1,0 +1,100 @@
+//! `--loop-invariant-code-motion` and `--control-flow-sink`.
+
+use purlin_interfaces::{LoopLike, Placement, RegionBranch, is_effect_free, is_pure};
+use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Type, Value};
+use rustc_hash::FxHashSet;
+
+/// `--loop-invariant-code-motion`.
+pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
+    name: "loop-invariant-code-motion",
+    summary: "Move pure ops that do not depend on a loop out of it",
+    anchor: None,
+    options: &[],
+    build: |_, _| {
+        from_fn(|rw, root| {
+            ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_ops(rw, op));
+            Ok(())
+        })
+    },
+};
+
+/// `--control-flow-sink`.
+pub static CONTROL_FLOW_SINK: PassDef = PassDef {
+    name: "control-flow-sink",
+    summary: "Move ops into the conditional region that holds all their uses",
+    anchor: None,
+    options: &[],
+    build: |_, _| {
+        from_fn(|rw, root| {
+            ops_with::<dyn RegionBranch>(rw, root).into_iter().for_each(|op| sink_into_regions(rw, op));
+            Ok(())
+        })
+    },
+};
+
+/// The ops strictly inside `root` that have a model of `I`, inner ones first.
+pub(crate) fn ops_with<I: purlin_ir::Interface + ?Sized>(ir: &Ir, root: Op) -> Vec<Op> {
+    root.walk_post_order(ir).filter(|&op| op != root && !op.regions(ir).is_empty() && op.model::<I>(ir).is_some()).collect()
+}
+
+/// Moves each op of a loop's regions that is pure and uses nothing of the loop to just before it.
+pub fn hoist_invariant_ops(rw: &mut Rewriter, looping: Op) {
+    let Some(model) = looping.model::<dyn LoopLike>(rw).filter(|_| !looping.has(rw, Traits::ISOLATED)) else { return };
+    let body: Vec<Op> = model.regions(rw, looping).iter().flat_map(|region| region.ops(rw)).collect();
+    for op in body {
+        // Whatever `op` can see is in its own region or outside the loop, unless it is in `op` itself.
+        let is_available = |value: &Value| value.parent_region(rw) != op.parent_region(rw);
+        let is_invariant = op.walk(rw).all(|nested| nested.operands(rw).iter().all(is_available));
+        if is_invariant && !op.might_have(rw, Traits::TERMINATOR) && is_pure(rw, op) {
+            rw.move_op(op, Point::Before(looping));
+            rw.count("ops hoisted", 1);
+        }
+    }
+}
+
+/// Moves ops that have no effect into the regions of `op` that run at most once and hold all their uses.
+pub fn sink_into_regions(rw: &mut Rewriter, op: Op) {
+    let Some(model) = op.model::<dyn RegionBranch>(rw) else { return };
+    for region in op.regions(rw).to_vec() {
+        let bounds = model.invocation_bounds(rw, op, region, &|value| value.constant(rw));
+        if !region.is_empty(rw) && bounds.at_most.is_some_and(|most| most <= 1) {
+            sink_into(rw, region);
+        }
+    }
+}
+
+fn sink_into(rw: &mut Rewriter, region: Region) {
+    let mut users: Vec<Op> = region.ops(rw).collect();
+    while let Some(user) = users.pop() {
+        for position in 0..user.operands(rw).len() {
+            if let Some(op) = user.operand(rw, position).defining_op(rw).filter(|&op| can_sink(rw, op, region)) {
+                rw.move_op(op, Point::start(rw, region.entry(rw)));
+                rw.count("ops sunk", 1);
+                users.push(op);
+            }
+        }
+    }
+}
+
+fn can_sink(ir: &Ir, op: Op, region: Region) -> bool {
+    let mut users = op.results(ir).iter().flat_map(|result| result.users(ir));
+    op.parent_region(ir) != Some(region)
+        && users.all(|user| region.ancestor_of(ir, user).is_some())
+        && is_effect_free(ir, op)
+        && (op.has(ir, Traits::CONSTANT) || !is_pinned(ir, op))
+}
+
+/// Whether an index that `op` computes leads to an op that needs it to stay where it is.
+fn is_pinned(ir: &Ir, op: Op) -> bool {
+    let (mut pending, mut seen) = (vec![op], FxHashSet::default());
+    while let Some(op) = pending.pop() {
+        for user in op.results(ir).iter().filter(|result| result.ty(ir) == Type::INDEX).flat_map(|result| result.users(ir)) {
+            if user.model::<dyn Placement>(ir).is_some_and(|model| model.pins_indices(ir, user)) {
+                return true;
+            }
+            pending.extend(seen.insert(user).then_some(user));
+        }
+    }
+    false
+}

@@ -1,0 +1,112 @@
+//! `--loop-invariant-subset-hoisting`: a loop that extracts and re-inserts the same part of a carried tensor on every
+//! iteration carries that part instead.
+
+use purlin_interfaces::{Carried, CompareSlices, LoopLike, Slice, Subset, require, slice_comparer};
+use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::{Ir, Op, Point, Rewriter, Use, Value, with_stack};
+
+use crate::motion::ops_with;
+
+/// `--loop-invariant-subset-hoisting`.
+pub static LOOP_INVARIANT_SUBSET_HOISTING: PassDef = PassDef {
+    name: "loop-invariant-subset-hoisting",
+    summary: "Move matching extractions and insertions of a carried tensor out of the loop",
+    anchor: None,
+    options: &[],
+    build: |_, _| {
+        from_fn(|rw, root| {
+            ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_subsets(rw, op));
+            Ok(())
+        })
+    },
+};
+
+/// An op that reads or replaces a part of a carried tensor.
+struct Access {
+    op: Op,
+    container: Use,
+    inserted: Option<Use>,
+    slice: Slice,
+    /// How many updates of the tensor come before it in the iteration; `None` inside an inner loop.
+    version: Option<usize>,
+}
+
+/// Hoists all such pairs out of one loop, which gains a carried value for each.
+pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
+    let Some(model) = looping.model::<dyn LoopLike>(rw) else { return };
+    let (mut comparer, mut position) = (slice_comparer(rw), 0);
+    while let Some(&carried) = model.carried(rw, looping).get(position) {
+        let mut accesses = Vec::new();
+        let pair = collect_accesses(rw, carried, true, &mut accesses).and_then(|()| find_pair(rw, looping, &accesses, &mut *comparer));
+        if pair.and_then(|(extraction, insertion)| hoist(rw, looping, position, extraction, insertion)).is_none() {
+            position += 1;
+        }
+    }
+}
+
+/// Follows a carried value from the body's argument to the terminator. `None` unless that is one chain of updates, with
+/// nothing but accesses of known parts along it.
+fn collect_accesses(ir: &Ir, carried: Carried, is_outermost: bool, accesses: &mut Vec<Access>) -> Option<()> {
+    let (yielded, mut value) = (carried.yielded?, carried.argument);
+    for version in 0.. {
+        if value.only_use(ir) == Some(yielded) {
+            break;
+        }
+        let mut updates = Vec::new();
+        for operand in value.uses(ir) {
+            let op = operand.user(ir);
+            if let Some(inner) = op.model::<dyn LoopLike>(ir) {
+                let inner = inner.carried(ir, op).into_iter().find(|inner| inner.init == operand)?;
+                with_stack(|| collect_accesses(ir, inner, false, accesses))?;
+                updates.push(inner.result?);
+                continue;
+            }
+            let subset = op.model::<dyn Subset>(ir).filter(|subset| subset.container(ir, op) == operand)?;
+            let (inserted, result) = (subset.inserted(ir, op), *op.results(ir).first()?);
+            updates.extend(inserted.map(|_| result));
+            accesses.push(Access { op, container: operand, inserted, slice: subset.slice(ir, op)?, version: is_outermost.then_some(version) });
+        }
+        require(updates.len() == 1)?;
+        value = updates[0];
+    }
+    Some(())
+}
+
+/// An extraction and a later insertion of one part, which the loop does not move and nothing else touches.
+fn find_pair<'a>(ir: &Ir, looping: Op, accesses: &'a [Access], comparer: &mut dyn CompareSlices) -> Option<(&'a Access, &'a Access)> {
+    let is_invariant = |access: &&Access| {
+        let mut others = access.op.operand_uses(ir).filter(|&operand| operand != access.container && Some(operand) != access.inserted);
+        access.version.is_some() && others.all(|operand| !operand.value(ir).is_defined_inside(ir, looping))
+    };
+    let invariant = || accesses.iter().filter(is_invariant);
+    invariant().filter(|access| access.inserted.is_none()).find_map(|extraction| {
+        let ty = extraction.op.result(ir, 0).ty(ir);
+        let insertion = invariant().find(|insertion| {
+            insertion.inserted.is_some_and(|part| part.value(ir).ty(ir) == ty)
+                && extraction.version <= insertion.version
+                && comparer.are_same(ir, &extraction.slice, &insertion.slice)
+        })?;
+        let mut others = accesses.iter().filter(|other| other.op != extraction.op && other.op != insertion.op);
+        others.all(|other| comparer.are_disjoint(ir, &other.slice, &extraction.slice)).then_some((extraction, insertion))
+    })
+}
+
+fn hoist(rw: &mut Rewriter, looping: Op, position: usize, extraction: &Access, insertion: &Access) -> Option<()> {
+    let model = looping.model::<dyn LoopLike>(rw)?;
+    let (part, updated, inserted) = (extraction.op.result(rw, 0), insertion.op.result(rw, 0), insertion.inserted?);
+    require(model.carried(rw, looping)[position].result.is_some() && model.add_carried(rw, looping, part))?;
+    let carried = model.carried(rw, looping);
+    let (whole, new): (Carried, Carried) = (carried[position], *carried.last()?);
+    rw.replace_uses_if(part, new.argument, |_, operand| operand != new.init);
+    rw.set_use(new.yielded?, inserted.value(rw));
+    rw.replace_all_uses(updated, insertion.container.value(rw));
+    rw.set_use(extraction.container, whole.init.value(rw));
+    rw.move_op(extraction.op, Point::Before(looping));
+    rw.move_op(insertion.op, Point::after(rw, looping));
+    let result: Value = whole.result?;
+    rw.replace_all_uses(result, updated);
+    rw.set_use(insertion.container, result);
+    rw.set_use(inserted, new.result?);
+    rw.count("pairs hoisted", 1);
+    Some(())
+}
