@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use purlin_ir::{Attr, Ir, Op, SymbolTables, Value};
+use purlin_ir::{Attr, Ir, Op, SymbolTables, Value, Visibility};
 use rustc_hash::FxHashMap;
 
 use crate::Function;
@@ -33,6 +33,20 @@ pub fn called_function(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Option<Fu
     match op.model::<dyn Call>(ir)?.callee(ir, op) {
         Callee::Symbol(reference) => Function::of(ir, symbols.resolve(ir, op, reference)?),
         Callee::Value(_) => None,
+    }
+}
+
+/// Whether every reference to a symbol is inside `root`, so that it is dead if none is found there.
+pub fn has_only_visible_uses(ir: &Ir, symbol: Op, root: Op) -> bool {
+    match symbol.visibility(ir) {
+        Visibility::Public => false,
+        Visibility::Private => true,
+        Visibility::Nested => {
+            let mut tables = symbol.ancestors(ir).skip(1).take_while(|&table| root.contains(ir, table));
+            tables.any(|table| {
+                table.parent_op(ir).is_none() || table.symbol_name(ir).is_none() || table.visibility(ir) == Visibility::Private
+            })
+        }
     }
 }
 

@@ -17,7 +17,7 @@ pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patt
 pub use inline::{INLINE, can_inline, inline_call};
 pub use motion::{CONTROL_FLOW_SINK, LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops, sink_into_regions};
 pub use subset_hoisting::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
-pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols, has_only_visible_uses};
+pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols};
 pub use regions::{erase_dead_ops, erase_unreachable_blocks};
 
 /// Registers the passes of this crate.

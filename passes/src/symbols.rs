@@ -1,7 +1,8 @@
 //! `--symbol-dce` and `--symbol-privatize`.
 
+use purlin_interfaces::has_only_visible_uses;
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
-use purlin_ir::{Attr, Ir, Op, Result, Rewriter, SymbolTables, Traits, Visibility, Visit, ensure};
+use purlin_ir::{Attr, Ir, Op, Result, Rewriter, SymbolTables, Traits, Visit, ensure};
 use rustc_hash::FxHashSet;
 
 /// `--symbol-dce`.
@@ -33,20 +34,6 @@ pub static SYMBOL_PRIVATIZE: PassDef = PassDef {
 
 fn members(ir: &Ir, table: Op) -> impl Iterator<Item = Op> {
     table.blocks(ir).flat_map(|block| block.ops(ir))
-}
-
-/// Whether every reference to a symbol is inside `root`, so that it is dead if none is found there.
-pub fn has_only_visible_uses(ir: &Ir, symbol: Op, root: Op) -> bool {
-    match symbol.visibility(ir) {
-        Visibility::Public => false,
-        Visibility::Private => true,
-        Visibility::Nested => {
-            let mut tables = symbol.ancestors(ir).skip(1).take_while(|&table| root.contains(ir, table));
-            tables.any(|table| {
-                table.parent_op(ir).is_none() || table.symbol_name(ir).is_none() || table.visibility(ir) == Visibility::Private
-            })
-        }
-    }
 }
 
 /// Erases the symbols in the table `root`, at any depth, that cannot be reached from outside or from another op.

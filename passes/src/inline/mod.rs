@@ -3,12 +3,11 @@
 mod call;
 
 pub use call::{can_inline, inline_call};
-use purlin_interfaces::{CallGraph, Function, called_function};
+use purlin_interfaces::{CallGraph, Function, called_function, has_only_visible_uses};
 use purlin_ir::pass::{Pass, PassDef, PassOption, Pipeline};
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, SymbolTables, Traits, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::has_only_visible_uses;
 
 /// `--inline`.
 pub static INLINE: PassDef = PassDef {
