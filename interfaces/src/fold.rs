@@ -138,3 +138,16 @@ pub fn folded(rw: &mut Rewriter, op: impl Into<Op>) -> Value {
     let op = op.into();
     try_fold(rw, op).map_or_else(|| op.result(rw, 0), |values| values[0])
 }
+
+/// Builds a value of any type that stands for "it does not matter".
+pub type PoisonBuilder = fn(&mut Rewriter, Type) -> Value;
+
+/// Says how [`build_poison`] works.
+pub fn register_poison_builder(ctx: &mut Context, builder: PoisonBuilder) {
+    *ctx.extension_mut() = Some(builder);
+}
+
+/// Builds a poison value at the insertion point, if a dialect has one.
+pub fn build_poison(rw: &mut Rewriter, ty: Type) -> Option<Value> {
+    (*rw.extension::<Option<PoisonBuilder>>()?).map(|build| build(rw, ty))
+}

@@ -2,8 +2,16 @@
 
 use std::collections::hash_map::Entry;
 
-use purlin_ir::{Attr, Block, Location, Op, OpKind, Point, Rewriter, Traits, Type};
+use purlin_ir::{Attr, Block, Ir, Location, Op, OpKind, Point, Rewriter, Traits, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The block at whose start the constants of `block` belong.
+pub(crate) fn home_of(ir: &Ir, block: Block) -> Block {
+    // An unregistered op might be isolated, so nothing moves out of one.
+    let is_outermost = |op: Op| op.might_have(ir, Traits::ISOLATED) || op.parent_op(ir).is_none();
+    let mut regions = block.parent_region(ir).into_iter().flat_map(|region| region.ancestors(ir));
+    regions.find(|region| region.parent_op(ir).is_none_or(is_outermost)).map_or(block, |region| region.entry(ir))
+}
 
 /// The constants seen in one sweep.
 #[derive(Default)]
@@ -15,11 +23,7 @@ pub(crate) struct Constants {
 impl Constants {
     /// Replaces a constant op by an equal one, or else keeps it and moves it up. Returns whether it is kept.
     pub fn share(&mut self, rw: &mut Rewriter, op: Op, value: Attr) -> bool {
-        // An unregistered op might be isolated, so nothing moves out of one.
-        let is_outermost =
-            |op: &Op| op.parent_op(rw).is_none_or(|p| p.might_have(rw, Traits::ISOLATED) || p.parent_op(rw).is_none());
-        let Some(region) = op.ancestors(rw).find(is_outermost).and_then(|op| op.parent_region(rw)) else { return true };
-        let home = region.entry(rw);
+        let Some(home) = op.parent_block(rw).map(|block| home_of(rw, block)) else { return true };
         match self.first.entry((home, op.kind(rw), value, op.result(rw, 0).ty(rw))) {
             Entry::Occupied(first) => {
                 if first.get().location(rw) != op.location(rw) {

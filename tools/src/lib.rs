@@ -17,6 +17,7 @@ pub fn context() -> Context {
     purlin_scf::register(&mut ctx);
     purlin_linalg::register(&mut ctx);
     purlin_bufferization_ops::register(&mut ctx);
+    purlin_loops::register(&mut ctx);
     probes::register(&mut ctx);
     ctx
 }

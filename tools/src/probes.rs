@@ -1,6 +1,7 @@
 //! Ops with which a test file questions an analysis.
 
-use purlin_ir::Context;
+use purlin_interfaces::{InferIntRange, IntRange};
+use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Signedness, Type, TypeData, Value};
 use purlin_ir::constraint::{INDEX, INT_LIKE, TypeConstraint, same};
 use purlin_ir::property::{AnyAttr, Int64, Map, Str, Unit};
 
@@ -41,4 +42,30 @@ purlin_ir::ops! {
 
 pub fn register(ctx: &mut Context) {
     ctx.register_ops(OPS);
+    ctx.attach::<dyn InferIntRange, WithBounds>(&stated_range);
+    ctx.attach::<dyn InferIntRange, ReflectBounds>(&Reflection);
+}
+
+fn stated_range(ir: &Ir, op: Op, _: &[Option<IntRange>]) -> Option<IntRange> {
+    let width = IntRange::width_of(ir, op.result(ir, 0).ty(ir))?;
+    let bound = |name| op.attr(ir, name)?.as_int(ir).filter(|bound| bound.width() == width).cloned();
+    Some(IntRange { umin: bound("umin")?, umax: bound("umax")?, smin: bound("smin")?, smax: bound("smax")? })
+}
+
+struct Reflection;
+
+impl InferIntRange for Reflection {
+    fn result_range(&self, _: &Ir, _: Op, _: usize, operands: &[Option<IntRange>]) -> Option<IntRange> {
+        operands[0].clone()
+    }
+
+    fn annotate(&self, rw: &mut Rewriter, op: Op, range_of: &dyn Fn(Value) -> Option<IntRange>) {
+        let Some(IntRange { umin, umax, smin, smax }) = range_of(op.operand(rw, 0)) else { return };
+        let is_index = op.result(rw, 0).ty(rw).element(rw) == Type::INDEX;
+        for (name, bound) in [("umin", umin), ("umax", umax), ("smin", smin), ("smax", smax)] {
+            let signedness = if name.starts_with('s') { Signedness::Signed } else { Signedness::Unsigned };
+            let ty = if is_index { Type::INDEX } else { rw.intern_type(TypeData::Integer { width: bound.width(), signedness }) };
+            rw.set_attr(op, name, Attr::scalar(rw, ty, bound.into()));
+        }
+    }
 }

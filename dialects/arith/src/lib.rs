@@ -8,6 +8,7 @@ mod conversion;
 mod fold;
 mod matchers;
 mod ops;
+mod passes;
 mod patterns;
 mod ranges;
 mod semantics;
@@ -15,6 +16,7 @@ mod semantics;
 pub use attrs::*;
 pub use matchers::{is_negation, negated_operand};
 pub use ops::*;
+pub use passes::{INT_RANGE_OPTIMIZATIONS, UNSIGNED_WHEN_EQUIVALENT, optimize_with_ranges, use_unsigned_ops};
 use purlin_interfaces::{IntOperation, SelectLike, Speculation, register_fallback_materializer};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
 
@@ -35,6 +37,8 @@ pub fn register(ctx: &mut Context) {
     ranges::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);
+ctx.register_pass(&INT_RANGE_OPTIMIZATIONS);
+ctx.register_pass(&UNSIGNED_WHEN_EQUIVALENT);
 }
 
 fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {

@@ -8,7 +8,7 @@ mod syntax;
 mod verify;
 
 pub use ops::*;
-pub use patterns::promote_forall;
+pub use patterns::{promote_forall, promote_parallel};
 use purlin_ir::Context;
 
 /// Adds the dialect, and those that its canonical forms use, to a context.

@@ -1,6 +1,6 @@
 //! The `ub` dialect: values and places whose use is undefined behaviour.
 
-use purlin_interfaces::{FoldedResults, register_materializer};
+use purlin_interfaces::{FoldedResults, register_materializer, register_poison_builder};
 use purlin_ir::constraint::ANY;
 use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Rewriter, Type, Value, ops, property_kinds};
 
@@ -54,5 +54,6 @@ pub fn register(ctx: &mut Context) {
         ctx.register_attr(&POISON);
         ctx.register_ops(OPS);
         register_materializer(ctx, "ub", materialize);
+register_poison_builder(ctx, |rw, ty| Poison::build(rw, ty).result(rw));
     }
 }

@@ -5,7 +5,7 @@ mod range;
 
 pub use operation::{IntComparison, IntOperation, NoWrap};
 use purlin_ir::number::ApInt;
-use purlin_ir::{Ir, Op};
+use purlin_ir::{Ir, Op, Rewriter, Value};
 pub use range::IntRange;
 
 /// An op that bounds its integer results, given bounds on its operands. The range of a vector or tensor holds for each
@@ -15,6 +15,9 @@ pub use range::IntRange;
 pub trait InferIntRange: Sync {
     /// The range of one result, or `None` for any value. An operand that is not an integer has no range.
     fn result_range(&self, ir: &Ir, op: Op, result: usize, operands: &[Option<IntRange>]) -> Option<IntRange>;
+
+    /// Lets the op keep what an analysis found, such as in an attribute, before a pass acts on that.
+    fn annotate(&self, _rw: &mut Rewriter, _op: Op, _range_of: &dyn Fn(Value) -> Option<IntRange>) {}
 }
 
 crate::interface!(InferIntRange);

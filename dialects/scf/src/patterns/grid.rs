@@ -1,7 +1,7 @@
 //! The canonical forms of `scf.parallel` and `scf.forall`.
 
 use purlin_interfaces::{Induction, LoopLike, Mixed, MixedList, PatternSet, require};
-use purlin_ir::{Context, Ir, Op, OpState, Point, Rewriter, Value, Values};
+use purlin_ir::{Context, Ir, Mapping, Op, OpState, Point, Rewriter, Value, Values};
 use purlin_tensor::{InsertSlice, ParallelInsertSlice};
 
 use crate::models::dimension_trips;
@@ -56,7 +56,7 @@ fn drop_short_parallel_dimensions(rw: &mut Rewriter, op: Parallel) -> Option<()>
     let dimensions = dimensions(rw, op.0);
     require(has_short_dimension(&dimensions))?;
     match drop_short_dimensions(rw, op.0, &dimensions) {
-        Some([lower, ..]) if lower.is_empty() => promote_parallel(rw, op)?,
+        Some([lower, ..]) if lower.is_empty() => promote_parallel(rw, op, &[]),
         Some(bounds) => {
             bounds.iter().enumerate().for_each(|(group, list)| rw.set_operand_group(op.0, group, &Mixed::split(list).1));
         }
@@ -65,20 +65,18 @@ fn drop_short_parallel_dimensions(rw: &mut Rewriter, op: Parallel) -> Option<()>
     Some(())
 }
 
-/// Replaces a loop that has no dimension left by its one iteration.
-fn promote_parallel(rw: &mut Rewriter, op: Parallel) -> Option<()> {
+/// Replaces an `scf.parallel` by the one iteration that has these indices.
+pub fn promote_parallel(rw: &mut Rewriter, op: Parallel, indices: &[Value]) {
     let (reduce, mut results) = (op.terminator(rw), Values::new());
     for position in 0..op.inits(rw).len() {
         let block = reduce.reductions(rw)[position].entry(rw);
-        let terminator = block.last_op(rw)?;
+        let terminator = block.last_op(rw).expect("a verified reduction has a terminator");
         rw.inline_block(block, Point::Before(reduce.0), &[op.inits(rw)[position], reduce.values(rw)[position]]);
         results.push(terminator.operand(rw, 0));
         rw.erase_op(terminator);
     }
     rw.erase_op(reduce.0);
-    rw.inline_block(op.body(rw), Point::Before(op.0), &[]);
-    rw.replace_op(op.0, &results);
-    Some(())
+    replace_by_body(rw, op.0, indices, results);
 }
 
 /// A loop that holds only another, whose bounds do not depend on it, takes over that one's dimensions.
@@ -155,6 +153,13 @@ pub fn promote_forall(rw: &mut Rewriter, op: Forall, indices: &[Value]) {
         results[position] = rw.create(state).result(rw, 0);
     }
     rw.erase_op(terminator.0);
-    rw.inline_block(op.body(rw), Point::Before(op.0), &[indices, &outputs].concat());
-    rw.replace_op(op.0, &results);
+    replace_by_body(rw, op.0, &[indices, &outputs].concat(), results);
+}
+
+/// Replaces an op by its body, which has lost its terminator. A result may be one of the body's arguments.
+fn replace_by_body(rw: &mut Rewriter, op: Op, arguments: &[Value], results: Values) {
+    let body = op.region(rw, 0).entry(rw);
+    let results = Mapping::of(body.arguments(rw), arguments).values(&results);
+    rw.inline_block(body, Point::Before(op), arguments);
+    rw.replace_op(op, &results);
 }

@@ -8,7 +8,7 @@ mod while_loop;
 use purlin_interfaces::{Function, PatternSet, add_region_input_patterns, inline_only_path, region_exits, require};
 use purlin_ir::{Context, Op, Rewriter, Values};
 
-pub use grid::promote_forall;
+pub use grid::{promote_forall, promote_parallel};
 
 use crate::*;
 

@@ -1,0 +1,161 @@
+//! `--remove-dead-values`: erases what nothing observable depends on, across loops, branches and calls.
+
+use purlin_dataflow::{BackwardFacts, Liveness, Scope, Solver};
+use purlin_interfaces::{
+    Branch, Call, CallGraph, CallNode, PatternSet, Side, build_poison, drop_forwarded_operands, has_only_visible_uses,
+};
+use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::{Attr, Block, Ir, Op, Point, Result, Rewriter, Traits, Use, Value, Values, Visit};
+use rustc_hash::FxHashSet;
+
+/// `--remove-dead-values`.
+pub static REMOVE_DEAD_VALUES: PassDef = PassDef {
+    name: "remove-dead-values",
+    summary: "Erase the ops, arguments and results that nothing observable depends on",
+    anchor: None,
+    options: &[PassOption::new("canonicalize", "true", "Also drop the dead values that regions carry")],
+    build: |_, options| {
+        let canonicalize = options.flag("canonicalize")?;
+        from_fn(move |rw, root| remove_dead_values(rw, root, canonicalize))
+    },
+};
+
+/// A function whose every caller is known, and which of its arguments and results are dead.
+struct Signature {
+    node: CallNode,
+    arguments: Vec<bool>,
+    results: Vec<bool>,
+}
+
+/// What is to be erased, decided before anything changes.
+#[derive(Default)]
+struct Plan {
+    ops: Vec<Op>,
+    blocks: Vec<(Block, Vec<bool>)>,
+    functions: Vec<Signature>,
+    /// Operands that only feed dead inputs of an op with regions.
+    idle_operands: Vec<Use>,
+    /// The ops with such inputs.
+    carriers: Vec<Op>,
+}
+
+impl Plan {
+    fn new(ir: &Ir, root: Op) -> Self {
+        let solution = Solver::new(ir, root, Scope::AcrossCalls).solve();
+        let (live, mut plan) = (solution.backward(ir, &Liveness), Plan::default());
+        let mut walk = root.visit(ir);
+        while let Some(visit) = walk.next() {
+            match visit {
+                Visit::Enter(op) if op != root && !Liveness::is_needed(ir, op, &live) => {
+                    plan.ops.push(op);
+                    walk.skip_regions();
+                }
+                Visit::Enter(op) => plan.keep(ir, op, &live),
+                Visit::Exit(_) => {}
+            }
+        }
+        if root.has(ir, Traits::SYMBOL_TABLE) {
+            let is_closed = |node: &&CallNode| !node.address_taken && has_only_visible_uses(ir, node.function.op(), root);
+            let calls = CallGraph::new(ir, root);
+            plan.functions.extend(calls.nodes().filter(is_closed).filter_map(|node| Signature::new(ir, node, &live)));
+        }
+        plan
+    }
+
+    /// Finds what is dead in an op that stays.
+    fn keep(&mut self, ir: &Ir, op: Op, live: &BackwardFacts<bool>) {
+        for block in op.blocks(ir).filter(|block| !block.is_entry(ir)) {
+            let dead = flag_dead(block.arguments(ir), live);
+            if dead.contains(&true) && block.incoming_branches(ir).iter().all(|branch| branch.model::<dyn Branch>(ir).is_some()) {
+                self.blocks.push((block, dead));
+            }
+        }
+        if op.regions(ir).is_empty() || !live.solution().graph().is_join(op) {
+            return;
+        }
+        let edges = purlin_interfaces::region_edges(ir, op, &|_| None);
+        let flows = || edges.iter().flat_map(|(source, edge)| edge.flows(ir, op, *source));
+        let mut settled: FxHashSet<Use> = flows().filter(|(_, input)| *live.get(*input)).map(|(operand, _)| operand).collect();
+        let before = self.idle_operands.len();
+        self.idle_operands.extend(flows().map(|(operand, _)| operand).filter(|&operand| settled.insert(operand)));
+        self.carriers.extend((self.idle_operands.len() > before).then_some(op));
+    }
+}
+
+fn flag_dead(values: &[Value], live: &BackwardFacts<bool>) -> Vec<bool> {
+    values.iter().map(|&value| !live.get(value)).collect()
+}
+
+impl Signature {
+    fn new(ir: &Ir, node: &CallNode, live: &BackwardFacts<bool>) -> Option<Self> {
+        node.function.body(ir)?;
+        let is_dead = |position| node.calls.iter().all(|&call| live.solution().graph().is_join(call) && !live.get(call.result(ir, position)));
+        let results = (0..node.function.types(ir, Side::Results).len()).map(is_dead).collect();
+        Some(Self { node: node.clone(), arguments: flag_dead(node.function.arguments(ir), live), results })
+    }
+
+    /// Drops the dead values from the signature, from what calls pass and from what returns give.
+    fn drop_operands(&self, rw: &mut Rewriter) {
+        let function = self.node.function;
+        for (side, dead) in [(Side::Arguments, &self.arguments), (Side::Results, &self.results)] {
+            function.set_entries(rw, side, &without(&function.entries(rw, side), dead));
+            for &call in &self.node.calls {
+                if let Some(attrs) = call.attr(rw, side.attrs_property()).and_then(|attrs| attrs.as_array(rw)) {
+                    rw.set_attr(call, side.attrs_property(), Attr::array(rw, without(attrs, dead)));
+                }
+            }
+        }
+        for exit in function.returns(rw).collect::<Vec<_>>() {
+            rw.set_operands(exit, &without(exit.operands(rw), &self.results));
+        }
+        for &call in &self.node.calls {
+            let first = call.model::<dyn Call>(rw).map_or(0, |model| model.arguments(rw, call).start);
+            let (fixed, arguments) = call.operands(rw).split_at(first);
+            rw.set_operands(call, &[fixed, &without(arguments, &self.arguments)].concat());
+        }
+    }
+}
+
+fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
+    items.iter().zip(dropped).filter(|(_, dropped)| !**dropped).map(|(item, _)| *item).collect()
+}
+
+/// Makes an operand poison, so that what it used can go.
+fn poison(rw: &mut Rewriter, operand: Use) -> Result {
+    let (user, ty) = (operand.user(rw), operand.value(rw).ty(rw));
+    rw.before(user);
+    let poison = build_poison(rw, ty).ok_or_else(|| user.error(rw, "has a dead operand, but no dialect has a poison value"))?;
+    rw.set_use(operand, poison);
+    Ok(())
+}
+
+/// Removes the dead values of `root`. With `canonicalize`, ops with regions stop carrying them too.
+pub fn remove_dead_values(rw: &mut Rewriter, root: Op, canonicalize: bool) -> Result {
+    let plan = Plan::new(rw, root);
+    plan.idle_operands.iter().try_for_each(|&operand| poison(rw, operand))?;
+    plan.blocks.iter().for_each(|(block, dead)| drop_forwarded_operands(rw, *block, dead));
+    plan.functions.iter().for_each(|signature| signature.drop_operands(rw));
+
+    // Dead ops may use each other in any order, so they go together.
+    let grave = rw.new_detached_block(&[]);
+    plan.ops.iter().for_each(|&op| rw.move_op(op, Point::End(grave)));
+    let entries = plan.functions.iter().filter_map(|signature| Some((signature.node.function.body(rw)?.entry(rw), &signature.arguments)));
+    let blocks: Vec<(Block, &Vec<bool>)> = plan.blocks.iter().map(|(block, dead)| (*block, dead)).chain(entries).collect();
+    let calls = || plan.functions.iter().flat_map(|signature| signature.node.calls.iter().map(|&call| (call, &signature.results)));
+    let flagged = blocks.iter().map(|(block, dead)| (block.arguments(rw), *dead)).chain(calls().map(|(call, dead)| (call.results(rw), dead)));
+    let mut doomed: Values = flagged.flat_map(|(values, dead)| values.iter().zip(dead).filter(|(_, dead)| **dead).map(|(value, _)| *value)).collect();
+    doomed.extend(plan.ops.iter().flat_map(|op| op.results(rw)).copied());
+
+    // What still uses a dead value is code that never runs, or passes it where it makes no difference.
+    let stragglers = doomed.iter().flat_map(|value| value.uses(rw)).filter(|operand| root.contains(rw, operand.user(rw)));
+    stragglers.collect::<Vec<_>>().into_iter().try_for_each(|operand| poison(rw, operand))?;
+    rw.count("ops erased", plan.ops.len() as u64);
+    rw.erase_blocks(&[grave]);
+    blocks.into_iter().for_each(|(block, dead)| rw.erase_arguments(block, |position| dead[position]));
+    for (call, dead) in calls() {
+        if !call.is_erased(rw) {
+            rw.erase_results(call, |position| dead[position]);
+        }
+    }
+    if canonicalize { crate::apply_patterns_to(rw, &plan.carriers, &PatternSet::canonical(rw)) } else { Ok(()) }
+}
