@@ -31,7 +31,11 @@ pub struct BackwardFacts<'s, L> {
 impl<L> BackwardFacts<'_, L> {
     /// The fact of a value.
     pub fn get(&self, value: Value) -> &L {
-        self.solution.graph.value_number(value).and_then(|number| self.cells[number].fact.as_ref()).unwrap_or(&self.unused)
+        self.solution
+            .graph
+            .value_number(value)
+            .and_then(|number| self.cells[number].fact.as_ref())
+            .unwrap_or(&self.unused)
     }
 
     /// What is reachable.
@@ -43,7 +47,11 @@ impl<L> BackwardFacts<'_, L> {
 impl Solution {
     /// Runs a sparse backward analysis over the ops that may run.
     pub fn backward<A: SparseBackward>(&self, ir: &Ir, analysis: &A) -> BackwardFacts<'_, A::Fact> {
-        let facts = BackwardFacts { solution: self, cells: vec![Cell::default(); self.graph.value_count], unused: A::Fact::default() };
+        let facts = BackwardFacts {
+            solution: self,
+            cells: vec![Cell::default(); self.graph.value_count],
+            unused: A::Fact::default(),
+        };
         let mut run = Run { ir, facts, pending: Worklist::new(self.graph.ops.len()), changed: Vec::new() };
         self.graph.ops.iter().for_each(|&op| run.schedule(op));
         while let Some(from_end) = run.pending.pop() {
@@ -80,7 +88,9 @@ impl<L: Lattice + Default> Run<'_, '_, L> {
     }
 
     fn absorb(&mut self, value: Value, fact: &L, on_back_edge: bool) {
-        let Some(number) = self.facts.solution.graph.value_number(value).filter(|_| *fact != self.facts.unused) else { return };
+        let Some(number) = self.facts.solution.graph.value_number(value).filter(|_| *fact != self.facts.unused) else {
+            return;
+        };
         if self.facts.cells[number].absorb(fact, on_back_edge) {
             self.changed.push(value);
         }

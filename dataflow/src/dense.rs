@@ -72,8 +72,12 @@ impl Solution {
 impl<'a, A: Dense> DenseStates<'a, A> {
     fn new(ir: &'a Ir, solution: &'a Solution, analysis: &'a A) -> Self {
         let graph = &solution.graph;
-        let starts = graph.ops[1..].iter().filter(|op| solution.may_run(**op) && op.prev(ir).is_none_or(|prev| graph.is_join(prev)));
-        let stretch = |&first: &Op| std::iter::successors(Some(first), |&op| op.next(ir).filter(|_| !graph.is_join(op))).collect();
+        let starts = graph.ops[1..]
+            .iter()
+            .filter(|op| solution.may_run(**op) && op.prev(ir).is_none_or(|prev| graph.is_join(prev)));
+        let stretch = |&first: &Op| {
+            std::iter::successors(Some(first), |&op| op.next(ir).filter(|_| !graph.is_join(op))).collect()
+        };
         let mut stretches: Vec<Vec<Op>> = starts.map(stretch).collect();
         if A::DIRECTION == Direction::Backward {
             stretches.reverse();
@@ -81,7 +85,10 @@ impl<'a, A: Dense> DenseStates<'a, A> {
         }
         let mut places = vec![(u32::MAX, 0); graph.ops.len()];
         for (ops, stretch) in stretches.iter().zip(0..) {
-            ops.iter().filter_map(|&op| graph.op_number(op)).zip(0..).for_each(|(number, offset)| places[number] = (stretch, offset));
+            ops.iter()
+                .filter_map(|&op| graph.op_number(op))
+                .zip(0..)
+                .for_each(|(number, offset)| places[number] = (stretch, offset));
         }
         Self { ir, solution, analysis, cells: vec![Cell::default(); stretches.len()], stretches, places }
     }
@@ -100,8 +107,15 @@ impl<'a, A: Dense> DenseStates<'a, A> {
     /// For each way into the stretch that starts at `first`, the stretch that it comes from; `None` for unknown code.
     fn before(&self, first: Op) -> Vec<Option<usize>> {
         let block = first.parent_block(self.ir).map(Target::Block);
-        let edges = first.prev(self.ir).map(Target::After).or(block).into_iter().flat_map(|target| self.solution.predecessors(target));
-        let is_followed = |edge: &&crate::Edge| edge.kind != EdgeKind::Opaque && (edge.kind != EdgeKind::Call || self.solution.graph.is_join(edge.source));
+        let edges = first
+            .prev(self.ir)
+            .map(Target::After)
+            .or(block)
+            .into_iter()
+            .flat_map(|target| self.solution.predecessors(target));
+        let is_followed = |edge: &&crate::Edge| {
+            edge.kind != EdgeKind::Opaque && (edge.kind != EdgeKind::Call || self.solution.graph.is_join(edge.source))
+        };
         edges.map(|edge| Some(self.place(Some(edge).filter(is_followed)?.source)?.0)).collect()
     }
 
@@ -111,8 +125,15 @@ impl<'a, A: Dense> DenseStates<'a, A> {
             Target::Block(block) => block.first_op(self.ir),
             Target::After(op) => op.next(self.ir),
         };
-        let is_followed = |edge: &&crate::Edge| !matches!(edge.kind, EdgeKind::Opaque | EdgeKind::Call) || self.solution.graph.is_join(last);
-        let mut ways: Vec<_> = self.solution.successors(last).filter(is_followed).map(|edge| Some(self.place(arrival(edge.target)?)?.0)).collect();
+        let is_followed = |edge: &&crate::Edge| {
+            !matches!(edge.kind, EdgeKind::Opaque | EdgeKind::Call) || self.solution.graph.is_join(last)
+        };
+        let mut ways: Vec<_> = self
+            .solution
+            .successors(last)
+            .filter(is_followed)
+            .map(|edge| Some(self.place(arrival(edge.target)?)?.0))
+            .collect();
         if ways.is_empty() || self.solution.graph.is_open_return(last) {
             ways.push(None);
         }

@@ -178,14 +178,20 @@ impl<A: SparseForward> Table for TypedTable<A> {
     }
 
     fn receive(&mut self, step: Step, source: Source, input: Value, on_back_edge: bool, changed: &mut Vec<Value>) {
-        if self.arriving(step, source, input).is_some_and(|fact| self.cell(step.graph, input).absorb(&fact, on_back_edge)) {
+        if self
+            .arriving(step, source, input)
+            .is_some_and(|fact| self.cell(step.graph, input).absorb(&fact, on_back_edge))
+        {
             changed.push(input);
         }
     }
 
     fn narrow(&mut self, step: Step, sources: &[Source], input: Value) {
         let mut joined = Cell::default();
-        sources.iter().filter_map(|&source| self.arriving(step, source, input)).for_each(|fact| _ = joined.absorb(&fact, false));
+        sources
+            .iter()
+            .filter_map(|&source| self.arriving(step, source, input))
+            .for_each(|fact| _ = joined.absorb(&fact, false));
         if joined.fact.is_some() {
             self.cell(step.graph, input).fact = joined.fact;
         }

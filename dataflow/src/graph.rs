@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use purlin_interfaces::{Branch, Call, CallGraph, Function, RegionBranch, RegionEdge, has_only_visible_uses, region_exits};
+use purlin_interfaces::{
+    Branch, Call, CallGraph, Function, RegionBranch, RegionEdge, has_only_visible_uses, region_exits,
+};
 use purlin_ir::{Block, DominatorTree, Ir, Op, Region, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -84,7 +86,9 @@ impl Edge {
 
     /// The input that receives the operand at a position.
     pub fn input_for(&self, ir: &Ir, operand: usize) -> Option<Value> {
-        self.operands.contains(&operand).then(|| self.target.inputs(ir)[self.first_input + operand - self.operands.start])
+        self.operands
+            .contains(&operand)
+            .then(|| self.target.inputs(ir)[self.first_input + operand - self.operands.start])
     }
 }
 
@@ -110,7 +114,8 @@ impl FlowGraph {
     /// The graph of `root` and all that it holds.
     pub fn new(ir: &Ir, root: Op, scope: Scope) -> Self {
         let ops = ordered_ops(ir, root);
-        let calls = (scope == Scope::AcrossCalls && root.has(ir, Traits::SYMBOL_TABLE)).then(|| CallGraph::new(ir, root));
+        let calls =
+            (scope == Scope::AcrossCalls && root.has(ir, Traits::SYMBOL_TABLE)).then(|| CallGraph::new(ir, root));
         let mut builder = Builder { ir, root, calls, edges: Vec::new(), open_returns: FxHashSet::default() };
         let (mut values, mut joins) = (Vec::new(), FixedBitSet::with_capacity(ops.len()));
         for (number, &op) in ops.iter().enumerate() {
@@ -131,7 +136,18 @@ impl FlowGraph {
         let mut incoming = FxHashMap::<_, SmallVec<_>>::default();
         edges.iter().zip(0..).for_each(|(edge, number)| incoming.entry(edge.target).or_default().push(number));
         let (value_count, value_numbers) = (values.len(), Numbering::new(&values));
-        Self { ops, op_numbers, value_count, value_numbers, outer_values, edges, outgoing, incoming, joins, open_returns }
+        Self {
+            ops,
+            op_numbers,
+            value_count,
+            value_numbers,
+            outer_values,
+            edges,
+            outgoing,
+            incoming,
+            joins,
+            open_returns,
+        }
     }
 
     /// All edges.
@@ -198,7 +214,8 @@ fn ordered_ops(ir: &Ir, root: Op) -> Vec<Op> {
             } else {
                 let tree = DominatorTree::new(ir, region);
                 let unreachable = region.blocks(ir).filter(|&block| !tree.is_reachable(block));
-                pending.extend(unreachable.chain(tree.reverse_post_order().rev()).filter_map(|block| block.first_op(ir)));
+                pending
+                    .extend(unreachable.chain(tree.reverse_post_order().rev()).filter_map(|block| block.first_op(ir)));
             }
         }
     }
@@ -207,7 +224,9 @@ fn ordered_ops(ir: &Ir, root: Op) -> Vec<Op> {
 
 /// Whether some block of a region may leave it in a way that no model describes.
 fn has_unknown_exit(ir: &Ir, region: Region) -> bool {
-    region.blocks(ir).any(|block| block.last_op(ir).is_none_or(|last| last.successors(ir).is_empty() && !last.has(ir, Traits::TERMINATOR)))
+    region.blocks(ir).any(|block| {
+        block.last_op(ir).is_none_or(|last| last.successors(ir).is_empty() && !last.has(ir, Traits::TERMINATOR))
+    })
 }
 
 struct Builder<'ir> {
@@ -226,7 +245,8 @@ impl Builder<'_> {
     /// Adds the edges that `op` is the reason for, and returns whether its results come along them.
     fn add_edges(&mut self, op: Op) -> bool {
         let ir = self.ir;
-        for (position, &block) in op.successors(ir).iter().enumerate().filter(|_| op != self.root) {
+        let successors = if op == self.root { &[] } else { op.successors(ir) };
+        for (position, &block) in successors.iter().enumerate() {
             let operands = op.model::<dyn Branch>(ir).map_or(0..0, |model| model.forwarded(ir, op, position));
             self.add(op, Target::Block(block), EdgeKind::Branch(position), operands);
         }
@@ -240,7 +260,10 @@ impl Builder<'_> {
         if let Some(model) = op.model::<dyn RegionBranch>(ir).filter(is_modelled) {
             model.entry_edges(ir, op, &|_| None).into_iter().for_each(|edge| self.add_region_edge(op, op, edge));
             for exit in op.regions(ir).iter().flat_map(|&region| region_exits(ir, region)) {
-                model.exit_edges(ir, op, exit, &|_| None).into_iter().for_each(|edge| self.add_region_edge(op, exit, edge));
+                model
+                    .exit_edges(ir, op, exit, &|_| None)
+                    .into_iter()
+                    .for_each(|edge| self.add_region_edge(op, exit, edge));
             }
             return true;
         }
@@ -261,7 +284,13 @@ impl Builder<'_> {
 
     fn add_region_edge(&mut self, op: Op, source: Op, edge: RegionEdge) {
         let target = edge.target.map_or(Target::After(op), |region| Target::Block(region.entry(self.ir)));
-        self.edges.push(Edge { source, target, kind: EdgeKind::Region(op), operands: edge.operands, first_input: edge.inputs.start });
+        self.edges.push(Edge {
+            source,
+            target,
+            kind: EdgeKind::Region(op),
+            operands: edge.operands,
+            first_input: edge.inputs.start,
+        });
     }
 
     fn add_call(&mut self, call: Op, callee: Function) -> bool {
@@ -271,7 +300,9 @@ impl Builder<'_> {
         if has_unknown_exit(ir, body) {
             return false;
         }
-        callee.returns(ir).for_each(|exit| self.add(exit, Target::After(call), EdgeKind::Return, 0..exit.operands(ir).len()));
+        callee
+            .returns(ir)
+            .for_each(|exit| self.add(exit, Target::After(call), EdgeKind::Return, 0..exit.operands(ir).len()));
         true
     }
 }

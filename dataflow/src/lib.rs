@@ -122,7 +122,11 @@ impl<L: Lattice> Cell<L> {
             return false;
         }
         let old = fact.clone();
-        if on_back_edge && self.changes_on_back_edges >= JOINS_BEFORE_WIDENING { fact.widen(arriving) } else { fact.join(arriving) }
+        if on_back_edge && self.changes_on_back_edges >= JOINS_BEFORE_WIDENING {
+            fact.widen(arriving)
+        } else {
+            fact.join(arriving)
+        }
         let changed = *fact != old;
         self.changes_on_back_edges = self.changes_on_back_edges.saturating_add((changed && on_back_edge).into());
         changed

@@ -247,9 +247,11 @@ impl Run<'_> {
 
     fn narrow_inputs(&mut self, target: Target) {
         let (ir, graph) = (self.ir, self.graph);
-        let taken: Vec<&Edge> = graph.incoming(target).filter(|(number, _)| self.reached.edges[*number]).map(|(_, edge)| edge).collect();
+        let taken: Vec<&Edge> =
+            graph.incoming(target).filter(|(number, _)| self.reached.edges[*number]).map(|(_, edge)| edge).collect();
         for (position, &input) in target.inputs(ir).iter().enumerate() {
-            let sources: SmallVec<[Source; 4]> = taken.iter().map(|edge| source_of(ir, edge, edge.operand_for(ir, position))).collect();
+            let sources: SmallVec<[Source; 4]> =
+                taken.iter().map(|edge| source_of(ir, edge, edge.operand_for(ir, position))).collect();
             self.each_table(|table, step, _| table.narrow(step, &sources, input));
         }
         self.asked.get_mut().clear();
@@ -276,7 +278,9 @@ fn open_edges<'g>(ir: &Ir, op: Op, graph: &'g FlowGraph, known: Known) -> SmallV
                 let model = owner.model::<dyn RegionBranch>(ir).expect("the model made this edge");
                 if owner == op { model.entry_edges(ir, op, known) } else { model.exit_edges(ir, owner, op, known) }
             });
-            open.iter().any(|open| open.target.map_or(Target::After(owner), |region| Target::Block(region.entry(ir))) == edge.target)
+            open.iter().any(|open| {
+                open.target.map_or(Target::After(owner), |region| Target::Block(region.entry(ir))) == edge.target
+            })
         }
         EdgeKind::Call | EdgeKind::Return | EdgeKind::Opaque => true,
     };

@@ -11,7 +11,10 @@ use rustc_hash::FxHashMap;
 /// Numbers some handles from zero, in memory proportional to their count and not to the module's size.
 pub(crate) enum Numbering<K> {
     /// The handles lie close together: a slot for each from the first on.
-    Window { first: usize, numbers: Vec<u32> },
+    Window {
+        first: usize,
+        numbers: Vec<u32>,
+    },
     Scattered(FxHashMap<K, u32>),
 }
 

@@ -44,7 +44,9 @@ pub fn has_only_visible_uses(ir: &Ir, symbol: Op, root: Op) -> bool {
         Visibility::Nested => {
             let mut tables = symbol.ancestors(ir).skip(1).take_while(|&table| root.contains(ir, table));
             tables.any(|table| {
-                table.parent_op(ir).is_none() || table.symbol_name(ir).is_none() || table.visibility(ir) == Visibility::Private
+                table.parent_op(ir).is_none()
+                    || table.symbol_name(ir).is_none()
+                    || table.visibility(ir) == Visibility::Private
             })
         }
     }

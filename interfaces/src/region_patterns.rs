@@ -26,7 +26,11 @@ struct Inputs {
 impl Inputs {
     /// `None` if there is no input.
     fn new(ir: &Ir, op: Op, known: Known) -> Option<Self> {
-        require(!op.results(ir).is_empty() || !op.operands(ir).is_empty() || op.regions(ir).iter().any(|region| !region.arguments(ir).is_empty()))?;
+        require(
+            !op.results(ir).is_empty()
+                || !op.operands(ir).is_empty()
+                || op.regions(ir).iter().any(|region| !region.arguments(ir).is_empty()),
+        )?;
         let mut inputs = Self { values: Vec::new(), numbers: FxHashMap::default(), flows: Vec::new() };
         for (source, edge) in region_edges(ir, op, known) {
             for (operand, input) in edge.flows(ir, op, source) {
@@ -109,14 +113,18 @@ pub fn erase_unused_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
         tied.union(*first_fed.entry(operand).or_insert(input), input);
     }
     let numbers = 0..inputs.values.len();
-    let used: FxHashSet<usize> = numbers.clone().filter(|&input| !inputs.values[input].is_unused(rw)).map(|input| tied.find(input)).collect();
+    let used: FxHashSet<usize> =
+        numbers.clone().filter(|&input| !inputs.values[input].is_unused(rw)).map(|input| tied.find(input)).collect();
     let is_dead = |input: usize| !used.contains(&tied.find(input));
     let dead: FxHashSet<Value> = numbers.filter(|&input| is_dead(input)).map(|input| inputs.values[input]).collect();
     require(!dead.is_empty())?;
-    let dropped: FxHashSet<Use> = inputs.flows.iter().filter(|(_, input)| is_dead(*input)).map(|(operand, _)| *operand).collect();
+    let dropped: FxHashSet<Use> =
+        inputs.flows.iter().filter(|(_, input)| is_dead(*input)).map(|(operand, _)| *operand).collect();
     let mut senders: Vec<Op> = inputs.flows.iter().map(|(operand, _)| operand.user(rw)).collect();
     senders.dedup();
-    let kept = |sender: Op| sender.operand_uses(rw).filter(|operand| !dropped.contains(operand)).map(|operand| operand.value(rw));
+    let kept = |sender: Op| {
+        sender.operand_uses(rw).filter(|operand| !dropped.contains(operand)).map(|operand| operand.value(rw))
+    };
     let kept: Vec<Values> = senders.iter().map(|&sender| kept(sender).collect()).collect();
     senders.into_iter().zip(kept).for_each(|(sender, kept)| rw.set_operands(sender, &kept));
     let entries = op.regions(rw).iter().filter_map(|region| region.first_block(rw)).map(Owner::Block);
@@ -146,7 +154,9 @@ pub fn inline_only_path(rw: &mut Rewriter, op: Op, leading: &[Value]) -> Option<
     loop {
         let edge = edges.pop().filter(|_| edges.is_empty())?;
         let block = match edge.target {
-            Some(region) => Some(region.only_block(rw).filter(|block| path.iter().all(|(_, _, seen)| *seen != Some(*block)))?),
+            Some(region) => {
+                Some(region.only_block(rw).filter(|block| path.iter().all(|(_, _, seen)| *seen != Some(*block)))?)
+            }
             None => None,
         };
         path.push((source, edge.operands, block));

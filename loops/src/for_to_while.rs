@@ -23,7 +23,8 @@ pub static SCF_FOR_TO_WHILE: PassDef = PassDef {
 
 /// Builds the test of whether a loop goes on with this value of its counter.
 pub(crate) fn is_below_bound(rw: &mut Rewriter, op: For, counter: Value) -> Value {
-    let (upper, predicate) = (op.upper_bound(rw), if op.unsigned_cmp(rw) { CmpIPredicate::Ult } else { CmpIPredicate::Slt });
+    let (upper, predicate) =
+        (op.upper_bound(rw), if op.unsigned_cmp(rw) { CmpIPredicate::Ult } else { CmpIPredicate::Slt });
     CmpI::build(rw, counter, upper, predicate).result(rw)
 }
 

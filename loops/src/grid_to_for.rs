@@ -22,7 +22,12 @@ pub static SCF_FORALL_TO_FOR: PassDef = PassDef {
 
 /// Replaces `op` by a nest that carries the operands of its last group, and moves it inside as the one iteration that
 /// `promote` then dissolves. Returns the loops, outermost first.
-fn sequentialize(rw: &mut Rewriter, op: purlin_ir::Op, bounds: [Values; 3], promote: impl FnOnce(&mut Rewriter, &[Value])) -> Vec<For> {
+fn sequentialize(
+    rw: &mut Rewriter,
+    op: purlin_ir::Op,
+    bounds: [Values; 3],
+    promote: impl FnOnce(&mut Rewriter, &[Value]),
+) -> Vec<For> {
     const CARRIED: usize = 3;
     let mut loops = Vec::new();
     for dim in 0..bounds[2].len() {

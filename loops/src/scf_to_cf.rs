@@ -81,13 +81,16 @@ fn lower_side(rw: &mut Rewriter, region: Region, next: Block) -> Block {
 
 /// The back edge of a loop keeps the annotations that are meant for LLVM.
 fn keep_annotations(rw: &mut Rewriter, from: Op, back_edge: Op) {
-    let is_for_llvm = |value: Attr| matches!(value.data(rw), AttrData::Opaque { dialect, .. } if dialect.as_str(rw) == "llvm");
-    let kept = Attr::dictionary(rw, from.discardable_attrs(rw).iter().copied().filter(|(_, value)| is_for_llvm(*value)));
+    let is_for_llvm =
+        |value: Attr| matches!(value.data(rw), AttrData::Opaque { dialect, .. } if dialect.as_str(rw) == "llvm");
+    let kept =
+        Attr::dictionary(rw, from.discardable_attrs(rw).iter().copied().filter(|(_, value)| is_for_llvm(*value)));
     rw.set_discardable_dictionary(back_edge, kept);
 }
 
 fn lower_for(rw: &mut Rewriter, op: For) {
-    let (header, exit, counter, step) = (op.body(rw), exit_of(rw, op.region(rw)), op.induction_variable(rw), op.step(rw));
+    let (header, exit, counter, step) =
+        (op.body(rw), exit_of(rw, op.region(rw)), op.induction_variable(rw), op.step(rw));
     let (after, results) = (split(rw, op.0), Values::from_slice(op.iter_args(rw)));
     let inits = [&[op.lower_bound(rw)], op.inits(rw)].concat();
     Br::build(rw, &inits, header);
@@ -114,8 +117,8 @@ fn lower_if(rw: &mut Rewriter, op: If) {
         rw.at(Point::End(join), |rw| Br::build(rw, &[], after));
     }
     let (condition, results) = (op.condition(rw), add_result_arguments(rw, op.0, join));
-    let [then_block, else_block] =
-        [op.then_region(rw), op.else_region(rw)].map(|region| if region.is_empty(rw) { join } else { lower_side(rw, region, join) });
+    let [then_block, else_block] = [op.then_region(rw), op.else_region(rw)]
+        .map(|region| if region.is_empty(rw) { join } else { lower_side(rw, region, join) });
     CondBr::build(rw, condition, &[], &[], then_block, else_block);
     rw.replace_op(op.0, &results);
 }
@@ -123,7 +126,8 @@ fn lower_if(rw: &mut Rewriter, op: If) {
 fn lower_while(rw: &mut Rewriter, op: While) {
     let (test, repeat) = (Condition(exit_of(rw, op.before(rw))), exit_of(rw, op.after(rw)));
     let (condition, results) = (test.condition(rw), Values::from_slice(test.arguments(rw)));
-    let only_forwards = op.after(rw).entry(rw).first_op(rw) == Some(repeat) && repeat.operands(rw) == op.after(rw).arguments(rw);
+    let only_forwards =
+        op.after(rw).entry(rw).first_op(rw) == Some(repeat) && repeat.operands(rw) == op.after(rw).arguments(rw);
     let after = split(rw, op.0);
     let header = move_before(rw, op.before(rw), after);
     rw.create(Br::state(rw, op.inits(rw), header));

@@ -55,7 +55,8 @@ impl Plan {
             }
         }
         if root.has(ir, Traits::SYMBOL_TABLE) {
-            let is_closed = |node: &&CallNode| !node.address_taken && has_only_visible_uses(ir, node.function.op(), root);
+            let is_closed =
+                |node: &&CallNode| !node.address_taken && has_only_visible_uses(ir, node.function.op(), root);
             let calls = CallGraph::new(ir, root);
             plan.functions.extend(calls.nodes().filter(is_closed).filter_map(|node| Signature::new(ir, node, &live)));
         }
@@ -66,7 +67,9 @@ impl Plan {
     fn keep(&mut self, ir: &Ir, op: Op, live: &BackwardFacts<bool>) {
         for block in op.blocks(ir).filter(|block| !block.is_entry(ir)) {
             let dead = flag_dead(block.arguments(ir), live);
-            if dead.contains(&true) && block.incoming_branches(ir).iter().all(|branch| branch.model::<dyn Branch>(ir).is_some()) {
+            if dead.contains(&true)
+                && block.incoming_branches(ir).iter().all(|branch| branch.model::<dyn Branch>(ir).is_some())
+            {
                 self.blocks.push((block, dead));
             }
         }
@@ -75,7 +78,8 @@ impl Plan {
         }
         let edges = purlin_interfaces::region_edges(ir, op, &|_| None);
         let flows = || edges.iter().flat_map(|(source, edge)| edge.flows(ir, op, *source));
-        let mut settled: FxHashSet<Use> = flows().filter(|(_, input)| *live.get(*input)).map(|(operand, _)| operand).collect();
+        let mut settled: FxHashSet<Use> =
+            flows().filter(|(_, input)| *live.get(*input)).map(|(operand, _)| operand).collect();
         let before = self.idle_operands.len();
         self.idle_operands.extend(flows().map(|(operand, _)| operand).filter(|&operand| settled.insert(operand)));
         self.carriers.extend((self.idle_operands.len() > before).then_some(op));
@@ -89,7 +93,9 @@ fn flag_dead(values: &[Value], live: &BackwardFacts<bool>) -> Vec<bool> {
 impl Signature {
     fn new(ir: &Ir, node: &CallNode, live: &BackwardFacts<bool>) -> Option<Self> {
         node.function.body(ir)?;
-        let is_dead = |position| node.calls.iter().all(|&call| live.solution().graph().is_join(call) && !live.get(call.result(ir, position)));
+        let is_dead = |position| {
+            node.calls.iter().all(|&call| live.solution().graph().is_join(call) && !live.get(call.result(ir, position)))
+        };
         let results = (0..node.function.types(ir, Side::Results).len()).map(is_dead).collect();
         Some(Self { node: node.clone(), arguments: flag_dead(node.function.arguments(ir), live), results })
     }
@@ -124,7 +130,8 @@ fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
 fn poison(rw: &mut Rewriter, operand: Use) -> Result {
     let (user, ty) = (operand.user(rw), operand.value(rw).ty(rw));
     rw.before(user);
-    let poison = build_poison(rw, ty).ok_or_else(|| user.error(rw, "has a dead operand, but no dialect has a poison value"))?;
+    let poison =
+        build_poison(rw, ty).ok_or_else(|| user.error(rw, "has a dead operand, but no dialect has a poison value"))?;
     rw.set_use(operand, poison);
     Ok(())
 }
@@ -139,15 +146,27 @@ pub fn remove_dead_values(rw: &mut Rewriter, root: Op, canonicalize: bool) -> Re
     // Dead ops may use each other in any order, so they go together.
     let grave = rw.new_detached_block(&[]);
     plan.ops.iter().for_each(|&op| rw.move_op(op, Point::End(grave)));
-    let entries = plan.functions.iter().filter_map(|signature| Some((signature.node.function.body(rw)?.entry(rw), &signature.arguments)));
-    let blocks: Vec<(Block, &Vec<bool>)> = plan.blocks.iter().map(|(block, dead)| (*block, dead)).chain(entries).collect();
-    let calls = || plan.functions.iter().flat_map(|signature| signature.node.calls.iter().map(|&call| (call, &signature.results)));
-    let flagged = blocks.iter().map(|(block, dead)| (block.arguments(rw), *dead)).chain(calls().map(|(call, dead)| (call.results(rw), dead)));
-    let mut doomed: Values = flagged.flat_map(|(values, dead)| values.iter().zip(dead).filter(|(_, dead)| **dead).map(|(value, _)| *value)).collect();
+    let entries = plan
+        .functions
+        .iter()
+        .filter_map(|signature| Some((signature.node.function.body(rw)?.entry(rw), &signature.arguments)));
+    let blocks: Vec<(Block, &Vec<bool>)> =
+        plan.blocks.iter().map(|(block, dead)| (*block, dead)).chain(entries).collect();
+    let calls = || {
+        plan.functions.iter().flat_map(|signature| signature.node.calls.iter().map(|&call| (call, &signature.results)))
+    };
+    let flagged = blocks
+        .iter()
+        .map(|(block, dead)| (block.arguments(rw), *dead))
+        .chain(calls().map(|(call, dead)| (call.results(rw), dead)));
+    let mut doomed: Values = flagged
+        .flat_map(|(values, dead)| values.iter().zip(dead).filter(|(_, dead)| **dead).map(|(value, _)| *value))
+        .collect();
     doomed.extend(plan.ops.iter().flat_map(|op| op.results(rw)).copied());
 
     // What still uses a dead value is code that never runs, or passes it where it makes no difference.
-    let stragglers = doomed.iter().flat_map(|value| value.uses(rw)).filter(|operand| root.contains(rw, operand.user(rw)));
+    let stragglers =
+        doomed.iter().flat_map(|value| value.uses(rw)).filter(|operand| root.contains(rw, operand.user(rw)));
     stragglers.collect::<Vec<_>>().into_iter().try_for_each(|operand| poison(rw, operand))?;
     rw.count("ops erased", plan.ops.len() as u64);
     rw.erase_blocks(&[grave]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use purlin_interfaces::{Branch, incoming_edges, require};
-use purlin_ir::{Block, Ir, Op, Region, Rewriter, Type, Use, Value, Values};
+use purlin_ir::{Attr, Block, Ir, Op, Region, Rewriter, Type, Types, Use, Value, Values};
 use rustc_hash::FxHashMap;
 
 /// Returns whether anything changed.
@@ -13,14 +13,22 @@ pub(crate) fn merge_blocks(rw: &mut Rewriter, region: Region) -> bool {
     while merge_equal_blocks(rw, region) {
         changed = true;
     }
-    region.blocks(rw).skip(1).collect::<Vec<_>>().into_iter().fold(changed, |changed, block| drop_uniform_arguments(rw, block) | changed)
+    region
+        .blocks(rw)
+        .skip(1)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .fold(changed, |changed, block| drop_uniform_arguments(rw, block) | changed)
 }
+
+/// An op's name, properties, other attributes, successors and result types.
+type Head<'ir> = (&'ir str, &'ir [Option<Attr>], Attr, &'ir [Block], Types);
 
 /// Everything about a block but which values from outside it uses.
 #[derive(PartialEq, Eq, Hash)]
 struct Outline<'ir> {
     arguments: Vec<Type>,
-    ops: Vec<(&'ir str, &'ir [Option<purlin_ir::Attr>], purlin_ir::Attr, &'ir [Block], purlin_ir::Types)>,
+    ops: Vec<Head<'ir>>,
     /// Each operand's type, and for a value of the block itself, its number there.
     operands: Vec<(Type, Option<usize>)>,
 }
@@ -32,11 +40,16 @@ impl<'ir> Outline<'ir> {
         let defined = block.arguments(ir).iter().chain(block.ops(ir).flat_map(|op| op.results(ir)));
         require(defined.clone().all(|value| value.users(ir).all(|user| user.parent_block(ir) == Some(block))))?;
         let numbers: FxHashMap<Value, usize> = defined.copied().zip(0..).collect();
-        let head = |op: Op| (op.name(ir), op.properties(ir), op.discardable_dictionary(ir), op.successors(ir), op.result_types(ir));
+        let head = |op: Op| {
+            (op.name(ir), op.properties(ir), op.discardable_dictionary(ir), op.successors(ir), op.result_types(ir))
+        };
         Some(Self {
             arguments: ir.types_of(block.arguments(ir)).to_vec(),
             ops: block.ops(ir).map(head).collect(),
-            operands: operand_values(ir, block).iter().map(|value| (value.ty(ir), numbers.get(value).copied())).collect(),
+            operands: operand_values(ir, block)
+                .iter()
+                .map(|value| (value.ty(ir), numbers.get(value).copied()))
+                .collect(),
         })
     }
 }
@@ -72,13 +85,17 @@ fn merge_equal_blocks(rw: &mut Rewriter, region: Region) -> bool {
 fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
     let leader = blocks[0];
     let used: Vec<Vec<Value>> = blocks.iter().map(|&block| operand_values(rw, block)).collect();
-    let differs = |&at: &usize| used[0][at].parent_block(rw) != Some(leader) && used.iter().any(|values| values[at] != used[0][at]);
+    let differs = |&at: &usize| {
+        used[0][at].parent_block(rw) != Some(leader) && used.iter().any(|values| values[at] != used[0][at])
+    };
     let differing: BTreeSet<usize> = (0..used[0].len()).filter(differs).collect();
     let edges: Vec<Vec<(Op, usize)>> = blocks.iter().map(|&block| incoming_edges(rw, block)).collect();
-    let can_pass = |&(branch, _): &(Op, usize)| branch.model::<dyn Branch>(rw).is_some() && branch.results(rw).is_empty();
+    let can_pass =
+        |&(branch, _): &(Op, usize)| branch.model::<dyn Branch>(rw).is_some() && branch.results(rw).is_empty();
     let is_outside = |&(branch, _): &(Op, usize)| branch.parent_block(rw).is_some_and(|block| !blocks.contains(&block));
     require(differing.is_empty() || edges.iter().flatten().all(|edge| can_pass(edge) && is_outside(edge)))?;
-    let (operands, mut arguments, mut passed) = (operand_uses(rw, leader), FxHashMap::default(), vec![Values::new(); blocks.len()]);
+    let (operands, mut arguments, mut passed) =
+        (operand_uses(rw, leader), FxHashMap::default(), vec![Values::new(); blocks.len()]);
     for at in differing {
         let column: Values = used.iter().map(|values| values[at]).collect();
         let argument = *arguments.entry(column.clone()).or_insert_with(|| {
@@ -103,10 +120,15 @@ fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
 fn drop_uniform_arguments(rw: &mut Rewriter, block: Block) -> bool {
     let edges = incoming_edges(rw, block);
     let sent = |&(branch, successor): &(Op, usize)| {
-        branch.model::<dyn Branch>(rw).map(|model| Values::from_slice(&branch.operands(rw)[model.forwarded(rw, branch, successor)]))
+        branch
+            .model::<dyn Branch>(rw)
+            .map(|model| Values::from_slice(&branch.operands(rw)[model.forwarded(rw, branch, successor)]))
     };
-    let Some(sent) = edges.iter().map(sent).collect::<Option<Vec<_>>>().filter(|sent| !sent.is_empty()) else { return false };
-    let is_uniform = |at: usize| sent.iter().all(|values| values[at] == sent[0][at]) && sent[0][at].parent_block(rw) != Some(block);
+    let Some(sent) = edges.iter().map(sent).collect::<Option<Vec<_>>>().filter(|sent| !sent.is_empty()) else {
+        return false;
+    };
+    let is_uniform =
+        |at: usize| sent.iter().all(|values| values[at] == sent[0][at]) && sent[0][at].parent_block(rw) != Some(block);
     let uniform: Vec<bool> = (0..sent[0].len()).map(is_uniform).collect();
     for at in (0..uniform.len()).filter(|&at| uniform[at]) {
         rw.replace_all_uses(block.argument(rw, at), sent[0][at]);

@@ -35,7 +35,9 @@ pub static CONTROL_FLOW_SINK: PassDef = PassDef {
 
 /// The ops strictly inside `root` that have a model of `I`, inner ones first.
 pub(crate) fn ops_with<I: purlin_ir::Interface + ?Sized>(ir: &Ir, root: Op) -> Vec<Op> {
-    root.walk_post_order(ir).filter(|&op| op != root && !op.regions(ir).is_empty() && op.model::<I>(ir).is_some()).collect()
+    root.walk_post_order(ir)
+        .filter(|&op| op != root && !op.regions(ir).is_empty() && op.model::<I>(ir).is_some())
+        .collect()
 }
 
 /// Moves each op of a loop's regions that is pure and uses nothing of the loop to just before it.
@@ -89,7 +91,9 @@ fn can_sink(ir: &Ir, op: Op, region: Region) -> bool {
 fn is_pinned(ir: &Ir, op: Op) -> bool {
     let (mut pending, mut seen) = (vec![op], FxHashSet::default());
     while let Some(op) = pending.pop() {
-        for user in op.results(ir).iter().filter(|result| result.ty(ir) == Type::INDEX).flat_map(|result| result.users(ir)) {
+        for user in
+            op.results(ir).iter().filter(|result| result.ty(ir) == Type::INDEX).flat_map(|result| result.users(ir))
+        {
             if user.model::<dyn Placement>(ir).is_some_and(|model| model.pins_indices(ir, user)) {
                 return true;
             }

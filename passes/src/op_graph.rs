@@ -63,7 +63,9 @@ struct Graph<'ir> {
 
 /// Lines of text as one quoted label.
 fn label(lines: impl IntoIterator<Item = String>) -> String {
-    let escape = |line: String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ");
+    let escape = |line: String| {
+        line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
+    };
     format!("\"{}\"", lines.into_iter().map(escape).collect::<Vec<_>>().join("\\n"))
 }
 
@@ -73,10 +75,13 @@ impl Graph<'_> {
         writeln!(self.text, "digraph G {{\nnode [shape = box];")?;
         self.op(root)?;
         for op in root.walk(ir).skip(1) {
-            for &operand in op.operands(ir).iter().filter(|operand| self.style.data_flow && operand.is_defined_inside(ir, root)) {
+            for &operand in
+                op.operands(ir).iter().filter(|operand| self.style.data_flow && operand.is_defined_inside(ir, root))
+            {
                 writeln!(self.text, "{} -> op{};", node_of(ir, operand), op.index())?;
             }
-            let following = op.next(ir).into_iter().chain(op.successors(ir).iter().filter_map(|block| block.first_op(ir)));
+            let following =
+                op.next(ir).into_iter().chain(op.successors(ir).iter().filter_map(|block| block.first_op(ir)));
             for next in following.filter(|_| self.style.control_flow) {
                 writeln!(self.text, "op{} -> op{} [style = dashed];", op.index(), next.index())?;
             }
@@ -86,16 +91,24 @@ impl Graph<'_> {
 
     fn shortened(&self, item: impl Display) -> String {
         let text = item.to_string();
-        text.char_indices().nth(self.style.max_label_length).map_or_else(|| text.clone(), |(end, _)| format!("{}...", &text[..end]))
+        text.char_indices()
+            .nth(self.style.max_label_length)
+            .map_or_else(|| text.clone(), |(end, _)| format!("{}...", &text[..end]))
     }
 
     fn op(&mut self, op: Op) -> fmt::Result {
         let (ir, mut lines) = (self.ir, vec![op.name(self.ir).to_owned()]);
         if self.style.result_types {
-            lines.extend(op.results(ir).iter().map(|result| format!("-> {}", self.shortened(result.ty(ir).display(ir)))));
+            lines.extend(
+                op.results(ir).iter().map(|result| format!("-> {}", self.shortened(result.ty(ir).display(ir)))),
+            );
         }
         if self.style.attrs {
-            lines.extend(op.attrs(ir).into_iter().map(|(name, value)| format!("{}: {}", name.as_str(ir), self.shortened(value.display(ir)))));
+            lines.extend(
+                op.attrs(ir)
+                    .into_iter()
+                    .map(|(name, value)| format!("{}: {}", name.as_str(ir), self.shortened(value.display(ir)))),
+            );
         }
         let node = format!("op{} [label = {}];", op.index(), label(lines));
         if op.regions(ir).is_empty() {

@@ -93,7 +93,9 @@ impl<'ir> Report<'ir> {
 }
 
 fn values_in(ir: &Ir, root: Op) -> impl Iterator<Item = Value> {
-    root.walk(ir).flat_map(move |op| op.results(ir).iter().chain(op.blocks(ir).flat_map(|block| block.arguments(ir)))).copied()
+    root.walk(ir)
+        .flat_map(move |op| op.results(ir).iter().chain(op.blocks(ir).flat_map(|block| block.arguments(ir))))
+        .copied()
 }
 
 fn role(ir: &Ir, value: Value) -> String {
@@ -115,9 +117,12 @@ fn name_value(ir: &Ir, value: Value) -> String {
 
 fn dead_code(report: &mut Report) {
     let (ir, solution) = (report.ir, report.reachable());
-    let sources = |target| {
-        listed(solution.predecessors(target).map(|edge| if edge.kind == EdgeKind::Opaque { "unknown code".into() } else { name_op(ir, edge.source) }))
-    };
+    let sources =
+        |target| {
+            listed(solution.predecessors(target).map(|edge| {
+                if edge.kind == EdgeKind::Opaque { "unknown code".into() } else { name_op(ir, edge.source) }
+            }))
+        };
     for (block, first) in report.blocks().filter_map(|block| Some((block, block.first_op(ir)?))) {
         let message = match solution.is_executable(block) {
             true => format!("this block is entered from {}", sources(Target::Block(block))),
@@ -168,25 +173,44 @@ fn block_liveness(report: &mut Report) {
 }
 
 /// For each effect that `is_shown` picks, the nearest accesses on the side that the state comes from.
-fn nearest_accesses<A: Dense<State = Accesses>>(report: &mut Report, analysis: &A, label: &str, is_shown: fn(EffectKind) -> bool) {
+fn nearest_accesses<A: Dense<State = Accesses>>(
+    report: &mut Report,
+    analysis: &A,
+    label: &str,
+    is_shown: fn(EffectKind) -> bool,
+) {
     let (ir, solution) = (report.ir, report.reachable());
     let states = solution.dense(ir, analysis);
     let mut cursor = states.cursor();
     for op in report.root.walk(ir) {
-        for memref in own_effects(ir, op).into_iter().flatten().filter(|effect| is_shown(effect.kind)).filter_map(|effect| effect.value) {
-            let Some(state) = (if A::DIRECTION == Direction::Forward { cursor.before(op) } else { cursor.after(op) }) else { continue };
-            let found = state.of(memref).map_or_else(|| "unknown".to_owned(), |ops| listed(ops.iter().map(|&op| name_op(ir, op))));
+        for memref in own_effects(ir, op)
+            .into_iter()
+            .flatten()
+            .filter(|effect| is_shown(effect.kind))
+            .filter_map(|effect| effect.value)
+        {
+            let Some(state) = (if A::DIRECTION == Direction::Forward { cursor.before(op) } else { cursor.after(op) })
+            else {
+                continue;
+            };
+            let found = state
+                .of(memref)
+                .map_or_else(|| "unknown".to_owned(), |ops| listed(ops.iter().map(|&op| name_op(ir, op))));
             report.say(op.location(ir), format!("{label} of {}: {found}", name_value(ir, memref)));
         }
     }
 }
 
 fn last_write(report: &mut Report) {
-    nearest_accesses(report, &LastWrite(&Aliases::new(report.ir, report.root)), "last write", |kind| kind == EffectKind::Read);
+    nearest_accesses(report, &LastWrite(&Aliases::new(report.ir, report.root)), "last write", |kind| {
+        kind == EffectKind::Read
+    });
 }
 
 fn next_access(report: &mut Report) {
-    nearest_accesses(report, &NextAccess(&Aliases::new(report.ir, report.root)), "next access", |kind| kind != EffectKind::Free);
+    nearest_accesses(report, &NextAccess(&Aliases::new(report.ir, report.root)), "next access", |kind| {
+        kind != EffectKind::Free
+    });
 }
 
 fn aliases(report: &mut Report) {
@@ -194,8 +218,12 @@ fn aliases(report: &mut Report) {
     for function in purlin_interfaces::Function::all_in(ir, report.root) {
         let memrefs: Vec<Value> = values_in(ir, function.op()).filter(|value| value.ty(ir).is_memref(ir)).collect();
         for (position, &memref) in memrefs.iter().enumerate().skip(1) {
-            let overlapping = memrefs[..position].iter().filter(|&&earlier| aliases.alias(ir, earlier, memref) != Alias::No);
-            report.about(memref, format_args!("may overlap {}", listed(overlapping.map(|&earlier| name_value(ir, earlier)))));
+            let overlapping =
+                memrefs[..position].iter().filter(|&&earlier| aliases.alias(ir, earlier, memref) != Alias::No);
+            report.about(
+                memref,
+                format_args!("may overlap {}", listed(overlapping.map(|&earlier| name_value(ir, earlier)))),
+            );
         }
     }
 }
@@ -205,14 +233,18 @@ fn view_flow(report: &mut Report) {
     for memref in report.values().filter(|value| value.ty(ir).is_memref(ir)) {
         let origins = flow.origins(memref);
         if origins != [memref] {
-            report.about(memref, format_args!("comes from {}", listed(origins.into_iter().map(|origin| name_value(ir, origin)))));
+            report.about(
+                memref,
+                format_args!("comes from {}", listed(origins.into_iter().map(|origin| name_value(ir, origin)))),
+            );
         }
     }
 }
 
 fn dependences(report: &mut Report) {
     let (ir, aliases) = (report.ir, Aliases::new(report.ir, report.root));
-    let is_code = |block: &Block| block.parent_op(ir).is_some_and(|op| purlin_interfaces::Function::around(ir, op).is_some());
+    let is_code =
+        |block: &Block| block.parent_op(ir).is_some_and(|op| purlin_interfaces::Function::around(ir, op).is_some());
     for graph in report.blocks().filter(is_code).map(|block| dependence_graph(ir, block, &aliases)) {
         for edge in graph.edge_references() {
             let relation = match edge.weight() {
@@ -220,7 +252,8 @@ fn dependences(report: &mut Report) {
                 Dependence::WriteAfterRead => "writes after the read",
                 Dependence::WriteAfterWrite => "writes after the write",
             };
-            report.say(graph[edge.target()].location(ir), format!("{relation} of {}", name_op(ir, graph[edge.source()])));
+            report
+                .say(graph[edge.target()].location(ir), format!("{relation} of {}", name_op(ir, graph[edge.source()])));
         }
     }
 }

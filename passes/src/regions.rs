@@ -9,8 +9,9 @@ use crate::merge_blocks::merge_blocks;
 
 /// Returns whether anything changed.
 pub(crate) fn simplify_region(rw: &mut Rewriter, region: Region, level: RegionSimplification) -> bool {
-    let changed = level != RegionSimplification::Disabled && (erase_unreachable_blocks(rw, region) | erase_dead_cycles(rw, region));
-changed | (level == RegionSimplification::Aggressive && merge_blocks(rw, region))
+    let changed = level != RegionSimplification::Disabled
+        && (erase_unreachable_blocks(rw, region) | erase_dead_cycles(rw, region));
+    changed | (level == RegionSimplification::Aggressive && merge_blocks(rw, region))
 }
 
 /// Erases the blocks that the region's entry does not reach. Returns whether there were any.
@@ -85,8 +86,8 @@ fn erase_dead_cycles(rw: &mut Rewriter, region: Region) -> bool {
         |block: &Block| block.arguments(rw).iter().any(|argument| !live.arguments.contains(argument));
     let blocks: Vec<Block> = region.blocks(rw).skip(1).filter(has_dead_argument).collect();
     let flags = |block: &Block| block.arguments(rw).iter().map(|argument| !live.arguments.contains(argument)).collect();
-let erased: Vec<Vec<bool>> = blocks.iter().map(flags).collect();
-blocks.iter().zip(&erased).for_each(|(&block, erased)| drop_forwarded_operands(rw, block, erased));
+    let erased: Vec<Vec<bool>> = blocks.iter().map(flags).collect();
+    blocks.iter().zip(&erased).for_each(|(&block, erased)| drop_forwarded_operands(rw, block, erased));
     if !dead_ops.is_empty() {
         // They may use each other in a circle, so they go together.
         let grave = rw.new_detached_block(&[]);

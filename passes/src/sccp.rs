@@ -56,7 +56,8 @@ pub fn propagate_constants(rw: &mut Rewriter, root: Op) {
     let constants = solver.add(ConstantPropagation);
     let solution = solver.solve();
     let (mut pool, mut replaced) = (Pool::default(), Vec::new());
-    let blocks: Vec<Block> = root.walk(rw).flat_map(|op| op.blocks(rw)).filter(|&block| solution.is_executable(block)).collect();
+    let blocks: Vec<Block> =
+        root.walk(rw).flat_map(|op| op.blocks(rw)).filter(|&block| solution.is_executable(block)).collect();
     for block in blocks {
         let home = home_of(rw, block);
         let mut replace = |rw: &mut Rewriter, value: Value| {
@@ -67,7 +68,7 @@ pub fn propagate_constants(rw: &mut Rewriter, root: Op) {
         while let Some(op) = next {
             next = op.next(rw);
             let results = Values::from_slice(op.results(rw));
-            if !results.is_empty() && results.into_iter().fold(true, |all, result| replace(rw, result) && all) {
+            if !results.is_empty() && results.iter().filter(|&&result| replace(rw, result)).count() == results.len() {
                 replaced.push(op);
             }
         }

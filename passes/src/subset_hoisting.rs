@@ -37,7 +37,8 @@ pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let (mut comparer, mut position) = (slice_comparer(rw), 0);
     while let Some(&carried) = model.carried(rw, looping).get(position) {
         let mut accesses = Vec::new();
-        let pair = collect_accesses(rw, carried, true, &mut accesses).and_then(|()| find_pair(rw, looping, &accesses, &mut *comparer));
+        let pair = collect_accesses(rw, carried, true, &mut accesses)
+            .and_then(|()| find_pair(rw, looping, &accesses, &mut *comparer));
         if pair.and_then(|(extraction, insertion)| hoist(rw, looping, position, extraction, insertion)).is_none() {
             position += 1;
         }
@@ -64,7 +65,13 @@ fn collect_accesses(ir: &Ir, carried: Carried, is_outermost: bool, accesses: &mu
             let subset = op.model::<dyn Subset>(ir).filter(|subset| subset.container(ir, op) == operand)?;
             let (inserted, result) = (subset.inserted(ir, op), *op.results(ir).first()?);
             updates.extend(inserted.map(|_| result));
-            accesses.push(Access { op, container: operand, inserted, slice: subset.slice(ir, op)?, version: is_outermost.then_some(version) });
+            accesses.push(Access {
+                op,
+                container: operand,
+                inserted,
+                slice: subset.slice(ir, op)?,
+                version: is_outermost.then_some(version),
+            });
         }
         require(updates.len() == 1)?;
         value = updates[0];
@@ -73,9 +80,17 @@ fn collect_accesses(ir: &Ir, carried: Carried, is_outermost: bool, accesses: &mu
 }
 
 /// An extraction and a later insertion of one part, which the loop does not move and nothing else touches.
-fn find_pair<'a>(ir: &Ir, looping: Op, accesses: &'a [Access], comparer: &mut dyn CompareSlices) -> Option<(&'a Access, &'a Access)> {
+fn find_pair<'a>(
+    ir: &Ir,
+    looping: Op,
+    accesses: &'a [Access],
+    comparer: &mut dyn CompareSlices,
+) -> Option<(&'a Access, &'a Access)> {
     let is_invariant = |access: &&Access| {
-        let mut others = access.op.operand_uses(ir).filter(|&operand| operand != access.container && Some(operand) != access.inserted);
+        let mut others = access
+            .op
+            .operand_uses(ir)
+            .filter(|&operand| operand != access.container && Some(operand) != access.inserted);
         access.version.is_some() && others.all(|operand| !operand.value(ir).is_defined_inside(ir, looping))
     };
     let invariant = || accesses.iter().filter(is_invariant);
@@ -87,7 +102,9 @@ fn find_pair<'a>(ir: &Ir, looping: Op, accesses: &'a [Access], comparer: &mut dy
                 && comparer.are_same(ir, &extraction.slice, &insertion.slice)
         })?;
         let mut others = accesses.iter().filter(|other| other.op != extraction.op && other.op != insertion.op);
-        others.all(|other| comparer.are_disjoint(ir, &other.slice, &extraction.slice)).then_some((extraction, insertion))
+        others
+            .all(|other| comparer.are_disjoint(ir, &other.slice, &extraction.slice))
+            .then_some((extraction, insertion))
     })
 }
 

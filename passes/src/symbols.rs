@@ -23,7 +23,8 @@ pub static SYMBOL_PRIVATIZE: PassDef = PassDef {
     build: |_, options| {
         let excluded: Vec<String> = options.list("exclude")?;
         from_fn(move |rw, root| {
-            let is_picked = |op: &Op| op.symbol_name(rw).is_some_and(|name| excluded.iter().all(|other| other != name.as_str(rw)));
+            let is_picked =
+                |op: &Op| op.symbol_name(rw).is_some_and(|name| excluded.iter().all(|other| other != name.as_str(rw)));
             for symbol in members(rw, root).filter(is_picked).collect::<Vec<_>>() {
                 rw.set_attr(symbol, "sym_visibility", Attr::string(rw, "private"));
             }
@@ -45,7 +46,9 @@ pub fn erase_dead_symbols(rw: &mut Rewriter, root: Op) -> Result {
         let mut walk = owner.visit(rw);
         while let Some(visit) = walk.next() {
             let Visit::Enter(op) = visit else { continue };
-            let is_member = op != owner && op.symbol_name(rw).is_some() && op.parent_op(rw).is_some_and(|table| table.has(rw, Traits::SYMBOL_TABLE));
+            let is_member = op != owner
+                && op.symbol_name(rw).is_some()
+                && op.parent_op(rw).is_some_and(|table| table.has(rw, Traits::SYMBOL_TABLE));
             if is_member && has_only_visible_uses(rw, op, root) {
                 candidates.push(op);
                 walk.skip_regions();

@@ -1,9 +1,9 @@
 //! Ops with which a test file questions an analysis.
 
 use purlin_interfaces::{InferIntRange, IntRange};
-use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Signedness, Type, TypeData, Value};
 use purlin_ir::constraint::{INDEX, INT_LIKE, TypeConstraint, same};
 use purlin_ir::property::{AnyAttr, Int64, Map, Str, Unit};
+use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Signedness, Type, TypeData, Value};
 
 const INDEX_OR_SHAPED: TypeConstraint =
     TypeConstraint::new("an index or a shaped value", |ctx, ty| ty == purlin_ir::Type::INDEX || ty.is_shaped(ctx));
@@ -64,7 +64,11 @@ impl InferIntRange for Reflection {
         let is_index = op.result(rw, 0).ty(rw).element(rw) == Type::INDEX;
         for (name, bound) in [("umin", umin), ("umax", umax), ("smin", smin), ("smax", smax)] {
             let signedness = if name.starts_with('s') { Signedness::Signed } else { Signedness::Unsigned };
-            let ty = if is_index { Type::INDEX } else { rw.intern_type(TypeData::Integer { width: bound.width(), signedness }) };
+            let ty = if is_index {
+                Type::INDEX
+            } else {
+                rw.intern_type(TypeData::Integer { width: bound.width(), signedness })
+            };
             rw.set_attr(op, name, Attr::scalar(rw, ty, bound.into()));
         }
     }

@@ -20,14 +20,18 @@ impl BlockLiveness {
             for &value in op.operands(ir) {
                 pending.extend(op.parent_block(ir));
                 while let Some(block) = pending.pop() {
-                    if value.parent_block(ir) == Some(block) || !liveness.live_in.entry(block).or_default().insert(value) {
+                    if value.parent_block(ir) == Some(block)
+                        || !liveness.live_in.entry(block).or_default().insert(value)
+                    {
                         continue;
                     }
                     for predecessor in block.predecessors(ir) {
                         liveness.live_out.entry(predecessor).or_default().insert(value);
                         pending.push(predecessor);
                     }
-                    let holder = block.parent_op(ir).filter(|&holder| holder != root && value.parent_region(ir) != block.parent_region(ir));
+                    let holder = block
+                        .parent_op(ir)
+                        .filter(|&holder| holder != root && value.parent_region(ir) != block.parent_region(ir));
                     pending.extend(holder.and_then(|holder| holder.parent_block(ir)));
                 }
             }

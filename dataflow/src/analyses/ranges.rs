@@ -49,7 +49,8 @@ impl SparseForward for IntRanges {
     /// An induction variable is at least its loop's lower bound and below its upper one.
     fn implicit(&self, ir: &Ir, op: Op, value: Value, facts: &Facts<Self>) -> Option<Option<IntRange>> {
         let (model, full) = (op.model::<dyn LoopLike>(ir), self.unknown(ir, value));
-        let induction = model.and_then(|model| model.inductions(ir, op).into_iter().find(|induction| induction.variable == value));
+        let induction =
+            model.and_then(|model| model.inductions(ir, op).into_iter().find(|induction| induction.variable == value));
         let (Some(model), Some(induction), Some(full)) = (model, induction, &full) else { return Some(full) };
         let (signed, width) = (!model.is_unsigned(ir, op), full.width());
         let limit = |bound: Option<Mixed>, end: usize| match bound {

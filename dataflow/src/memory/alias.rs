@@ -60,11 +60,18 @@ impl Aliases {
             for origin in self.flow.origins(memref) {
                 match origin.owner(ir) {
                     _ if is_allocated(ir, origin) => buffers.local.push(origin),
-                    Owner::Block(block) if block.is_entry(ir) && block.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some()) => {
+                    Owner::Block(block)
+                        if block.is_entry(ir)
+                            && block.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some()) =>
+                    {
                         buffers.external = true;
                     }
                     // An op that takes and touches nothing, like one that names a global, cannot know a local buffer.
-                    Owner::Op(op) if op.operands(ir).is_empty() && op.regions(ir).is_empty() && is_effect_free(ir, op) => buffers.external = true,
+                    Owner::Op(op)
+                        if op.operands(ir).is_empty() && op.regions(ir).is_empty() && is_effect_free(ir, op) =>
+                    {
+                        buffers.external = true
+                    }
                     _ => buffers.unknown = true,
                 }
             }
@@ -88,7 +95,8 @@ impl Aliases {
     pub fn mod_ref(&self, ir: &Ir, op: Op, memref: Value) -> ModRef {
         let mut found = ModRef::default();
         let is_known = all_effects(ir, op, |_, effect| {
-            let may_touch = effect.resource == Resource::DEFAULT && effect.value.is_none_or(|value| self.alias(ir, value, memref) != Alias::No);
+            let may_touch = effect.resource == Resource::DEFAULT
+                && effect.value.is_none_or(|value| self.alias(ir, value, memref) != Alias::No);
             found.reads |= may_touch && effect.kind == EffectKind::Read;
             found.modifies |= may_touch && matches!(effect.kind, EffectKind::Write | EffectKind::Free);
             true

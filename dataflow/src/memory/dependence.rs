@@ -31,13 +31,17 @@ struct Access {
 pub fn dependence_graph(ir: &Ir, block: Block, aliases: &Aliases) -> DiGraph<Op, Dependence> {
     let (mut graph, mut earlier) = (DiGraph::new(), Vec::<Access>::new());
     for op in block.ops(ir) {
-        let mut all = effects(ir, op).unwrap_or_else(|| [EffectKind::Read, EffectKind::Write].map(|kind| Effect::new(kind, None))[..].into());
+        let mut all = effects(ir, op)
+            .unwrap_or_else(|| [EffectKind::Read, EffectKind::Write].map(|kind| Effect::new(kind, None))[..].into());
         all.retain(|effect| effect.kind != EffectKind::Allocate);
         if all.is_empty() {
             continue;
         }
         let (node, mut seen) = (graph.add_node(op), FxHashSet::default());
-        let own: Vec<Access> = all.iter().map(|effect| Access { node, memref: effect.value, writes: effect.kind != EffectKind::Read }).collect();
+        let own: Vec<Access> = all
+            .iter()
+            .map(|effect| Access { node, memref: effect.value, writes: effect.kind != EffectKind::Read })
+            .collect();
         for (first, second) in earlier.iter().flat_map(|first| own.iter().map(move |second| (first, second))) {
             let dependence = match (first.writes, second.writes) {
                 (true, false) => Dependence::ReadAfterWrite,

@@ -28,7 +28,9 @@ impl ViewFlow {
         let graph = FlowGraph::new(ir, root, scope);
         let is_memref = |value: &Value| value.ty(ir).is_memref(ir);
         let mut flow = Self { links: DiGraphMap::default(), origins: graph.outer_values.iter().copied().collect() };
-        for (operand, input) in graph.edges().iter().flat_map(|edge| edge.flows(ir)).filter(|(_, input)| is_memref(input)) {
+        for (operand, input) in
+            graph.edges().iter().flat_map(|edge| edge.flows(ir)).filter(|(_, input)| is_memref(input))
+        {
             match operand {
                 Some(operand) => _ = flow.links.add_edge(operand.value(ir), input, ()),
                 None => _ = flow.origins.insert(input),
@@ -40,7 +42,11 @@ impl ViewFlow {
                 let sources = view_source(ir, result).map(|source| vec![source]).or(choices).unwrap_or_else(|| {
                     // An op that says nothing may return any of its operands, or something else.
                     flow.origins.insert(result);
-                    op.operands(ir).iter().copied().filter(|operand| is_memref(operand) && !is_allocated(ir, result)).collect()
+                    op.operands(ir)
+                        .iter()
+                        .copied()
+                        .filter(|operand| is_memref(operand) && !is_allocated(ir, result))
+                        .collect()
                 });
                 sources.into_iter().for_each(|source| _ = flow.links.add_edge(source, result, ()));
             }

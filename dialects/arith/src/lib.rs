@@ -37,8 +37,8 @@ pub fn register(ctx: &mut Context) {
     ranges::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);
-ctx.register_pass(&INT_RANGE_OPTIMIZATIONS);
-ctx.register_pass(&UNSIGNED_WHEN_EQUIVALENT);
+    ctx.register_pass(&INT_RANGE_OPTIMIZATIONS);
+    ctx.register_pass(&UNSIGNED_WHEN_EQUIVALENT);
 }
 
 fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {

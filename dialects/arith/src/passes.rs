@@ -57,7 +57,8 @@ pub fn optimize_with_ranges(rw: &mut Rewriter, root: Op) -> Result {
         needless.extend(is_needless_remainder(rw, op, &ranges).map(|()| op));
     }
     for op in ops {
-        let defined: Values = op.results(rw).iter().chain(op.blocks(rw).flat_map(|block| block.arguments(rw))).copied().collect();
+        let defined: Values =
+            op.results(rw).iter().chain(op.blocks(rw).flat_map(|block| block.arguments(rw))).copied().collect();
         for value in defined {
             let fact = ranges.0.get(ranges.1, value).filter(|_| !value.is_unused(rw));
             let Some(attr) = fact.and_then(|fact| IntRanges.constant(rw, value, fact)) else { continue };
@@ -70,7 +71,8 @@ pub fn optimize_with_ranges(rw: &mut Rewriter, root: Op) -> Result {
         }
     }
     needless.into_iter().for_each(|op| rw.replace_op(op, &[op.operand(rw, 0)]));
-    apply_patterns(rw, root, &PatternSet::default(), GreedyOptions { top_down: false, ..GreedyOptions::default() }).map(drop)
+    apply_patterns(rw, root, &PatternSet::default(), GreedyOptions { top_down: false, ..GreedyOptions::default() })
+        .map(drop)
 }
 
 /// A remainder of something that is not negative, and is below its constant divisor.
@@ -95,7 +97,8 @@ const UNSIGNED_TWINS: [(&OpDef, &OpDef); 7] = [
 /// Makes the signed ops and comparisons in `root` unsigned where no operand can be negative.
 pub fn use_unsigned_ops(rw: &mut Rewriter, root: Op) {
     let ranges = Ranges::new(rw, root);
-    let is_non_negative = |op: &Op| op.operands(rw).iter().all(|&operand| ranges.of(operand).is_some_and(IntRange::is_non_negative));
+    let is_non_negative =
+        |op: &Op| op.operands(rw).iter().all(|&operand| ranges.of(operand).is_some_and(IntRange::is_non_negative));
     for op in root.walk(rw).filter(is_non_negative).collect::<Vec<_>>() {
         if let Some(compare) = op.cast::<CmpI>(rw) {
             compare.set_predicate(rw, compare.predicate(rw).comparison().to_unsigned().into());

@@ -15,9 +15,9 @@ use purlin_ir::Context;
 pub fn register(ctx: &mut Context) {
     if ctx.register_dialect("scf") {
         purlin_cf::register(ctx);
-purlin_tensor::register(ctx);
+        purlin_tensor::register(ctx);
         ctx.register_ops(OPS);
         models::register(ctx);
-patterns::register(ctx);
+        patterns::register(ctx);
     }
 }

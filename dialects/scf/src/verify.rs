@@ -71,7 +71,7 @@ pub(crate) fn parallel(ir: &Ir, op: Op) -> Result {
     let view = Parallel(op);
     let rank = view.steps(ir).len();
     // MLIR lets surplus bounds pass, and ignores them.
-let is_even = view.lower_bounds(ir).len() >= rank && view.upper_bounds(ir).len() >= rank;
+    let is_even = view.lower_bounds(ir).len() >= rank && view.upper_bounds(ir).len() >= rank;
     ensure!(rank > 0 && is_even, "needs at least one dimension, with two bounds and a step for each");
     ensure!(
         view.steps(ir).iter().all(|step| step.constant_int(ir).is_none_or(|step| step > 0)),

@@ -54,6 +54,6 @@ pub fn register(ctx: &mut Context) {
         ctx.register_attr(&POISON);
         ctx.register_ops(OPS);
         register_materializer(ctx, "ub", materialize);
-register_poison_builder(ctx, |rw, ty| Poison::build(rw, ty).result(rw));
+        register_poison_builder(ctx, |rw, ty| Poison::build(rw, ty).result(rw));
     }
 }

@@ -67,9 +67,12 @@ fn fold_extract(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     if let Some(uniform) = constants[0]?.as_splat(ir) {
         return Some(Attr::splat(ir, ty, uniform).into());
     }
-    let (elements, start) = (constants[0]?.as_dense(ir)?, first_element(ir, source.ty(ir), &position, &constants[1..])?);
+    let (elements, start) =
+        (constants[0]?.as_dense(ir)?, first_element(ir, source.ty(ir), &position, &constants[1..])?);
     Some(match ty.element_count(ir) {
-        Some(count) => Attr::dense_from_scalars(ir, ty, (start..start + count as usize).map(|at| elements.get(at))).into(),
+        Some(count) => {
+            Attr::dense_from_scalars(ir, ty, (start..start + count as usize).map(|at| elements.get(at))).into()
+        }
         None => Attr::scalar(ir, ty, elements.get(start)).into(),
     })
 }
@@ -83,10 +86,15 @@ fn fold_insert(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
         return Some(poison(ir).into());
     }
     let (part, whole) = (constants[0]?, constants[1]?.as_dense(ir)?);
-    require(!ty.scalable_dims(ir).contains(&true) && (ty.element_count(ir)? <= LARGE_CONSTANT || view.dest(ir).only_use(ir).is_some()))?;
-    let part: Vec<_> = part.as_dense(ir).map_or_else(|| Some(vec![part.as_scalar(ir)?]), |part| Some(part.iter().collect()))?;
+    require(
+        !ty.scalable_dims(ir).contains(&true)
+            && (ty.element_count(ir)? <= LARGE_CONSTANT || view.dest(ir).only_use(ir).is_some()),
+    )?;
+    let part: Vec<_> =
+        part.as_dense(ir).map_or_else(|| Some(vec![part.as_scalar(ir)?]), |part| Some(part.iter().collect()))?;
     let start = first_element(ir, ty, &position, &constants[2..])?;
-    let element = |at: usize| at.checked_sub(start).and_then(|offset| part.get(offset).cloned()).unwrap_or_else(|| whole.get(at));
+    let element =
+        |at: usize| at.checked_sub(start).and_then(|offset| part.get(offset).cloned()).unwrap_or_else(|| whole.get(at));
     Some(Attr::dense_from_scalars(ir, ty, (0..whole.len()).map(element)).into())
 }
 
@@ -103,7 +111,9 @@ fn make_position_static(rw: &mut Rewriter, op: Op) -> Option<()> {
         Some(insert) => (insert.position(rw), insert.dest(rw)),
         None => (Extract(op).position(rw), op.operand(rw, 0)),
     };
-    let fold = |(&index, &size): (&Mixed, &i64)| index.constant(rw).filter(|index| (POISON_INDEX..size).contains(index)).map_or(index, Mixed::Static);
+    let fold = |(&index, &size): (&Mixed, &i64)| {
+        index.constant(rw).filter(|index| (POISON_INDEX..size).contains(index)).map_or(index, Mixed::Static)
+    };
     let folded: MixedList = position.iter().zip(whole.ty(rw).shape(rw)).map(fold).collect();
     (folded != position).then(|| set_position(rw, op, &folded))
 }
@@ -117,7 +127,9 @@ fn extract_from(rw: &mut Rewriter, extract: Extract, source: Value, position: &[
 fn merge_extractions(rw: &mut Rewriter, outer: Extract) -> Option<()> {
     let inner = outer.source(rw).defined_by::<Extract>(rw)?;
     let position = [inner.position(rw), outer.position(rw)].concat();
-    require(position.len() <= inner.source(rw).ty(rw).rank(rw) && position.iter().all(|index| index.as_value().is_none()))?;
+    require(
+        position.len() <= inner.source(rw).ty(rw).rank(rw) && position.iter().all(|index| index.as_value().is_none()),
+    )?;
     extract_from(rw, outer, inner.source(rw), &position)
 }
 
@@ -146,14 +158,16 @@ fn extract_from_broadcast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
         let (position, indexed) = (extract.position(rw), from.rank(rw).checked_sub(ty.rank(rw))?);
         require(from.is_vector(rw) && from.shape(rw)[indexed..] == *ty.shape(rw))?;
         let kept = position[position.len().checked_sub(indexed)?..].iter().zip(dimensions(rw, from));
-        let position: MixedList = kept.map(|(&index, size)| if size == (1, false) { Mixed::Static(0) } else { index }).collect();
+        let position: MixedList =
+            kept.map(|(&index, size)| if size == (1, false) { Mixed::Static(0) } else { index }).collect();
         extract_from(rw, extract, source, &position)?;
     }
     Some(())
 }
 
 fn skip_overwritten_insertion(rw: &mut Rewriter, insert: Insert) -> Option<()> {
-    let earlier = insert.dest(rw).defined_by::<Insert>(rw).filter(|earlier| earlier.position(rw) == insert.position(rw))?;
+    let earlier =
+        insert.dest(rw).defined_by::<Insert>(rw).filter(|earlier| earlier.position(rw) == insert.position(rw))?;
     insert.set_dest(rw, earlier.dest(rw));
     Some(())
 }

@@ -18,11 +18,11 @@ pub fn register(ctx: &mut Context) {
         return;
     }
     purlin_memref::register(ctx);
-purlin_tensor::register(ctx);
+    purlin_tensor::register(ctx);
     ctx.allow_unknown_ops("vector");
     [Punctuation::DEF, CombiningKind::DEF, IteratorType::DEF].into_iter().for_each(|def| ctx.register_enum(def));
     ctx.register_ops(OPS);
     models::register(ctx);
-fold::register(ctx);
-memory::register(ctx);
+    fold::register(ctx);
+    memory::register(ctx);
 }

@@ -30,7 +30,9 @@ fn are_disjoint(ir: &Ir, a: Transfer, b: Transfer) -> bool {
 /// The writes that made the base of a transfer, latest first, up to the first that may touch the same elements.
 fn earlier_writes(ir: &Ir, transfer: Transfer) -> impl Iterator<Item = Transfer> {
     let writer = |tensor: Value| tensor.defined_by::<TransferWrite>(ir).map(|write| Transfer(write.0));
-    std::iter::successors(writer(transfer.base(ir)), move |&write| writer(write.base(ir)).filter(|_| are_disjoint(ir, write, transfer)))
+    std::iter::successors(writer(transfer.base(ir)), move |&write| {
+        writer(write.base(ir)).filter(|_| are_disjoint(ir, write, transfer))
+    })
 }
 
 fn read_what_was_written(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
@@ -44,13 +46,18 @@ fn mark_in_bounds(rw: &mut Rewriter, transfer: Transfer) -> Option<()> {
     require(old.contains(&false))?;
     let (results, shape) = (transfer.permutation_map(rw).results(), transfer.base(rw).ty(rw).shape(rw));
     let fits = |dim: usize, (size, scalable): (i64, bool)| {
-        let end = transfer.indices(rw)[dim].constant_int(rw).filter(|start| *start >= 0).and_then(|start| start.checked_add(size));
+        let end = transfer.indices(rw)[dim]
+            .constant_int(rw)
+            .filter(|start| *start >= 0)
+            .and_then(|start| start.checked_add(size));
         !scalable && shape[dim] != DYNAMIC && end.is_some_and(|end| end <= shape[dim])
     };
     let along = results.iter().zip(dimensions(rw, transfer.vector(rw).ty(rw))).zip(&old);
-    let inside: Vec<Option<bool>> = along.map(|((result, size), &known)| result.as_dim().map(|dim| known || fits(dim, size))).collect();
+    let inside: Vec<Option<bool>> =
+        along.map(|((result, size), &known)| result.as_dim().map(|dim| known || fits(dim, size))).collect();
     let is_all_inside = !inside.contains(&Some(false));
-    let new: Vec<bool> = inside.iter().zip(&old).map(|(inside, &known)| inside.unwrap_or(known || is_all_inside)).collect();
+    let new: Vec<bool> =
+        inside.iter().zip(&old).map(|(inside, &known)| inside.unwrap_or(known || is_all_inside)).collect();
     require(new != old)?;
     rw.set_attr(transfer.0, "in_bounds", Attr::array(rw, new.into_iter().map(Attr::bool)));
     Some(())
@@ -63,7 +70,12 @@ fn skip_cast_of_base(rw: &mut Rewriter, op: Op) -> Option<()> {
     let (from, to) = (cast.operand(rw, 0).ty(rw), operand.value(rw).ty(rw));
     let keeps_unit_stride = || op.is::<Transfer>(rw) || from.has_unit_inner_stride(rw);
     let is_memref_cast = cast.is::<purlin_memref::Cast>(rw) && from.is_ranked(rw) && keeps_unit_stride();
-    require(is_memref_cast || (cast.is::<purlin_tensor::Cast>(rw) && op.is::<TransferRead>(rw) && purlin_tensor::refines(rw, from, to)))?;
+    require(
+        is_memref_cast
+            || (cast.is::<purlin_tensor::Cast>(rw)
+                && op.is::<TransferRead>(rw)
+                && purlin_tensor::types::refines(rw, from, to)),
+    )?;
     rw.set_use(operand, cast.operand(rw, 0));
     Some(())
 }

@@ -18,8 +18,12 @@ fn straight_body(ir: &Ir, body: Region) -> Option<Block> {
 
 /// Whether [`inline_call`] would leave valid IR, and nobody has forbidden it.
 pub fn can_inline(ir: &Ir, call: Op, callee: Function) -> bool {
-    let (Some(body), Some(region), Some(parent)) = (callee.body(ir), call.parent_region(ir), call.parent_op(ir)) else { return false };
-    let can_move = |op: Op| op.is_registered(ir) && op.model::<dyn Placement>(ir).is_none_or(|model| model.can_be_inlined(ir, op, call));
+    let (Some(body), Some(region), Some(parent)) = (callee.body(ir), call.parent_region(ir), call.parent_op(ir)) else {
+        return false;
+    };
+    let can_move = |op: Op| {
+        op.is_registered(ir) && op.model::<dyn Placement>(ir).is_none_or(|model| model.can_be_inlined(ir, op, call))
+    };
     [call, callee.op()].iter().all(|op| op.attr(ir, NO_INLINE).is_none())
         && !call.has(ir, Traits::TERMINATOR)
         && !callee.op().contains(ir, call)

@@ -8,7 +8,6 @@ use purlin_ir::pass::{Pass, PassDef, PassOption, Pipeline};
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, SymbolTables, Traits, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-
 /// `--inline`.
 pub static INLINE: PassDef = PassDef {
     name: "inline",
@@ -68,7 +67,8 @@ impl References {
 
     /// Whether exactly this many references exist, in the IR and outside it.
     fn are(&self, ir: &Ir, function: Function, count: isize) -> bool {
-        self.counts.get(&function.op()).copied().unwrap_or(0) == count && has_only_visible_uses(ir, function.op(), self.root)
+        self.counts.get(&function.op()).copied().unwrap_or(0) == count
+            && has_only_visible_uses(ir, function.op(), self.root)
     }
 }
 
@@ -89,7 +89,10 @@ impl Pass for Inliner {
                     references.count(rw, unused.op().walk(rw), -1);
                     dead.push(unused);
                 }
-                if !group.iter().fold(false, |changed, &caller| self.inline_into(rw, caller, &mut references, &mut dead) | changed) {
+                if !group
+                    .iter()
+                    .fold(false, |changed, &caller| self.inline_into(rw, caller, &mut references, &mut dead) | changed)
+                {
                     break;
                 }
             }
@@ -115,14 +118,22 @@ impl Inliner {
     }
 
     /// Inlines the calls in a function, and those that this brings in. Returns whether there were any.
-    fn inline_into(&self, rw: &mut Rewriter, caller: Function, references: &mut References, dead: &mut Vec<Function>) -> bool {
+    fn inline_into(
+        &self,
+        rw: &mut Rewriter,
+        caller: Function,
+        references: &mut References,
+        dead: &mut Vec<Function>,
+    ) -> bool {
         // Each pending op has the last link of the chain of callees that brought it in, which it may not call again.
         let mut chains: Vec<(Function, Option<usize>)> = Vec::new();
-        let mut pending: std::collections::VecDeque<(Op, Option<usize>)> = caller.op().walk(rw).map(|op| (op, None)).collect();
+        let mut pending: std::collections::VecDeque<(Op, Option<usize>)> =
+            caller.op().walk(rw).map(|op| (op, None)).collect();
         while let Some((call, chain)) = pending.pop_front() {
             let Some(callee) = called_function(rw, call, &mut references.symbols) else { continue };
             let is_repeat = std::iter::successors(chain, |&link| chains[link].1).any(|link| chains[link].0 == callee);
-            let calls_back = [callee, caller].iter().any(|target| references.calls.contains(&(callee.op(), target.op())));
+            let calls_back =
+                [callee, caller].iter().any(|target| references.calls.contains(&(callee.op(), target.op())));
             if is_repeat || calls_back || !self.is_worthwhile(rw, caller, callee) || !can_inline(rw, call, callee) {
                 continue;
             }

@@ -67,7 +67,8 @@ fn merge_nested(rw: &mut Rewriter, outer: If) -> Option<()> {
     let outer_yield = outer.side(rw, true)?.last_op(rw)?;
     let inner = outer_yield.prev(rw)?.cast::<If>(rw).filter(|inner| inner.0.prev(rw).is_none())?;
     require(does_nothing(rw, outer, false) && does_nothing(rw, inner, false))?;
-    let (mut yielded, otherwise) = (Values::from_slice(outer.yielded(rw, true)), Values::from_slice(outer.yielded(rw, false)));
+    let (mut yielded, otherwise) =
+        (Values::from_slice(outer.yielded(rw, true)), Values::from_slice(outer.yielded(rw, false)));
     let mut selected = Vec::new();
     for (position, value) in yielded.iter_mut().enumerate() {
         if value.defining_op(rw) == Some(inner.0) {
@@ -122,7 +123,11 @@ fn select_outer_values(rw: &mut Rewriter, op: If) -> Option<()> {
         let (result, choices) = (op.results(rw)[position], [true, false].map(|side| op.yielded(rw, side)[position]));
         if !result.is_unused(rw) && !choices.iter().any(|choice: &Value| choice.is_defined_inside(rw, op.0)) {
             let condition = op.condition(rw);
-            let chosen = if choices[0] == choices[1] { choices[0] } else { Select::build(rw, condition, choices[0], choices[1]).result(rw) };
+            let chosen = if choices[0] == choices[1] {
+                choices[0]
+            } else {
+                Select::build(rw, condition, choices[0], choices[1]).result(rw)
+            };
             rw.replace_all_uses(result, chosen);
             changed = Some(());
         }

@@ -45,7 +45,11 @@ fn drop_short_dimensions(rw: &mut Rewriter, op: Op, dimensions: &[(Induction, Op
     let is_single = |dim: usize| dimensions.get(dim).is_some_and(|(_, trips)| *trips == Some(1));
     rw.erase_arguments(op.region(rw, 0).entry(rw), is_single);
     let kept = || (0..dimensions.len()).filter(|&dim| !is_single(dim)).map(|dim| dimensions[dim].0);
-    Some([kept().filter_map(|dim| dim.lower).collect(), kept().filter_map(|dim| dim.upper).collect(), kept().map(|dim| dim.step).collect()])
+    Some([
+        kept().filter_map(|dim| dim.lower).collect(),
+        kept().filter_map(|dim| dim.upper).collect(),
+        kept().map(|dim| dim.step).collect(),
+    ])
 }
 
 fn has_short_dimension(dimensions: &[(Induction, Option<u64>)]) -> bool {
@@ -58,7 +62,10 @@ fn drop_short_parallel_dimensions(rw: &mut Rewriter, op: Parallel) -> Option<()>
     match drop_short_dimensions(rw, op.0, &dimensions) {
         Some([lower, ..]) if lower.is_empty() => promote_parallel(rw, op, &[]),
         Some(bounds) => {
-            bounds.iter().enumerate().for_each(|(group, list)| rw.set_operand_group(op.0, group, &Mixed::split(list).1));
+            bounds
+                .iter()
+                .enumerate()
+                .for_each(|(group, list)| rw.set_operand_group(op.0, group, &Mixed::split(list).1));
         }
         None => {}
     }
@@ -85,7 +92,11 @@ fn merge_nested_parallel(rw: &mut Rewriter, outer: Parallel) -> Option<()> {
     require(outer.inits(rw).is_empty() && inner.inits(rw).is_empty())?;
     require(inner.0.operands(rw).iter().all(|bound| !bound.is_defined_inside(rw, outer.0)))?;
     for group in 0..3 {
-        rw.set_operand_group(outer.0, group, &[outer.0.operand_group(rw, group), inner.0.operand_group(rw, group)].concat());
+        rw.set_operand_group(
+            outer.0,
+            group,
+            &[outer.0.operand_group(rw, group), inner.0.operand_group(rw, group)].concat(),
+        );
     }
     let (body, types) = (outer.body(rw), rw.types_of(inner.induction_variables(rw)));
     let variables: Values = types.into_iter().map(|ty| rw.add_argument(body, ty)).collect();
@@ -111,7 +122,9 @@ fn insertions_into(ir: &Ir, op: Forall, shared: Value) -> Vec<ParallelInsertSlic
 
 /// A tensor need not be shared if nothing is inserted into it, or if nothing uses the result.
 fn drop_needless_outputs(rw: &mut Rewriter, op: Forall) -> Option<()> {
-    let is_needless = |position: usize| op.results(rw)[position].is_unused(rw) || insertions_into(rw, op, op.shared_outs(rw)[position]).is_empty();
+    let is_needless = |position: usize| {
+        op.results(rw)[position].is_unused(rw) || insertions_into(rw, op, op.shared_outs(rw)[position]).is_empty()
+    };
     let position = (0..op.outputs(rw).len()).find(|&position| is_needless(position))?;
     let (mut outputs, shared, rank) = (Values::from_slice(op.outputs(rw)), op.shared_outs(rw)[position], op.rank(rw));
     let output = outputs.remove(position);

@@ -2,7 +2,8 @@
 
 use purlin_interfaces::{PatternSet, require, tied_init};
 use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value};
-use purlin_tensor::{Cast, Dim, ParallelInsertSlice, refines};
+use purlin_tensor::types::refines;
+use purlin_tensor::{Cast, Dim, ParallelInsertSlice};
 
 use crate::{For, Forall};
 
@@ -45,7 +46,8 @@ fn carry_refined_tensor(rw: &mut Rewriter, op: For) -> Option<()> {
 fn share_refined_tensor(rw: &mut Rewriter, op: Forall) -> Option<()> {
     let mut outputs = op.outputs(rw).iter().enumerate();
     let (position, source) = outputs.find_map(|(position, &output)| Some((position, refined_source(rw, output)?)))?;
-    let is_destination = |ir: &Ir, operand: Use| operand.user(ir).is::<ParallelInsertSlice>(ir) && operand.position(ir) == 1;
+    let is_destination =
+        |ir: &Ir, operand: Use| operand.user(ir).is::<ParallelInsertSlice>(ir) && operand.position(ir) == 1;
     rw.set_operand(op.0, op.0.operand_range(rw, 3).start + position, source);
     refine(rw, op.shared_outs(rw)[position], source.ty(rw), |ir, operand| !is_destination(ir, operand));
     refine(rw, op.results(rw)[position], source.ty(rw), |_, _| true);

@@ -19,7 +19,8 @@ pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
 fn forwarded_condition_holds(rw: &mut Rewriter, op: While) -> Option<()> {
     let terminator = op.condition_op(rw);
     let received = terminator.arguments(rw).iter().zip(op.after(rw).arguments(rw));
-    let (_, &argument) = received.into_iter().find(|(sent, argument)| **sent == terminator.condition(rw) && !argument.is_unused(rw))?;
+    let (_, &argument) =
+        received.into_iter().find(|(sent, argument)| **sent == terminator.condition(rw) && !argument.is_unused(rw))?;
     let constant = Constant::bool(rw, true);
     rw.replace_all_uses(argument, constant);
     Some(())
@@ -47,7 +48,11 @@ fn repeated_comparison_holds(rw: &mut Rewriter, op: While) -> Option<()> {
 fn forward_arguments_in_order(rw: &mut Rewriter, op: While) -> Option<()> {
     let (terminator, before, after) = (op.condition_op(rw), op.before(rw).entry(rw), op.after(rw).entry(rw));
     let (sent, arguments) = (terminator.arguments(rw), before.arguments(rw));
-    require(sent.len() == arguments.len() && sent != arguments && sent.iter().all(|value| value.argument_of(rw) == Some(before)))?;
+    require(
+        sent.len() == arguments.len()
+            && sent != arguments
+            && sent.iter().all(|value| value.argument_of(rw) == Some(before)),
+    )?;
     let (sent, arguments) = (Values::from_slice(sent), Values::from_slice(arguments));
     let mut sorted = sent.clone();
     sorted.sort_by_key(|value| value.position(rw));
