@@ -1,5 +1,6 @@
 //! The stock dialects and passes, gathered for `purlin-opt` and `purlin-run`.
 
+mod chart;
 mod probes;
 
 use purlin_ir::Context;
@@ -18,6 +19,8 @@ pub fn context() -> Context {
     purlin_linalg::register(&mut ctx);
     purlin_bufferization_ops::register(&mut ctx);
     purlin_loops::register(&mut ctx);
+    purlin_bufferization::register(&mut ctx);
+    ctx.register_pass(&chart::MEMORY_CHART);
     probes::register(&mut ctx);
     ctx
 }

@@ -61,11 +61,13 @@ fn unwrapped(value: &str) -> &str {
 }
 
 impl Options {
-    /// Reads `name=value other-name`, where a bare name means `true`.
+    /// Reads `name=value other-name`, where a bare name means `true`. For a pass that takes a `file`, it is the file.
     pub fn parse(def: &'static PassDef, text: &str) -> Result<Self> {
         let mut given = Vec::new();
         for part in split_outside_brackets(unwrapped(text.trim()), char::is_whitespace)? {
-            let (name, value) = part.split_once('=').unwrap_or((part, "true"));
+            let bare =
+                if def.options.iter().any(|option| option.name == "file") { ("file", part) } else { (part, "true") };
+            let (name, value) = part.split_once('=').unwrap_or(bare);
             let Some(option) = def.options.iter().find(|option| option.name == name) else {
                 bail!(
                     "'{}' has no option '{name}'{}",

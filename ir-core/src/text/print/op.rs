@@ -87,6 +87,12 @@ impl Op {
         p.printer.finish(&ir.external_resources)
     }
 
+    /// The names that values in this op have when it is printed, such as `%0#1`.
+    pub fn value_names(self, ir: &Ir, values: &[Value]) -> Vec<String> {
+        let names = Names::new(ir, self, false);
+        values.iter().map(|value| Printer::to_text(ir, |printer| names.print(printer, *value, true))).collect()
+    }
+
     /// The op as MLIR text with no aliases, for tests and debugging.
     pub fn to_text(self, ir: &Ir) -> String {
         self.print(ir, PrintOptions { local_scope: true, ..PrintOptions::default() }).to_string()

@@ -1,0 +1,132 @@
+//! The in-place analysis, which treats buffers as a register allocator treats coalescing.
+//!
+//! [`graph`] numbers a function's ops and gives each tensor the interval in which its contents are needed.
+//! [`classes`] groups tensors that may share a buffer, and keeps each group free of writes inside its own intervals.
+//! An operand is in place if its group can merge with those of its aliases. [`hazard`] excuses single pairs of a read
+//! and a write, with the help of [`place`].
+
+mod annotate;
+mod classes;
+mod decide;
+mod graph;
+mod hazard;
+mod order;
+mod place;
+mod summary;
+mod timeline;
+
+use purlin_interfaces::{CallGraph, CompareSlices, Function, slice_comparer};
+use purlin_ir::{Ir, Op, Result, Use, Value};
+
+pub(crate) use annotate::{Annotations, annotate};
+use decide::Decisions;
+pub(crate) use place::compose_slices;
+pub use summary::{ResultSummary, Summaries, Summary};
+pub(crate) use timeline::block_groups;
+
+use crate::Options;
+
+/// Why an operand cannot be bufferized in place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conflict {
+    /// `write` would destroy contents that `read` needs later.
+    ReadAfterWrite {
+        /// The operand that is written.
+        write: Use,
+        /// The operand that is read.
+        read: Use,
+    },
+    /// `write` would change a buffer that is not the function's to change.
+    ReadOnly {
+        /// The operand that is written.
+        write: Use,
+        /// The constant or argument.
+        value: Value,
+    },
+    /// The operand would be a buffer from outside a loop that needs one of its own: to carry it to the next
+    /// iteration, or to write to it in parallel.
+    Shared {
+        /// The yielded or written operand.
+        needs_own: Use,
+        /// A value that would share its buffer.
+        value: Value,
+    },
+    /// The options ask for a new buffer before every write.
+    Unanalysed,
+}
+
+/// An operand that gets a new buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct OutOfPlace {
+    /// The operand.
+    pub operand: Use,
+    /// If the op only takes a view of the operand: that view, which is what gets the new buffer.
+    pub view: Option<Value>,
+    /// Whether the new buffer needs the old contents.
+    pub needs_copy: bool,
+    /// The reason.
+    pub conflict: Conflict,
+}
+
+/// The outcome of the in-place analysis. It is valid until the IR changes.
+pub struct Analysis {
+    /// Each function, callees first, and then the rest of the root if that has tensors.
+    scopes: Vec<(Op, Decisions)>,
+    summaries: Summaries,
+}
+
+impl Analysis {
+    /// Decides, for every tensor operand in `root`, whether its op may use its buffer as it is.
+    pub fn new(ir: &Ir, root: Op, options: &Options) -> Result<Self> {
+        purlin_ir::on_large_stack(|| {
+            let (calls, mut slices) = (CallGraph::new(ir, root), slice_comparer(ir));
+            let mut this = Self { scopes: Vec::new(), summaries: Summaries::new(ir, &calls, options) };
+            for group in calls.bottom_up() {
+                this.analyse_group(ir, &group, calls.is_recursive(&group), options, &mut *slices)?;
+            }
+            if Function::of(ir, root).is_none() {
+                this.scopes.push((root, Decisions::new(ir, root, options, &this.summaries, &mut *slices)?));
+            }
+            Ok(this)
+        })
+    }
+
+    /// Summaries start out saying that a function does nothing and only grow, so repeating a cycle of calls ends.
+    fn analyse_group(
+        &mut self,
+        ir: &Ir,
+        group: &[Function],
+        is_recursive: bool,
+        options: &Options,
+        slices: &mut dyn CompareSlices,
+    ) -> Result {
+        let first = self.scopes.len();
+        loop {
+            let mut grew = false;
+            for &function in group {
+                let decisions = Decisions::new(ir, function.op(), options, &self.summaries, slices)?;
+                grew |= self.summaries.grow(function, Summary::of(ir, function, &decisions), is_recursive);
+                self.scopes.push((function.op(), decisions));
+            }
+            if !(grew && is_recursive) {
+                return Ok(());
+            }
+            self.scopes.truncate(first);
+        }
+    }
+
+    /// The operands that get a new buffer; all others are in place.
+    pub fn out_of_place(&self) -> impl Iterator<Item = &OutOfPlace> {
+        self.scopes.iter().flat_map(|(_, decisions)| &decisions.out_of_place)
+    }
+
+    /// What each function does with its arguments.
+    pub fn summaries(&self) -> &Summaries {
+        &self.summaries
+    }
+
+    /// The analysed ops, callees first, and the summaries.
+    pub(crate) fn into_parts(self) -> (Vec<Op>, Summaries) {
+        (self.scopes.into_iter().map(|(op, _)| op).collect(), self.summaries)
+    }
+}

@@ -1,0 +1,95 @@
+//! Spells reallocations and clones as allocations and copies.
+
+use purlin_arith::{CmpI, CmpIPredicate, MulI};
+use purlin_bufferization_ops::CloneBuffer;
+use purlin_interfaces::{Mixed, MixedList, Slice, index_constant, size_of};
+use purlin_ir::{Op, Result, Rewriter, Type, Value, Values};
+use purlin_memref::{self as memref, Realloc, ReinterpretCast};
+use purlin_scf::{For, If};
+
+use crate::{all_of, emit};
+
+/// Expands each `memref.realloc`. Where the buffer grows, the old one is freed if `frees` says so of the result.
+pub(crate) fn expand_reallocs(rw: &mut Rewriter, root: Op, frees: impl Fn(Value) -> bool) {
+    for op in all_of::<Realloc>(rw, root) {
+        rw.before(op.op());
+        let (old, ty) = (op.source(rw), op.result(rw).ty(rw));
+        let old_size = size_of(rw, old, 0);
+        let new_size = op.size(rw).map_or(Mixed::Static(ty.shape(rw)[0]), Mixed::Dynamic);
+        let (have, want) = (old_size.materialize(rw), new_size.materialize(rw));
+        let grows = CmpI::build(rw, have, want, CmpIPredicate::Ult).result(rw);
+        let resized = If::create(rw, &[ty], grows, |rw, grows| {
+            if !grows {
+                let (sizes, dynamic) = Mixed::split(&[new_size]);
+                return ReinterpretCast::build(rw, ty, old, &[], &dynamic, &[], &[0], &sizes, &[1])
+                    .op()
+                    .results(rw)
+                    .into();
+            }
+            let new = emit::allocate(rw, ty, op.alignment(rw).unwrap_or(0) as u64, |_, _| new_size);
+            let start = Slice::dense([Mixed::Static(0)][..].into(), [old_size][..].into());
+            // A buffer that certainly shrinks never gets here, and its old size would not fit.
+            if old_size.constant(rw).zip(new_size.constant(rw)).is_none_or(|(old, new)| old <= new) {
+                let part = emit::subview(rw, new, &start, &[old_size.or_dynamic()]);
+                emit::copy(rw, old, part);
+            }
+            if frees(op.result(rw)) {
+                memref::Dealloc::build(rw, old);
+            }
+            [new][..].into()
+        });
+        rw.replace_op_with(op.op(), resized);
+    }
+}
+
+/// Replaces each `bufferization.clone` by an allocation and a copy.
+pub(crate) fn lower_clones(rw: &mut Rewriter, root: Op) -> Result {
+    for op in all_of::<CloneBuffer>(rw, root) {
+        rw.before(op.op());
+        let (source, ty) = (op.input(rw), op.output(rw).ty(rw));
+        let new = match ty.is_ranked(rw) {
+            true => allocate_with_layout(rw, source, ty)
+                .ok_or_else(|| op.op().error(rw, "has a layout that no allocation can give"))?,
+            false => allocate_unranked(rw, source, ty),
+        };
+        emit::copy(rw, source, new);
+        rw.replace_op(op.op(), &[new]);
+    }
+    Ok(())
+}
+
+/// A buffer of type `ty` with the sizes of `like`. Fixed strides that leave gaps get a flat allocation to span.
+fn allocate_with_layout(rw: &mut Rewriter, like: Value, ty: Type) -> Option<Value> {
+    let contiguous = emit::contiguous_type(rw, ty, ty.memory_space(rw));
+    if emit::always_fits(rw, contiguous, ty) {
+        let new = emit::allocate(rw, contiguous, 0, |rw, dim| size_of(rw, like, dim));
+        return Some(memref::Cast::to(rw, ty, new));
+    }
+    let ((strides, offset), sizes) = (ty.strides_and_offset(rw)?, purlin_ir::Shape::from_slice(ty.shape(rw)));
+    let offset = if offset == purlin_ir::DYNAMIC { 0 } else { offset };
+    purlin_interfaces::require(sizes.iter().chain(&strides).chain([&offset]).all(|number| *number >= 0))?;
+    let span = sizes
+        .iter()
+        .zip(&strides)
+        .try_fold(offset + 1, |span, (size, stride)| span.checked_add((size - 1).max(0).checked_mul(*stride)?))?;
+    let flat = emit::allocate(rw, contiguous.with_shape(rw, &[span]), 0, |_, _| span.into());
+    let exact = memref::types::strided(rw, ty, &sizes, &strides, offset);
+    let view = ReinterpretCast::build(rw, exact, flat, &[], &[], &[], &[offset], &sizes, &strides).result(rw);
+    Some(memref::Cast::to(rw, ty, view))
+}
+
+/// Counts the elements at run time, and gives a flat allocation the shape of `like`.
+fn allocate_unranked(rw: &mut Rewriter, like: Value, ty: Type) -> Value {
+    let (zero, one, rank) = (index_constant(rw, 0), index_constant(rw, 1), memref::Rank::build(rw, like).result(rw));
+    let open = [purlin_ir::DYNAMIC];
+    let shape = memref::Alloca::build(rw, Type::memref(rw, &open, Type::INDEX, None, None), &[rank], &[]).memref(rw);
+    let count = For::create(rw, [zero, rank, one], &[one], |rw, dim, count| {
+        let size = memref::Dim::build(rw, like, dim).result(rw);
+        memref::Store::build(rw, size, shape, &[dim]);
+        Values::from_slice(&[MulI::build(rw, count[0], size).result(rw)])
+    });
+    let sizes: MixedList = [count.op().result(rw, 0).into()][..].into();
+    let flat =
+        emit::allocate(rw, Type::memref(rw, &open, ty.element(rw), None, ty.memory_space(rw)), 0, |_, dim| sizes[dim]);
+    memref::Reshape::build(rw, ty, flat, shape).result(rw)
+}

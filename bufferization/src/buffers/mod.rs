@@ -1,0 +1,12 @@
+//! Transformations of programs that are on buffers already.
+
+mod aliases;
+mod hoist;
+mod lower;
+mod results;
+mod stack;
+
+pub use hoist::{hoist_allocations, hoist_allocations_from_loops};
+pub(crate) use lower::{expand_reallocs, lower_clones};
+pub(crate) use results::{OutParams, drop_equivalent_results, results_to_out_params};
+pub(crate) use stack::{StackLimits, free_early, promote_to_stack};

@@ -1,0 +1,170 @@
+//! Takes buffers out of functions' results.
+
+use purlin_interfaces::{Call, CallGraph, CallNode, Function, Mixed, Side};
+use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Value, Values, Visibility};
+use purlin_memref::{Alloc, Cast};
+
+use crate::emit;
+use crate::explain::give_reason;
+
+/// The functions whose signature may change, callees first: they have a body, and all their calls are known.
+fn changeable(ir: &Ir, root: Op, changes_public: bool) -> Vec<CallNode> {
+    let calls = CallGraph::new(ir, root);
+    let nodes = calls.bottom_up().into_iter().flatten().filter_map(|function| calls.node(function));
+    let is_free = |node: &&CallNode| changes_public || node.function.op().visibility(ir) != Visibility::Public;
+    nodes.filter(|node| node.function.body(ir).is_some() && !node.address_taken).filter(is_free).cloned().collect()
+}
+
+fn call_argument(ir: &Ir, call: Op, argument: usize) -> Result<Value> {
+    Ok(call.operand(ir, call.require::<dyn Call>(ir)?.arguments(ir, call).start + argument))
+}
+
+/// Removes results from a function and its returns, and from its calls, where nothing may use them any more.
+fn remove_results(rw: &mut Rewriter, node: &CallNode, is_removed: impl Fn(usize) -> bool) {
+    fn kept<T: Copy>(all: &[T], is_removed: &impl Fn(usize) -> bool) -> Vec<T> {
+        all.iter().enumerate().filter(|(position, _)| !is_removed(*position)).map(|(_, item)| *item).collect()
+    }
+    node.function.set_entries(rw, Side::Results, &kept(&node.function.entries(rw, Side::Results), &is_removed));
+    for exit in node.function.returns(rw).collect::<Vec<_>>() {
+        rw.set_operands(exit, &kept(exit.operands(rw), &is_removed));
+    }
+    for &call in &node.calls {
+        rw.erase_results(call, &is_removed);
+        rw.set_attr(call, Side::Results.attrs_property(), None);
+    }
+}
+
+/// The argument that every return gives, perhaps through casts, as a result.
+fn returned_argument(ir: &Ir, function: Function, result: usize) -> Option<usize> {
+    let uncast = |value: Value| {
+        std::iter::successors(Some(value), |value| Some(value.defined_by::<Cast>(ir)?.source(ir))).last()
+    };
+    let mut returned = function.returns(ir).map(|exit| uncast(exit.operand(ir, result)));
+    let first = returned.next()??;
+    let is_argument = function.arguments(ir).get(first.position(ir)) == Some(&first) && first.ty(ir).is_memref(ir);
+    (is_argument && returned.all(|other| other == Some(first))).then(|| first.position(ir))
+}
+
+/// Removes each result of a private function that is always one of its arguments.
+pub(crate) fn drop_equivalent_results(rw: &mut Rewriter, root: Op) -> Result {
+    for node in changeable(rw, root, false) {
+        let results = 0..node.function.types(rw, Side::Results).len();
+        let arguments: Vec<Option<usize>> =
+            results.map(|result| returned_argument(rw, node.function, result)).collect();
+        for &call in &node.calls {
+            rw.after(call);
+            for (result, argument) in
+                arguments.iter().enumerate().filter_map(|(result, argument)| Some((result, (*argument)?)))
+            {
+                let result = call.result(rw, result);
+                let same = Cast::to(rw, result.ty(rw), call_argument(rw, call, argument)?);
+                rw.replace_all_uses(result, same);
+            }
+        }
+        if arguments.iter().any(Option::is_some) {
+            remove_results(rw, &node, |result| arguments[result].is_some());
+        }
+    }
+    Ok(())
+}
+
+/// The options of `--buffer-results-to-out-params`.
+#[derive(Clone, Copy)]
+pub(crate) struct OutParams {
+    pub marks: bool,
+    pub hoists_static: bool,
+    pub hoists_dynamic: bool,
+    pub changes_public: bool,
+}
+
+/// Turns each memref result into a last argument, which the caller allocates and the function fills.
+pub(crate) fn results_to_out_params(rw: &mut Rewriter, root: Op, choices: OutParams) -> Result {
+    for node in changeable(rw, root, choices.changes_public) {
+        let (function, results) = (node.function, node.function.entries(rw, Side::Results));
+        for (position, &(ty, attrs)) in
+            results.iter().enumerate().filter(|(_, (ty, _))| ty.is_memref(rw)).collect::<Vec<_>>()
+        {
+            let contiguous = emit::contiguous_type(rw, ty, ty.memory_space(rw));
+            if !ty.is_ranked(rw) || !emit::always_fits(rw, contiguous, ty) {
+                return Err(function
+                    .op()
+                    .error(rw, format!("returns {}, which a caller cannot allocate", ty.display(rw))));
+            }
+            let mark = choices.marks.then(|| (rw.name("bufferize.result"), Attr::UNIT));
+            let attrs = Attr::dictionary(rw, attrs.as_dictionary(rw).unwrap_or_default().iter().copied().chain(mark));
+            let size_arguments = add_out_param(rw, function, position, (ty, attrs), choices);
+            node.calls
+                .iter()
+                .try_for_each(|call| pass_out_param(rw, *call, position, contiguous, size_arguments.as_deref()))?;
+        }
+        let is_buffer: Vec<bool> = results.iter().map(|(ty, _)| ty.is_memref(rw)).collect();
+        remove_results(rw, &node, |result| is_buffer[result]);
+    }
+    Ok(())
+}
+
+/// Returns the arguments that give the result's open sizes, if they are known.
+fn add_out_param(
+    rw: &mut Rewriter,
+    function: Function,
+    result: usize,
+    entry: (Type, Attr),
+    choices: OutParams,
+) -> Option<Vec<usize>> {
+    let mut arguments = function.entries(rw, Side::Arguments);
+    arguments.push(entry);
+    function.set_entries(rw, Side::Arguments, &arguments);
+    let (body, exits) = (function.op().region(rw, 0).entry(rw), function.returns(rw).collect::<Vec<_>>());
+    let (out, is_static) = (rw.add_argument(body, entry.0), entry.0.has_static_shape(rw));
+    let mut sizes = is_static.then(Vec::new);
+    for &exit in &exits {
+        let value = exit.operand(rw, result);
+        // An allocation that runs once, for the only return, cannot be live beside another use of the argument.
+        let allocation = value
+            .defined_by::<Alloc>(rw)
+            .map(Op::from)
+            .filter(|op| exits.len() == 1 && op.parent_block(rw) == Some(body));
+        let arguments = |op: Op| {
+            op.operands(rw)
+                .iter()
+                .map(|size| (size.argument_of(rw) == Some(body)).then(|| size.position(rw)))
+                .collect::<Option<Vec<_>>>()
+        };
+        let hoists = if is_static { choices.hoists_static } else { choices.hoists_dynamic };
+        match allocation.filter(|_| hoists).and_then(|op| Some((op, arguments(op)?))) {
+            Some((allocation, arguments)) => {
+                sizes = Some(arguments);
+                rw.replace_op(allocation, &[out]);
+            }
+            None => {
+                rw.before(exit);
+                let copy = emit::copy(rw, value, out);
+                give_reason(rw, copy, "the result was not computed in the caller's buffer");
+            }
+        }
+    }
+    sizes
+}
+
+fn pass_out_param(
+    rw: &mut Rewriter,
+    call: Op,
+    result: usize,
+    contiguous: Type,
+    size_arguments: Option<&[usize]>,
+) -> Result {
+    let Some(size_arguments) = size_arguments else {
+        return Err(
+            call.error(rw, format!("cannot allocate result #{result} for its callee, since the sizes are not known"))
+        );
+    };
+    let sizes = size_arguments.iter().map(|argument| call_argument(rw, call, *argument)).collect::<Result<Values>>()?;
+    let (mut sizes, result) = (sizes.into_iter().map(Mixed::Dynamic), call.result(rw, result));
+    rw.before(call);
+    let buffer = emit::allocate(rw, contiguous, 0, |_, _| sizes.next().expect("a size for each open dimension"));
+    let buffer = Cast::to(rw, result.ty(rw), buffer);
+    rw.replace_all_uses(result, buffer);
+    rw.set_operands(call, &call.operands(rw).iter().copied().chain([buffer]).collect::<Values>());
+    rw.set_attr(call, Side::Arguments.attrs_property(), None);
+    Ok(())
+}

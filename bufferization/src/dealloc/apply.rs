@@ -1,0 +1,134 @@
+//! Builds what the plan decided: flags, frees, and copies of results that are not the function's to give.
+
+use purlin_interfaces::Branch;
+use purlin_ir::{Op, Owner, Point, Result, Rewriter, Type, Value, Values};
+use rustc_hash::FxHashMap;
+
+use super::flag::Flag;
+use super::plan::{Edge, Fate, Handover, Plan};
+use crate::emit;
+use crate::explain::give_reason;
+
+/// The flag of each owner that has one. All other owners always own their buffer.
+struct Flags(FxHashMap<Value, Value>);
+
+impl Flags {
+    fn of(&self, owner: Value) -> Flag {
+        self.0.get(&owner).map_or(Flag::Known(true), |flag| Flag::Computed(*flag))
+    }
+}
+
+pub(super) fn apply(rw: &mut Rewriter, plan: Plan) -> Result {
+    let add_flag = |rw: &mut Rewriter, receiver: Value| match receiver.owner(rw) {
+        Owner::Op(op) => rw.add_results(op, &[Type::I1])[0],
+        Owner::Block(block) => rw.add_argument(block, Type::I1),
+    };
+    let flags = Flags(plan.flagged.iter().map(|&receiver| (receiver, add_flag(rw, receiver))).collect());
+    rw.count("ownership flags", plan.flagged.len() as u64);
+    for &(block, after, owner) in plan.frees.iter().rev() {
+        rw.point = after.map_or(Point::start(rw, block), |op| Point::after(rw, op));
+        rw.location = owner.location(rw);
+        free(rw, owner, flags.of(owner));
+    }
+    for handover in &plan.handovers {
+        rw.before(handover.op);
+        let op = own_edge(rw, handover)?;
+        let owned = settle(rw, handover, &flags);
+        let flagged = handover
+            .slots
+            .iter()
+            .zip(&owned)
+            .filter(|(slot, _)| slot.receivers.iter().any(|value| flags.0.contains_key(value)));
+        let passed: Values = flagged.map(|(_, flag)| flag.value(rw)).collect();
+        match handover.edge {
+            Edge::Return => give_results(rw, op, &owned, |value| plan.trusted.contains(&value)),
+            _ if passed.is_empty() => {}
+            Edge::Region => {
+                let last = op.def(rw).signature.operands.len() - 1;
+                let operands: Values = op.operand_group(rw, last).iter().copied().chain(passed).collect();
+                rw.set_operand_group(op, last, &operands);
+            }
+            Edge::Branch(successor) => {
+                let (model, successor) = (op.require::<dyn Branch>(rw)?, if op == handover.op { successor } else { 0 });
+                let operands: Values =
+                    op.operands(rw)[model.forwarded(rw, op, successor)].iter().copied().chain(passed).collect();
+                model.set_forwarded(rw, op, successor, &operands);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn free(rw: &mut Rewriter, owner: Value, flag: Flag) {
+    flag.when(rw, |rw| emit::free(rw, owner));
+    rw.count("frees", 1);
+}
+
+/// The op that takes the handover's edge and no other. If that needs a new block, building goes on there.
+fn own_edge(rw: &mut Rewriter, handover: &Handover) -> Result<Op> {
+    let op = handover.op;
+    let has_work = handover.fates.iter().any(|(_, fate)| !matches!(fate, Fate::Taken(_)));
+    let (Edge::Branch(successor), true, 2..) = (handover.edge, has_work, op.successors(rw).len()) else {
+        return Ok(op);
+    };
+    let (model, target) = (op.require::<dyn Branch>(rw)?, op.successors(rw)[successor]);
+    let passed = Values::from_slice(&op.operands(rw)[model.forwarded(rw, op, successor)]);
+    let (between, home) = (rw.new_detached_block(&[]), op.parent_block(rw).expect("a branch is in a block"));
+    rw.move_block(between, home.parent_region(rw).expect("its block is in a region"), home.next(rw));
+    model.set_forwarded(rw, op, successor, &[]);
+    rw.set_successor(op, successor, between);
+    rw.at_end(between);
+    let jump = purlin_cf::Br::build(rw, &passed, target).op();
+    rw.before(jump);
+    Ok(jump)
+}
+
+/// Frees what nothing takes over, and returns whether each slot owns its buffer.
+fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags) -> Vec<Flag> {
+    let (mut owned, mut unclaimed) = (vec![Flag::Known(false); handover.slots.len()], Vec::new());
+    for (owner, fate) in &handover.fates {
+        let mut left = flags.of(*owner);
+        match fate {
+            Fate::Freed => {}
+            Fate::Taken(slot) => owned[*slot] = owned[*slot].or(rw, std::mem::replace(&mut left, Flag::Known(false))),
+            Fate::Compared(slots) => {
+                for &slot in slots {
+                    let is_same = Flag::same_allocation(rw, *owner, handover.slots[slot].value);
+                    let taken = left.and(rw, is_same);
+                    (owned[slot], left) = (owned[slot].or(rw, taken), left.and_not(rw, is_same));
+                }
+            }
+        }
+        unclaimed.extend((left != Flag::Known(false)).then_some((*owner, left)));
+    }
+    unclaimed.into_iter().for_each(|(owner, left)| free(rw, owner, left));
+    owned
+}
+
+/// Copies each returned buffer that the function does not own.
+fn give_results(rw: &mut Rewriter, exit: Op, owned: &[Flag], is_trusted: impl Fn(Value) -> bool) {
+    let returned: Vec<_> = exit.operand_uses(rw).filter(|operand| operand.value(rw).ty(rw).is_memref(rw)).collect();
+    for (operand, owned) in returned.into_iter().zip(owned) {
+        let (buffer, ty) = (operand.value(rw), operand.value(rw).ty(rw));
+        let duplicate = |rw: &mut Rewriter| {
+            let (new, copy) = emit::duplicate(rw, buffer, ty, crate::Options::default().alignment);
+            give_reason(
+                rw,
+                copy,
+                "the caller owns each result, and this buffer is an argument, a constant or another result",
+            );
+            new
+        };
+        let given = match *owned {
+            _ if is_trusted(buffer) => buffer,
+            Flag::Known(true) => buffer,
+            Flag::Known(false) => duplicate(rw),
+            Flag::Computed(owned) => {
+                let side =
+                    |rw: &mut Rewriter, owned: bool| [if owned { buffer } else { duplicate(rw) }].as_slice().into();
+                purlin_scf::If::create(rw, &[ty], owned, side).op().result(rw, 0)
+            }
+        };
+        rw.set_use(operand, given);
+    }
+}

@@ -1,0 +1,44 @@
+//! The edges between an op and its regions as the IR's shape has them, also those that no run can take.
+
+use purlin_interfaces::{LoopLike, RegionEdge, branch_flows, is_repetitive, region_edges};
+use purlin_ir::{Ir, Op, Use, Value};
+use smallvec::SmallVec;
+
+/// Every edge, with the op that it starts at. A loop that never runs or repeats must still stay well typed.
+pub(crate) fn all_edges(ir: &Ir, op: Op) -> SmallVec<[(Op, RegionEdge); 4]> {
+    let carried = op.model::<dyn LoopLike>(ir).map(|model| model.carried(ir, op)).unwrap_or_default();
+    let Some((first, yielded)) = carried.first().and_then(|first| Some((first, first.result.and(first.yielded)?)))
+    else {
+        return region_edges(ir, op, &|_| None);
+    };
+    let body = op.region(ir, 0);
+    let from = |operand: Use| {
+        let (source, operands) = (operand.user(ir), operand.position(ir)..operand.position(ir) + carried.len());
+        let into = RegionEdge::into_region(ir, body, operands.clone(), first.argument.position(ir));
+        [(source, into), (source, RegionEdge::out_of(ir, op, operands))]
+    };
+    from(first.init).into_iter().chain(from(yielded)).collect()
+}
+
+/// The arguments and results of `op` that an operand of it, or of one of its terminators, is passed to.
+pub(crate) fn targets(ir: &Ir, op: Op, operand: Use) -> SmallVec<[Value; 2]> {
+    let (user, position) = (operand.user(ir), operand.position(ir));
+    let edges =
+        all_edges(ir, op).into_iter().filter(|(source, edge)| *source == user && edge.operands.contains(&position));
+    edges.filter_map(|(_, edge)| edge.input_values(ir, op).get(position - edge.operands.start).copied()).collect()
+}
+
+/// Each operand in `root` that is passed to a block's argument or a region's result, with that value.
+pub(crate) fn all_flows(ir: &Ir, root: Op) -> impl Iterator<Item = (Use, Value)> {
+    root.walk(ir).filter(|op| !op.regions(ir).is_empty() || !op.successors(ir).is_empty()).flat_map(move |op| {
+        all_edges(ir, op)
+            .into_iter()
+            .flat_map(move |(source, edge)| edge.flows(ir, op, source))
+            .chain(branch_flows(ir, op))
+    })
+}
+
+/// Whether an op may run a region more than once.
+pub(crate) fn is_loop(ir: &Ir, op: Op) -> bool {
+    op.model::<dyn LoopLike>(ir).is_some() || op.regions(ir).iter().any(|region| is_repetitive(ir, *region))
+}

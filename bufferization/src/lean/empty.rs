@@ -1,0 +1,165 @@
+//! Replaces the `tensor.empty` that a value is computed in by the place that the value goes to.
+
+use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
+use purlin_interfaces::{LoopLike, Subset, is_pure, tied_init};
+use purlin_ir::{Dominance, Ir, Op, Point, Rewriter, Type, Use, Value, Values};
+use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
+use smallvec::SmallVec;
+
+use crate::all_of;
+use crate::models::tensor::groups;
+
+/// Longer chains are left alone, which keeps the search linear.
+const MOST_LINKS: usize = 256;
+
+/// How a value was computed in place from a `tensor.empty`.
+pub(super) struct Chain {
+    /// The use of the empty tensor.
+    pub start: Use,
+    /// The reshapes on the way, last first.
+    pub reshapes: SmallVec<[Op; 2]>,
+}
+
+impl Chain {
+    /// `follow` says whether the chain may go back through a value.
+    pub fn of(ir: &Ir, mut operand: Use, follow: impl Fn(Value) -> bool, through_reshapes: bool) -> Option<Chain> {
+        let mut reshapes = SmallVec::new();
+        for _ in 0..MOST_LINKS {
+            let value = Some(operand.value(ir)).filter(|value| follow(*value))?;
+            let op = value.defining_op(ir)?;
+            if op.is::<Empty>(ir) {
+                return Some(Chain { start: operand, reshapes });
+            }
+            let is_reshape = through_reshapes && (op.is::<ExpandShape>(ir) || op.is::<CollapseShape>(ir));
+            reshapes.extend(is_reshape.then_some(op));
+            let carried = || {
+                op.model::<dyn LoopLike>(ir)?.carried(ir, op).into_iter().find(|carried| carried.result == Some(value))
+            };
+            let same = (is_reshape || op.is::<Cast>(ir)).then(|| op.operand_use(ir, 0));
+            operand = same.or_else(|| tied_init(ir, value)).or_else(|| Some(carried()?.init))?;
+        }
+        None
+    }
+
+    /// The op that the chain starts with.
+    pub fn first_op(&self, ir: &Ir) -> Op {
+        self.start.user(ir)
+    }
+
+    /// Makes the chain start in `place`, which has the shape of the chain's end.
+    pub fn start_in(&self, rw: &mut Rewriter, mut place: Value) {
+        for &reshape in &self.reshapes {
+            let (ty, groups) =
+                (reshape.operand(rw, 0).ty(rw), groups(rw, reshape).expect("a verified reshape").to_attr(rw));
+            place = match reshape.is::<ExpandShape>(rw) {
+                true => CollapseShape::build(rw, ty, place, groups).result(rw),
+                false => ExpandShape::build(rw, ty, place, &[], groups, &purlin_ir::Shape::from_slice(ty.shape(rw)))
+                    .result(rw),
+            };
+        }
+        let wanted: Type = self.start.value(rw).ty(rw);
+        if place.ty(rw) != wanted {
+            place = Cast::build(rw, wanted, place).dest(rw);
+        }
+        rw.set_use(self.start, place);
+    }
+}
+
+/// Makes values available before `user`, by moving up the pure ops that compute them. `false` if that cannot be.
+pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, values: &[Value], user: Op) -> bool {
+    const MOST_MOVED: usize = 32;
+    let (mut pending, mut moved) = (values.to_vec(), Vec::new());
+    while let Some(value) = pending.pop() {
+        if dominance.value_dominates(rw, value, user) {
+            continue;
+        }
+        let is_movable = |op: &Op| {
+            let is_later = op.parent_block(rw).is_some_and(|block| block.ancestor_of(rw, user).is_some());
+            is_later
+                && op.regions(rw).is_empty()
+                && is_pure(rw, *op)
+                && !value.ty(rw).is_shaped(rw)
+                && moved.len() < MOST_MOVED
+        };
+        let Some(op) = value.defining_op(rw).filter(is_movable) else { return false };
+        moved.push(op);
+        pending.extend(op.operands(rw));
+    }
+    for op in moved.into_iter().rev() {
+        let before =
+            op.parent_block(rw).and_then(|block| block.ancestor_of(rw, user)).filter(|before| before.is_before(rw, op));
+        before.into_iter().for_each(|before| rw.move_op(op, Point::Before(before)));
+    }
+    true
+}
+
+/// The operand that an op copies into a destination.
+pub(super) fn inserted(ir: &Ir, op: Op) -> Option<Use> {
+    let source = match op.is::<MaterializeInDestination>(ir) {
+        true => op.operand_use(ir, 0),
+        false => op.model::<dyn Subset>(ir)?.inserted(ir, op)?,
+    };
+    source.value(ir).ty(ir).is_tensor(ir).then_some(source)
+}
+
+/// Makes a chain start in the destination of an insertion, if that can be named before the chain's first op.
+pub(super) fn start_in_destination(
+    rw: &mut Rewriter,
+    dominance: &mut Dominance,
+    insertion: Op,
+    chain: &Chain,
+) -> Option<()> {
+    let (first, source) = (chain.first_op(rw), inserted(rw, insertion)?);
+    let needed: Values =
+        insertion.operand_uses(rw).filter(|operand| *operand != source).map(|operand| operand.value(rw)).collect();
+    let is_usable = insertion
+        .cast::<MaterializeInDestination>(rw)
+        .is_none_or(|op| op.dest(rw).ty(rw).is_tensor(rw) || op.restrict(rw));
+    purlin_interfaces::require(is_usable && first != insertion && make_available(rw, dominance, &needed, first))?;
+    // As early as can be: at the empty tensor, or else after the last of the values that name the destination.
+    let definitions = needed.iter().map(|value| Point::after_definition(rw, *value));
+    let candidates = chain.start.value(rw).defining_op(rw).map(Point::Before).into_iter().chain(definitions);
+    let mut is_valid = |op: Op| {
+        needed.iter().all(|value| dominance.value_dominates(rw, *value, op))
+            && (op == first || dominance.op_dominates(rw, op, first))
+    };
+    let point = candidates
+        .into_iter()
+        .find(|point| matches!(point, Point::Before(op) if is_valid(*op)))
+        .unwrap_or(Point::Before(first));
+    (rw.point, rw.location) = (point, insertion.location(rw));
+    let place = match insertion.cast::<MaterializeInDestination>(rw) {
+        Some(op) if op.dest(rw).ty(rw).is_tensor(rw) => op.dest(rw),
+        Some(op) => {
+            // Only one tensor may claim the buffer for itself.
+            let tensor = ToTensor::build(rw, purlin_memref::types::tensor_of(rw, op.dest(rw).ty(rw)), op.dest(rw));
+            tensor.set_restrict(rw, true);
+            tensor.set_writable(rw, true);
+            op.set_restrict(rw, false);
+            tensor.result(rw)
+        }
+        None => insertion.model::<dyn Subset>(rw)?.build_extraction(rw, insertion)?,
+    };
+    chain.start_in(rw, place);
+    Some(())
+}
+
+/// Makes each value that is inserted into a destination start there, where it started from a `tensor.empty`.
+pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) {
+    let mut dominance = Dominance::default();
+    for op in root.walk(rw).filter(|op| inserted(rw, *op).is_some()).collect::<Vec<_>>() {
+        if let Some(chain) = inserted(rw, op).and_then(|source| Chain::of(rw, source, |_| true, false)) {
+            start_in_destination(rw, &mut dominance, op, &chain);
+        }
+    }
+}
+
+/// Replaces each `tensor.empty` by a `bufferization.alloc_tensor`.
+pub fn empty_tensors_to_alloc_tensors(rw: &mut Rewriter, root: Op) {
+    for op in all_of::<Empty>(rw, root) {
+        rw.before(op.op());
+        let (ty, sizes) = (op.result(rw).ty(rw), Values::from_slice(op.dynamic_sizes(rw)));
+        let allocation = AllocTensor::build(rw, ty, &sizes, None, None);
+        rw.replace_op_with(op.op(), allocation);
+    }
+}

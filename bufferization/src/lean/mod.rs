@@ -1,0 +1,114 @@
+//! `--tensors-to-buffers`, and the rewrites on tensors that spare it copies and memory.
+//!
+//! They only choose each op's destination, whose contents do not matter. Whether a choice is safe in place is left
+//! to the analysis, so a bad choice costs an allocation and never a wrong result.
+
+mod destinations;
+mod empty;
+mod overwrite;
+mod recompute;
+
+pub use empty::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors};
+use purlin_interfaces::{CallGraph, Side};
+use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::{Attr, Op, Result, Rewriter, Traits, Visibility};
+use purlin_passes::{canonicalize, eliminate_common_subexpressions};
+use tracing::info_span;
+
+use crate::passes::plain_pass;
+use crate::{DONATED, Layout, Options, buffers, memory};
+
+pub(crate) static PASSES: &[PassDef] = &[
+    PassDef {
+        name: "tensors-to-buffers",
+        summary: "The whole job: bufferize with few copies, then free each buffer after its last use",
+        anchor: None,
+        options: &[PassOption::new(
+            "donate-arguments",
+            "false",
+            "Let entry points overwrite, return or free their arguments",
+        )],
+        build: |_, options| {
+            let donate_arguments = options.flag("donate-arguments")?;
+            from_fn(move |rw, op| tensors_to_buffers(rw, op, donate_arguments))
+        },
+    },
+    plain_pass!(
+        "eliminate-empty-tensors",
+        eliminate_empty_tensors,
+        "Compute inserted values straight in their destination"
+    ),
+    plain_pass!(
+        "empty-tensor-to-alloc-tensor",
+        empty_tensors_to_alloc_tensors,
+        "Replace tensor.empty by bufferization.alloc_tensor"
+    ),
+];
+
+/// Turns a module on tensors into one on buffers that frees what it allocates.
+///
+/// Signatures get identity layouts. A public function writes only to arguments that are marked
+/// `bufferization.writable = true`, its caller owns each result, and no two results alias. With `donate_arguments`,
+/// a public function that the module itself does not call owns its tensor arguments: it may overwrite them, and it
+/// returns or frees each.
+pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -> Result {
+    purlin_ir::on_large_stack(|| {
+        if donate_arguments {
+            donate(rw, root);
+        }
+        info_span!("canonicalize").in_scope(|| canonicalize(rw, root))?;
+        info_span!("choose destinations").in_scope(|| {
+            elementwise_to_linalg(rw, root)?;
+            recompute::recompute_shared_destinations(rw, root);
+            destinations::compute_in_destinations(rw, root);
+            overwrite::overwrite_dying_inputs(rw, root);
+            Result::<()>::Ok(())
+        })?;
+        let options = Options {
+            function_boundaries: true,
+            boundary_layout: Layout::Identity,
+            writable_public_arguments: false,
+            ..Options::default()
+        };
+        crate::bufferize(rw, root, &options)?;
+        info_span!("tidy").in_scope(|| {
+            eliminate_common_subexpressions(rw, root);
+            canonicalize(rw, root)?;
+            buffers::drop_equivalent_results(rw, root)
+        })?;
+        info_span!("deallocate").in_scope(|| {
+            buffers::hoist_allocations_from_loops(rw, root);
+            crate::deallocate(rw, root)?;
+            memory::reuse_buffers(rw, root);
+            buffers::lower_clones(rw, root)
+        })
+    })
+}
+
+fn donate(rw: &mut Rewriter, root: Op) {
+    let calls = CallGraph::new(rw, root);
+    for function in calls.nodes().filter(|node| node.calls.is_empty() && !node.address_taken).map(|node| node.function)
+    {
+        if function.body(rw).is_none() || function.op().visibility(rw) != Visibility::Public {
+            continue;
+        }
+        let mut arguments = function.entries(rw, Side::Arguments);
+        let is_kept = |attrs: Attr| attrs.get(rw, "bufferization.writable") == Some(Attr::FALSE);
+        for (_, attrs) in arguments.iter_mut().filter(|(ty, attrs)| ty.is_tensor(rw) && !is_kept(*attrs)) {
+            let marks = [(rw.name("bufferization.writable"), Attr::TRUE), (rw.name(DONATED), Attr::UNIT)];
+            *attrs = Attr::dictionary(rw, attrs.as_dictionary(rw).unwrap_or_default().iter().copied().chain(marks));
+        }
+        function.set_entries(rw, Side::Arguments, &arguments);
+    }
+}
+
+/// Scalar ops on whole tensors get a destination like any other op.
+fn elementwise_to_linalg(rw: &mut Rewriter, root: Op) -> Result {
+    let maps_tensors = |op: Op| {
+        op.has(rw, Traits::ELEMENTWISE) && op.operands(rw).first().is_some_and(|first| first.ty(rw).is_tensor(rw))
+    };
+    match rw.find_pass("convert-elementwise-to-linalg").filter(|_| root.walk(rw).any(maps_tensors)) {
+        Some(pass) => (pass.build)(rw, &purlin_ir::pass::Options::parse(pass, "")?)?.run(rw, root),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,88 @@
+//! Gives each user of a cheap tensor its own, made just before it, instead of a copy of a shared one.
+
+use purlin_interfaces::{LoopLike, Subset, tied_result};
+use purlin_ir::{Ir, Mapping, Op, Point, Rewriter, Use, Value};
+use purlin_linalg::{IteratorKind, Structured};
+use purlin_tensor::{Empty, Splat};
+
+/// Exporters and CSE share one `tensor.empty` or `linalg.fill` among hundreds of ops.
+pub(super) fn recompute_shared_destinations(rw: &mut Rewriter, root: Op) {
+    let cheap: Vec<Op> = root.walk(rw).filter(|op| is_cheap(rw, *op)).collect();
+    // Last first, so that a fill's copies are among the users of its empty by the time that comes up.
+    for op in cheap.into_iter().rev() {
+        let value = op.result(rw, 0);
+        let is_empty = op.is::<Empty>(rw);
+        for operand in value.uses(rw).filter(|operand| is_empty || is_overwritten(rw, *operand)).collect::<Vec<_>>() {
+            let Some(user) = operand.user(rw).ancestors(rw).find(|user| !is_inside_terminator(rw, *user)) else {
+                continue;
+            };
+            if op.constant(rw).is_none() && value.only_use(rw).is_some() && user.parent_block(rw) == op.parent_block(rw)
+            {
+                rw.move_op(op, Point::Before(user));
+            } else {
+                rw.point = Point::Before(user);
+                let own = recompute(rw, op);
+                rw.set_use(operand, own);
+            }
+        }
+        if value.is_unused(rw) {
+            rw.erase_op(op);
+        }
+    }
+}
+
+fn is_inside_terminator(ir: &Ir, op: Op) -> bool {
+    op.parent_op(ir).is_some_and(|parent| parent.has(ir, purlin_ir::Traits::TERMINATOR))
+}
+
+/// Whether making the op's one result again costs no more than copying it, and keeps no large tensor alive.
+fn is_cheap(ir: &Ir, op: Op) -> bool {
+    let [result] = *op.results(ir) else { return false };
+    let spreads = |op: Structured| {
+        let is_small = |input: &Value| input.ty(ir).rank(ir) < result.ty(ir).rank(ir) || !input.ty(ir).is_shaped(ir);
+        op.inputs(ir).iter().all(is_small)
+            && op.body(ir).first_op(ir) == op.body(ir).last_op(ir)
+            && op.inits(ir)[0].defined_by::<Empty>(ir).is_some()
+            && op.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel)
+    };
+    let is_splat = || op.constant(ir).is_some_and(|value| value.as_splat(ir).is_some());
+    result.ty(ir).is_tensor(ir)
+        && (op.is::<Empty>(ir) || op.is::<Splat>(ir) || is_splat() || op.cast(ir).is_some_and(spreads))
+}
+
+/// Whether the user takes the operand's buffer for its own.
+fn is_overwritten(ir: &Ir, operand: Use) -> bool {
+    let user = operand.user(ir);
+    let is_inserted_into = || {
+        user.model::<dyn Subset>(ir)
+            .is_some_and(|subset| subset.inserted(ir, user).is_some() && subset.container(ir, user) == operand)
+    };
+    let is_returned = || {
+        user.has(ir, purlin_ir::Traits::RETURN_LIKE)
+            && user.parent_op(ir).is_some_and(|parent| {
+                parent.model::<dyn LoopLike>(ir).is_some() || purlin_interfaces::Function::of(ir, parent).is_some()
+            })
+    };
+    tied_result(ir, operand).is_some()
+        || user.model::<dyn LoopLike>(ir).is_some()
+        || is_inserted_into()
+        || is_returned()
+}
+
+fn recompute(rw: &mut Rewriter, op: Op) -> Value {
+    let ty = op.result(rw, 0).ty(rw);
+    rw.location = op.location(rw);
+    match op.constant(rw).and_then(|value| value.as_splat(rw)) {
+        Some(element) => {
+            let element = purlin_arith::Constant::of(rw, purlin_ir::Attr::scalar(rw, ty.element(rw), element));
+            filled(rw, ty, element)
+        }
+        None => rw.clone_op(op, &mut Mapping::default()).result(rw, 0),
+    }
+}
+
+/// A tensor of a static type with one value everywhere.
+pub(super) fn filled(rw: &mut Rewriter, ty: purlin_ir::Type, element: Value) -> Value {
+    let empty = Empty::build(rw, ty, &[]).result(rw);
+    purlin_linalg::Fill::of(rw, element, empty).op().result(rw, 0)
+}

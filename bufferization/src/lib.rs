@@ -1,0 +1,67 @@
+//! One-shot bufferization: from tensors, which are values, to memrefs, which are memory.
+//!
+//! [`tensors_to_buffers`] is the whole job. Its steps are public too:
+//!
+//! | Step | Function |
+//! |---|---|
+//! | Decide which operands are in place | [`Analysis::new`] |
+//! | Rewrite to buffers | [`rewrite`], or [`bufferize`] for both |
+//! | Free each buffer after its last use | [`deallocate`] |
+//! | Pack temporaries into one allocation | [`plan_memory`] |
+//!
+//! The algorithms know ops only through [`Bufferizable`]. Most ops can use one of the [`models`] as it is.
+
+mod analysis;
+mod buffers;
+mod dealloc;
+mod edges;
+pub mod emit;
+mod explain;
+mod interface;
+#[cfg(feature = "tensor")]
+mod lean;
+mod memory;
+pub mod models;
+mod options;
+mod passes;
+mod rewrite;
+
+pub use analysis::{Analysis, Conflict, OutOfPlace, ResultSummary, Summaries, Summary};
+pub use buffers::{hoist_allocations, hoist_allocations_from_loops};
+pub use dealloc::{DONATED, deallocate};
+pub use explain::{explain_copies, give_reason};
+pub use interface::{Bufferizable, OperandRole, Relation, ValueRole};
+#[cfg(feature = "tensor")]
+pub use lean::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors, tensors_to_buffers};
+pub use memory::{memory_chart, plan_memory};
+pub use options::{Layout, MemorySpace, Options, Order};
+pub use rewrite::{BufferTypes, Buffers, bufferize, rewrite};
+
+use purlin_ir::{Context, Diagnostic, Ir, Op, OpView, Region, Rewriter, Severity};
+
+/// Registers the dialects that bufferization writes, the models of the enabled stock dialects, and the passes.
+pub fn register(ctx: &mut Context) {
+    purlin_bufferization_ops::register(ctx);
+    purlin_cf::register(ctx);
+    purlin_scf::register(ctx);
+    models::register(ctx);
+    passes::register(ctx);
+}
+
+/// Every `V` in `root`, collected so that the caller may change the IR.
+fn all_of<V: OpView>(ir: &Ir, root: Op) -> Vec<V> {
+    root.walk(ir).filter_map(|op| op.cast(ir)).collect()
+}
+
+/// No order of definitions holds in unreachable code, and nothing in it needs a buffer.
+fn erase_unreachable_blocks(rw: &mut Rewriter, root: Op) {
+    let regions = root.walk_post_order(rw).flat_map(|op| op.regions(rw)).copied();
+    let branching: Vec<Region> = regions.filter(|region| region.first_block(rw) != region.last_block(rw)).collect();
+    branching.into_iter().for_each(|region| _ = purlin_passes::erase_unreachable_blocks(rw, region));
+}
+
+/// Warns at the first op that makes a tensor.
+fn warn_of_tensors(rw: &mut Rewriter, root: Op, message: &str) {
+    let first = root.walk(rw).find(|op| op.results(rw).iter().any(|result| result.ty(rw).is_tensor(rw)));
+    first.into_iter().for_each(|op| rw.report(Diagnostic::new(Severity::Warning, op.location(rw), message)));
+}

@@ -1,0 +1,34 @@
+//! The model for any destination-style op that works on buffers as it does on tensors.
+
+use purlin_interfaces::{tied_init, tied_result};
+use purlin_ir::{Ir, Op, Result, Rewriter, Use, Values};
+
+use crate::{Bufferizable, Buffers, OperandRole, Summaries};
+
+/// For an op with a model of `DestinationStyle` that, on buffers, writes to its inits and has no results.
+pub struct DestinationModel {
+    /// Whether the op needs an operand's contents. It does for an init of which it may leave an element as it was.
+    pub reads: fn(&Ir, Use) -> bool,
+    /// See [`OperandRole::elementwise`].
+    pub elementwise: fn(&Ir, Use) -> bool,
+}
+
+impl DestinationModel {
+    /// For an op that reads all its operands, in any order.
+    pub const CAUTIOUS: Self = Self { reads: |_, _| true, elementwise: |_, _| false };
+}
+
+impl Bufferizable for DestinationModel {
+    fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
+        let reads = (self.reads)(ir, operand);
+        let role = tied_result(ir, operand)
+            .map_or_else(OperandRole::default, |result| OperandRole::destination(result, reads));
+        OperandRole { reads, elementwise: (self.elementwise)(ir, operand), ..role }
+    }
+
+    fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
+        let inits: Values =
+            op.results(rw).iter().filter_map(|result| tied_init(rw, *result)).map(|init| init.value(rw)).collect();
+        buffers.drop_results(rw, op, &inits)
+    }
+}

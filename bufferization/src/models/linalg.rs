@@ -1,0 +1,35 @@
+//! Linalg's ops work on buffers as they stand.
+
+use purlin_ir::{Context, Ir, Use};
+use purlin_linalg::{IteratorKind, Softmax, Structured};
+
+use super::DestinationModel;
+use crate::Bufferizable;
+
+pub fn register(ctx: &mut Context) {
+    purlin_linalg::register(ctx);
+    ctx.attach::<dyn Bufferizable, Structured>(&DestinationModel { reads, elementwise });
+    ctx.attach::<dyn Bufferizable, Softmax>(&DestinationModel {
+        reads: |ir, operand| operand.position(ir) == 0,
+        elementwise: |_, _| false,
+    });
+}
+
+/// An init is needed if the body reads it, or if the loops do not reach all its elements.
+fn reads(ir: &Ir, operand: Use) -> bool {
+    let (op, position) = (Structured(operand.user(ir)), operand.position(ir));
+    let misses_elements = || {
+        let map = op.maps(ir)[position];
+        let shape = operand.value(ir).ty(ir).shape(ir);
+        let has_long_constant =
+            map.results().iter().zip(shape).any(|(index, size)| index.as_const().is_some() && *size != 1);
+        !map.is_projected_permutation(true) || has_long_constant || op.static_extents(ir).contains(&0)
+    };
+    op.reads_operand(ir, position) || position >= op.num_inputs(ir) && misses_elements()
+}
+
+fn elementwise(ir: &Ir, operand: Use) -> bool {
+    let op = Structured(operand.user(ir));
+    op.maps(ir)[operand.position(ir)].is_identity()
+        && op.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel)
+}

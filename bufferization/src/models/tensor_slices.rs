@@ -1,0 +1,119 @@
+//! Slices become subviews, and an insertion copies into one unless its source is there already.
+
+use purlin_interfaces::{CompareSlices, LoopLike, Slice, Subset, Syntactic};
+use purlin_ir::{Context, Ir, Op, Result, Rewriter, Type, Use, Value};
+use purlin_memref as memref;
+use purlin_tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice};
+
+use super::tensor::source_type;
+use crate::analysis::compose_slices;
+use crate::explain::give_reason;
+use crate::{BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, emit};
+
+pub fn register(ctx: &mut Context) {
+    ctx.attach::<dyn Bufferizable, ExtractSlice>(&ExtractModel);
+    ctx.attach_to::<dyn Bufferizable>(&[InsertSlice::DEF, ParallelInsertSlice::DEF], &InsertModel);
+}
+
+fn slice_of(ir: &Ir, op: Op) -> Slice {
+    op.model::<dyn Subset>(ir).and_then(|model| model.slice(ir, op)).expect("the slice ops are subsets")
+}
+
+struct ExtractModel;
+
+impl Bufferizable for ExtractModel {
+    fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
+        let op = operand.user(ir);
+        OperandRole::view(op.result(ir, 0), Relation::Slice(Box::new(slice_of(ir, op))))
+    }
+
+    fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
+        let source = source_type(types, value)?;
+        Ok(value
+            .defining_op(types)
+            .map(|op| emit::subview_type(types, source, &slice_of(types, op), value.ty(types).shape(types))))
+    }
+
+    fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
+        let (slice, shape) = (slice_of(rw, op), op.result(rw, 0).ty(rw).shape(rw).to_vec());
+        let view = emit::subview(rw, op.operand(rw, 0), &slice, &shape);
+        buffers.replace(rw, op, &[view])
+    }
+}
+
+struct InsertModel;
+
+impl Bufferizable for InsertModel {
+    fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
+        let op = operand.user(ir);
+        if operand.position(ir) == 0 {
+            return OperandRole::read();
+        }
+        let (slice, shape) = (slice_of(ir, op), operand.value(ir).ty(ir).shape(ir));
+        let is_whole = |dim: usize| {
+            [&slice.offsets, &slice.sizes, &slice.strides].map(|list| list[dim].constant(ir))
+                == [Some(0), Some(shape[dim]), Some(1)]
+        };
+        let role = match op.results(ir) {
+            [result] => OperandRole::destination(*result, !(0..shape.len()).all(is_whole)),
+            _ => OperandRole { writes: true, must_be_in_place: true, ..OperandRole::default() },
+        };
+        OperandRole { replaces: Some(Box::new(slice)), replacement: Some(op.operand(ir, 0)), ..role }
+    }
+
+    fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
+        let (source, dest, slice) = (op.operand(rw, 0), op.operand(rw, 1), slice_of(rw, op));
+        if let Some(terminator) = op.parent_op(rw).filter(|_| op.results(rw).is_empty()) {
+            rw.point = purlin_ir::Point::Before(terminator);
+        }
+        if !is_at(rw, source, dest, &slice) {
+            let shape = source.ty(rw).shape(rw).to_vec();
+            let part = emit::subview(rw, dest, &slice, &shape);
+            let copy = emit::copy(rw, source, part);
+            give_reason(rw, copy, "the inserted value was not computed in its place");
+        }
+        buffers.replace(rw, op, &[dest][..op.results(rw).len()])
+    }
+}
+
+/// Longer chains of views are copied, which is always right.
+const MOST_STEPS: usize = 16;
+
+/// The buffer behind casts and behind loops that hand a buffer back as they got it.
+fn plain(ir: &Ir, buffer: Value) -> Value {
+    let step = |value: &Value| {
+        let op = value.defining_op(ir)?;
+        let carried =
+            || op.model::<dyn LoopLike>(ir)?.carried(ir, op).into_iter().find(|carried| carried.result == Some(*value));
+        let unchanged = || {
+            carried().filter(|carried| {
+                carried.yielded.is_some_and(|yielded| plain(ir, yielded.value(ir)) == carried.argument)
+            })
+        };
+        op.cast::<memref::Cast>(ir).map(|cast| cast.source(ir)).or_else(|| Some(unchanged()?.init.value(ir)))
+    };
+    std::iter::successors(Some(buffer), step).take(MOST_STEPS).last().unwrap_or(buffer)
+}
+
+/// Whether a buffer is a view of exactly this part of `whole`, with its elements in the same order.
+fn is_at(ir: &Ir, buffer: Value, whole: Value, part: &Slice) -> bool {
+    let is_reshape = |op: &Op| op.is::<memref::ExpandShape>(ir) || op.is::<memref::CollapseShape>(ir);
+    let reshaped = std::iter::successors(Some(plain(ir, buffer)), |value| {
+        Some(plain(ir, value.defining_op(ir).filter(is_reshape)?.operand(ir, 0)))
+    });
+    let (mut current, whole) = (reshaped.take(MOST_STEPS).last().unwrap_or(buffer), plain(ir, whole));
+    let mut found: Option<Slice> = None;
+    for _ in 0..MOST_STEPS {
+        let Some(view) = current.defined_by::<memref::SubView>(ir) else { break };
+        let outer = view.slice(ir);
+        let Some(composed) = found.map_or(Some(outer.clone()), |inner| compose_slices(ir, &outer, &inner)) else {
+            break;
+        };
+        current = plain(ir, view.source(ir));
+        if current == whole {
+            return Syntactic.are_same(ir, &composed, part);
+        }
+        found = Some(composed);
+    }
+    false
+}
