@@ -6,6 +6,8 @@ mod builders;
 mod models;
 mod operand_facts;
 mod ops;
+mod placement;
+mod ranges;
 mod scope;
 mod syntax;
 mod verify;
@@ -26,4 +28,6 @@ pub fn register(ctx: &mut Context) {
     purlin_memref::register(ctx);
     ctx.register_ops(OPS);
     models::register(ctx);
+    placement::register(ctx);
+    ranges::register(ctx);
 }

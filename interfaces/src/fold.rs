@@ -27,8 +27,8 @@ impl From<Attr> for Folded {
 /// What each result folds to.
 pub type FoldedResults = SmallVec<[Folded; 2]>;
 
-/// Folds an op without changing the IR, so that analyses can fold too. A change in place is a
-/// [`Pattern`](crate::Pattern).
+/// Folds an op without changing the IR, so that analyses can fold too. A change in place is one of
+/// [`PatternSet::folds`](crate::PatternSet::folds).
 ///
 /// For an op with one result, a `fn(&Ir, Op, &[Option<Attr>]) -> Option<Folded>` is a model.
 pub trait Fold: Sync {

@@ -61,19 +61,42 @@ impl PatternSet {
 
     /// The patterns of `--canonicalize`, which dialects have registered.
     pub fn canonical(ctx: &Context) -> Arc<PatternSet> {
-        ctx.extension::<Canonical>().map(|canonical| canonical.0.clone()).unwrap_or_default()
+        ctx.extension::<Registered>().map(|all| all.canonical.clone()).unwrap_or_default()
     }
 
     /// Lets a dialect add to [`PatternSet::canonical`].
     pub fn register_canonical(ctx: &mut Context, add: impl FnOnce(&mut PatternSet, &Context)) {
-        let mut set = std::mem::take(&mut ctx.extension_mut::<Canonical>().0);
-        add(Arc::make_mut(&mut set), ctx);
-        ctx.extension_mut::<Canonical>().0 = set;
+        Registered::extend(ctx, |all| &mut all.canonical, add);
+    }
+
+    /// The folds that change an op in place. The greedy driver tries them wherever it folds, before any other pattern.
+    pub fn folds(ctx: &Context) -> Arc<PatternSet> {
+        ctx.extension::<Registered>().map(|all| all.folds.clone()).unwrap_or_default()
+    }
+
+    /// Lets a dialect add to [`PatternSet::folds`].
+    pub fn register_folds(ctx: &mut Context, add: impl FnOnce(&mut PatternSet, &Context)) {
+        Registered::extend(ctx, |all| &mut all.folds, add);
     }
 }
 
 #[derive(Default)]
-struct Canonical(Arc<PatternSet>);
+struct Registered {
+    canonical: Arc<PatternSet>,
+    folds: Arc<PatternSet>,
+}
+
+impl Registered {
+    fn extend(
+        ctx: &mut Context,
+        pick: fn(&mut Self) -> &mut Arc<PatternSet>,
+        add: impl FnOnce(&mut PatternSet, &Context),
+    ) {
+        let mut set = std::mem::take(pick(ctx.extension_mut()));
+        add(Arc::make_mut(&mut set), ctx);
+        *pick(ctx.extension_mut()) = set;
+    }
+}
 
 fn name_of<F>() -> &'static str {
     let path = std::any::type_name::<F>();

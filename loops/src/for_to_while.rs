@@ -16,8 +16,7 @@ pub static SCF_FOR_TO_WHILE: PassDef = PassDef {
     build: |ctx, _| {
         let mut patterns = PatternSet::default();
         patterns.add(ctx, |rw, op: For| Some(_ = for_to_while(rw, op)));
-        let options = GreedyOptions { top_down: false, ..GreedyOptions::default() };
-        from_fn(move |rw, root| apply_patterns(rw, root, &patterns, options).map(drop))
+        from_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
     },
 };
 

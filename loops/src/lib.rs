@@ -1,17 +1,24 @@
 //! Loop transformations as plain functions, and the lowerings of structured ops to loops and of loops to branches.
 
+mod extrema;
 mod for_to_while;
 mod grid_to_for;
+mod loop_canonicalization;
+mod peel;
 mod scf_to_cf;
 
 pub use for_to_while::{SCF_FOR_TO_WHILE, for_to_while};
 pub use grid_to_for::{SCF_FORALL_TO_FOR, forall_to_for, parallel_to_for};
+pub use loop_canonicalization::SCF_FOR_LOOP_CANONICALIZATION;
+pub use peel::{SCF_FOR_LOOP_PEELING, peel_first_iteration, peel_partial_iteration};
 pub use scf_to_cf::{CONVERT_SCF_TO_CF, lower_to_branches};
 
 /// Registers the passes of this crate, and the dialects that they build.
 pub fn register(ctx: &mut purlin_ir::Context) {
     purlin_scf::register(ctx);
     ctx.register_pass(&CONVERT_SCF_TO_CF);
+    ctx.register_pass(&SCF_FOR_LOOP_CANONICALIZATION);
+    ctx.register_pass(&SCF_FOR_LOOP_PEELING);
     ctx.register_pass(&SCF_FOR_TO_WHILE);
     ctx.register_pass(&SCF_FORALL_TO_FOR);
 }

@@ -1,11 +1,13 @@
 //! The greedy driver: folds, patterns and dead-code removal, until nothing changes.
 
+use std::sync::Arc;
+
 use purlin_interfaces::{PatternSet, is_trivially_dead, require, try_fold};
 use purlin_ir::{Change, Ir, Listener, Op, Result, Rewriter, Traits, Values, Visit};
 use rustc_hash::FxHashSet;
 
 use crate::constants::Constants;
-use crate::regions::simplify_region;
+use crate::regions::{erase_unreachable_blocks, simplify_region};
 
 /// How much the driver does to blocks after each sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,13 @@ impl Default for GreedyOptions {
     }
 }
 
+impl GreedyOptions {
+    /// What passes other than `--canonicalize` use, as in MLIR: from the last op to the first, and merging blocks.
+    pub fn for_cleanup() -> Self {
+        Self { top_down: false, regions: RegionSimplification::Aggressive, ..Self::default() }
+    }
+}
+
 /// Rewrites what `root` holds. Returns whether it came to rest within the options' limits; patterns that undo each
 /// other for ever are an error that names them.
 pub fn apply_patterns(rw: &mut Rewriter, root: Op, patterns: &PatternSet, options: GreedyOptions) -> Result<bool> {
@@ -72,6 +81,8 @@ const REWRITES_PER_OP: usize = 1000;
 
 struct Driver<'p> {
     patterns: &'p PatternSet,
+    /// Empty unless ops are folded.
+    folds: Arc<PatternSet>,
     options: GreedyOptions,
     listener: Listener,
     /// Ops outside it, and the op itself, are left alone.
@@ -99,6 +110,7 @@ impl<'p> Driver<'p> {
         let (listener, stacked) = (rw.listen(), FxHashSet::default());
         let mut driver = Self {
             patterns,
+            folds: if options.fold { PatternSet::folds(rw) } else { Arc::default() },
             options,
             listener,
             scope: None,
@@ -152,6 +164,12 @@ impl<'p> Driver<'p> {
                 }
                 Visit::Exit(op) => ops.extend((!self.options.top_down && op != scope).then_some(op)),
             }
+        }
+        // Code that never runs need not obey dominance, and patterns could chase its cycles for ever.
+        if self.options.regions != RegionSimplification::Disabled && !self.unstructured.is_empty() {
+            let regions: Vec<_> = self.unstructured.iter().rev().flat_map(|op| op.regions(rw)).copied().collect();
+            regions.into_iter().for_each(|region| _ = erase_unreachable_blocks(rw, region));
+            ops.retain(|op| !op.is_erased(rw));
         }
         if self.options.share_constants {
             let mut constants = Constants::default();
@@ -210,7 +228,7 @@ impl<'p> Driver<'p> {
         if self.options.fold && (move_constants_right(rw, op).is_some() || try_fold(rw, op).is_some()) {
             return Some("");
         }
-        let mut patterns = self.patterns.for_kind(op.kind(rw)).iter();
+        let mut patterns = self.folds.for_kind(op.kind(rw)).iter().chain(self.patterns.for_kind(op.kind(rw)));
         let applied = patterns.find(|pattern| {
             rw.before(op);
             (pattern.apply)(rw, op).is_some()

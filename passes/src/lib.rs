@@ -1,6 +1,7 @@
 //! Transformations that know interfaces and no dialect.
 
 mod canonicalize;
+mod casts;
 mod constants;
 mod cse;
 mod dead_values;
@@ -28,8 +29,9 @@ pub use sccp::{SCCP, propagate_constants};
 pub use subset_hoisting::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
 pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols};
 
-/// Registers the passes of this crate.
+/// Registers the passes of this crate, and the fold of the builtin cast.
 pub fn register(ctx: &mut purlin_ir::Context) {
+    ctx.attach::<dyn purlin_interfaces::Fold, purlin_ir::builtin::UnrealizedConversionCast>(&casts::CancelCasts);
     for pass in [
         &CANONICALIZE,
         &CSE,

@@ -92,8 +92,8 @@ fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
     let edges: Vec<Vec<(Op, usize)>> = blocks.iter().map(|&block| incoming_edges(rw, block)).collect();
     let can_pass =
         |&(branch, _): &(Op, usize)| branch.model::<dyn Branch>(rw).is_some() && branch.results(rw).is_empty();
-    let is_outside = |&(branch, _): &(Op, usize)| branch.parent_block(rw).is_some_and(|block| !blocks.contains(&block));
-    require(differing.is_empty() || edges.iter().flatten().all(|edge| can_pass(edge) && is_outside(edge)))?;
+
+    require(differing.is_empty() || edges.iter().flatten().all(can_pass))?;
     let (operands, mut arguments, mut passed) =
         (operand_uses(rw, leader), FxHashMap::default(), vec![Values::new(); blocks.len()]);
     for at in differing {

@@ -56,9 +56,9 @@ pub fn propagate_constants(rw: &mut Rewriter, root: Op) {
     let constants = solver.add(ConstantPropagation);
     let solution = solver.solve();
     let (mut pool, mut replaced) = (Pool::default(), Vec::new());
-    let blocks: Vec<Block> =
-        root.walk(rw).flat_map(|op| op.blocks(rw)).filter(|&block| solution.is_executable(block)).collect();
-    for block in blocks {
+    let mut blocks: Vec<Block> = root.blocks(rw).collect();
+    blocks.reverse();
+    while let Some(block) = blocks.pop() {
         let home = home_of(rw, block);
         let mut replace = |rw: &mut Rewriter, value: Value| {
             let constant = solution.get(constants, value).and_then(|&fact| pool.get(rw, home, fact, value.ty(rw)));
@@ -68,17 +68,18 @@ pub fn propagate_constants(rw: &mut Rewriter, root: Op) {
         while let Some(op) = next {
             next = op.next(rw);
             let results = Values::from_slice(op.results(rw));
-            if !results.is_empty() && results.iter().filter(|&&result| replace(rw, result)).count() == results.len() {
+            let is_replaced = results.iter().filter(|&&result| replace(rw, result)).count() == results.len();
+            if is_replaced && solution.may_run(op) && is_trivially_dead(rw, op) {
                 replaced.push(op);
+            } else {
+                let first = blocks.len();
+                blocks.extend(op.blocks(rw));
+                blocks[first..].reverse();
             }
         }
         Values::from_slice(block.arguments(rw)).into_iter().for_each(|argument| _ = replace(rw, argument));
     }
     // Only now, since the facts name the ops whose dialects build the constants.
-    for op in replaced {
-        if !op.is_erased(rw) && is_trivially_dead(rw, op) {
-            rw.erase_op(op);
-            rw.count("ops replaced", 1);
-        }
-    }
+    rw.count("ops replaced", replaced.len() as u64);
+    replaced.into_iter().for_each(|op| rw.erase_op(op));
 }

@@ -37,11 +37,12 @@ pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let (mut comparer, mut position) = (slice_comparer(rw), 0);
     while let Some(&carried) = model.carried(rw, looping).get(position) {
         let mut accesses = Vec::new();
-        let pair = collect_accesses(rw, carried, true, &mut accesses)
-            .and_then(|()| find_pair(rw, looping, &accesses, &mut *comparer));
-        if pair.and_then(|(extraction, insertion)| hoist(rw, looping, position, extraction, insertion)).is_none() {
-            position += 1;
+        if collect_accesses(rw, carried, true, &mut accesses).is_some() {
+            for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut *comparer) {
+                hoist(rw, looping, position, extraction, insertion);
+            }
         }
+        position += 1;
     }
 }
 
@@ -79,13 +80,13 @@ fn collect_accesses(ir: &Ir, carried: Carried, is_outermost: bool, accesses: &mu
     Some(())
 }
 
-/// An extraction and a later insertion of one part, which the loop does not move and nothing else touches.
-fn find_pair<'a>(
+/// Each extraction and later insertion of one part, which the loop does not move and nothing else touches.
+fn find_pairs<'a>(
     ir: &Ir,
     looping: Op,
     accesses: &'a [Access],
     comparer: &mut dyn CompareSlices,
-) -> Option<(&'a Access, &'a Access)> {
+) -> Vec<(&'a Access, &'a Access)> {
     let is_invariant = |access: &&Access| {
         let mut others = access
             .op
@@ -94,7 +95,7 @@ fn find_pair<'a>(
         access.version.is_some() && others.all(|operand| !operand.value(ir).is_defined_inside(ir, looping))
     };
     let invariant = || accesses.iter().filter(is_invariant);
-    invariant().filter(|access| access.inserted.is_none()).find_map(|extraction| {
+    let pairs = invariant().filter(|access| access.inserted.is_none()).filter_map(|extraction| {
         let ty = extraction.op.result(ir, 0).ty(ir);
         let insertion = invariant().find(|insertion| {
             insertion.inserted.is_some_and(|part| part.value(ir).ty(ir) == ty)
@@ -105,7 +106,8 @@ fn find_pair<'a>(
         others
             .all(|other| comparer.are_disjoint(ir, &other.slice, &extraction.slice))
             .then_some((extraction, insertion))
-    })
+    });
+    pairs.collect()
 }
 
 fn hoist(rw: &mut Rewriter, looping: Op, position: usize, extraction: &Access, insertion: &Access) -> Option<()> {

@@ -17,7 +17,8 @@ pub use attrs::*;
 pub use matchers::{is_negation, negated_operand};
 pub use ops::*;
 pub use passes::{INT_RANGE_OPTIMIZATIONS, UNSIGNED_WHEN_EQUIVALENT, optimize_with_ranges, use_unsigned_ops};
-use purlin_interfaces::{IntOperation, SelectLike, Speculation, register_fallback_materializer};
+use purlin_interfaces::{IntOperation, IntRange, SelectLike, Speculation, local_range, register_fallback_materializer};
+use purlin_ir::number::ApInt;
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
 
 /// Adds the dialect, and `ub`, to a context.
@@ -48,12 +49,13 @@ fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {
     purlin_ub::materialize(rw, value, ty)
 }
 
-/// Whether the divisor is a constant that suits every dividend: not zero, and for signed integers not minus one.
+/// Whether the divisor is sure to suit every dividend: it is not zero, and for signed integers not minus one.
 fn division_is_defined(ir: &Ir, op: Op) -> bool {
     use IntOperation::*;
     let is_signed = matches!(op.def(ir).row(), Some(DivS | CeilDivS | FloorDivS | RemS));
-    matchers::int(ir, op.operand(ir, 1).constant(ir))
-        .is_some_and(|divisor| !(divisor.is_zero() || is_signed && divisor.is_all_ones()))
+    let may_be = |divisor: &IntRange, value| divisor.contains(&ApInt::new(divisor.width(), value));
+    local_range(ir, op.operand(ir, 1))
+        .is_some_and(|divisor| !(may_be(&divisor, 0) || is_signed && may_be(&divisor, -1)))
 }
 
 struct SelectModel;

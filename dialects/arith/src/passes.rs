@@ -71,8 +71,7 @@ pub fn optimize_with_ranges(rw: &mut Rewriter, root: Op) -> Result {
         }
     }
     needless.into_iter().for_each(|op| rw.replace_op(op, &[op.operand(rw, 0)]));
-    apply_patterns(rw, root, &PatternSet::default(), GreedyOptions { top_down: false, ..GreedyOptions::default() })
-        .map(drop)
+    apply_patterns(rw, root, &PatternSet::default(), GreedyOptions::for_cleanup()).map(drop)
 }
 
 /// A remainder of something that is not negative, and is below its constant divisor.

@@ -10,6 +10,10 @@ use crate::matchers::{converted, extended, is_int, negated_operand, splat, width
 use crate::*;
 
 pub(crate) fn register(ctx: &mut Context) {
+    PatternSet::register_folds(ctx, |set, ctx| {
+        set.add(ctx, compare::move_constant_right);
+        set.add_for(ctx, &[ExtSI::DEF, ExtUI::DEF, TruncI::DEF, TruncF::DEF], merge_casts);
+    });
     PatternSet::register_canonical(ctx, |set, ctx| {
         set.add_for(ctx, &[AddI::DEF, SubI::DEF], merge_added_constants);
         set.add(ctx, add_negated_product);
@@ -21,9 +25,9 @@ pub(crate) fn register(ctx: &mut Context) {
         set.add(ctx, compare::negate_comparison);
         set.add_for(ctx, &[AndI::DEF, OrI::DEF, XOrI::DEF], narrow_bitwise_op);
         set.add_for(ctx, &[MulF::DEF, DivF::DEF], cancel_negations);
-        set.add_for(ctx, &semantics::ops_with_row::<Conversion>(), merge_casts);
+        set.add_for(ctx, &[IndexCast::DEF, IndexCastUI::DEF, Bitcast::DEF], merge_casts);
         set.add(ctx, truncated_shift_ignores_sign);
-        set.add(ctx, compare::move_constant_right);
+
         set.add(ctx, compare::compare_before_extension);
         set.add(ctx, compare::compare_before_conversion);
         set.add(ctx, skip_nested_select);
@@ -80,7 +84,7 @@ impl Offset {
 /// `(x + 1) + 2` is `x + 3`, and so on for every mix of additions and subtractions.
 fn merge_added_constants(rw: &mut Rewriter, op: Op) -> Option<()> {
     let outer = Offset::of(rw, op)?;
-    let inner_op = outer.variable.defining_op(rw)?;
+    let inner_op = outer.variable.defining_op(rw).filter(|&inner| inner != op)?;
     let inner = Offset::of(rw, inner_op)?;
     let variable_is_subtracted = inner.variable_is_subtracted != outer.variable_is_subtracted;
     let inner_is_subtracted = inner.constant_is_subtracted != outer.variable_is_subtracted;
@@ -207,6 +211,11 @@ fn merge_casts(rw: &mut Rewriter, op: Op) -> Option<()> {
             TruncI::DEF
         }
         (ExtendFloat, TruncateFloat) if narrows && is_exact_extension(rw, source.ty(rw), middle.ty(rw)) => TruncF::DEF,
+        // Only if the first conversion is exact does the second round as a direct one would.
+        (IntToFloat { signed }, TruncateFloat) if TruncF(op).roundingmode(rw).is_none() => {
+            require(middle.ty(rw).element(rw).float_format(rw)?.precision() >= width(rw, source))?;
+            if signed { SIToFP::DEF } else { UIToFP::DEF }
+        }
         (Bits, Bits) => Bitcast::DEF,
         // A round trip is the identity only if the type in the middle drops no bit.
         (Index { signed }, Index { signed: again }) if signed == again && source.ty(rw) == result.ty(rw) => {

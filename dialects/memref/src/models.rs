@@ -18,6 +18,7 @@ pub fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn MemoryEffects>(&updates, &EffectsOn(&[(Read, "memref"), (Write, "memref")]));
     ctx.attach::<dyn MemoryEffects, DmaStart>(&transfer);
     ctx.attach::<dyn MemoryEffects, DmaWait>(&EffectsOn(&[(Read, "tag"), (Write, "tag")]));
+    ctx.attach::<dyn InferIntRange, Dim>(&purlin_shaped::dim_range);
     ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
     let views = [
         AssumeAlignment::DEF,

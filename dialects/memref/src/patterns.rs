@@ -9,11 +9,13 @@ use crate::ops::*;
 use crate::uncast;
 
 pub fn register(ctx: &mut Context) {
-    PatternSet::register_canonical(ctx, |set, ctx| {
+    PatternSet::register_folds(ctx, |set, ctx| {
         let accesses = [Load::DEF, Prefetch::DEF, Dealloc::DEF, AtomicRmw::DEF, DmaStart::DEF, DmaWait::DEF];
         set.add_for(ctx, &accesses, absorb_memref_casts);
         set.add_for(ctx, &[Cast::DEF, Dim::DEF, ExtractStridedMetadata::DEF], absorb_cast_if_legal);
         set.add(ctx, store_through_cast);
+    });
+    PatternSet::register_canonical(ctx, |set, ctx| {
         set.add(ctx, constant_allocation_sizes);
         set.add_for(ctx, &[Alloc::DEF, Alloca::DEF, Realloc::DEF], remove_unread_allocation);
         set.add(ctx, simplify_copy);

@@ -9,10 +9,11 @@ mod slice;
 pub mod verify;
 
 pub use edit::{absorb_casts, fold_dynamic_sizes, rebuild};
-use purlin_interfaces::Folded;
+use purlin_interfaces::{Folded, IntRange};
 use purlin_ir::constraint::TypeConstraint;
+use purlin_ir::number::ApInt;
 use purlin_ir::property::array_of;
-use purlin_ir::{Attr, Ir, Op, Type, Value};
+use purlin_ir::{Attr, DYNAMIC, Ir, Op, Type, Value};
 pub use reassociation::Reassociation;
 pub use slice::{SliceLists, build_slice_op, folded_slice, slice_lists, slice_of, static_parts};
 
@@ -53,4 +54,14 @@ pub fn conversion_types(ir: &Ir, op: Op) -> (Type, Type) {
 pub fn fold_splat_source(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     let ty = Some(op.result(ir, 0).ty(ir)).filter(|ty| ty.has_static_shape(ir))?;
     constants[0].filter(|source| source.is_splat(ir))?.reshaped(ir, ty).map(Folded::Attr)
+}
+
+/// The range of a `dim` op: that of the sizes which its index can name.
+pub fn dim_range(ir: &Ir, op: Op, operands: &[Option<IntRange>]) -> Option<IntRange> {
+    let (any_size, index) = (IntRange::of_indices(0, i64::MAX), operands[1].as_ref()?);
+    let sizes =
+        op.operand(ir, 0).ty(ir).shape(ir).iter().zip(0..).filter(|(_, dim)| index.contains(&ApInt::new(64, *dim)));
+    let ranges =
+        sizes.map(|(&size, _)| if size == DYNAMIC { any_size.clone() } else { IntRange::of_indices(size, size) });
+    Some(ranges.reduce(|all, next| all.union(&next)).unwrap_or(any_size))
 }

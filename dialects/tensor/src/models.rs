@@ -13,6 +13,7 @@ use crate::Insertion;
 use crate::ops::*;
 
 pub fn register(ctx: &mut Context) {
+    ctx.attach::<dyn InferIntRange, Dim>(&purlin_shaped::dim_range);
     ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
     ctx.attach_to::<dyn DestinationStyle>(&[Insert::DEF, InsertSlice::DEF], &Model);
     ctx.attach::<dyn Subset, ExtractSlice>(&Model);

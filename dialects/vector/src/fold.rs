@@ -13,15 +13,15 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Broadcast>(&fold_broadcast);
     ctx.attach::<dyn Fold, Extract>(&fold_extract);
     ctx.attach::<dyn Fold, Insert>(&fold_insert);
-    PatternSet::register_canonical(ctx, |set, ctx| {
+    PatternSet::register_folds(ctx, |set, ctx| {
         set.add(ctx, merge_broadcasts);
         set.add_for(ctx, &[Extract::DEF, Insert::DEF], make_position_static);
         set.add(ctx, merge_extractions);
         set.add(ctx, extract_past_insertion);
         set.add(ctx, extract_from_broadcast);
         set.add(ctx, skip_overwritten_insertion);
-        set.add(ctx, insert_whole_broadcast);
     });
+    PatternSet::register_canonical(ctx, |set, ctx| set.add(ctx, insert_whole_broadcast));
 }
 
 fn fold_broadcast(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {

@@ -7,12 +7,12 @@ use crate::*;
 
 pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, TransferRead>(&read_what_was_written);
-    PatternSet::register_canonical(ctx, |set, ctx| {
+    PatternSet::register_folds(ctx, |set, ctx| {
         set.add(ctx, mark_in_bounds);
         set.add_for(ctx, &[Load::DEF, Store::DEF, TransferRead::DEF, TransferWrite::DEF], skip_cast_of_base);
         set.add(ctx, write_what_was_read);
-        set.add(ctx, skip_overwritten_write);
     });
+    PatternSet::register_canonical(ctx, |set, ctx| set.add(ctx, skip_overwritten_write));
 }
 
 /// Whether two transfers relate the same elements of a vector and of a base.

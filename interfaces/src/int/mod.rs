@@ -28,6 +28,17 @@ impl<F: Fn(&Ir, Op, &[Option<IntRange>]) -> Option<IntRange> + Sync> InferIntRan
     }
 }
 
+/// The range of an integer that follows from its own op and that op's constant operands, with no analysis.
+pub fn local_range(ir: &Ir, value: Value) -> Option<IntRange> {
+    let any = |value: Value| IntRange::width_of(ir, value.ty(ir)).map(IntRange::full);
+    let known = |&operand: &Value| operand.constant(ir).map_or_else(|| any(operand), |_| local_range(ir, operand));
+    let inferred = value.defining_op(ir).and_then(|op| {
+        let model = op.model::<dyn InferIntRange>(ir)?;
+        model.result_range(ir, op, value.position(ir), &op.operands(ir).iter().map(known).collect::<Vec<_>>())
+    });
+    any(value).map(|any| inferred.unwrap_or(any))
+}
+
 /// How many of `lower`, `lower + step`, ... are below `upper`, exactly at any width.
 ///
 /// `None` if the step is not positive, unless the loop is empty anyway, or if the count needs more than 64 bits.

@@ -7,7 +7,6 @@ use purlin_ir::{Block, Context, Ir, Op, Point, Rewriter, Use, Value, Values};
 use crate::{If, Yield};
 
 pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
-    set.add(ctx, swap_negated_sides);
     set.add(ctx, merge_with_previous);
     set.add(ctx, merge_nested);
     set.add(ctx, propagate_condition);
@@ -24,7 +23,7 @@ fn is_on_side(ir: &Ir, op: If, side: bool, operand: Use) -> bool {
     op.side(ir, side).is_some_and(|block| block.ancestor_of(ir, operand.user(ir)).is_some())
 }
 
-fn swap_negated_sides(rw: &mut Rewriter, op: If) -> Option<()> {
+pub(super) fn swap_negated_sides(rw: &mut Rewriter, op: If) -> Option<()> {
     let condition = negated_operand(rw, op.condition(rw))?;
     let (then_block, else_block) = (op.side(rw, true)?, op.side(rw, false)?);
     rw.move_block(then_block, op.else_region(rw), None);

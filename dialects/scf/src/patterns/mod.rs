@@ -13,6 +13,7 @@ pub use grid::{promote_forall, promote_parallel};
 use crate::*;
 
 pub(crate) fn register(ctx: &mut Context) {
+    PatternSet::register_folds(ctx, |set, ctx| set.add(ctx, conditional::swap_negated_sides));
     PatternSet::register_canonical(ctx, |set, ctx| {
         conditional::add(set, ctx);
         while_loop::add(set, ctx);
@@ -20,7 +21,7 @@ pub(crate) fn register(ctx: &mut Context) {
         grid::add(set, ctx);
         set.add(ctx, splice_blocks);
         add_region_input_patterns(set, ctx, &[For::DEF, If::DEF, While::DEF, IndexSwitch::DEF, ExecuteRegion::DEF]);
-        set.add_for(ctx, &[If::DEF, While::DEF, IndexSwitch::DEF, ExecuteRegion::DEF], inline_decided_op);
+        set.add_for(ctx, &[If::DEF, IndexSwitch::DEF, ExecuteRegion::DEF], inline_decided_op);
         set.add(ctx, inline_short_loop);
     });
 }

@@ -2,8 +2,8 @@
 
 use purlin_interfaces::{PatternSet, require, tied_init};
 use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value};
-use purlin_tensor::types::refines;
-use purlin_tensor::{Cast, Dim, ParallelInsertSlice};
+
+use purlin_tensor::{Cast, Dim, ParallelInsertSlice, more_static_source};
 
 use crate::{For, Forall};
 
@@ -15,8 +15,7 @@ pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
 
 /// The source of a cast that only forgets sizes.
 fn refined_source(ir: &Ir, value: Value) -> Option<Value> {
-    let source = value.defined_by::<Cast>(ir)?.source(ir);
-    (source.ty(ir) != value.ty(ir) && refines(ir, source.ty(ir), value.ty(ir))).then_some(source)
+    more_static_source(ir, value).filter(|source| source.ty(ir) != value.ty(ir))
 }
 
 /// Gives a value a more exact type, and casts it back for the uses that `needs_old` picks.

@@ -1,0 +1,121 @@
+//! Peeling: splitting a loop in two so that one part has only full steps, or is only the first iteration.
+//!
+//! A loop whose upper bound is below its lower one runs no iteration, and neither part may then run one. So the point
+//! of the split is clamped, unless the bounds are known to be in order.
+
+use purlin_affine::{AppliedMap, Apply, MapOp, Max, Min, Roles};
+use purlin_interfaces::{Mixed, PatternSet, folded, local_range, require};
+use purlin_ir::affine::{AffineExpr, AffineMap};
+use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::{Ir, Mapping, Op, OpDef, Rewriter, Type, Value, Values};
+use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_scf::For;
+
+use crate::extrema::Facts;
+
+/// `--scf-for-loop-peeling`.
+pub static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
+    name: "scf-for-loop-peeling",
+    summary: "Split the last, partial iteration off each scf.for",
+    anchor: None,
+    options: &[
+        PassOption::new("peel-front", "false", "Split off the first iteration instead"),
+        PassOption::new("skip-partial", "true", "Leave the loops inside a partial iteration whole"),
+    ],
+    build: |_, options| {
+        let (front, skip_partial) = (options.flag("peel-front")?, options.flag("skip-partial")?);
+        from_fn(move |rw, root| {
+            let loops_in =
+                |ir: &Ir, op: Op| op.walk(ir).skip(1).filter_map(|op| op.cast::<For>(ir)).collect::<Vec<_>>();
+            let mut pending = loops_in(rw, root);
+            pending.reverse();
+            while let Some(op) = pending.pop() {
+                let copy = if front { peel_first_iteration(rw, op) } else { peel_partial_iteration(rw, op) };
+                pending.extend(
+                    copy.filter(|_| front || !skip_partial).into_iter().flat_map(|copy| loops_in(rw, copy.0)).rev(),
+                );
+            }
+            apply_patterns(rw, root, &PatternSet::default(), GreedyOptions::for_cleanup()).map(drop)
+        })
+    },
+};
+
+/// The lower bound, upper bound and step of a loop over signed indices.
+fn index_bounds(ir: &Ir, op: For) -> Option<[Value; 3]> {
+    require(op.step(ir).ty(ir) == Type::INDEX && !op.unsigned_cmp(ir))?;
+    Some([op.lower_bound(ir), op.upper_bound(ir), op.step(ir)])
+}
+
+/// Whether `lower + margin <= upper` follows from how each is defined.
+fn is_known_below(ir: &Ir, lower: Value, margin: i64, upper: Value) -> bool {
+    let extreme = |value, end: usize| local_range(ir, value).and_then(|range| range.bounds(true)[end].to_i64());
+    extreme(lower, 1)
+        .and_then(|lower| lower.checked_add(margin))
+        .zip(extreme(upper, 0))
+        .is_some_and(|(lower, upper)| lower <= upper)
+}
+
+fn build_over_symbols(rw: &mut Rewriter, def: &'static OpDef, results: &[AffineExpr], symbols: &[Value]) -> Value {
+    let value = AppliedMap::new(&AffineMap::new(0, symbols.len(), results.iter().cloned()), symbols).build(rw, def);
+    folded(rw, value.defining_op(rw).expect("it was just built"))
+}
+
+/// Ends `op` at `split`, and returns a copy that goes on from there.
+fn split_at(rw: &mut Rewriter, op: For, split: Value) -> For {
+    rw.after(op.0);
+    let rest = For(rw.clone_op(op.0, &mut Mapping::default()));
+    let results = Values::from_slice(op.results(rw));
+    for (position, &result) in results.iter().enumerate() {
+        rw.replace_all_uses(result, rest.results(rw)[position]);
+    }
+    rest.set_inits(rw, &results);
+    rest.set_lower_bound(rw, split);
+    op.set_upper_bound(rw, split);
+    rest
+}
+
+/// Leaves `op` with its first iteration, and returns a new loop for the others. `None` if there are no others.
+pub fn peel_first_iteration(rw: &mut Rewriter, op: For) -> Option<For> {
+    let [lower, upper, step] = index_bounds(rw, op)?;
+    require(op.trips(rw, &|value| value.constant(rw)).is_none_or(|trips| trips > 1))?;
+    let [s0, s1, s2] = [0, 1, 2].map(AffineExpr::symbol);
+    rw.before(op.0);
+    let split = match is_known_below(rw, lower, 1, upper) {
+        true => build_over_symbols(rw, Apply::DEF, &[s0 + s1], &[lower, step]),
+        false => build_over_symbols(rw, Min::DEF, &[s0 + s1, s2], &[lower, step, upper]),
+    };
+    Some(split_at(rw, op, split))
+}
+
+/// Leaves `op` with its full steps, and returns a new loop for the partial one. `None` if there never is one.
+///
+/// Minima and maxima that ask whether the step is full are decided in both loops.
+pub fn peel_partial_iteration(rw: &mut Rewriter, op: For) -> Option<For> {
+    let bounds @ [lower, upper, step] = index_bounds(rw, op)?;
+    let [s0, s1, s2] = [0, 1, 2].map(AffineExpr::symbol);
+    let remainder = (s1.clone() - s0.clone()).modulo(s2);
+    let known =
+        AppliedMap::new(&AffineMap::new(0, 3, [remainder.clone()]), &bounds).composed(rw, &mut Roles::default());
+    require(step.constant_int(rw).is_none_or(|step| step > 1) && known.as_mixed() != Some(Mixed::Static(0)))?;
+    rw.before(op.0);
+    let split = match is_known_below(rw, lower, 0, upper) {
+        true => build_over_symbols(rw, Apply::DEF, &[s1 - remainder], &bounds),
+        false => build_over_symbols(rw, Max::DEF, &[s1 - remainder, s0], &bounds),
+    };
+    let partial = split_at(rw, op, split);
+    for part in [op, partial] {
+        let variable = part.induction_variable(rw);
+        let extrema: Vec<Op> = part.0.walk(rw).filter(|nested| nested.is::<Min>(rw) || nested.is::<Max>(rw)).collect();
+        for extremum in extrema {
+            let mut facts = Facts::default();
+            let (left, step) = (facts.form(rw, upper) - facts.form(rw, variable), facts.form(rw, step));
+            if part == op {
+                facts.system.require_at_most(step, left)
+            } else {
+                facts.system.require_less(left, step)
+            }
+            facts.decide(rw, MapOp(extremum));
+        }
+    }
+    Some(partial)
+}
