@@ -30,8 +30,8 @@ pub struct OperandRole {
     pub writes: bool,
     /// The results or block arguments that may share the buffer.
     pub aliases: SmallVec<[(Value, Relation); 1]>,
-    /// For a write that replaces just this part, and needs the rest only to pass it on.
-    pub replaces: Option<Box<Slice>>,
+    /// The only part that the op touches. A write must replace all of it, and needs the rest only to pass it on.
+    pub part: Option<Box<Slice>>,
     /// For such a write, the value that it copies into the part.
     pub replacement: Option<Value>,
     /// Whether the op touches each element once, at the same indices as in its other elementwise operands.

@@ -47,6 +47,8 @@ pub enum MemorySpace {
 pub struct Options {
     /// Whether signatures and calls are bufferized too.
     pub function_boundaries: bool,
+    /// Whether modules inside the root are bufferized too.
+    pub nested_modules: bool,
     /// The layout of tensors in signatures.
     pub boundary_layout: Layout,
     /// Whether a function that others can call may write to an argument that has no `bufferization.writable` mark.
@@ -75,6 +77,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             function_boundaries: false,
+            nested_modules: true,
             boundary_layout: Layout::Infer,
             writable_public_arguments: true,
             unknown_layout: Layout::FullyDynamic,
@@ -100,13 +103,17 @@ impl Options {
         };
         (self.dialects.is_empty() || self.dialects.iter().any(|dialect| dialect == op.dialect(ir)))
             && (self.function_boundaries || !is_boundary())
+            // A terminator hands its operands to its parent's values, so it changes only if the parent does.
+            && (!op.has(ir, purlin_ir::Traits::TERMINATOR) || op.parent_op(ir).is_none_or(|parent| self.model(ir, parent).is_some()))
+    }
+
+    /// Whether an op is bufferized apart from the code around it, or not at all.
+    pub(crate) fn is_own_scope(&self, ir: &Ir, op: Op) -> bool {
+        Function::of(ir, op).is_some() || !self.nested_modules && op.has(ir, purlin_ir::Traits::SYMBOL_TABLE)
     }
 
     /// The op's model, if it has one and is to be bufferized.
     pub(crate) fn model(&self, ir: &Ir, op: Op) -> Option<&'static dyn Bufferizable> {
-        let model = op.model::<dyn Bufferizable>(ir).filter(|_| self.allows(ir, op));
-        // A terminator hands its operands to its parent, so it changes only if the parent does.
-        let follows_parent = op.has(ir, purlin_ir::Traits::TERMINATOR);
-        model.filter(|_| !follows_parent || op.parent_op(ir).is_none_or(|parent| self.model(ir, parent).is_some()))
+        op.model::<dyn Bufferizable>(ir).filter(|_| self.allows(ir, op))
     }
 }

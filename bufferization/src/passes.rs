@@ -241,6 +241,8 @@ fn read_options(given: &pass::Options) -> Result<Options> {
     given.flag("allow-return-allocs-from-loops")?;
     Ok(Options {
         function_boundaries: given.flag("bufferize-function-boundaries")?,
+        // As in MLIR, where a nested module is often a kernel that has a pipeline of its own.
+        nested_modules: !given.flag("bufferize-function-boundaries")?,
         boundary_layout: given.choice("function-boundary-type-conversion", &layouts)?,
         unknown_layout: given.choice("unknown-type-conversion", &layouts[..2])?,
         allow_unknown_ops: given.flag("allow-unknown-ops")?,

@@ -1,6 +1,6 @@
 //! A function's tensors and tensor operands, with their positions, roles and places. Nothing here is a decision.
 
-use purlin_interfaces::{Function, LoopLike, RegionBranch, is_repetitive};
+use purlin_interfaces::{LoopLike, RegionBranch, Syntactic, is_repetitive};
 use purlin_ir::{Block, Ir, Op, Region, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -45,8 +45,10 @@ pub(super) struct Operand {
     pub parallel_from: Position,
     /// For a value that a loop's body yields: where the loop starts.
     pub yielded_in: Option<Position>,
-    /// What a write changes.
-    pub written: Place,
+    /// What the op reads or changes.
+    pub touched: Place,
+    /// Whether the op overwrites just that, and passes the rest on.
+    pub replaces: bool,
     pub aliases: SmallVec<[TensorId; 1]>,
     /// Whether the contents are needed, by the op or through a view that it makes.
     pub is_read: bool,
@@ -110,7 +112,7 @@ impl Graph {
         }
         for id in 0..self.operands.len() {
             let Operand { tensor, repeat, .. } = self.operands[id];
-            let ends = self.repeats_since(repeat, self.tensors[tensor].defined).map(|repeat| repeat.span.end);
+            let ends = self.repeats_since(repeat, self.tensors[tensor].origin).map(|repeat| repeat.span.end);
             self.operands[id].needed_until = ends.fold(self.operands[id].needed_until, Position::max);
         }
         for tensor in &mut self.tensors {
@@ -197,7 +199,7 @@ impl Builder<'_> {
             self.operand(operand, position, model);
         }
         let own = first..self.graph.operands.len();
-        if !op.regions(ir).is_empty() && Function::of(ir, op).is_none() {
+        if !op.regions(ir).is_empty() && !self.options.is_own_scope(ir, op) {
             self.regions(op, position);
         }
         let finished = self.tick();
@@ -216,7 +218,7 @@ impl Builder<'_> {
         }
     }
 
-    /// With no model of control flow, a region may run any number of times.
+    /// With no model of control flow, a region may run any number of times, unless it only groups what a terminator does.
     fn regions(&mut self, op: Op, position: Position) {
         let ir = self.ir;
         let saved = (self.open, self.parallel_from, self.loop_from);
@@ -226,7 +228,7 @@ impl Builder<'_> {
         let repeats = match op.model::<dyn RegionBranch>(ir) {
             _ if is_parallel => !runs_once(),
             Some(_) => op.regions(ir).iter().any(|region| is_repetitive(ir, *region)),
-            None => true,
+            None => !op.has(ir, Traits::TERMINATOR),
         };
         if repeats {
             self.graph.repeats.push(Repeat {
@@ -273,7 +275,8 @@ impl Builder<'_> {
             repeat: self.open,
             parallel_from: self.parallel_from,
             yielded_in: is_yielded.then_some(self.loop_from),
-            written,
+            touched: touched.unwrap_or(place),
+            replaces: touched.is_some() && role.writes,
             aliases: SmallVec::new(),
             is_read: false,
             role,
@@ -289,7 +292,7 @@ impl Builder<'_> {
             value: operand.at.value(self.ir),
             defined: operand.position - 1,
             origin: operand.position,
-            place: operand.written,
+            place: operand.touched,
             role: ValueRole::default(),
             sources: SmallVec::new(),
             carried_from: SmallVec::new(),
@@ -359,7 +362,7 @@ impl Builder<'_> {
             Relation::Slice(slice) => Some(graph.places.slice(ir, source, slice, value.ty(ir))),
             Relation::Reshape => Some(graph.places.reshape(ir, source, value.ty(ir))),
             _ if is_choice => aliased
-                .all(|(other, _)| graph.places.overlap(ir, source, other, None) == Overlap::Same)
+                .all(|(other, _)| graph.places.overlap(ir, source, other, Some(&mut Syntactic)) == Overlap::Same)
                 .then_some(source),
             _ => None,
         }

@@ -42,7 +42,7 @@ impl<'a> Hazards<'a> {
         let writer = &graph.operands[write];
         if tensor.is_claim {
             let is_other = tensor.reads[0] != write
-                && !(self.spend() && self.overlap(tensor.place, writer.written, true) == Overlap::Apart);
+                && !(self.spend() && self.overlap(tensor.place, writer.touched, true) == Overlap::Apart);
             return is_other.then_some(tensor.reads[0]);
         }
         let mut later =
@@ -68,28 +68,37 @@ impl<'a> Hazards<'a> {
         };
         if !across {
             let in_step = reader.position == writer.position && reader.role.elementwise && writer.role.elementwise;
-            let rewrites_itself = writer.role.replacement == Some(tensor.value);
             if read == write
-                || (in_step || rewrites_itself) && self.overlap(tensor.place, writer.written, false) == Overlap::Same
+                || in_step && self.overlap(tensor.place, writer.touched, false) == Overlap::Same
+                || writer.role.replacement == Some(tensor.value) && self.is_already_at(tensor.place, writer.touched)
             {
                 return false;
             }
         }
-        self.observes(reader, writer.written, across)
+        self.observes(reader, writer.touched, across)
+    }
+
+    /// Whether copying between two places of one size changes nothing: one holds the other, in the same order.
+    fn is_already_at(&mut self, source: Place, target: Place) -> bool {
+        let ascends = [source, target].iter().all(|place| self.graph.places.ascends(*place));
+        [(source, target), (target, source)].into_iter().any(|(inner, outer)| match self.overlap(inner, outer, false) {
+            Overlap::Same => true,
+            overlap => overlap == Overlap::Inside && ascends,
+        })
     }
 
     /// Whether any element of `part` of an operand's contents can matter. An op that only passes contents on, to a
     /// view or around what it replaces, leaves that to the readers of its result.
     fn observes(&mut self, reader: &Operand, part: Place, across: bool) -> bool {
         let graph = self.graph;
-        if self.overlap(part, graph.tensors[reader.tensor].place, across) == Overlap::Apart {
+        let seen = if reader.replaces { graph.tensors[reader.tensor].place } else { reader.touched };
+        if self.overlap(part, seen, across) == Overlap::Apart {
             return false;
         }
-        let replaces = reader.role.replaces.is_some();
-        if replaces && matches!(self.overlap(part, reader.written, across), Overlap::Same | Overlap::Inside) {
+        if reader.replaces && matches!(self.overlap(part, reader.touched, across), Overlap::Same | Overlap::Inside) {
             return false;
         }
-        let passes_on = replaces || !reader.role.reads && !reader.role.writes;
+        let passes_on = reader.replaces || !reader.role.reads && !reader.role.writes;
         let mut results = reader.aliases.iter().map(|alias| &graph.tensors[*alias]).filter(|alias| !alias.is_claim);
         match (results.next(), results.next()) {
             (Some(result), None) if passes_on && result.defined == reader.finished && !result.reads.is_empty() => {
@@ -103,7 +112,7 @@ impl<'a> Hazards<'a> {
         let ir = self.ir;
         let (read, write) = (reader.at.user(ir), writer.at.user(ir));
         let home = tensor.value.parent_block(ir);
-        let comes_round = self.graph.repeats_since(reader.repeat, tensor.defined).any(|repeat| {
+        let comes_round = self.graph.repeats_since(reader.repeat, tensor.origin).any(|repeat| {
             let around_write =
                 |block: purlin_ir::Block| block.parent_region(ir)?.ancestor_of(ir, write)?.parent_block(ir);
             (repeat.span.start..=repeat.span.end).contains(&writer.position)

@@ -95,6 +95,14 @@ impl Places {
         path
     }
 
+    /// Whether the elements of a place are in the order that they have in its root.
+    pub fn ascends(&self, place: Place) -> bool {
+        self.path(place).iter().all(|step| match &self.node(*step).step {
+            Step::Slice(_, slice) => slice.strides.iter().all(|stride| matches!(stride, Mixed::Static(1..))),
+            _ => true,
+        })
+    }
+
     /// With no `slices`, only constants count: the two places may be seen in different iterations of a loop.
     pub fn overlap(&self, ir: &Ir, a: Place, b: Place, slices: Option<&mut dyn CompareSlices>) -> Overlap {
         let roots = [a, b].map(|place| self.node(place).root);

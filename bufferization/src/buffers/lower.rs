@@ -14,7 +14,13 @@ pub(crate) fn expand_reallocs(rw: &mut Rewriter, root: Op, frees: impl Fn(Value)
     for op in all_of::<Realloc>(rw, root) {
         rw.before(op.op());
         let (old, ty) = (op.source(rw), op.result(rw).ty(rw));
-        let old_size = size_of(rw, old, 0);
+        let old_size = match old.ty(rw).shape(rw)[0] {
+            purlin_ir::DYNAMIC => {
+                let first = index_constant(rw, 0);
+                memref::Dim::build(rw, old, first).result(rw).into()
+            }
+            size => Mixed::Static(size),
+        };
         let new_size = op.size(rw).map_or(Mixed::Static(ty.shape(rw)[0]), Mixed::Dynamic);
         let (have, want) = (old_size.materialize(rw), new_size.materialize(rw));
         let grows = CmpI::build(rw, have, want, CmpIPredicate::Ult).result(rw);

@@ -1,12 +1,14 @@
 //! Replaces the `tensor.empty` that a value is computed in by the place that the value goes to.
 
 use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
-use purlin_interfaces::{LoopLike, Subset, is_pure, tied_init};
-use purlin_ir::{Dominance, Ir, Op, Point, Rewriter, Type, Use, Value, Values};
+use purlin_interfaces::{LoopLike, PatternSet, Subset, is_pure, tied_init};
+use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Type, Use, Value, Values};
+use purlin_linalg::CopyElements;
+use purlin_passes::{GreedyOptions, apply_patterns};
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
 use smallvec::SmallVec;
 
-use crate::all_of;
+use crate::edges::{all_edges, is_loop};
 use crate::models::tensor::groups;
 
 /// Longer chains are left alone, which keeps the search linear.
@@ -75,11 +77,7 @@ pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, value
         }
         let is_movable = |op: &Op| {
             let is_later = op.parent_block(rw).is_some_and(|block| block.ancestor_of(rw, user).is_some());
-            is_later
-                && op.regions(rw).is_empty()
-                && is_pure(rw, *op)
-                && !value.ty(rw).is_shaped(rw)
-                && moved.len() < MOST_MOVED
+            is_later && *op != user && op.regions(rw).is_empty() && is_pure(rw, *op) && moved.len() < MOST_MOVED
         };
         let Some(op) = value.defining_op(rw).filter(is_movable) else { return false };
         moved.push(op);
@@ -95,7 +93,8 @@ pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, value
 
 /// The operand that an op copies into a destination.
 pub(super) fn inserted(ir: &Ir, op: Op) -> Option<Use> {
-    let source = match op.is::<MaterializeInDestination>(ir) {
+    let is_plain_copy = op.is::<CopyElements>(ir) && op.result_types(ir)[..] == [op.operand(ir, 0).ty(ir)];
+    let source = match is_plain_copy || op.is::<MaterializeInDestination>(ir) {
         true => op.operand_use(ir, 0),
         false => op.model::<dyn Subset>(ir)?.inserted(ir, op)?,
     };
@@ -115,7 +114,7 @@ pub(super) fn start_in_destination(
     let is_usable = insertion
         .cast::<MaterializeInDestination>(rw)
         .is_none_or(|op| op.dest(rw).ty(rw).is_tensor(rw) || op.restrict(rw));
-    purlin_interfaces::require(is_usable && first != insertion && make_available(rw, dominance, &needed, first))?;
+    purlin_interfaces::require(is_usable && make_available(rw, dominance, &needed, first))?;
     // As early as can be: at the empty tensor, or else after the last of the values that name the destination.
     let definitions = needed.iter().map(|value| Point::after_definition(rw, *value));
     let candidates = chain.start.value(rw).defining_op(rw).map(Point::Before).into_iter().chain(definitions);
@@ -138,6 +137,7 @@ pub(super) fn start_in_destination(
             op.set_restrict(rw, false);
             tensor.result(rw)
         }
+        None if insertion.is::<CopyElements>(rw) => insertion.operand(rw, 1),
         None => insertion.model::<dyn Subset>(rw)?.build_extraction(rw, insertion)?,
     };
     chain.start_in(rw, place);
@@ -148,18 +148,30 @@ pub(super) fn start_in_destination(
 pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) {
     let mut dominance = Dominance::default();
     for op in root.walk(rw).filter(|op| inserted(rw, *op).is_some()).collect::<Vec<_>>() {
-        if let Some(chain) = inserted(rw, op).and_then(|source| Chain::of(rw, source, |_| true, false)) {
+        for chain in inserted(rw, op).map(|source| chains(rw, source)).unwrap_or_default() {
             start_in_destination(rw, &mut dominance, op, &chain);
         }
     }
 }
 
-/// Replaces each `tensor.empty` by a `bufferization.alloc_tensor`.
-pub fn empty_tensors_to_alloc_tensors(rw: &mut Rewriter, root: Op) {
-    for op in all_of::<Empty>(rw, root) {
-        rw.before(op.op());
+/// The chain behind an operand, or else those behind each branch of the conditional that gives it.
+fn chains(ir: &Ir, operand: Use) -> Vec<Chain> {
+    let value = operand.value(ir);
+    let Some(op) = value.defining_op(ir).filter(|op| !op.regions(ir).is_empty() && !is_loop(ir, *op) && tied_init(ir, value).is_none()) else {
+        return Chain::of(ir, operand, |_| true, false).into_iter().collect();
+    };
+    let flows = all_edges(ir, op).into_iter().flat_map(|(source, edge)| edge.flows(ir, op, source));
+    flows.filter(|(_, target)| *target == value).flat_map(|(yielded, _)| chains(ir, yielded)).collect()
+}
+
+/// Replaces each `tensor.empty` by a `bufferization.alloc_tensor`, and folds what that leaves.
+pub fn empty_tensors_to_alloc_tensors(rw: &mut Rewriter, root: Op) -> Result {
+    let mut patterns = PatternSet::default();
+    patterns.add(rw, |rw, op: Empty| {
         let (ty, sizes) = (op.result(rw).ty(rw), Values::from_slice(op.dynamic_sizes(rw)));
         let allocation = AllocTensor::build(rw, ty, &sizes, None, None);
         rw.replace_op_with(op.op(), allocation);
-    }
+        Some(())
+    });
+    apply_patterns(rw, root, &patterns, GreedyOptions::default()).map(drop)
 }

@@ -38,11 +38,13 @@ pub(crate) static PASSES: &[PassDef] = &[
         eliminate_empty_tensors,
         "Compute inserted values straight in their destination"
     ),
-    plain_pass!(
-        "empty-tensor-to-alloc-tensor",
-        empty_tensors_to_alloc_tensors,
-        "Replace tensor.empty by bufferization.alloc_tensor"
-    ),
+    PassDef {
+        name: "empty-tensor-to-alloc-tensor",
+        summary: "Replace tensor.empty by bufferization.alloc_tensor",
+        anchor: None,
+        options: &[],
+        build: |_, _| from_fn(empty_tensors_to_alloc_tensors),
+    },
 ];
 
 /// Turns a module on tensors into one on buffers that frees what it allocates.

@@ -1,6 +1,6 @@
 //! The model for any destination-style op that works on buffers as it does on tensors.
 
-use purlin_interfaces::{tied_init, tied_result};
+use purlin_interfaces::{Subset, tied_init, tied_result};
 use purlin_ir::{Ir, Op, Result, Rewriter, Use, Values};
 
 use crate::{Bufferizable, Buffers, OperandRole, Summaries};
@@ -23,7 +23,11 @@ impl Bufferizable for DestinationModel {
         let reads = (self.reads)(ir, operand);
         let role = tied_result(ir, operand)
             .map_or_else(OperandRole::default, |result| OperandRole::destination(result, reads));
-        OperandRole { reads, elementwise: (self.elementwise)(ir, operand), ..role }
+        let op = operand.user(ir);
+        let subset = op.model::<dyn Subset>(ir).filter(|subset| subset.container(ir, op) == operand);
+        let (part, replacement) = subset.map_or((None, None), |subset| (subset.slice(ir, op), subset.inserted(ir, op)));
+        let (part, replacement) = (part.map(Box::new), replacement.map(|inserted| inserted.value(ir)));
+        OperandRole { reads, part, replacement, elementwise: (self.elementwise)(ir, operand), ..role }
     }
 
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {

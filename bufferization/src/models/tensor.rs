@@ -282,11 +282,6 @@ impl Bufferizable for ReshapeModel {
         };
         let mut state = purlin_ir::OpState::like(rw, op);
         (state.def, state.operands[0], state.result_types[0]) = (def, source, ty);
-        if def == memref::Reshape::DEF {
-            let shape = state.operands[1];
-            let contiguous = emit::contiguous_type(rw, shape.ty(rw), shape.ty(rw).memory_space(rw));
-            state.operands[1] = buffers.convert(rw, shape, contiguous);
-        }
         state.attrs.clear();
         let view = rw.create(state).result(rw, 0);
         buffers.replace(rw, op, &[view])

@@ -58,7 +58,7 @@ impl Bufferizable for InsertModel {
             [result] => OperandRole::destination(*result, !(0..shape.len()).all(is_whole)),
             _ => OperandRole { writes: true, must_be_in_place: true, ..OperandRole::default() },
         };
-        OperandRole { replaces: Some(Box::new(slice)), replacement: Some(op.operand(ir, 0)), ..role }
+        OperandRole { part: Some(Box::new(slice)), replacement: Some(op.operand(ir, 0)), ..role }
     }
 
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {

@@ -1,18 +1,30 @@
 //! Vector transfers work on buffers as they stand.
 
-use purlin_ir::{Context, Ir, Use};
+use purlin_ir::{Context, Ir, Op, Result, Rewriter, Use};
 use purlin_vector::{TransferRead, TransferWrite};
 
-use super::{DestinationModel, Reader};
-use crate::Bufferizable;
+use super::DestinationModel;
+use crate::{Bufferizable, Buffers, OperandRole, Summaries};
 
 pub fn register(ctx: &mut Context) {
     purlin_vector::register(ctx);
-    ctx.attach::<dyn Bufferizable, TransferRead>(&Reader(|_, _, _| Ok(())));
+    ctx.attach::<dyn Bufferizable, TransferRead>(&ReadModel);
     ctx.attach::<dyn Bufferizable, TransferWrite>(&DestinationModel {
         reads: |ir, base| !overwrites_all(ir, base),
         elementwise: |_, _| false,
     });
+}
+
+struct ReadModel;
+
+impl Bufferizable for ReadModel {
+    fn operand_role(&self, ir: &Ir, summaries: &Summaries, operand: Use) -> OperandRole {
+        DestinationModel::CAUTIOUS.operand_role(ir, summaries, operand)
+    }
+
+    fn bufferize(&self, _: &mut Rewriter, _: &mut Buffers, _: Op) -> Result {
+        Ok(())
+    }
 }
 
 fn overwrites_all(ir: &Ir, base: Use) -> bool {

@@ -178,7 +178,7 @@ impl<'a> BufferTypes<'a> {
         {
             self.define(parent, block.arguments(ir))?;
         }
-        block.ops(ir).filter(|op| Function::of(ir, *op).is_none()).try_for_each(|op| self.op(op))
+        block.ops(ir).filter(|op| !self.options.is_own_scope(ir, *op)).try_for_each(|op| self.op(op))
     }
 
     /// Whether a block's arguments become buffers: those of an entry block follow their op, and others their branches.
