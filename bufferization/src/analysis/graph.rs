@@ -257,10 +257,10 @@ impl Builder<'_> {
         let tensor = self.graph.ids.get(&value).copied().unwrap_or_else(|| self.define(value, 0, None));
         let mut role = model.map_or_else(|| unknown_role(ir, op), |model| model.operand_role(ir, self.summaries, at));
         let place = self.graph.tensors[tensor].place;
-        let written = role
-            .replaces
-            .as_ref()
-            .map_or(place, |part| self.graph.places.slice(ir, place, part, role.replacement.unwrap_or(value).ty(ir)));
+        let touched = role
+            .part
+            .take()
+            .map(|part| self.graph.places.slice(ir, place, &part, role.replacement.unwrap_or(value).ty(ir)));
         for (alias, relation) in std::mem::take(&mut role.aliases) {
             self.incoming.entry(alias).or_default().push((id, Some(relation)));
         }

@@ -81,7 +81,9 @@ impl Analysis {
         purlin_ir::on_large_stack(|| {
             let (calls, mut slices) = (CallGraph::new(ir, root), slice_comparer(ir));
             let mut this = Self { scopes: Vec::new(), summaries: Summaries::new(ir, &calls, options) };
-            let is_wanted = |function: &Function| options.nested_modules || function.op() == root || function.op().symbol_scope(ir) == Some(root);
+            let is_wanted = |function: &Function| {
+                options.nested_modules || function.op() == root || function.op().symbol_scope(ir) == Some(root)
+            };
             for group in calls.bottom_up().into_iter().filter(|group| group.iter().all(is_wanted)) {
                 this.analyse_group(ir, &group, calls.is_recursive(&group), options, &mut *slices)?;
             }

@@ -157,7 +157,10 @@ pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) {
 /// The chain behind an operand, or else those behind each branch of the conditional that gives it.
 fn chains(ir: &Ir, operand: Use) -> Vec<Chain> {
     let value = operand.value(ir);
-    let Some(op) = value.defining_op(ir).filter(|op| !op.regions(ir).is_empty() && !is_loop(ir, *op) && tied_init(ir, value).is_none()) else {
+    let Some(op) = value
+        .defining_op(ir)
+        .filter(|op| !op.regions(ir).is_empty() && !is_loop(ir, *op) && tied_init(ir, value).is_none())
+    else {
         return Chain::of(ir, operand, |_| true, false).into_iter().collect();
     };
     let flows = all_edges(ir, op).into_iter().flat_map(|(source, edge)| edge.flows(ir, op, source));
