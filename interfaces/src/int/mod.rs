@@ -41,11 +41,13 @@ pub fn local_range(ir: &Ir, value: Value) -> Option<IntRange> {
 
 /// How many of `lower`, `lower + step`, ... are below `upper`, exactly at any width.
 ///
-/// `None` if the step is not positive, unless the loop is empty anyway, or if the count needs more than 64 bits.
+/// `None` if that depends on an unknown step, or needs more than 64 bits. A step that is not positive is undefined
+/// behaviour, and counts as no trip.
 pub fn count_trips(lower: &ApInt, upper: &ApInt, step: Option<&ApInt>, signed: bool) -> Option<u64> {
-    if if signed { upper.scmp(lower) } else { upper.ucmp(lower) }.is_le() {
+    let is_empty = if signed { upper.scmp(lower) } else { upper.ucmp(lower) }.is_le();
+    if is_empty || step.is_some_and(|step| step.is_zero() || (signed && step.is_negative())) {
         return Some(0);
     }
     // The distance may not fit as a signed number, but always does as an unsigned one.
-    upper.sub(lower).udiv_ceil(step.filter(|step| !signed || step.is_positive())?)?.to_u64()
+    upper.sub(lower).udiv_ceil(step?)?.to_u64()
 }
