@@ -3,6 +3,8 @@
 
 mod applied;
 mod builders;
+mod canonical;
+mod digits;
 mod models;
 mod operand_facts;
 mod ops;
@@ -30,4 +32,6 @@ pub fn register(ctx: &mut Context) {
     models::register(ctx);
     placement::register(ctx);
     ranges::register(ctx);
+    canonical::register(ctx);
+    digits::register(ctx);
 }

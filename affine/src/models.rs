@@ -24,24 +24,16 @@ impl ForModel {
         let into = enters.then(|| RegionEdge::into_region(ir, op.region(ir, 0), operands.clone(), 1));
         into.into_iter().chain(leaves.then(|| RegionEdge::out_of(ir, op, operands))).collect()
     }
-
-    /// The trip count, if the bounds are plain constants. Verifiers ask often, so this composes nothing.
-    fn plain_trip_count(ir: &Ir, op: For) -> Option<i128> {
-        let (lower, upper) =
-            (op.lower_bound_map(ir).as_single_constant()?, op.upper_bound_map(ir).as_single_constant()?);
-        let step = i128::from(op.step(ir).max(1));
-        Some(((i128::from(upper) - i128::from(lower) + step - 1) / step).max(0))
-    }
 }
 
 impl RegionBranch for ForModel {
     fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
-        let trips = Self::plain_trip_count(ir, For(op));
+        let trips = For(op).plain_trip_count(ir);
         Self::edges(ir, op, op.operand_range(ir, 2), [trips != Some(0), trips.is_none_or(|trips| trips == 0)])
     }
 
     fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, _: Known) -> RegionEdges {
-        let repeats = Self::plain_trip_count(ir, For(op)) != Some(1);
+        let repeats = For(op).plain_trip_count(ir) != Some(1);
         Self::edges(ir, op, 0..terminator.operands(ir).len(), [repeats, true])
     }
 }

@@ -5,7 +5,7 @@ use purlin_ir::ops;
 use purlin_ir::property::*;
 use purlin_memref::{CacheKind, Locality, ReadOrWrite};
 
-use crate::syntax::{self, BASIS, GroupSizes, MAP_OPERANDS, Reductions, SUBSCRIPTS, Steps};
+use crate::syntax::{self, BASIS, Flag, GroupSizes, MAP_OPERANDS, Reductions, SUBSCRIPTS, Steps};
 use crate::verify;
 
 ops! {
@@ -122,8 +122,8 @@ ops! {
         -> (linear_index: INDEX = _)
     {
         traits: PURE;
-        properties: (static_basis: I64Array, disjoint: Unit);
-        format: "(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<BASIS>($dynamic_basis, $static_basis)
+        properties: (static_basis: I64Array, disjoint: Flag = false);
+        format: "(`disjoint` `` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<BASIS>($dynamic_basis, $static_basis)
                  attr-dict `:` type($linear_index)";
         verify: verify::linearize;
     }

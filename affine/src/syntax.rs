@@ -17,6 +17,11 @@ use crate::AppliedMap;
 use crate::ops::{For, If, Parallel, Yield};
 
 property_kinds! {
+    /// A keyword that is present or not. The generic form spells its absence as `false`.
+    pub Flag "a unit attribute or false" -> bool,
+        |_, attr| attr.as_bool().or((attr == Attr::UNIT).then_some(true)),
+        |_, is_set| if is_set { Attr::UNIT } else { Attr::FALSE },
+        { parse: |_| Ok(Attr::UNIT), print: |_, _| {} };
     /// How many results of a map belong to each loop.
     pub GroupSizes "a list of i32 elements" -> Shape,
         |ctx, attr| {

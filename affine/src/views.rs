@@ -152,8 +152,17 @@ impl For {
         Some(spans.with_results(spans.map.results().iter().map(|span| span.ceil_div(self.step(ir)))))
     }
 
+    /// The number of iterations, if both bounds are written as constants.
+    pub fn plain_trip_count(self, ir: &Ir) -> Option<u64> {
+        let (lower, upper) = (self.lower_bound_map(ir).as_single_constant()?, self.upper_bound_map(ir).as_single_constant()?);
+        Some(upper.max(lower).abs_diff(lower).div_ceil(self.step(ir).max(1) as u64))
+    }
+
     /// The number of iterations, if it is a constant.
     pub fn trip_count(self, ir: &Ir) -> Option<u64> {
+        if let Some(count) = self.plain_trip_count(ir) {
+            return Some(count);
+        }
         let counts = self.trip_counts(ir)?.evaluate(ir)?;
         Some(counts.into_iter().min()?.max(0) as u64)
     }

@@ -9,6 +9,7 @@ mod indexing;
 mod models;
 mod ops;
 mod packing;
+mod patterns;
 mod structured;
 mod syntax;
 mod verify;
@@ -33,4 +34,5 @@ pub fn register(ctx: &mut Context) {
     ctx.register_ops(ops::structured::OPS);
     ctx.register_ops(ops::other::OPS);
     models::register(ctx);
+    patterns::register(ctx);
 }

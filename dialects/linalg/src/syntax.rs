@@ -5,8 +5,8 @@ use purlin_ir::text::{OpParser, OpPrinter, ParseLists, PrintLists, RegionStyle, 
 use purlin_ir::{Attr, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Values, bail, ensure};
 
 use crate::attrs::IteratorKind;
-use crate::body::{add_implied_body, region_over};
-use crate::ops::{Contraction, Elementwise, Generic};
+use crate::body::{Scalar, add_implied_body, region_over};
+use crate::ops::{Contract, Contraction, Elementwise, Generic};
 use crate::structured::{Form, MEMOIZED_MAPS, Structured, default_maps};
 
 pub fn parse_yield(p: &mut OpParser, state: &mut OpState) -> Result {
@@ -79,12 +79,22 @@ pub fn parse_named(p: &mut OpParser, state: &mut OpState) -> Result {
     if state.def == Elementwise::DEF && !p.at_keyword("kind") {
         return Err(p.expected("'kind'"));
     }
+    if state.def == Contract::DEF && !p.at_keyword("indexing_maps") {
+        return Err(p.error(format!("expected 'indexing_maps', found {}", p.found())));
+    }
     parse_named_property(p, state, "kind")?;
     parse_named_property(p, state, "indexing_maps")?;
     parse_operands(p, state)?;
     p.attr_dict(state)?;
     state.result_types = p.optional_arrow_types()?;
-    add_implied_body(&mut p.rw, state)
+    add_implied_body(&mut p.rw, state).map_err(|error| match state.operands.len() == num_operands(p, state) {
+        true => error,
+        false => error.or_at(p.here()),
+    })
+}
+
+fn num_operands(p: &OpParser, state: &OpState) -> usize {
+    Scalar::of(&p.rw, state.def, |name| state.attr(p.ctx, name)).map_or(0, |scalar| scalar.num_inputs() + 1)
 }
 
 pub fn print_named(p: &mut OpPrinter, op: Op) {

@@ -26,9 +26,12 @@ pub fn structured(ir: &Ir, op: Op) -> Result {
         ensure!(op.attr(ir, MEMOIZED_MAPS) == implied, "has a '{MEMOIZED_MAPS}' that is not the one that it implies");
     }
     maps(ir, view)?;
-    let body = view.body(ir);
-    let elements: Types = operands.iter().map(|operand| indexed_element(ir, operand.ty(ir))).collect();
-    ensure!(ir.types_of(body.arguments(ir)) == elements, "needs a body that takes {}", ir.display_types(&elements));
+    body_arguments(ir, op)
+}
+
+fn body_arguments(ir: &Ir, op: Op) -> Result {
+    let elements: Types = op.operand_types(ir).into_iter().map(|ty| indexed_element(ir, ty)).collect();
+    ensure!(ir.types_of(op.region(ir, 0).arguments(ir)) == elements, "needs a body that takes {}", ir.display_types(&elements));
     Ok(())
 }
 
@@ -155,7 +158,7 @@ fn ranked_shapes(ir: &Ir, op: Op) -> Result<Vec<&[i64]>> {
 pub fn map(ir: &Ir, op: Op) -> Result {
     let shapes = ranked_shapes(ir, op)?;
     ensure!(shapes.iter().all(|shape| *shape == shapes[0]), "needs operands of one shape");
-    Ok(())
+    body_arguments(ir, op)
 }
 
 /// Checks that `narrow` is `wide` without the listed dimensions.
@@ -176,13 +179,7 @@ pub fn reduce(ir: &Ir, op: Op) -> Result {
     let alike = |shapes: &[&[i64]]| shapes.iter().all(|shape| *shape == shapes[0]);
     ensure!(alike(inputs) && alike(inits), "needs inputs of one shape and inits of one shape");
     without_dimensions(inputs[0], dimensions, inits[0])?;
-    let elements: Types = op.operand_types(ir).iter().map(|ty| ty.element(ir)).collect();
-    ensure!(
-        ir.types_of(op.region(ir, 0).arguments(ir)) == elements,
-        "needs a body that takes {}",
-        ir.display_types(&elements)
-    );
-    Ok(())
+    body_arguments(ir, op)
 }
 
 pub fn broadcast(ir: &Ir, op: Op) -> Result {

@@ -1,7 +1,7 @@
 //! The folds.
 
 use purlin_interfaces::{Fold, Folded, Mixed, require};
-use purlin_ir::{Attr, Context, Ir, Op};
+use purlin_ir::{Attr, Context, Ir, Op, SymbolTables, Value};
 use purlin_shaped::sizes::known;
 use purlin_shaped::{conversion_types, fold_rank, folded_index, slice_lists};
 
@@ -35,10 +35,15 @@ fn dim(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     Some(folded_index(ir, given_size(ir, source, dim)?))
 }
 
+/// The elements of the constant global that `buffer` is.
+pub fn constant_contents(ir: &Ir, buffer: Value) -> Option<Attr> {
+    let access = buffer.defined_by::<GetGlobal>(ir)?;
+    let global = SymbolTables::default().lookup(ir, access.0, access.name(ir))?.cast::<Global>(ir)?;
+    global.initial_value(ir).filter(|elements| global.constant(ir) && elements.as_dense(ir).is_some())
+}
+
 fn load_of_splat(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let name = op.operand(ir, 0).defined_by::<GetGlobal>(ir)?.name(ir);
-    let global = purlin_ir::SymbolTables::default().lookup(ir, op, name)?.cast::<Global>(ir)?;
-    let value = global.initial_value(ir).filter(|_| global.constant(ir))?.as_splat(ir)?;
+    let value = constant_contents(ir, op.operand(ir, 0))?.as_splat(ir)?;
     Some(Attr::scalar(ir, op.result(ir, 0).ty(ir), value).into())
 }
 

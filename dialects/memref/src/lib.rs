@@ -13,6 +13,7 @@ mod view_patterns;
 
 pub use atomic::AtomicRmwKind;
 pub use builders::{RESHAPES, given_size, uncast};
+pub use fold::constant_contents;
 pub use ops::*;
 pub use patterns::absorb_memref_casts;
 use purlin_ir::Context;

@@ -1,0 +1,171 @@
+//! The folds and canonical forms of the ops that have maps.
+
+use purlin_interfaces::{Fold, Folded, FoldedResults, PatternSet, require};
+use purlin_ir::affine::{AffineExpr, Flattener};
+use purlin_ir::{Attr, Context, Ir, Op, OpDef, Point, Rewriter, Values};
+use purlin_shaped::folded_index;
+
+use crate::builders::extreme;
+use crate::ops::*;
+use crate::{Access, AppliedMap, Roles};
+
+pub fn register(ctx: &mut Context) {
+    ctx.attach::<dyn Fold, MapOp>(&fold_map);
+    ctx.attach::<dyn Fold, Load>(&load_of_constant);
+    ctx.attach::<dyn Fold, For>(&TrivialLoop);
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        set.add(ctx, simplify_map);
+        set.add(ctx, simplify_subscripts);
+        set.add(ctx, access_through_cast);
+        set.add(ctx, simplify_loop_bounds);
+        set.add(ctx, simplify_parallel_bounds);
+        set.add(ctx, simplify_condition);
+        set.add(ctx, inline_decided_branch);
+        set.add(ctx, remove_empty_else);
+    });
+}
+
+fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
+    let map = MapOp(op).map(ir);
+    if let [result] = map.results()
+        && let Some(variable) = result.as_variable()
+    {
+        return Some(op.operand(ir, variable.operand_index(map.num_dims())).into());
+    }
+    let constant = &mut |variable: purlin_ir::affine::Variable| constants[variable.operand_index(map.num_dims())]?.as_i64(ir);
+    let results = map.results().iter().map(|result| result.evaluate_with(constant)).collect::<Option<_>>()?;
+    Some(folded_index(ir, extreme(op.def(ir), results)?.into()))
+}
+
+fn load_of_constant(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+    let elements = purlin_memref::constant_contents(ir, Access(op).memref(ir))?;
+    let value = elements.as_splat(ir).or_else(|| elements.element_at(ir, &Access(op).subscripts(ir).evaluate(ir)?))?;
+    Some(Attr::scalar(ir, op.result(ir, 0).ty(ir), value).into())
+}
+
+/// Folds a loop that never runs, or whose body only yields.
+struct TrivialLoop;
+
+impl Fold for TrivialLoop {
+    fn fold(&self, ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<FoldedResults> {
+        require(!op.results(ir).is_empty())?;
+        let (op, inits) = (For(op), For(op).inits(ir));
+        let trips = op.plain_trip_count(ir);
+        if trips == Some(0) {
+            return Some(inits.iter().map(|&init| init.into()).collect());
+        }
+        require(op.body(ir).first_op(ir) == Some(op.terminator(ir)))?;
+        let result = |(position, &yielded): (usize, &purlin_ir::Value)| {
+            if !yielded.is_defined_inside(ir, op.0) {
+                return trips.map(|_| yielded.into());
+            }
+            let carried = yielded.position(ir).checked_sub(1)?;
+            (carried == position || trips == Some(1)).then(|| inits[carried].into())
+        };
+        op.terminator(ir).operands(ir).iter().enumerate().map(result).collect()
+    }
+}
+
+fn simplified(ir: &Ir, applied: &AppliedMap) -> AppliedMap {
+    let roles = &mut Roles::default();
+    applied.composed(ir, roles).simplified_by_loops(ir).canonical(ir, roles)
+}
+
+/// Replaces each result of a `min` that is itself a `min` by that one's results, and likewise for `max`.
+fn merge_nested(ir: &Ir, def: &OpDef, applied: AppliedMap) -> AppliedMap {
+    let producer = |result: &AffineExpr| applied.operand(result.as_variable()?).defined_by::<MapOp>(ir).filter(|inner| inner.0.def(ir) == def);
+    let nested: Vec<_> = applied.map.results().iter().filter_map(producer).map(|inner| inner.applied(ir)).collect();
+    let own = applied.with_results(applied.map.results().iter().filter(|result| producer(result).is_none()).cloned());
+    AppliedMap::concat([&own].into_iter().chain(&nested))
+}
+
+/// Drops repeated results, and sorts them by their coefficients if all are linear.
+fn in_canonical_order(applied: AppliedMap) -> AppliedMap {
+    let map = &applied.map;
+    let mut results = Vec::new();
+    for result in map.results() {
+        results.extend((!results.contains(result)).then(|| result.clone()));
+    }
+    let mut flattener = Flattener::new(map.num_dims(), map.num_symbols());
+    if results.iter().all(|result| flattener.flatten(result).is_some()) && flattener.locals().is_empty() {
+        let row = |flat: purlin_ir::affine::FlatExpr| ((0..map.num_inputs()).map(|column| flat.coefficient(column)).collect::<Vec<_>>(), flat.constant);
+        results.sort_by_cached_key(|result| flattener.flatten(result).map(row));
+    }
+    applied.with_results(results)
+}
+
+fn simplify_map(rw: &mut Rewriter, op: MapOp) -> Option<()> {
+    let (old, def) = (op.applied(rw), op.0.def(rw));
+    let new = match def == Apply::DEF {
+        true => simplified(rw, &old),
+        false => in_canonical_order(simplified(rw, &merge_nested(rw, def, old.clone()))),
+    };
+    if def != Apply::DEF && new.map.num_results() == 1 {
+        let value = new.build(rw, Apply::DEF);
+        rw.replace_op(op.0, &[value]);
+    } else {
+        require(new != old)?;
+        op.set_applied(rw, &new);
+        rw.set_discardable_dictionary(op.0, Attr::EMPTY_DICTIONARY);
+    }
+    Some(())
+}
+
+fn simplify_subscripts(rw: &mut Rewriter, access: Access) -> Option<()> {
+    let old = access.subscripts(rw);
+    let new = Some(simplified(rw, &old)).filter(|new| *new != old)?;
+    access.set_subscripts(rw, &new);
+    Some(())
+}
+
+fn access_through_cast(rw: &mut Rewriter, access: Access) -> Option<()> {
+    rw.set_operand(access.0, access.memref_position(rw), purlin_memref::uncast(rw, access.memref(rw))?);
+    Some(())
+}
+
+pub(crate) fn simplify_loop_bounds(rw: &mut Rewriter, op: For) -> Option<()> {
+    let (old, roles) = ([op.lower(rw), op.upper(rw)], &mut Roles::default());
+    let new = [0, 1].map(|side| old[side].composed(rw, roles).without_dominated_results(rw, side == 0).canonical(rw, roles));
+    require(new != old)?;
+    op.set_lower(rw, &new[0]);
+    op.set_upper(rw, &new[1]);
+    Some(())
+}
+
+fn simplify_parallel_bounds(rw: &mut Rewriter, op: Parallel) -> Option<()> {
+    let old = op.joined_bounds(rw);
+    let new = old.each_ref().map(|bounds| bounds.composed(rw, &mut Roles::default()));
+    require(new != old)?;
+    op.set_joined_bounds(rw, &new);
+    Some(())
+}
+
+pub(crate) fn simplify_condition(rw: &mut Rewriter, op: If) -> Option<()> {
+    let (old, roles) = (op.tested(rw), &mut Roles::default());
+    let has_applies = old.operands.iter().any(|operand| operand.defined_by::<Apply>(rw).is_some());
+    let new = if has_applies { old.composed(rw, roles) } else { old.canonical(rw, roles) };
+    require(new != old)?;
+    op.set_tested(rw, &new);
+    Some(())
+}
+
+pub(crate) fn inline_decided_branch(rw: &mut Rewriter, op: If) -> Option<()> {
+    let set = op.condition(rw);
+    let always = matches!(set.constraints(), [only] if only.is_equality && only.expr.as_const() == Some(0));
+    require(always || set.is_canonical_empty())?;
+    let mut results = Values::new();
+    if let Some(block) = op.0.region(rw, usize::from(!always)).first_block(rw) {
+        let terminator = block.terminator(rw)?;
+        results.extend_from_slice(terminator.operands(rw));
+        rw.erase_op(terminator);
+        rw.inline_block(block, Point::Before(op.0), &[]);
+    }
+    rw.replace_op(op.0, &results);
+    Some(())
+}
+
+fn remove_empty_else(rw: &mut Rewriter, op: If) -> Option<()> {
+    require(op.0.results(rw).is_empty() && op.else_region(rw).ops(rw).take(2).count() == 1)?;
+    rw.clear_region(op.else_region(rw));
+    Some(())
+}
