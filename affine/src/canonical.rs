@@ -13,13 +13,15 @@ pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, MapOp>(&fold_map);
     ctx.attach::<dyn Fold, Load>(&load_of_constant);
     ctx.attach::<dyn Fold, For>(&TrivialLoop);
-    PatternSet::register_canonical(ctx, |set, ctx| {
-        set.add(ctx, simplify_map);
-        set.add(ctx, simplify_subscripts);
+    PatternSet::register_folds(ctx, |set, ctx| {
         set.add(ctx, access_through_cast);
         set.add(ctx, simplify_loop_bounds);
         set.add(ctx, simplify_parallel_bounds);
         set.add(ctx, simplify_condition);
+    });
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        set.add(ctx, simplify_map);
+        set.add(ctx, simplify_subscripts);
         set.add(ctx, inline_decided_branch);
         set.add(ctx, remove_empty_else);
     });
@@ -32,7 +34,8 @@ fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     {
         return Some(op.operand(ir, variable.operand_index(map.num_dims())).into());
     }
-    let constant = &mut |variable: purlin_ir::affine::Variable| constants[variable.operand_index(map.num_dims())]?.as_i64(ir);
+    let constant =
+        &mut |variable: purlin_ir::affine::Variable| constants[variable.operand_index(map.num_dims())]?.as_i64(ir);
     let results = map.results().iter().map(|result| result.evaluate_with(constant)).collect::<Option<_>>()?;
     Some(folded_index(ir, extreme(op.def(ir), results)?.into()))
 }
@@ -73,7 +76,9 @@ fn simplified(ir: &Ir, applied: &AppliedMap) -> AppliedMap {
 
 /// Replaces each result of a `min` that is itself a `min` by that one's results, and likewise for `max`.
 fn merge_nested(ir: &Ir, def: &OpDef, applied: AppliedMap) -> AppliedMap {
-    let producer = |result: &AffineExpr| applied.operand(result.as_variable()?).defined_by::<MapOp>(ir).filter(|inner| inner.0.def(ir) == def);
+    let producer = |result: &AffineExpr| {
+        applied.operand(result.as_variable()?).defined_by::<MapOp>(ir).filter(|inner| inner.0.def(ir) == def)
+    };
     let nested: Vec<_> = applied.map.results().iter().filter_map(producer).map(|inner| inner.applied(ir)).collect();
     let own = applied.with_results(applied.map.results().iter().filter(|result| producer(result).is_none()).cloned());
     AppliedMap::concat([&own].into_iter().chain(&nested))
@@ -88,7 +93,9 @@ fn in_canonical_order(applied: AppliedMap) -> AppliedMap {
     }
     let mut flattener = Flattener::new(map.num_dims(), map.num_symbols());
     if results.iter().all(|result| flattener.flatten(result).is_some()) && flattener.locals().is_empty() {
-        let row = |flat: purlin_ir::affine::FlatExpr| ((0..map.num_inputs()).map(|column| flat.coefficient(column)).collect::<Vec<_>>(), flat.constant);
+        let row = |flat: purlin_ir::affine::FlatExpr| {
+            ((0..map.num_inputs()).map(|column| flat.coefficient(column)).collect::<Vec<_>>(), flat.constant)
+        };
         results.sort_by_cached_key(|result| flattener.flatten(result).map(row));
     }
     applied.with_results(results)
@@ -125,7 +132,8 @@ fn access_through_cast(rw: &mut Rewriter, access: Access) -> Option<()> {
 
 pub(crate) fn simplify_loop_bounds(rw: &mut Rewriter, op: For) -> Option<()> {
     let (old, roles) = ([op.lower(rw), op.upper(rw)], &mut Roles::default());
-    let new = [0, 1].map(|side| old[side].composed(rw, roles).without_dominated_results(rw, side == 0).canonical(rw, roles));
+    let new =
+        [0, 1].map(|side| old[side].composed(rw, roles).without_dominated_results(rw, side == 0).canonical(rw, roles));
     require(new != old)?;
     op.set_lower(rw, &new[0]);
     op.set_upper(rw, &new[1]);

@@ -14,8 +14,10 @@ use crate::ops::{DelinearizeIndex, LinearizeIndex};
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, LinearizeIndex>(&fold_linearize);
     ctx.attach::<dyn Fold, DelinearizeIndex>(&FoldDelinearize);
+    PatternSet::register_folds(ctx, |set, ctx| {
+        set.add_for(ctx, &[LinearizeIndex::DEF, DelinearizeIndex::DEF], constant_basis)
+    });
     PatternSet::register_canonical(ctx, |set, ctx| {
-        set.add_for(ctx, &[LinearizeIndex::DEF, DelinearizeIndex::DEF], constant_basis);
         set.add(ctx, cancel_common_tail);
         set.add(ctx, drop_unit_results);
         set.add(ctx, split_last_digit);
@@ -96,7 +98,8 @@ impl Fold for FoldDelinearize {
 
 fn constant_basis(rw: &mut Rewriter, op: Op) -> Option<()> {
     let old = Mixed::join(op.properties(rw)[0]?.as_int_array(rw)?, op.operand_group(rw, 1));
-    let new: MixedList = old.iter().map(|size| size.constant(rw).filter(|&size| size > 0).map_or(*size, Mixed::Static)).collect();
+    let new: MixedList =
+        old.iter().map(|size| size.constant(rw).filter(|&size| size > 0).map_or(*size, Mixed::Static)).collect();
     require(new != old)?;
     let (sizes, operands) = Mixed::split(&new);
     rw.set_property(op, 0, Some(Attr::int_array(rw, Type::I64, &sizes)));
@@ -106,7 +109,10 @@ fn constant_basis(rw: &mut Rewriter, op: Op) -> Option<()> {
 
 /// The digits that a disjoint `linearize_index` made the operand of `op` from.
 fn source_digits(ir: &Ir, op: DelinearizeIndex) -> Option<Vec<Digit>> {
-    op.linear_index(ir).defined_by::<LinearizeIndex>(ir).filter(|source| source.disjoint(ir)).map(|source| source.digits(ir))
+    op.linear_index(ir)
+        .defined_by::<LinearizeIndex>(ir)
+        .filter(|source| source.disjoint(ir))
+        .map(|source| source.digits(ir))
 }
 
 fn cancel_common_tail(rw: &mut Rewriter, op: DelinearizeIndex) -> Option<()> {
@@ -132,7 +138,8 @@ fn drop_unit_results(rw: &mut Rewriter, op: DelinearizeIndex) -> Option<()> {
     require(kept.len() < digits.len())?;
     let zero = Constant::index(rw, 0);
     let mut new = delinearize(rw, op.linear_index(rw), &kept).into_iter();
-    let results: Values = digits.iter().filter_map(|digit| if is_unit(digit) { Some(zero) } else { new.next() }).collect();
+    let results: Values =
+        digits.iter().filter_map(|digit| if is_unit(digit) { Some(zero) } else { new.next() }).collect();
     rw.replace_op(op.0, &results);
     Some(())
 }
@@ -185,7 +192,10 @@ fn merge_delinearized_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()
 /// Drops a leading zero, and each digit of size 1 that must be zero.
 fn drop_zero_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()> {
     let (digits, disjoint) = (op.digits(rw), op.disjoint(rw));
-    let matters = |(position, (value, size)): &(usize, Digit)| match (value.constant_int(rw) == Some(0), *size == Some(Mixed::Static(1))) {
+    let matters = |(position, (value, size)): &(usize, Digit)| match (
+        value.constant_int(rw) == Some(0),
+        *size == Some(Mixed::Static(1)),
+    ) {
         (true, is_unit) => !is_unit && *position > 0,
         (false, is_unit) => !(is_unit && disjoint),
     };

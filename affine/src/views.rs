@@ -154,7 +154,8 @@ impl For {
 
     /// The number of iterations, if both bounds are written as constants.
     pub fn plain_trip_count(self, ir: &Ir) -> Option<u64> {
-        let (lower, upper) = (self.lower_bound_map(ir).as_single_constant()?, self.upper_bound_map(ir).as_single_constant()?);
+        let (lower, upper) =
+            (self.lower_bound_map(ir).as_single_constant()?, self.upper_bound_map(ir).as_single_constant()?);
         Some(upper.max(lower).abs_diff(lower).div_ceil(self.step(ir).max(1) as u64))
     }
 

@@ -21,6 +21,7 @@ pub fn context() -> Context {
     purlin_loops::register(&mut ctx);
     purlin_bufferization::register(&mut ctx);
     ctx.register_pass(&chart::MEMORY_CHART);
+    purlin_transform::register(&mut ctx);
     probes::register(&mut ctx);
     ctx
 }

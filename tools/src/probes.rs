@@ -1,9 +1,14 @@
 //! Ops with which a test file questions an analysis.
 
-use purlin_interfaces::{InferIntRange, IntRange};
+use purlin_interfaces::{InferIntRange, IntRange, MemoryEffects};
 use purlin_ir::constraint::{INDEX, INT_LIKE, TypeConstraint, same};
 use purlin_ir::property::{AnyAttr, Int64, Map, Str, Unit};
-use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Signedness, Type, TypeData, Value};
+use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Rewriter, Signedness, Type, TypeData, Value};
+use purlin_transform::{HANDLE, HandleEffects, HandleKind, OP_HANDLE, Payload, register_handle_type};
+
+/// Handle types that scripts in MLIR's tests use.
+static PROBE_OP_TYPE: ParametricDef = ParametricDef::plain("transform.test_dialect_op");
+static PROBE_PARAM_TYPE: ParametricDef = ParametricDef::plain("transform.test_dialect_param");
 
 const INDEX_OR_SHAPED: TypeConstraint =
     TypeConstraint::new("an index or a shaped value", |ctx, ty| ty == purlin_ir::Type::INDEX || ty.is_shaped(ctx));
@@ -15,7 +20,7 @@ purlin_ir::ops! {
         traits: PURE;
         verify: |ir, op| {
             let (ty, dim) = (ReifyBound(op).var(ir).ty(ir), ReifyBound(op).dim(ir));
-            let is_suitable = dim.map_or(!ty.is_shaped(ir), |dim| (0..ty.rank(ir) as i64).contains(&dim));
+            let is_suitable = dim.map_or(!ty.is_shaped(ir), |_| ty.is_shaped(ir));
             purlin_ir::ensure!(is_suitable, "needs a 'dim' of a shaped value, and none for an index");
             Ok(())
         };
@@ -38,10 +43,23 @@ purlin_ir::ops! {
         properties: (umin: AnyAttr?, umax: AnyAttr?, smin: AnyAttr?, smax: AnyAttr?);
         format: "attr-dict $value `:` type($result)";
     }
+
+    /// Consumes a handle, and does nothing else.
+    op ConsumeOperand "transform.test_consume_operand" (operand: HANDLE, second_operand: OP_HANDLE?) {
+        properties: (allow_repeated_handles: Unit);
+        format: "$operand (`,` $second_operand^)? attr-dict `:` type($operand) (`,` type($second_operand)^)?";
+    }
 }
 
 pub fn register(ctx: &mut Context) {
     ctx.register_ops(OPS);
+    register_handle_type(ctx, &PROBE_OP_TYPE, HandleKind::Op);
+    register_handle_type(ctx, &PROBE_PARAM_TYPE, HandleKind::Param);
+    ctx.attach::<dyn MemoryEffects, ConsumeOperand>(&HandleEffects {
+        consumed: 1,
+        payload: Payload::Modified,
+        prints: false,
+    });
     ctx.attach::<dyn InferIntRange, WithBounds>(&stated_range);
     ctx.attach::<dyn InferIntRange, ReflectBounds>(&Reflection);
 }

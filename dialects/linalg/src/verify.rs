@@ -31,7 +31,11 @@ pub fn structured(ir: &Ir, op: Op) -> Result {
 
 fn body_arguments(ir: &Ir, op: Op) -> Result {
     let elements: Types = op.operand_types(ir).into_iter().map(|ty| indexed_element(ir, ty)).collect();
-    ensure!(ir.types_of(op.region(ir, 0).arguments(ir)) == elements, "needs a body that takes {}", ir.display_types(&elements));
+    ensure!(
+        ir.types_of(op.region(ir, 0).arguments(ir)) == elements,
+        "needs a body that takes {}",
+        ir.display_types(&elements)
+    );
     Ok(())
 }
 

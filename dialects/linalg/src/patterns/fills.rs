@@ -78,11 +78,17 @@ fn insert_pad_into_fill(rw: &mut Rewriter, insert: tensor::InsertSlice) -> Optio
     require(low.len() == slice.sizes.len() && slice.strides.iter().all(|stride| stride.constant(rw) == Some(1)))?;
     let mut dest = insert.dest(rw);
     while let Some(earlier) = dest.defined_by::<tensor::InsertSlice>(rw) {
-        require(purlin_interfaces::CompareSlices::are_disjoint(&mut purlin_interfaces::Syntactic, rw, &earlier.slice(rw), &slice))?;
+        require(purlin_interfaces::CompareSlices::are_disjoint(
+            &mut purlin_interfaces::Syntactic,
+            rw,
+            &earlier.slice(rw),
+            &slice,
+        ))?;
         dest = earlier.dest(rw);
     }
     require(pad.uniform_value(rw)? == filled(rw, dest)?.0)?;
-    let shift = |(&low, &offset): (&Mixed, &Mixed)| apply(rw, AffineExpr::Symbol(0) + AffineExpr::Symbol(1), &[low, offset]);
+    let shift =
+        |(&low, &offset): (&Mixed, &Mixed)| apply(rw, AffineExpr::Symbol(0) + AffineExpr::Symbol(1), &[low, offset]);
     let offsets = low.iter().zip(&slice.offsets).map(shift).collect();
     let inner = Slice::dense(offsets, sizes_of(rw, pad.source(rw)));
     let new = tensor::InsertSlice::of(rw, pad.source(rw), insert.dest(rw), &inner);

@@ -6,15 +6,17 @@ mod packs;
 mod shapes;
 
 use purlin_interfaces::{Fold, Folded, PatternSet};
-use purlin_ir::{Attr, Context, Ir, Op};
+use purlin_ir::{Attr, Context, Ir, Op, OpView};
 use purlin_shaped::{fold_splat_source, folded_index};
 
 use crate::Structured;
-use crate::ops::{Index, Pack, Unpack};
+use crate::ops::{Index, Pack, Softmax, Unpack};
 
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Index>(&index_of_unit_loop);
     ctx.attach_to::<dyn Fold>(&[Pack::DEF, Unpack::DEF], &repacked_splat);
+    let on_buffers = [Structured::DEFS, &[Softmax::DEF]].concat();
+    PatternSet::register_folds(ctx, |set, ctx| set.add_for(ctx, &on_buffers, purlin_memref::absorb_memref_casts));
     PatternSet::register_canonical(ctx, |set, ctx| {
         for add in [moves::add, fills::add, packs::add, shapes::add] {
             add(set, ctx);

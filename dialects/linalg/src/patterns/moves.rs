@@ -23,12 +23,15 @@ fn erase_identity(rw: &mut Rewriter, op: Op) -> Option<()> {
     let maps = view.maps(rw);
     require(maps.iter().all(|map| *map == maps[0]))?;
     drop(maps);
-    let source = |yielded: &Value| (yielded.argument_of(rw) == Some(body)).then(|| op.operand(rw, yielded.position(rw)));
+    let source =
+        |yielded: &Value| (yielded.argument_of(rw) == Some(body)).then(|| op.operand(rw, yielded.position(rw)));
     let sources: Values = view.yielded(rw).iter().map(source).collect::<Option<_>>()?;
     if view.is_on_buffers(rw) || op.is::<CopyElements>(rw) {
         require(!sources.is_empty() && *sources == *view.inits(rw))?;
     }
-    let agree = |(source, result): (&Value, Type)| source.ty(rw).is_tensor(rw) && source.ty(rw).encoding(rw) == result.encoding(rw);
+    let agree = |(source, result): (&Value, Type)| {
+        source.ty(rw).is_tensor(rw) && source.ty(rw).encoding(rw) == result.encoding(rw)
+    };
     require(sources.iter().zip(op.result_types(rw)).all(agree))?;
     tensor::Cast::replace(rw, op, &sources);
     Some(())
@@ -60,7 +63,8 @@ fn transpose_of_broadcast(rw: &mut Rewriter, transpose: Transpose) -> Option<()>
     transpose.input(rw).only_use(rw)?;
     let broadcast = transpose.input(rw).defined_by::<Broadcast>(rw)?;
     let (added, order, input) = (broadcast.dimensions(rw), transpose.permutation(rw), broadcast.input(rw));
-    let moved: Shape = added.iter().filter_map(|dim| order.iter().position(|from| from == dim)).map(|at| at as i64).collect();
+    let moved: Shape =
+        added.iter().filter_map(|dim| order.iter().position(|from| from == dim)).map(|at| at as i64).collect();
     let in_input = |&dim: &i64| dim - added.iter().filter(|&&other| other < dim).count() as i64;
     let permutation: Shape = order.iter().filter(|dim| !added.contains(dim)).map(in_input).collect();
     let sizes = sizes_of(rw, input);

@@ -52,8 +52,16 @@ fn slice_of_unpack(rw: &mut Rewriter, unpack: Unpack) -> Option<()> {
     let extract = unpack.result(rw).only_use(rw)?.user(rw).cast::<tensor::ExtractSlice>(rw)?;
     let (slice, ty, packing) = (extract.slice(rw), extract.result(rw).ty(rw), Packing::of(rw, unpack.0));
     let are_all = |list: &[Mixed], value| list.iter().all(|item| item.constant(rw) == Some(value));
-    require(ty.rank(rw) == slice.sizes.len() && ty.has_static_shape(rw) && are_all(&slice.offsets, 0) && are_all(&slice.strides, 1))?;
-    require(*packing.packed_shape(ty.shape(rw)) == *packing.packed.ty(rw).shape(rw) && packing.packed.ty(rw).has_static_shape(rw))?;
+    require(
+        ty.rank(rw) == slice.sizes.len()
+            && ty.has_static_shape(rw)
+            && are_all(&slice.offsets, 0)
+            && are_all(&slice.strides, 1),
+    )?;
+    require(
+        *packing.packed_shape(ty.shape(rw)) == *packing.packed.ty(rw).shape(rw)
+            && packing.packed.ty(rw).has_static_shape(rw),
+    )?;
     let dest = tensor::ExtractSlice::of(rw, unpack.dest(rw), &slice.folded(rw)).result(rw);
     unpack.set_dest(rw, dest);
     rw.set_type(unpack.result(rw), ty);
@@ -80,7 +88,8 @@ fn share_untiled_sizes(rw: &mut Rewriter, op: Op) -> Option<()> {
     }
     require(plain != shape(rw, packing.plain) || packed != shape(rw, packing.packed))?;
     let shapes = if op.is::<Pack>(rw) { [plain, packed] } else { [packed, plain] };
-    let [source, dest] = [0, 1].map(|at| Cast::to(rw, op.operand(rw, at).ty(rw).with_shape(rw, &shapes[at]), op.operand(rw, at)));
+    let [source, dest] =
+        [0, 1].map(|at| Cast::to(rw, op.operand(rw, at).ty(rw).with_shape(rw, &shapes[at]), op.operand(rw, at)));
     set_tensors(rw, op, source, dest);
     Some(())
 }
@@ -94,7 +103,8 @@ fn absorb_packing_casts(rw: &mut Rewriter, op: Op) -> Option<()> {
     (packing.plain, packing.packed) = if op.is::<Pack>(rw) { (source, dest) } else { (dest, source) };
     let typed = &packing.packed.ty(rw).shape(rw)[packing.outer_dims.len()..];
     packing.tiles.iter_mut().zip(typed).for_each(|(tile, &typed)| *tile = known(typed).map_or(*tile, Mixed::Static));
-    let lacks_padding = op.cast::<Pack>(rw).is_some_and(|pack| pack.padding_value(rw).is_none()) && packing.has_partial_tiles(rw);
+    let lacks_padding =
+        op.cast::<Pack>(rw).is_some_and(|pack| pack.padding_value(rw).is_none()) && packing.has_partial_tiles(rw);
     let implied = packing.packed_shape(packing.plain.ty(rw).shape(rw));
     require(!lacks_padding && purlin_ir::compatible_sizes(&implied, packing.packed.ty(rw).shape(rw)))?;
     let (sizes, operands) = Mixed::split(&packing.tiles);

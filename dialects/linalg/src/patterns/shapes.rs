@@ -11,7 +11,6 @@ use crate::{Structured, indexed_shape};
 
 pub fn add(set: &mut PatternSet, ctx: &Context) {
     let destination_style = [Structured::DEFS, &[Softmax::DEF]].concat();
-    set.add_for(ctx, &destination_style, purlin_memref::absorb_memref_casts);
     set.add(ctx, infer_static_sizes);
     set.add_for(ctx, &destination_style, tensor::absorb_tensor_casts);
     set.add(ctx, cast_of_result);
@@ -30,7 +29,8 @@ fn with_operands(rw: &mut Rewriter, op: Structured, operands: &[Value]) -> Op {
 fn infer_static_sizes(rw: &mut Rewriter, op: Structured) -> Option<()> {
     let old = Values::from_slice(op.0.operands(rw));
     require(!op.is_on_buffers(rw) && old.iter().any(|operand| indexed_shape(rw, operand.ty(rw)).contains(&DYNAMIC)))?;
-    let loops = |map: &&purlin_ir::affine::AffineMap| map.dim_positions().filter(|_| map.is_projected_permutation(false));
+    let loops =
+        |map: &&purlin_ir::affine::AffineMap| map.dim_positions().filter(|_| map.is_projected_permutation(false));
     let loops: Vec<_> = op.maps(rw).iter().map(loops).collect::<Option<_>>()?;
     let mut extents = vec![None; op.num_loops(rw)];
     for (&operand, loops) in old.iter().zip(&loops) {
@@ -39,7 +39,10 @@ fn infer_static_sizes(rw: &mut Rewriter, op: Structured) -> Option<()> {
     }
     let refine = |(&operand, loops): (&Value, &Vec<usize>)| {
         let ty = operand.ty(rw);
-        let sizes = loops.iter().zip(indexed_shape(rw, ty)).map(|(&dim, &size)| known(size).or(extents[dim]).unwrap_or(DYNAMIC));
+        let sizes = loops
+            .iter()
+            .zip(indexed_shape(rw, ty))
+            .map(|(&dim, &size)| known(size).or(extents[dim]).unwrap_or(DYNAMIC));
         if loops.is_empty() { operand } else { Cast::to(rw, ty.with_shape(rw, &sizes.collect::<Shape>()), operand) }
     };
     let new: Values = old.iter().zip(&loops).map(refine).collect();

@@ -16,6 +16,11 @@ pub fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, extract_of_index_cast);
 }
 
+pub fn dim_of_forgetful_cast(rw: &mut Rewriter, dim: Dim) -> Option<()> {
+    dim.set_source(rw, crate::more_static_source(rw, dim.source(rw))?);
+    Some(())
+}
+
 /// A cast, and an op in destination-passing style, keep the sizes of an operand.
 fn dim_of_same_sized(rw: &mut Rewriter, dim: Dim) -> Option<()> {
     let source = dim.source(rw);

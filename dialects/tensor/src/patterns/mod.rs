@@ -11,6 +11,11 @@ use purlin_interfaces::PatternSet;
 use purlin_ir::Context;
 
 pub fn register(ctx: &mut Context) {
+    PatternSet::register_folds(ctx, |set, ctx| {
+        set.add(ctx, elements::dim_of_forgetful_cast);
+        set.add(ctx, reshapes::reshape_of_reshape);
+        set.add(ctx, slices::overwritten_insert);
+    });
     PatternSet::register_canonical(ctx, |set, ctx| {
         for add in [casts::add, elements::add, pads::add, reshapes::add, slices::add] {
             add(set, ctx);

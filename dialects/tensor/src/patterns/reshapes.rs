@@ -13,7 +13,6 @@ pub fn add(set: &mut PatternSet, ctx: &Context) {
     set.add_for(ctx, &regroupings, reshape_of_listed_elements);
     set.add(ctx, expand_of_cast);
     set.add(ctx, collapse_of_cast);
-    set.add(ctx, reshape_of_reshape);
 }
 
 fn compose_reshapes(rw: &mut Rewriter, op: Op) -> Option<()> {
@@ -57,7 +56,7 @@ fn collapse_of_cast(rw: &mut Rewriter, collapse: CollapseShape) -> Option<()> {
     Some(())
 }
 
-fn reshape_of_reshape(rw: &mut Rewriter, outer: Reshape) -> Option<()> {
+pub fn reshape_of_reshape(rw: &mut Rewriter, outer: Reshape) -> Option<()> {
     outer.set_source(rw, outer.source(rw).defined_by::<Reshape>(rw)?.source(rw));
     Some(())
 }

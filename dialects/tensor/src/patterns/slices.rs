@@ -13,7 +13,6 @@ pub fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, constant_extract_operands);
     set.add(ctx, extract_of_cast);
     set.add(ctx, cast_of_extract);
-    set.add(ctx, overwritten_insert);
     set.add(ctx, constant_insert_operands);
     set.add(ctx, insert_of_casts);
 }
@@ -65,7 +64,7 @@ fn cast_of_extract(rw: &mut Rewriter, cast: Cast) -> Option<()> {
     Some(())
 }
 
-fn overwritten_insert(rw: &mut Rewriter, later: InsertSlice) -> Option<()> {
+pub fn overwritten_insert(rw: &mut Rewriter, later: InsertSlice) -> Option<()> {
     let earlier = later.dest(rw).defined_by::<InsertSlice>(rw)?;
     require(earlier.source(rw).ty(rw) == later.source(rw).ty(rw) && earlier.slice(rw) == later.slice(rw))?;
     later.set_dest(rw, earlier.dest(rw));

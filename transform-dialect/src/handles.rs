@@ -1,0 +1,113 @@
+//! The types of handles: to payload ops, to payload values, and to parameters.
+
+use purlin_ir::constraint::TypeConstraint;
+use purlin_ir::text::Token;
+use purlin_ir::{Attr, Context, ParametricDef, Type};
+
+/// What a handle holds a list of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandleKind {
+    /// Payload ops.
+    Op,
+    /// Payload values.
+    Value,
+    /// Attributes.
+    Param,
+}
+
+/// `!transform.any_op`.
+pub static ANY_OP_TYPE: ParametricDef = ParametricDef::plain("transform.any_op");
+/// `!transform.any_value`.
+pub static ANY_VALUE_TYPE: ParametricDef = ParametricDef::plain("transform.any_value");
+/// `!transform.any_param`.
+pub static ANY_PARAM_TYPE: ParametricDef = ParametricDef::plain("transform.any_param");
+/// `!transform.affine_map`, a parameter that holds affine maps.
+pub static AFFINE_MAP_TYPE: ParametricDef = ParametricDef::plain("transform.affine_map");
+/// `!transform.type`, a parameter that holds types.
+pub static TYPE_TYPE: ParametricDef = ParametricDef::plain("transform.type");
+
+/// `!transform.op<"name">`, a handle to ops of one name.
+pub static NAMED_OP_TYPE: ParametricDef = ParametricDef {
+    name: "transform.op",
+    parse: |p| {
+        let (_, name, _) = (p.expect(Token::Less)?, p.string()?, p.expect(Token::Greater)?);
+        Ok([Attr::string(p.ctx, name.as_str(p.ctx))].into_iter().collect())
+    },
+    print: print_parameter,
+};
+
+/// `!transform.param<i64>`, a parameter that holds integers of one type.
+pub static PARAM_TYPE: ParametricDef = ParametricDef {
+    name: "transform.param",
+    parse: |p| {
+        let (_, ty) = (p.expect(Token::Less)?, p.ty()?);
+        if !ty.is_int(p.ctx) || ty.bit_width(p.ctx) > Some(64) {
+            return Err(p.error(format!("expected an integer type of at most 64 bits, found {}", ty.display(p.ctx))));
+        }
+        p.expect(Token::Greater)?;
+        Ok([Attr::of_type(p.ctx, ty)].into_iter().collect())
+    },
+    print: print_parameter,
+};
+
+fn print_parameter(printer: &mut purlin_ir::text::Printer, params: &[Attr]) {
+    printer.write("<");
+    printer.attr(params[0]);
+    printer.write(">");
+}
+
+#[derive(Default)]
+struct HandleTypes(Vec<(&'static ParametricDef, HandleKind)>);
+
+/// Adds a type of handle to a context.
+pub fn register_handle_type(ctx: &mut Context, def: &'static ParametricDef, kind: HandleKind) {
+    ctx.register_type(def);
+    ctx.extension_mut::<HandleTypes>().0.push((def, kind));
+}
+
+pub(crate) fn register(ctx: &mut Context) {
+    register_handle_type(ctx, &ANY_OP_TYPE, HandleKind::Op);
+    register_handle_type(ctx, &NAMED_OP_TYPE, HandleKind::Op);
+    register_handle_type(ctx, &ANY_VALUE_TYPE, HandleKind::Value);
+    for def in [&ANY_PARAM_TYPE, &PARAM_TYPE, &AFFINE_MAP_TYPE, &TYPE_TYPE] {
+        register_handle_type(ctx, def, HandleKind::Param);
+    }
+}
+
+impl HandleKind {
+    /// What handles of this type hold, if it is a type of handle.
+    pub fn of(ctx: &Context, ty: Type) -> Option<Self> {
+        ctx.extension::<HandleTypes>()?.0.iter().find(|(def, _)| ty.params(ctx, def).is_some()).map(|(_, kind)| *kind)
+    }
+}
+
+/// The name that a `!transform.op<"name">` requires.
+pub fn required_op_name(ctx: &Context, ty: Type) -> Option<&str> {
+    ty.params(ctx, &NAMED_OP_TYPE)?[0].as_str(ctx)
+}
+
+/// The integer type of a `!transform.param<type>`.
+pub fn param_element(ctx: &Context, ty: Type) -> Option<Type> {
+    ty.params(ctx, &PARAM_TYPE)?[0].as_type(ctx)
+}
+
+/// Accepts any handle.
+pub const HANDLE: TypeConstraint =
+    TypeConstraint::new("a transform handle", |ctx, ty| HandleKind::of(ctx, ty).is_some());
+/// Accepts a handle to ops.
+pub const OP_HANDLE: TypeConstraint =
+    TypeConstraint::new("a handle to ops", |ctx, ty| HandleKind::of(ctx, ty) == Some(HandleKind::Op));
+/// Accepts a handle to values.
+pub const VALUE_HANDLE: TypeConstraint =
+    TypeConstraint::new("a handle to values", |ctx, ty| HandleKind::of(ctx, ty) == Some(HandleKind::Value));
+/// Accepts a parameter.
+pub const PARAM: TypeConstraint =
+    TypeConstraint::new("a transform parameter", |ctx, ty| HandleKind::of(ctx, ty) == Some(HandleKind::Param));
+/// Accepts a handle to ops or to values.
+pub const PAYLOAD_HANDLE: TypeConstraint = TypeConstraint::new("a handle to ops or values", |ctx, ty| {
+    matches!(HandleKind::of(ctx, ty), Some(HandleKind::Op | HandleKind::Value))
+});
+/// Accepts what can give a number: a parameter, or a handle to ops that produce an index.
+pub const SIZE_HANDLE: TypeConstraint = TypeConstraint::new("a parameter or a handle to ops", |ctx, ty| {
+    matches!(HandleKind::of(ctx, ty), Some(HandleKind::Op | HandleKind::Param))
+});
