@@ -14,7 +14,7 @@ pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Load>(&load_of_constant);
     ctx.attach::<dyn Fold, For>(&TrivialLoop);
     PatternSet::register_folds(ctx, |set, ctx| {
-        set.add(ctx, access_through_cast);
+        set.add_for(ctx, &[Load::DEF, Store::DEF, Prefetch::DEF], access_through_cast);
         set.add(ctx, simplify_loop_bounds);
         set.add(ctx, simplify_parallel_bounds);
         set.add(ctx, simplify_condition);
@@ -125,8 +125,8 @@ fn simplify_subscripts(rw: &mut Rewriter, access: Access) -> Option<()> {
     Some(())
 }
 
-fn access_through_cast(rw: &mut Rewriter, access: Access) -> Option<()> {
-    rw.set_operand(access.0, access.memref_position(rw), purlin_memref::uncast(rw, access.memref(rw))?);
+fn access_through_cast(rw: &mut Rewriter, op: Op) -> Option<()> {
+    rw.set_operand(op, Access(op).memref_position(rw), purlin_memref::uncast(rw, Access(op).memref(rw))?);
     Some(())
 }
 

@@ -126,6 +126,13 @@ pub fn print(p: &mut OpPrinter, op: Op) {
 
 /// Checks the attributes of the arguments and results, and the body against the signature.
 pub fn verify(ir: &Ir, op: Op) -> Result {
+    let is_defined = !op.region(ir, 0).is_empty(ir);
+    ensure!(is_defined || op.visibility(ir) != Visibility::Public, "has no body, so must be 'private' or 'nested'");
+    verify_signature(ir, op)
+}
+
+/// Like [`verify`], but allows a public declaration.
+pub fn verify_signature(ir: &Ir, op: Op) -> Result {
     let (inputs, results) = signature(ir, op);
     for (property, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
         let Some(dictionaries) = op.attr(ir, property).and_then(|all| all.as_array(ir)) else { continue };
@@ -143,7 +150,6 @@ pub fn verify(ir: &Ir, op: Op) -> Result {
         }
     }
     let Some(entry) = op.region(ir, 0).first_block(ir) else {
-        ensure!(op.visibility(ir) != Visibility::Public, "has no body, so must be 'private' or 'nested'");
         return Ok(());
     };
     let found = ir.types_of(entry.arguments(ir));

@@ -172,7 +172,7 @@ pub static PARAM_OPERAND: ParametricDef = ParametricDef {
         }
     },
     print: |p, params| {
-        p.write("<index=");
+        p.write("<index = ");
         p.attr(params[0]);
         p.write(">");
     },
@@ -219,10 +219,12 @@ fn parse_pass_options(p: &mut OpParser, draft: &mut Draft, slots: &[Slot]) -> Re
         num_params += 1;
         Ok(Attr::dialect(p.ctx, &PARAM_OPERAND, &[Attr::int(p.ctx, Type::I64, num_params - 1)]))
     };
-    let mut options = Vec::new();
+    let (at, mut options) = (p.here(), Vec::new());
     p.delimited(Token::LBrace, |p| {
         let (name, _) = (p.keyword_or_string()?, p.expect(Token::Equal)?);
-        ensure!(options.iter().all(|(other, _)| *other != name), "sets the option '{}' twice", name.as_str(p.ctx));
+        if options.iter().any(|(other, _)| *other == name) {
+            return Err(purlin_ir::Diagnostic::error(at, format!("the option '{}' is set twice", name.as_str(p.ctx))));
+        }
         let value = if p.at(Token::LBracket) {
             Attr::array(p.ctx, p.list::<_, Vec<_>>(Token::LBracket, &mut item)?)
         } else {

@@ -69,6 +69,7 @@ pub fn root_arguments(ir: &Ir, op: Op) -> Result {
 
 pub fn sequence_arguments(ir: &Ir, op: Op) -> Result {
     ensure!(Sequence(op).root(ir).is_some() || op.operands(ir).is_empty(), "can have extra operands only after a root");
+    terminator(ir, op.region(ir, 0))?;
     root_arguments(ir, op)
 }
 
@@ -107,16 +108,14 @@ pub fn foreach(ir: &Ir, op: Op) -> Result {
 }
 
 pub fn named_sequence_place(ir: &Ir, op: Op) -> Result {
-    function_syntax::verify(ir, op)?;
+    function_syntax::verify_signature(ir, op)?;
     let is_allowed = op.parent_op(ir).is_none_or(|parent| parent.attr(ir, "transform.with_named_sequence").is_some());
     ensure!(is_allowed, "must be in a module that has the attribute 'transform.with_named_sequence'");
     ensure!(
         !op.ancestors(ir).any(|outer| outer != op && is_transform_op(ir, outer)),
         "cannot be inside a transform op"
     );
-    let is_empty = NamedSequence(op).body(ir).first_block(ir).is_some_and(|block| block.first_op(ir).is_none());
-    ensure!(!is_empty, "needs a body that ends in 'transform.yield'");
-    Ok(())
+    NamedSequence(op).body(ir).first_block(ir).map_or(Ok(()), |_| terminator(ir, op.region(ir, 0)).map(drop))
 }
 
 /// Checks the marks on the arguments. Each needs one if the sequence `is_called` or has no body.
@@ -133,7 +132,7 @@ fn marks(ir: &Ir, sequence: Function, is_called: bool) -> Result {
             }
             _ => continue,
         };
-        return Err(sequence.op().error(ir, format!("has an argument {position} that {problem}")));
+        bail!("needs marks that suit @{}, whose argument {position} {problem}", sequence.name(ir));
     }
     Ok(())
 }
@@ -151,13 +150,13 @@ pub fn named_sequence(ir: &Ir, op: Op) -> Result {
     marks(ir, sequence, false)
 }
 
-pub fn no_recursion(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Result {
-    let (mut pending, mut seen) = (vec![op], FxHashSet::default());
+/// Checks that running `callee` does not lead back to the include `op`.
+fn no_recursion(ir: &Ir, op: Op, callee: Op, symbols: &mut SymbolTables) -> Result {
+    let (mut pending, mut seen) = (vec![callee], FxHashSet::from_iter([callee]));
     while let Some(sequence) = pending.pop() {
         for include in sequence.walk(ir).filter_map(|nested| nested.cast::<Include>(ir)) {
-            let callee = symbols.resolve(ir, include.0, include.target(ir));
-            ensure!(callee != Some(op), "includes itself, directly or through other sequences");
-            pending.extend(callee.filter(|&callee| seen.insert(callee)));
+            ensure!(include.0 != op, "leads back to itself, and named sequences may not be recursive");
+            pending.extend(symbols.resolve(ir, include.0, include.target(ir)).filter(|&next| seen.insert(next)));
         }
     }
     Ok(())
@@ -176,6 +175,7 @@ pub fn include(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Result {
     let wanted = callee.types(ir, Side::Arguments);
     ensure!(*op.operand_types(ir) == *wanted, "needs operands of types {}", ir.display_types(wanted));
     same_kinds(ir, ("its results", &op.result_types(ir)), ("the sequence's", callee.types(ir, Side::Results)))?;
+    no_recursion(ir, op, callee.op(), symbols)?;
     marks(ir, callee, true)
 }
 

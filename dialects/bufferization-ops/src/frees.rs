@@ -120,6 +120,7 @@ fn redundant_clone(rw: &mut Rewriter, clone: CloneBuffer) -> Option<()> {
     require(frees[0].zip(frees[1]).is_none_or(|(a, b)| a.parent_block(rw) != b.parent_block(rw)))?;
     let redundant =
         frees.into_iter().flatten().find(|free| free.parent_block(rw) == block && clone.0.is_before(rw, *free))?;
+    require(redundant.results(rw).is_empty())?;
     // An earlier free of anything might be that of an alias of the source.
     let mut between = std::iter::successors(clone.0.next(rw), |op| op.next(rw)).take_while(|&op| op != redundant);
     let frees_something =

@@ -146,7 +146,7 @@ pub fn contract(ir: &Ir, op: Op) -> Result {
     let maps = contraction_maps(ir, op)?;
     for dim in 0..maps[0].num_dims() {
         let [lhs, rhs, output] = maps.map(|map| map.result_of_dim(dim).is_some());
-        ensure!(if output { lhs || rhs } else { lhs && rhs }, "needs loop {dim} to index at least two operands");
+        ensure!(output || (lhs && rhs), "needs loop {dim} to index the output or both inputs");
     }
     ensure!(maps[2].num_results() < maps[2].num_dims(), "needs at least one dimension to sum over");
     Ok(())

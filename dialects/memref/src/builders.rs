@@ -31,8 +31,7 @@ pub fn given_size(ir: &Ir, memref: Value, dim: usize) -> Option<Mixed> {
     let producer = memref.defining_op(ir)?;
     let sizes = (producer.cast::<Allocation>(ir).map(|allocation| allocation.sizes(ir)))
         .or_else(|| producer.cast::<View>(ir).map(|view| Mixed::join(shape, view.sizes(ir))))
-        .or_else(|| producer.cast::<SubView>(ir).map(|view| view.result_sizes(ir)))
-        .or_else(|| producer.cast::<ReinterpretCast>(ir).map(|view| view.layout(ir).sizes))?;
+        .or_else(|| producer.cast::<SubView>(ir).map(|view| view.result_sizes(ir)))?;
     Some(sizes[dim])
 }
 

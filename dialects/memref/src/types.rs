@@ -1,8 +1,8 @@
 //! The types of views.
 
 use purlin_ir::{Attr, Context, DYNAMIC, Shape, Type, Types, dynamic_add, dynamic_mul};
-use purlin_shaped::Reassociation;
 use purlin_shaped::sizes::{compatible, dropped_units, without_dropped};
+use purlin_shaped::{Reassociation, has_identity_layout};
 
 /// A memref with the element type and memory space of `like`, and the identity layout.
 pub fn contiguous(ctx: &Context, like: Type, shape: &[i64]) -> Type {
@@ -67,7 +67,7 @@ pub(crate) fn dropped_dims(ctx: &Context, full: Type, reduced: Type) -> Option<V
 
 /// The type of `source` expanded to `shape`.
 pub fn expanded(ctx: &Context, source: Type, shape: &[i64], groups: &Reassociation) -> Type {
-    if source.layout(ctx).is_none() {
+    if has_identity_layout(ctx, source) {
         return contiguous(ctx, source, shape);
     }
     let (source_strides, offset) = layout_of(ctx, source);
@@ -84,7 +84,7 @@ pub fn expanded(ctx: &Context, source: Type, shape: &[i64], groups: &Reassociati
 /// The type of `source` collapsed, or `None` if a group is known not to be contiguous.
 pub fn collapsed(ctx: &Context, source: Type, groups: &Reassociation) -> Option<Type> {
     let shape = groups.collapse(source.shape(ctx));
-    if source.layout(ctx).is_none() {
+    if has_identity_layout(ctx, source) {
         return Some(contiguous(ctx, source, &shape));
     }
     let (strides, offset) = collapsed_layout(ctx, source, groups, compatible)?;
@@ -93,7 +93,7 @@ pub fn collapsed(ctx: &Context, source: Type, groups: &Reassociation) -> Option<
 
 /// Whether every group of `source` is known to be contiguous, so that collapsing needs no copy.
 pub fn is_collapsible(ctx: &Context, source: Type, groups: &Reassociation) -> bool {
-    source.layout(ctx).is_none() || collapsed_layout(ctx, source, groups, |a, b| a == b && a != DYNAMIC).is_some()
+    has_identity_layout(ctx, source) || collapsed_layout(ctx, source, groups, |a, b| a == b && a != DYNAMIC).is_some()
 }
 
 /// `agree` compares the stride that a dimension has with the one that contiguity needs.

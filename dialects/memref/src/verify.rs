@@ -15,7 +15,7 @@ fn same_space(ir: &Ir, from: Type, to: Type) -> Result {
 }
 
 fn identity_layouts(ir: &Ir, types: [Type; 2]) -> Result {
-    match types.iter().find(|ty| ty.layout(ir).is_some()) {
+    match types.iter().find(|&&ty| !purlin_shaped::has_identity_layout(ir, ty)) {
         Some(ty) => bail!("needs the identity layout, found {}", ty.display(ir)),
         None => Ok(()),
     }

@@ -13,7 +13,7 @@ use purlin_interfaces::{Folded, IntRange};
 use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::number::ApInt;
 use purlin_ir::property::array_of;
-use purlin_ir::{Attr, DYNAMIC, Ir, Op, Type, Value};
+use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type, Value};
 pub use reassociation::Reassociation;
 pub use slice::{SliceLists, build_slice_op, folded_slice, slice_lists, slice_of, static_parts};
 
@@ -64,4 +64,10 @@ pub fn dim_range(ir: &Ir, op: Op, operands: &[Option<IntRange>]) -> Option<IntRa
     let ranges =
         sizes.map(|(&size, _)| if size == DYNAMIC { any_size.clone() } else { IntRange::of_indices(size, size) });
     Some(ranges.reduce(|all, next| all.union(&next)).unwrap_or(any_size))
+}
+
+/// Whether a type has no layout, or spells the identity layout of rank 1 as `strided<[1]>`.
+pub fn has_identity_layout(ctx: &Context, ty: Type) -> bool {
+    ty.layout(ctx)
+        .is_none_or(|layout| matches!(layout.data(ctx), AttrData::Strided { strides, offset: 0 } if strides[..] == [1]))
 }

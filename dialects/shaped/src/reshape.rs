@@ -4,7 +4,7 @@ use purlin_interfaces::{Folded, Mixed, MixedList, require};
 use purlin_ir::{Attr, Ir, Op, OpDef, OpState, Rewriter, Type, Value};
 
 use crate::sizes::count_dynamic;
-use crate::{Reassociation, conversion_types};
+use crate::{Reassociation, conversion_types, has_identity_layout};
 
 /// One dialect's reshape ops. An expansion's properties are its reassociation and its static output shape.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ impl Reshapes {
     pub fn compose(&self, rw: &mut Rewriter, op: Op) -> Option<()> {
         let inner = self.producer(rw, op)?;
         let (source, to) = (inner.operand(rw, 0), op.result(rw, 0).ty(rw));
-        require([source.ty(rw), op.operand(rw, 0).ty(rw), to].iter().all(|ty| ty.layout(rw).is_none()))?;
+        require([source.ty(rw), op.operand(rw, 0).ty(rw), to].iter().all(|&ty| has_identity_layout(rw, ty)))?;
         let (first, second) = (groups_of(rw, inner), groups_of(rw, op));
         let (from_shape, to_shape) = (source.ty(rw).shape(rw), to.shape(rw));
         let order = from_shape.len().cmp(&to_shape.len());

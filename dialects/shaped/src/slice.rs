@@ -1,7 +1,7 @@
 //! Ops that hold a slice. Their last three operand groups and first three properties are its offsets, sizes and strides.
 
 use purlin_interfaces::{Mixed, MixedList, Slice};
-use purlin_ir::{Attr, Ir, Op, OpDef, OpState, Rewriter, Shape, Type, Value};
+use purlin_ir::{Attr, DYNAMIC, Ir, Op, OpDef, OpState, Rewriter, Shape, Type, Value};
 
 /// The constant parts of a slice's offsets, sizes and strides, each beside its operands.
 pub type SliceLists<'a> = [(&'a [i64], &'a [Value]); 3];
@@ -50,12 +50,12 @@ pub fn build_slice_op(
 pub fn folded_slice(ir: &Ir, op: Op, shape: &[i64]) -> Option<Slice> {
     let operands = slice_lists(ir, op).into_iter().flat_map(|list| list.1);
     operands.into_iter().find(|operand| operand.constant_int(ir).is_some())?;
-    let fold = |list: &[Mixed], least: i64| -> MixedList {
-        list.iter().map(|item| item.constant(ir).filter(|&value| value >= least).map_or(*item, Mixed::Static)).collect()
+    let fold = |list: &[Mixed], is_valid: fn(&i64) -> bool| -> MixedList {
+        list.iter().map(|item| item.constant(ir).filter(is_valid).map_or(*item, Mixed::Static)).collect()
     };
     let old = slice_of(ir, op);
-    let new =
-        Slice { offsets: fold(&old.offsets, 0), sizes: fold(&old.sizes, 0), strides: fold(&old.strides, -i64::MAX) };
+    let [offsets, sizes] = [&old.offsets, &old.sizes].map(|list| fold(list, |&index| index >= 0));
+    let new = Slice { offsets, sizes, strides: fold(&old.strides, |&stride| stride != 0 && stride != DYNAMIC) };
     let [offsets, sizes, strides] = static_parts(&new);
     (new != old && crate::verify::slice_in_bounds(shape, &offsets, &sizes, &strides).is_ok()).then_some(new)
 }

@@ -22,6 +22,7 @@ ops! {
         terminator: Yield::DEF;
         format: "custom<SEQUENCE_OPERANDS>($root, type($root), $extra_bindings, type($extra_bindings))
                  (`->` type($results)^)? `failures` `(` $failure_propagation_mode `)` attr-dict-with-keyword $body";
+        default_dialect: "transform";
         verify: verify::sequence_arguments;
         verify_regions: verify::sequence;
     }
@@ -38,7 +39,6 @@ ops! {
         print: function_syntax::print;
         verify: verify::named_sequence_place;
         verify_regions: verify::named_sequence;
-        verify_symbols: verify::no_recursion;
     }
 
     /// Runs a named sequence.

@@ -181,7 +181,11 @@ impl OpPrinter<'_> {
         self.value(argument);
         self.write(": ");
         self.printer.ty(argument.ty(self.ir));
-        self.attr_entries(attrs);
+        // As in MLIR, an attribute gets no alias for being on an argument.
+        if !attrs.is_empty() {
+            self.write(" ");
+            self.printer.without_new_aliases(|p| p.dictionary_entries(attrs));
+        }
         self.argument_location(argument);
     }
 
