@@ -1,0 +1,93 @@
+//! Whether one outcome is allowed in place of another, and in words how it is not.
+
+use purlin_ir::Ir;
+use purlin_ir::number::Scalar;
+
+use super::trial::Outcome;
+use crate::print::spell;
+use crate::{Datum, Event};
+
+/// Passes may reassociate floats where flags or reductions allow it.
+const TOLERANCE: f64 = 1e-5;
+
+fn describe(datum: &Datum) -> String {
+    const SHOWN: usize = 8;
+    match datum {
+        Datum::Scalar(scalar) => spell(scalar, true),
+        Datum::Undefined(_) => "undefined".to_owned(),
+        Datum::Array(array) => {
+            let more = if array.elements.len() > SHOWN { ", ..." } else { "" };
+            format!("{:?} of [{}{more}]", array.shape, describe_all(&array.elements[..array.elements.len().min(SHOWN)]))
+        }
+        Datum::Buffer(_) => "a buffer".to_owned(),
+        Datum::Function(_) | Datum::Opaque(_) => "an opaque value".to_owned(),
+    }
+}
+
+pub(super) fn describe_all(data: &[Datum]) -> String {
+    data.iter().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+/// How `after` differs from `before`, in words that follow the name of the value.
+fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
+    let agree = match (before, after) {
+        (Datum::Undefined(_), _) | (Datum::Buffer(_), Datum::Buffer(_)) | (Datum::Function(_), Datum::Function(_)) => true,
+        (Datum::Scalar(Scalar::Float(a)), Datum::Scalar(Scalar::Float(b))) => {
+            let (a, b) = (a.to_f64(), b.to_f64());
+            a == b || a.is_nan() && b.is_nan() || (a - b).is_finite() && (a - b).abs() <= TOLERANCE * a.abs().max(b.abs())
+        }
+        (Datum::Scalar(a), Datum::Scalar(b)) => a == b,
+        (Datum::Opaque(a), Datum::Opaque(b)) => a == b,
+        (Datum::Array(a), Datum::Array(b)) if a.shape == b.shape => {
+            let mut pairs = a.elements.iter().zip(&b.elements).enumerate();
+            return pairs.find_map(|(position, (a, b))| Some(format!("at element {position} {}", mismatch(a, b)?)));
+        }
+        (Datum::Array(a), Datum::Undefined(_)) => a.elements.iter().all(|element| matches!(element, Datum::Undefined(_))),
+        _ => false,
+    };
+    (!agree).then(|| format!("was {} and is now {}", describe(before), describe(after)))
+}
+
+fn first_mismatch(what: &str, before: &[Datum], after: &[Datum]) -> Option<String> {
+    before.iter().zip(after).enumerate().find_map(|(position, (a, b))| Some(format!("{what} #{position} {}", mismatch(a, b)?)))
+}
+
+/// The first way in which `after` is not allowed. `is_visible` picks the arguments whose final contents count.
+pub(super) fn difference(ir: &Ir, before: &Outcome, after: &Outcome, is_visible: impl Fn(usize) -> bool) -> Option<String> {
+    let argument = |position: usize| match (&before.arguments_after[position], &after.arguments_after[position]) {
+        (Some(old), Some(new)) => Some(format!("what is left in argument #{position} {}", mismatch(old, new)?)),
+        _ => None,
+    };
+    let global = |(name, old): &(purlin_ir::Name, Datum)| {
+        let (_, new) = after.globals.iter().find(|(other, _)| other == name)?;
+        Some(format!("what is left in @{} {}", name.as_str(ir), mismatch(old, new)?))
+    };
+    first_mismatch("result", &before.results, &after.results)
+        .or_else(|| output(&before.printed, &after.printed))
+        .or_else(|| events(ir, &before.events, &after.events))
+        .or_else(|| (0..before.arguments.len()).filter(|position| is_visible(*position)).find_map(argument))
+        .or_else(|| before.globals.iter().find_map(global))
+}
+
+fn output(before: &str, after: &str) -> Option<String> {
+    let lines = |text| str::split(text, '\n').map(Some).chain([None]);
+    let (number, (old, new)) = lines(before).zip(lines(after)).enumerate().find(|(_, (old, new))| old != new)?;
+    Some(format!("line {} of the output was {:?} and is now {:?}", number + 1, old.unwrap_or_default(), new.unwrap_or_default()))
+}
+
+/// Calls keep their order. Unknown ops need only all happen, since loop transformations reorder them.
+fn events(ir: &Ir, before: &[Event], after: &[Event]) -> Option<String> {
+    let [before, after] = [before, after].map(|events| {
+        let mut ordered: Vec<&Event> = events.iter().collect();
+        ordered.sort_by_key(|event| (!event.is_call).then_some(event.digest));
+        ordered
+    });
+    let changed = before.iter().zip(&after).find_map(|(old, new)| {
+        let name = old.name.as_str(ir);
+        match old.name == new.name && old.operands.len() == new.operands.len() {
+            true => first_mismatch(&format!("in a use of '{name}', operand"), &old.operands, &new.operands),
+            false => Some(format!("it used '{name}' where it now uses '{}'", new.name.as_str(ir))),
+        }
+    });
+    changed.or_else(|| (before.len() != after.len()).then(|| format!("it used {} unknown calls and ops, and now {}", before.len(), after.len())))
+}

@@ -1,0 +1,329 @@
+//! The machine: values, control flow and calls, and the budget that ends a runaway program.
+
+use purlin_interfaces::{Branch, Call, Callee, Function};
+use purlin_ir::number::{ApInt, Scalar};
+use purlin_ir::{Attr, Block, Diagnostic, Ir, Op, Region, SideTable, SymbolTables, Traits, Use, Value};
+use rustc_hash::FxHashMap;
+
+use crate::foreign::World;
+use crate::memory::Memory;
+use crate::race::Races;
+use crate::{Data, Datum, Place};
+
+/// Why a run ended early.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    /// The program did something that has no meaning.
+    Undefined(Diagnostic),
+    /// The machine does not know what an op means.
+    Unsupported(Diagnostic),
+    /// The program needs more steps or memory than the [`Budget`] allows.
+    OverBudget(Diagnostic),
+}
+
+impl From<Stop> for Diagnostic {
+    fn from(stop: Stop) -> Self {
+        let (Stop::Undefined(diagnostic) | Stop::Unsupported(diagnostic) | Stop::OverBudget(diagnostic)) = stop;
+        diagnostic
+    }
+}
+
+/// The outcome of running something.
+pub type Run<T = ()> = Result<T, Stop>;
+
+/// What an op means. Any `fn(&mut Machine, Op) -> Run<Data>` is a model.
+pub trait Execute: Sync {
+    /// Runs the op, and returns its results. A terminator with no successors is read by its parent, and is not run.
+    fn execute(&self, machine: &mut Machine, op: Op) -> Run<Data>;
+}
+
+purlin_interfaces::interface!(Execute);
+
+impl<F: Fn(&mut Machine, Op) -> Run<Data> + Sync> Execute for F {
+    fn execute(&self, machine: &mut Machine, op: Op) -> Run<Data> {
+        self(machine, op)
+    }
+}
+
+/// The most that a run may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Ops that run, and elements that are made or moved.
+    pub steps: u64,
+    /// Elements in all live buffers, and in any one tensor.
+    pub elements: u64,
+}
+
+/// How control left a region.
+pub struct Exit {
+    /// The terminator.
+    pub op: Op,
+    /// Its operands.
+    pub operands: Data,
+}
+
+/// Regions and calls, counted together. The large stack has room for this many.
+const MOST_DEPTH: usize = 8192;
+
+/// Runs the functions of one module. Call it inside [`purlin_ir::on_large_stack`].
+pub struct Machine<'a> {
+    /// The IR that runs.
+    pub ir: &'a Ir,
+    /// The op that is running, which errors point at.
+    pub(crate) current: Op,
+    values: SideTable<Value, Datum>,
+    pub(crate) budget: Budget,
+    pub(crate) steps: u64,
+    depth: usize,
+    /// How many calls of each function are open.
+    open_calls: FxHashMap<Op, u32>,
+    last_uses: FxHashMap<Use, bool>,
+    pub(crate) symbols: SymbolTables,
+    pub(crate) memory: Memory,
+    pub(crate) races: Races,
+    pub(crate) world: World<'a>,
+}
+
+/// Running.
+impl<'a> Machine<'a> {
+    /// A machine for the ops in `root`.
+    pub fn new(ir: &'a Ir, root: Op, budget: Budget) -> Self {
+        let (values, open_calls, last_uses, symbols, memory, races, world) = Default::default();
+        Self { ir, current: root, values, budget, steps: 0, depth: 0, open_calls, last_uses, symbols, memory, races, world }
+    }
+
+    /// Forgets all memory and output, for a new run.
+    pub fn restart(&mut self, budget: Budget) {
+        (self.memory, self.races, self.world, self.open_calls) = Default::default();
+        (self.budget, self.steps, self.depth) = (budget, 0, 0);
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Takes steps from the budget.
+    #[inline]
+    pub fn spend(&mut self, steps: u64) -> Run {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > self.budget.steps {
+            return Err(self.over_budget(format_args!("is still running after {} steps", self.budget.steps)));
+        }
+        Ok(())
+    }
+
+    /// Calls a function. One with no body is a call to the world outside.
+    pub fn call(&mut self, function: Function, arguments: Data) -> Run<Data> {
+        let ir = self.ir;
+        let Some(body) = function.body(ir) else { return self.call_external(function, arguments) };
+        let open = self.open_calls.entry(function.op()).or_default();
+        *open += 1;
+        // Each value has one slot, so a call that re-enters a function puts the outer call's values aside.
+        let mut outer = Vec::new();
+        if *open > 1 {
+            let defined = function.op().walk(ir).flat_map(|op| op.results(ir).iter().chain(op.blocks(ir).flat_map(|b| b.arguments(ir))));
+            outer.extend(defined.map(|&value| (value, std::mem::take(&mut self.values[value]))));
+            self.spend(outer.len() as u64 / 8)?;
+        }
+        let exit = self.in_stack_frame(|machine| machine.run_region(body, arguments))?;
+        outer.into_iter().for_each(|(value, datum)| self.values[value] = datum);
+        self.open_calls.entry(function.op()).and_modify(|open| *open -= 1);
+        if exit.op.has(ir, Traits::RETURN_LIKE) {
+            return Ok(exit.operands);
+        }
+        // An unknown terminator may return anything.
+        self.current = exit.op;
+        self.observe(exit.op.interned_name(ir), false, &exit.operands, function.types(ir, purlin_interfaces::Side::Results))
+    }
+
+    /// Runs a region from its entry block until control leaves it.
+    pub fn run_region(&mut self, region: Region, mut arguments: Data) -> Run<Exit> {
+        let (ir, around) = (self.ir, self.current);
+        let mut block = region.first_block(ir).ok_or_else(|| self.unsupported("has an empty region"))?;
+        self.depth += 1;
+        if self.depth > MOST_DEPTH {
+            return Err(self.over_budget(format_args!("is more than {MOST_DEPTH} calls and regions deep")));
+        }
+        loop {
+            let last = self.run_block(block, arguments)?;
+            if last.successors(ir).is_empty() {
+                let is_known = last.is_registered(ir) || region.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some());
+                if let Some(model) = last.model::<dyn Execute>(ir) {
+                    model.execute(self, last)?;
+                } else if !is_known {
+                    return Err(self.unsupported("is an unknown terminator"));
+                }
+                let exit = Exit { op: last, operands: self.take_operands(last) };
+                (self.current, self.depth) = (around, self.depth - 1);
+                return Ok(exit);
+            }
+            (block, arguments) = self.branch(last)?;
+        }
+    }
+
+    /// Runs all but the last op, and returns that.
+    fn run_block(&mut self, block: Block, arguments: Data) -> Run<Op> {
+        let ir = self.ir;
+        block.arguments(ir).iter().zip(arguments).for_each(|(argument, datum)| self.values[*argument] = datum);
+        let mut op = block.first_op(ir).ok_or_else(|| self.unsupported("has an empty block"))?;
+        loop {
+            self.current = op;
+            self.spend(1)?;
+            let Some(next) = op.next(ir) else { return Ok(op) };
+            let results = self.execute(op)?;
+            op.results(ir).iter().zip(results).for_each(|(result, datum)| self.values[*result] = datum);
+            op = next;
+        }
+    }
+
+    fn execute(&mut self, op: Op) -> Run<Data> {
+        let ir = self.ir;
+        if let Some(model) = op.model::<dyn Execute>(ir) {
+            model.execute(self, op)
+        } else if let Some(function) = op.model::<dyn purlin_interfaces::ScalarFunction>(ir) {
+            self.apply(op, function)
+        } else if let Some(value) = op.constant(ir) {
+            Ok([self.constant(value, op.result(ir, 0).ty(ir))?].into_iter().collect())
+        } else if let Some(call) = op.model::<dyn Call>(ir) {
+            let callee = match call.callee(ir, op) {
+                Callee::Symbol(reference) => self.symbols.resolve(ir, op, reference),
+                Callee::Value(value) => if let Datum::Function(callee) = self.get(value) { Some(*callee) } else { None },
+            };
+            let callee = callee.and_then(|callee| Function::of(ir, callee)).ok_or_else(|| self.unsupported("calls an unknown function"))?;
+            let arguments = call.arguments(ir, op).map(|position| self.take(op.operand_use(ir, position))).collect();
+            self.call(callee, arguments)
+        } else if op.is_registered(ir) || !op.regions(ir).is_empty() {
+            Err(self.unsupported("has no model of the Execute interface"))
+        } else {
+            let operands = self.take_operands(op);
+            self.observe(op.interned_name(ir), false, &operands, &op.result_types(ir))
+        }
+    }
+
+    fn branch(&mut self, op: Op) -> Run<(Block, Data)> {
+        let ir = self.ir;
+        let model = op.model::<dyn Branch>(ir).ok_or_else(|| self.unsupported("has no model of the Branch interface"))?;
+        let known = |value: Value| match self.get(value).as_scalar()? {
+            Scalar::Int(bit) if value.ty(ir) == purlin_ir::Type::I1 => Some(Attr::bool(!bit.is_zero())),
+            scalar => Some(Attr::scalar(ir, value.ty(ir), scalar.clone())),
+        };
+        let taken = model.taken(ir, op, &known).or((op.successors(ir).len() == 1).then_some(0));
+        let taken = taken.ok_or_else(|| self.not_a_number(self.get(op.operand(ir, 0))))?;
+        let arguments = op.operands(ir)[model.forwarded(ir, op, taken)].iter().map(|value| self.get(*value).clone()).collect();
+        Ok((op.successors(ir)[taken], arguments))
+    }
+
+    /// Runs `body`, and then ends the stack allocations that it made.
+    pub fn in_stack_frame<T>(&mut self, body: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
+        let mark = self.memory.stack.len();
+        let result = body(self)?;
+        for allocation in self.memory.stack.split_off(mark) {
+            self.release(allocation, Place::Stack);
+        }
+        Ok(result)
+    }
+}
+
+/// Values.
+impl Machine<'_> {
+    /// What a value holds.
+    #[inline]
+    pub fn get(&self, value: Value) -> &Datum {
+        &self.values[value]
+    }
+
+    /// Sets what a value holds.
+    pub fn set(&mut self, value: Value, datum: Datum) {
+        self.values[value] = datum;
+    }
+
+    /// An operand's datum. At its last use it is moved, so that updating a tensor in a chain copies nothing.
+    pub fn take(&mut self, operand: Use) -> Datum {
+        let (ir, value) = (self.ir, operand.value(self.ir));
+        let is_last = || {
+            let (user, block) = (operand.user(ir), operand.user(ir).parent_block(ir));
+            let is_earlier = |other: Use| block.and_then(|b| b.ancestor_of(ir, other.user(ir))).is_some_and(|op| op.is_before(ir, user));
+            value.parent_block(ir) == block && value.uses(ir).all(|other| other == operand || is_earlier(other))
+        };
+        match self.values[value] {
+            Datum::Array(_) if *self.last_uses.entry(operand).or_insert_with(is_last) => std::mem::take(&mut self.values[value]),
+            _ => self.values[value].clone(),
+        }
+    }
+
+    /// [`Machine::take`] for all operands.
+    pub fn take_operands(&mut self, op: Op) -> Data {
+        op.operand_uses(self.ir).map(|operand| self.take(operand)).collect()
+    }
+
+    /// The integer that a datum is. Looking at undefined data is an error.
+    #[inline]
+    pub fn int_of<'d>(&self, datum: &'d Datum) -> Run<&'d ApInt> {
+        datum.as_scalar().and_then(Scalar::as_int).ok_or_else(|| self.not_a_number(datum))
+    }
+
+    /// The integer that a value holds, sign-extended.
+    #[inline]
+    pub fn int(&self, value: Value) -> Run<i64> {
+        self.int_of(self.get(value))?.to_i64().ok_or_else(|| self.unsupported("needs an integer of at most 64 bits"))
+    }
+
+    /// The integer of each value.
+    pub fn ints(&self, values: &[Value]) -> Run<purlin_ir::Shape> {
+        values.iter().map(|value| self.int(*value)).collect()
+    }
+
+    /// The number of each static or dynamic index.
+    pub fn mixed(&self, list: &[purlin_interfaces::Mixed]) -> Run<purlin_ir::Shape> {
+        list.iter().map(|item| item.as_value().map_or(Ok(item.or_dynamic()), |value| self.int(value))).collect()
+    }
+
+    /// Whether an `i1` is true.
+    pub fn holds(&self, value: Value) -> Run<bool> {
+        Ok(!self.int_of(self.get(value))?.is_zero())
+    }
+}
+
+/// Errors, at the running op.
+impl Machine<'_> {
+    /// The program has undefined behaviour. The message goes on from the op's name.
+    #[cold]
+    pub fn undefined(&self, message: impl std::fmt::Display) -> Stop {
+        Stop::Undefined(self.current.error(self.ir, message))
+    }
+
+    /// Fails with [`Machine::undefined`] unless the condition holds.
+    #[inline]
+    pub fn require(&self, condition: bool, message: std::fmt::Arguments) -> Run {
+        if condition { Ok(()) } else { Err(self.undefined(message)) }
+    }
+
+    /// The machine cannot run the op.
+    #[cold]
+    pub fn unsupported(&self, message: impl std::fmt::Display) -> Stop {
+        Stop::Unsupported(self.current.error(self.ir, message))
+    }
+
+    #[cold]
+    pub(crate) fn over_budget(&self, message: impl std::fmt::Display) -> Stop {
+        Stop::OverBudget(self.current.error(self.ir, message))
+    }
+
+    /// The error for a datum that had to be looked at.
+    #[cold]
+    pub fn not_a_number(&self, datum: &Datum) -> Stop {
+        match datum {
+            Datum::Undefined(origin) => {
+                let error = self.current.error(self.ir, "depends on uninitialised data or poison");
+                Stop::Undefined(error.with_note(*origin, "which comes from here"))
+            }
+            _ => self.unsupported("needs a value that the machine does not model"),
+        }
+    }
+
+    /// Undefined data that comes from the running op.
+    pub fn poison(&self) -> Datum {
+        Datum::Undefined(self.current.location(self.ir))
+    }
+}

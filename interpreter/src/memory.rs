@@ -1,0 +1,212 @@
+//! Allocations, and every check on an access to one.
+
+use purlin_ir::number::{ApInt, Float, Scalar};
+use purlin_ir::{DYNAMIC, Diagnostic, Location, Op, Shape, Type};
+use rustc_hash::FxHashMap;
+
+use crate::{Datum, Machine, Run, Stop, View};
+
+/// Where an allocation lives, which decides who may free or change it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The program must free it, or return it.
+    Heap,
+    /// It ends with its function or scope.
+    Stack,
+    /// It is somebody else's: a caller's, a global's, or a tensor's.
+    Foreign,
+    /// Likewise, and it must not be written.
+    Constant,
+}
+
+/// What a run did to the heap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// How many buffers it allocated.
+    pub allocations: u64,
+    /// How many bytes it copied from buffer to buffer.
+    pub bytes_copied: u64,
+    /// The most bytes that were allocated at one time.
+    pub peak_bytes: u64,
+    /// The bytes that are allocated now.
+    pub live_bytes: u64,
+}
+
+pub(crate) struct Allocation {
+    cells: Vec<Datum>,
+    pub place: Place,
+    bytes: u64,
+    made_at: Location,
+    freed_at: Option<Location>,
+    /// Whether tensors have taken it over, so that what it holds is nobody's business.
+    pub is_given_up: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub allocations: Vec<Allocation>,
+    /// The live stack allocations, oldest first.
+    pub stack: Vec<usize>,
+    pub globals: FxHashMap<Op, View>,
+    live_elements: u64,
+    pub stats: Stats,
+}
+
+/// Allocating and freeing.
+impl Machine<'_> {
+    /// What the run has done to the heap so far.
+    pub fn stats(&self) -> Stats {
+        self.memory.stats
+    }
+
+    /// A new, uninitialised buffer of a memref type with these sizes. Strides that the type leaves open are row-major.
+    pub fn allocate(&mut self, ty: Type, sizes: &[i64], place: Place) -> Run<View> {
+        let ir = self.ir;
+        let count = self.count(sizes)?;
+        let (mut strides, offset) = ty.strides_and_offset(ir).unwrap_or((Shape::from_elem(DYNAMIC, sizes.len()), 0));
+        let (mut span, offset) = (1i64, if offset == DYNAMIC { 0 } else { offset });
+        // Fixed strides first, so that the open ones can step over all that those reach.
+        let reach = |stride: i64, size: i64| stride.saturating_abs().saturating_mul((size - 1).max(0));
+        strides.iter().zip(sizes).filter(|(stride, _)| **stride != DYNAMIC).for_each(|(stride, size)| span = span.saturating_add(reach(*stride, *size)));
+        for (stride, size) in strides.iter_mut().zip(sizes).rev().filter(|(stride, _)| **stride == DYNAMIC) {
+            (*stride, span) = (span, span.saturating_mul((*size).max(1)));
+        }
+        let length = if count == 0 { 0 } else { self.count(&[span.saturating_add(offset.max(0))])? };
+        self.memory.live_elements += length as u64;
+        if self.memory.live_elements > self.budget.elements {
+            return Err(self.over_budget(format_args!("needs more than {} elements of memory", self.budget.elements)));
+        }
+        let (allocation, made_at) = (self.memory.allocations.len(), self.current.location(ir));
+        let bytes = length as u64 * ty.element(ir).byte_size(ir).unwrap_or(8);
+        let cells = vec![Datum::Undefined(made_at); length];
+        self.memory.allocations.push(Allocation { cells, place, bytes, made_at, freed_at: None, is_given_up: false });
+        let stats = &mut self.memory.stats;
+        match place {
+            Place::Heap => {
+                (stats.allocations, stats.live_bytes) = (stats.allocations + 1, stats.live_bytes + bytes);
+                stats.peak_bytes = stats.peak_bytes.max(stats.live_bytes);
+            }
+            Place::Stack => self.memory.stack.push(allocation),
+            Place::Foreign | Place::Constant => {}
+        }
+        Ok(View { allocation, reinterpreted: None, offset, sizes: sizes.into(), strides })
+    }
+
+    /// A new buffer of a memref type that holds the elements of an array or of another buffer.
+    pub fn buffer_of(&mut self, ty: Type, contents: &Datum, place: Place) -> Run<Datum> {
+        let view = self.allocate(ty, contents.shape(), if place == Place::Constant { Place::Foreign } else { place })?;
+        let (allocation, mut buffer) = (view.allocation, view.into());
+        self.assign(contents, &mut buffer)?;
+        self.memory.allocations[allocation].place = place;
+        Ok(buffer)
+    }
+
+    /// Frees the allocation that a buffer is a view of. A caller's buffer may be freed too.
+    pub fn free(&mut self, buffer: &Datum) -> Run {
+        let number = self.view_of(buffer)?.allocation;
+        let Allocation { place, freed_at, .. } = self.memory.allocations[number];
+        if let Some(freed_at) = freed_at {
+            return Err(self.with_note("frees a buffer twice", freed_at, "it was first freed here"));
+        }
+        let is_global = self.memory.globals.values().any(|global| global.allocation == number);
+        self.require(matches!(place, Place::Heap | Place::Foreign) && !is_global, format_args!("frees memory that is not on the heap"))?;
+        self.release(number, place);
+        Ok(())
+    }
+
+    pub(crate) fn release(&mut self, number: usize, place: Place) {
+        let allocation = &mut self.memory.allocations[number];
+        allocation.freed_at = Some(self.current.location(self.ir));
+        self.memory.live_elements -= std::mem::take(&mut allocation.cells).len() as u64;
+        self.memory.stats.live_bytes -= if place == Place::Heap { allocation.bytes } else { 0 };
+    }
+
+    /// Whether a buffer's allocation has ended.
+    pub fn is_freed(&self, view: &View) -> bool {
+        self.memory.allocations[view.allocation].freed_at.is_some()
+    }
+
+    /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to.
+    pub fn leak(&self, kept: &[Datum]) -> Option<Diagnostic> {
+        let buffers = |data: &[Datum]| -> Vec<usize> {
+            data.iter().filter_map(|datum| if let Datum::Buffer(view) = datum { Some(view.allocation) } else { None }).collect()
+        };
+        let (all, mut pending) = (&self.memory.allocations, buffers(kept));
+        pending.extend(self.memory.globals.values().map(|global| global.allocation));
+        let mut is_reached = vec![false; all.len()];
+        while let Some(number) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[number], true) {
+                pending.extend(buffers(&all[number].cells));
+            }
+        }
+        let mut leaked = all.iter().zip(is_reached).filter(|(it, is_reached)| it.place == Place::Heap && it.freed_at.is_none() && !is_reached);
+        let (first, _) = leaked.next()?;
+        let others = match leaked.count() {
+            0 => String::new(),
+            count => format!(", and {count} more buffers leak"),
+        };
+        Some(Diagnostic::error(first.made_at, format!("this buffer of {} bytes is never freed{others}", first.bytes)))
+    }
+}
+
+/// Accesses.
+impl Machine<'_> {
+    /// The view that a datum is.
+    pub fn view_of<'d>(&self, datum: &'d Datum) -> Run<&'d View> {
+        if let Datum::Buffer(view) = datum { Ok(view) } else { Err(self.not_a_number(datum)) }
+    }
+
+    fn with_note(&self, message: &str, location: Location, note: &str) -> Stop {
+        Stop::Undefined(self.current.error(self.ir, message).with_note(location, note))
+    }
+
+    #[inline]
+    fn cell(&mut self, number: usize, position: i64, writes: bool) -> Run<&mut Datum> {
+        let allocation = &self.memory.allocations[number];
+        if let Some(freed_at) = allocation.freed_at {
+            return Err(self.with_note("uses a buffer after its end", freed_at, "it ended here"));
+        }
+        if !(0..allocation.cells.len() as i64).contains(&position) {
+            return Err(self.with_note("reaches outside its allocation", allocation.made_at, "which was made here"));
+        }
+        self.require(!writes || allocation.place != Place::Constant, format_args!("writes to a constant"))?;
+        self.note_access(number, position as usize, writes)?;
+        Ok(&mut self.memory.allocations[number].cells[position as usize])
+    }
+
+    /// The element at a position of the allocation, counted in the view's elements.
+    #[inline]
+    pub(crate) fn load(&mut self, view: &View, position: i64) -> Run<Datum> {
+        let Some((ty, start)) = view.reinterpreted else { return self.cell(view.allocation, position, false).cloned() };
+        let mut bytes = Vec::new();
+        for at in self.byte_range(ty, start, position)? {
+            match self.cell(view.allocation, at, false)? {
+                Datum::Scalar(byte) => byte.write_le_bytes(&mut bytes),
+                other => return Ok(other.clone()),
+            }
+        }
+        Ok(Datum::Scalar(match ty.float_format(self.ir) {
+            Some(format) => Scalar::Float(Float::from_le_bytes(format, &bytes)),
+            None => Scalar::Int(ApInt::from_le_bytes(ty.bit_width(self.ir).unwrap_or_default(), &bytes)),
+        }))
+    }
+
+    #[inline]
+    pub(crate) fn store(&mut self, view: &View, position: i64, value: Datum) -> Run {
+        let Some((ty, start)) = view.reinterpreted else { return self.cell(view.allocation, position, true).map(|cell| *cell = value) };
+        let mut bytes = Vec::new();
+        value.as_scalar().into_iter().for_each(|scalar| scalar.write_le_bytes(&mut bytes));
+        for (number, at) in self.byte_range(ty, start, position)?.enumerate() {
+            let byte = bytes.get(number).map(|byte| Scalar::Int(ApInt::new(8, (*byte).into())).into());
+            *self.cell(view.allocation, at, true)? = byte.unwrap_or_else(|| value.clone());
+        }
+        Ok(())
+    }
+
+    fn byte_range(&self, ty: Type, start: i64, position: i64) -> Run<std::ops::Range<i64>> {
+        let bits = ty.bit_width(self.ir).ok_or_else(|| self.unsupported("sees bytes as elements that are not numbers"))?;
+        let size = i64::from(bits.div_ceil(8));
+        let first = start.saturating_add(position.saturating_mul(size));
+        Ok(first..first.saturating_add(size))
+    }
+}
