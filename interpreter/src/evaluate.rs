@@ -18,17 +18,29 @@ impl Machine<'_> {
             let (_, parts) = ty.element(ir).number_parts(ir);
             let element = |position: usize| match parts {
                 1 => elements.get(position).into(),
-                _ => Array { shape: [2][..].into(), elements: (0..2).map(|part| elements.get(2 * position + part).into()).collect() }.into(),
+                _ => Array {
+                    shape: [2][..].into(),
+                    elements: (0..2).map(|part| elements.get(2 * position + part).into()).collect(),
+                }
+                .into(),
             };
             let elements = (0..self.count(ty.shape(ir))?).map(element).collect();
             return Ok(Array { shape: ty.shape(ir).into(), elements }.into());
         }
         match value.data(ir) {
-            AttrData::SymbolRef(_) => self.symbols.resolve(ir, self.current, value).map(Datum::Function).ok_or_else(|| self.unsupported("names no symbol")),
+            AttrData::SymbolRef(_) => self
+                .symbols
+                .resolve(ir, self.current, value)
+                .map(Datum::Function)
+                .ok_or_else(|| self.unsupported("names no symbol")),
             AttrData::Sparse { indices, values, .. } => self.sparse(*indices, *values, ty),
             AttrData::DenseResource { resource, .. } if self.world.is_open => {
                 let seed = crate::foreign::hash(resource.name(ir).as_str(ir));
-                self.make_up(&mut crate::foreign::Inventor::new(seed), Type::tensor(ir, ty.shape(ir), ty.element(ir)), crate::Place::Foreign)
+                self.make_up(
+                    &mut crate::foreign::Inventor::new(seed),
+                    Type::tensor(ir, ty.shape(ir), ty.element(ir)),
+                    crate::Place::Foreign,
+                )
             }
             _ => Err(self.unsupported("has a value with no data that the machine can read")),
         }
@@ -42,8 +54,13 @@ impl Machine<'_> {
         };
         let (mut dense, rank) = (self.filled(ty.shape(ir), zero.into())?, ty.rank(ir));
         for entry in 0..indices.len().checked_div(rank).unwrap_or(values.len()) {
-            let index = (0..rank).map(|dim| indices.get(entry * rank + dim).as_int().and_then(|int| int.to_i64()).unwrap_or(-1));
-            self.write(&mut dense, &index.collect::<purlin_ir::Shape>(), values.get(entry.min(values.len() - 1)).into())?;
+            let index = (0..rank)
+                .map(|dim| indices.get(entry * rank + dim).as_int().and_then(|int| int.to_i64()).unwrap_or(-1));
+            self.write(
+                &mut dense,
+                &index.collect::<purlin_ir::Shape>(),
+                values.get(entry.min(values.len() - 1)).into(),
+            )?;
         }
         Ok(dense)
     }
@@ -56,7 +73,10 @@ impl Machine<'_> {
     pub fn elementwise(&mut self, op: Op, each: impl Fn(&Self, &[&Datum]) -> Run<Data>) -> Run<Data> {
         let ir = self.ir;
         let operands = || op.operands(ir).iter().map(|operand| self.get(*operand));
-        let Some(shape) = operands().find(|datum| matches!(datum, Datum::Array(_))).map(|datum| purlin_ir::Shape::from_slice(datum.shape())) else {
+        let Some(shape) = operands()
+            .find(|datum| matches!(datum, Datum::Array(_)))
+            .map(|datum| purlin_ir::Shape::from_slice(datum.shape()))
+        else {
             return each(self, &operands().collect::<SmallVec<[&Datum; 3]>>());
         };
         let agree = operands().all(|datum| !matches!(datum, Datum::Array(array) if array.shape != shape));
@@ -80,13 +100,23 @@ impl Machine<'_> {
         let everywhere = |datum: Datum| Ok(Data::from_elem(datum, op.results(ir).len()));
         if let Some(position) = operands.iter().rposition(|datum| datum.as_scalar().is_none()) {
             let is_passed_on = matches!(operands[position], Datum::Undefined(_)) && (position == 0 || !may_trap());
-            return if is_passed_on { everywhere(operands[position].clone()) } else { Err(self.not_a_number(operands[position])) };
+            return if is_passed_on {
+                everywhere(operands[position].clone())
+            } else {
+                Err(self.not_a_number(operands[position]))
+            };
         }
         let scalars: SmallVec<[Scalar; 3]> = operands.iter().filter_map(|datum| datum.as_scalar().cloned()).collect();
         match function.apply(ir, op, &scalars) {
             Some(results) => Ok(results.into_iter().map(Datum::from).collect()),
-            None if may_trap() && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_zero()) => Err(self.undefined("divides by zero")),
-            None if may_trap() && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_all_ones()) => Err(self.undefined("overflows")),
+            None if may_trap() && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_zero()) => {
+                Err(self.undefined("divides by zero"))
+            }
+            None if may_trap()
+                && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_all_ones()) =>
+            {
+                Err(self.undefined("overflows"))
+            }
             None => everywhere(self.poison()),
         }
     }

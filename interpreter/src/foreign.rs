@@ -129,7 +129,10 @@ impl<'a> Machine<'a> {
         self.world.events.push(Event { name, is_call, digest, operands });
         let repeats = self.world.repeats.entry(digest).and_modify(|count| *count += 1).or_default();
         let mut inventor = Inventor::new(hash((digest, *repeats)));
-        results.iter().map(|ty| self.make_up(&mut inventor, *ty, if is_call { Place::Heap } else { Place::Foreign })).collect()
+        results
+            .iter()
+            .map(|ty| self.make_up(&mut inventor, *ty, if is_call { Place::Heap } else { Place::Foreign }))
+            .collect()
     }
 
     /// A value of a type. A tensor and a memref of one shape get the same elements from the same inventor.
@@ -140,7 +143,12 @@ impl<'a> Machine<'a> {
         }
         if let Some(width) = ty.bit_width(ir) {
             let is_index = ty == Type::INDEX;
-            return Ok(Scalar::Int(if is_index { ApInt::new(64, inventor.index.unwrap_or_else(|| inventor.below(5))) } else { inventor.integer(width) }).into());
+            return Ok(Scalar::Int(if is_index {
+                ApInt::new(64, inventor.index.unwrap_or_else(|| inventor.below(5)))
+            } else {
+                inventor.integer(width)
+            })
+            .into());
         }
         if !ty.is_shaped(ir) {
             return Ok(Datum::Opaque(inventor.below(u64::MAX) as u64));
@@ -148,7 +156,8 @@ impl<'a> Machine<'a> {
         if ty.scalable_dims(ir).contains(&true) {
             return Err(self.unsupported("has a scalable vector"));
         }
-        let open = |size: &i64| if *size == DYNAMIC { inventor.size.unwrap_or_else(|| 1 + inventor.below(6)) } else { *size };
+        let open =
+            |size: &i64| if *size == DYNAMIC { inventor.size.unwrap_or_else(|| 1 + inventor.below(6)) } else { *size };
         let shape: Shape = ty.ranked_shape(ir).unwrap_or(&[DYNAMIC]).iter().map(open).collect();
         let array = self.generate(&shape, |machine, _| machine.make_up(inventor, ty.element(ir), Place::Foreign))?;
         if ty.is_memref(ir) { self.buffer_of(ty, &array, place) } else { Ok(array) }

@@ -89,7 +89,20 @@ impl<'a> Machine<'a> {
     /// A machine for the ops in `root`.
     pub fn new(ir: &'a Ir, root: Op, budget: Budget) -> Self {
         let (values, open_calls, last_uses, symbols, memory, races, world) = Default::default();
-        Self { ir, current: root, values, budget, steps: 0, depth: 0, open_calls, last_uses, symbols, memory, races, world }
+        Self {
+            ir,
+            current: root,
+            values,
+            budget,
+            steps: 0,
+            depth: 0,
+            open_calls,
+            last_uses,
+            symbols,
+            memory,
+            races,
+            world,
+        }
     }
 
     /// Forgets all memory and output, for a new run.
@@ -122,7 +135,10 @@ impl<'a> Machine<'a> {
         // Each value has one slot, so a call that re-enters a function puts the outer call's values aside.
         let mut outer = Vec::new();
         if *open > 1 {
-            let defined = function.op().walk(ir).flat_map(|op| op.results(ir).iter().chain(op.blocks(ir).flat_map(|b| b.arguments(ir))));
+            let defined = function
+                .op()
+                .walk(ir)
+                .flat_map(|op| op.results(ir).iter().chain(op.blocks(ir).flat_map(|b| b.arguments(ir))));
             outer.extend(defined.map(|&value| (value, std::mem::take(&mut self.values[value]))));
             self.spend(outer.len() as u64 / 8)?;
         }
@@ -134,7 +150,12 @@ impl<'a> Machine<'a> {
         }
         // An unknown terminator may return anything.
         self.current = exit.op;
-        self.observe(exit.op.interned_name(ir), false, &exit.operands, function.types(ir, purlin_interfaces::Side::Results))
+        self.observe(
+            exit.op.interned_name(ir),
+            false,
+            &exit.operands,
+            function.types(ir, purlin_interfaces::Side::Results),
+        )
     }
 
     /// Runs a region from its entry block until control leaves it.
@@ -148,7 +169,8 @@ impl<'a> Machine<'a> {
         loop {
             let last = self.run_block(block, arguments)?;
             if last.successors(ir).is_empty() {
-                let is_known = last.is_registered(ir) || region.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some());
+                let is_known =
+                    last.is_registered(ir) || region.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some());
                 if let Some(model) = last.model::<dyn Execute>(ir) {
                     model.execute(self, last)?;
                 } else if !is_known {
@@ -188,9 +210,17 @@ impl<'a> Machine<'a> {
         } else if let Some(call) = op.model::<dyn Call>(ir) {
             let callee = match call.callee(ir, op) {
                 Callee::Symbol(reference) => self.symbols.resolve(ir, op, reference),
-                Callee::Value(value) => if let Datum::Function(callee) = self.get(value) { Some(*callee) } else { None },
+                Callee::Value(value) => {
+                    if let Datum::Function(callee) = self.get(value) {
+                        Some(*callee)
+                    } else {
+                        None
+                    }
+                }
             };
-            let callee = callee.and_then(|callee| Function::of(ir, callee)).ok_or_else(|| self.unsupported("calls an unknown function"))?;
+            let callee = callee
+                .and_then(|callee| Function::of(ir, callee))
+                .ok_or_else(|| self.unsupported("calls an unknown function"))?;
             let arguments = call.arguments(ir, op).map(|position| self.take(op.operand_use(ir, position))).collect();
             self.call(callee, arguments)
         } else if op.is_registered(ir) || !op.regions(ir).is_empty() {
@@ -203,14 +233,16 @@ impl<'a> Machine<'a> {
 
     fn branch(&mut self, op: Op) -> Run<(Block, Data)> {
         let ir = self.ir;
-        let model = op.model::<dyn Branch>(ir).ok_or_else(|| self.unsupported("has no model of the Branch interface"))?;
+        let model =
+            op.model::<dyn Branch>(ir).ok_or_else(|| self.unsupported("has no model of the Branch interface"))?;
         let known = |value: Value| match self.get(value).as_scalar()? {
             Scalar::Int(bit) if value.ty(ir) == purlin_ir::Type::I1 => Some(Attr::bool(!bit.is_zero())),
             scalar => Some(Attr::scalar(ir, value.ty(ir), scalar.clone())),
         };
         let taken = model.taken(ir, op, &known).or((op.successors(ir).len() == 1).then_some(0));
         let taken = taken.ok_or_else(|| self.not_a_number(self.get(op.operand(ir, 0))))?;
-        let arguments = op.operands(ir)[model.forwarded(ir, op, taken)].iter().map(|value| self.get(*value).clone()).collect();
+        let arguments =
+            op.operands(ir)[model.forwarded(ir, op, taken)].iter().map(|value| self.get(*value).clone()).collect();
         Ok((op.successors(ir)[taken], arguments))
     }
 
@@ -243,11 +275,15 @@ impl Machine<'_> {
         let (ir, value) = (self.ir, operand.value(self.ir));
         let is_last = || {
             let (user, block) = (operand.user(ir), operand.user(ir).parent_block(ir));
-            let is_earlier = |other: Use| block.and_then(|b| b.ancestor_of(ir, other.user(ir))).is_some_and(|op| op.is_before(ir, user));
+            let is_earlier = |other: Use| {
+                block.and_then(|b| b.ancestor_of(ir, other.user(ir))).is_some_and(|op| op.is_before(ir, user))
+            };
             value.parent_block(ir) == block && value.uses(ir).all(|other| other == operand || is_earlier(other))
         };
         match self.values[value] {
-            Datum::Array(_) if *self.last_uses.entry(operand).or_insert_with(is_last) => std::mem::take(&mut self.values[value]),
+            Datum::Array(_) if *self.last_uses.entry(operand).or_insert_with(is_last) => {
+                std::mem::take(&mut self.values[value])
+            }
             _ => self.values[value].clone(),
         }
     }

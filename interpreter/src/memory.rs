@@ -67,7 +67,11 @@ impl Machine<'_> {
         let (mut span, offset) = (1i64, if offset == DYNAMIC { 0 } else { offset });
         // Fixed strides first, so that the open ones can step over all that those reach.
         let reach = |stride: i64, size: i64| stride.saturating_abs().saturating_mul((size - 1).max(0));
-        strides.iter().zip(sizes).filter(|(stride, _)| **stride != DYNAMIC).for_each(|(stride, size)| span = span.saturating_add(reach(*stride, *size)));
+        strides
+            .iter()
+            .zip(sizes)
+            .filter(|(stride, _)| **stride != DYNAMIC)
+            .for_each(|(stride, size)| span = span.saturating_add(reach(*stride, *size)));
         for (stride, size) in strides.iter_mut().zip(sizes).rev().filter(|(stride, _)| **stride == DYNAMIC) {
             (*stride, span) = (span, span.saturating_mul((*size).max(1)));
         }
@@ -94,7 +98,8 @@ impl Machine<'_> {
 
     /// A new buffer of a memref type that holds the elements of an array or of another buffer.
     pub fn buffer_of(&mut self, ty: Type, contents: &Datum, place: Place) -> Run<Datum> {
-        let view = self.allocate(ty, contents.shape(), if place == Place::Constant { Place::Foreign } else { place })?;
+        let view =
+            self.allocate(ty, contents.shape(), if place == Place::Constant { Place::Foreign } else { place })?;
         let (allocation, mut buffer) = (view.allocation, view.into());
         self.assign(contents, &mut buffer)?;
         self.memory.allocations[allocation].place = place;
@@ -109,7 +114,10 @@ impl Machine<'_> {
             return Err(self.with_note("frees a buffer twice", freed_at, "it was first freed here"));
         }
         let is_global = self.memory.globals.values().any(|global| global.allocation == number);
-        self.require(matches!(place, Place::Heap | Place::Foreign) && !is_global, format_args!("frees memory that is not on the heap"))?;
+        self.require(
+            matches!(place, Place::Heap | Place::Foreign) && !is_global,
+            format_args!("frees memory that is not on the heap"),
+        )?;
         self.release(number, place);
         Ok(())
     }
@@ -129,7 +137,9 @@ impl Machine<'_> {
     /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to.
     pub fn leak(&self, kept: &[Datum]) -> Option<Diagnostic> {
         let buffers = |data: &[Datum]| -> Vec<usize> {
-            data.iter().filter_map(|datum| if let Datum::Buffer(view) = datum { Some(view.allocation) } else { None }).collect()
+            data.iter()
+                .filter_map(|datum| if let Datum::Buffer(view) = datum { Some(view.allocation) } else { None })
+                .collect()
         };
         let (all, mut pending) = (&self.memory.allocations, buffers(kept));
         pending.extend(self.memory.globals.values().map(|global| global.allocation));
@@ -139,7 +149,10 @@ impl Machine<'_> {
                 pending.extend(buffers(&all[number].cells));
             }
         }
-        let mut leaked = all.iter().zip(is_reached).filter(|(it, is_reached)| it.place == Place::Heap && it.freed_at.is_none() && !is_reached);
+        let mut leaked = all
+            .iter()
+            .zip(is_reached)
+            .filter(|(it, is_reached)| it.place == Place::Heap && it.freed_at.is_none() && !is_reached);
         let (first, _) = leaked.next()?;
         let others = match leaked.count() {
             0 => String::new(),
@@ -193,7 +206,9 @@ impl Machine<'_> {
 
     #[inline]
     pub(crate) fn store(&mut self, view: &View, position: i64, value: Datum) -> Run {
-        let Some((ty, start)) = view.reinterpreted else { return self.cell(view.allocation, position, true).map(|cell| *cell = value) };
+        let Some((ty, start)) = view.reinterpreted else {
+            return self.cell(view.allocation, position, true).map(|cell| *cell = value);
+        };
         let mut bytes = Vec::new();
         value.as_scalar().into_iter().for_each(|scalar| scalar.write_le_bytes(&mut bytes));
         for (number, at) in self.byte_range(ty, start, position)?.enumerate() {
@@ -204,7 +219,8 @@ impl Machine<'_> {
     }
 
     fn byte_range(&self, ty: Type, start: i64, position: i64) -> Run<std::ops::Range<i64>> {
-        let bits = ty.bit_width(self.ir).ok_or_else(|| self.unsupported("sees bytes as elements that are not numbers"))?;
+        let bits =
+            ty.bit_width(self.ir).ok_or_else(|| self.unsupported("sees bytes as elements that are not numbers"))?;
         let size = i64::from(bits.div_ceil(8));
         let first = start.saturating_add(position.saturating_mul(size));
         Ok(first..first.saturating_add(size))

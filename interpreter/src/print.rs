@@ -8,9 +8,15 @@ use crate::{Datum, Machine, Run};
 /// C's `%g`: six digits, in the shorter of the two notations.
 fn general(value: f64) -> String {
     if !value.is_finite() {
-        return format!("{}{}", if value.is_sign_negative() { "-" } else { "" }, if value.is_nan() { "nan" } else { "inf" });
+        return format!(
+            "{}{}",
+            if value.is_sign_negative() { "-" } else { "" },
+            if value.is_nan() { "nan" } else { "inf" }
+        );
     }
-    let trimmed = |digits: &str| if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }.to_owned();
+    let trimmed = |digits: &str| {
+        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }.to_owned()
+    };
     let scientific = format!("{value:.5e}");
     let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
     match exponent.parse::<i32>().unwrap_or_default() {
@@ -46,7 +52,13 @@ const VECTOR: Brackets = Brackets { open: "( ", close: " )", between: |_, _| ", 
 const MEMREF: Brackets = Brackets {
     open: "[",
     close: "]",
-    between: |depth, rank| format!(", {}{}", if depth + 1 < rank { "\n" } else { "" }, " ".repeat(depth + 1 + usize::from(depth + 1 == rank))),
+    between: |depth, rank| {
+        format!(
+            ", {}{}",
+            if depth + 1 < rank { "\n" } else { "" },
+            " ".repeat(depth + 1 + usize::from(depth + 1 == rank))
+        )
+    },
 };
 
 impl Machine<'_> {
@@ -83,8 +95,12 @@ impl Machine<'_> {
             ("Comma", []) => ", ".to_owned(),
             ("Open", []) => "( ".to_owned(),
             ("Close", []) => " )".to_owned(),
-            (kind @ ("I64" | "U64" | "F16" | "BF16" | "F32" | "F64"), [number]) => self.rows(number, kind != "U64", &VECTOR, &mut Vec::new())?,
-            (kind, [shaped @ (Datum::Array(_) | Datum::Buffer(_))]) if kind.starts_with("Memref") && !kind.starts_with("MemrefShape") => {
+            (kind @ ("I64" | "U64" | "F16" | "BF16" | "F32" | "F64"), [number]) => {
+                self.rows(number, kind != "U64", &VECTOR, &mut Vec::new())?
+            }
+            (kind, [shaped @ (Datum::Array(_) | Datum::Buffer(_))])
+                if kind.starts_with("Memref") && !kind.starts_with("MemrefShape") =>
+            {
                 // Addresses and strides depend on where a pass puts the buffer, so a check does not look at them.
                 let (offset, strides) = match shaped {
                     Datum::Buffer(view) if !self.world.is_open => (view.offset, view.strides.clone()),
@@ -92,7 +108,9 @@ impl Machine<'_> {
                 };
                 let (sizes, data) = (shaped.shape(), self.rows(shaped, kind != "MemrefInd", &MEMREF, &mut Vec::new())?);
                 let rank = sizes.len();
-                format!("Unranked Memref base@ = 0x0 rank = {rank} offset = {offset} sizes = {sizes:?} strides = {strides:?} data = \n{data}\n")
+                format!(
+                    "Unranked Memref base@ = 0x0 rank = {rank} offset = {offset} sizes = {sizes:?} strides = {strides:?} data = \n{data}\n"
+                )
             }
             _ => return Ok(false),
         };
@@ -104,7 +122,15 @@ impl Machine<'_> {
 mod tests {
     #[test]
     fn floats_have_six_digits_in_the_shorter_notation() {
-        let cases = [(0.0, "0"), (-0.0, "-0"), (100000.0, "100000"), (999999.5, "1e+06"), (0.0001, "0.0001"), (1.25e-5, "1.25e-05"), (3.14159265e2, "314.159")];
+        let cases = [
+            (0.0, "0"),
+            (-0.0, "-0"),
+            (100000.0, "100000"),
+            (999999.5, "1e+06"),
+            (0.0001, "0.0001"),
+            (1.25e-5, "1.25e-05"),
+            (3.14159265e2, "314.159"),
+        ];
         for (value, text) in cases {
             assert_eq!(super::general(value), text);
         }

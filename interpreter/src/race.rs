@@ -29,15 +29,21 @@ pub(crate) struct Races {
 impl Machine<'_> {
     /// Runs the iterations of a parallel loop, one after the other, and fails if their order could matter.
     /// The lists are the lower bounds, the upper bounds and the steps; each iteration gets its indices.
-    pub fn run_grid(&mut self, [lower, upper, steps]: [&[i64]; 3], mut iteration: impl FnMut(&mut Self, Data) -> Run) -> Run {
+    pub fn run_grid(
+        &mut self,
+        [lower, upper, steps]: [&[i64]; 3],
+        mut iteration: impl FnMut(&mut Self, Data) -> Run,
+    ) -> Run {
         self.require(steps.iter().all(|step| *step > 0), format_args!("has a step that is not positive"))?;
         let span = |dim: usize| if lower[dim] < upper[dim] { upper[dim].abs_diff(lower[dim]) } else { 0 };
-        let trips: Shape = (0..steps.len()).map(|dim| span(dim).div_ceil(steps[dim] as u64).min(i64::MAX as u64) as i64).collect();
+        let trips: Shape =
+            (0..steps.len()).map(|dim| span(dim).div_ceil(steps[dim] as u64).min(i64::MAX as u64) as i64).collect();
         let shared_allocations = self.memory.allocations.len();
         self.races.loops.push(ParallelLoop { iteration: 0, shared_allocations, touched: FxHashMap::default() });
         crate::for_each_index(&trips, |index| {
             self.races.loops.last_mut().into_iter().for_each(|innermost| innermost.iteration += 1);
-            let indices = (0..index.len()).map(|dim| Datum::index(lower[dim].wrapping_add(index[dim].wrapping_mul(steps[dim]))));
+            let indices =
+                (0..index.len()).map(|dim| Datum::index(lower[dim].wrapping_add(index[dim].wrapping_mul(steps[dim]))));
             self.in_stack_frame(|machine| iteration(machine, indices.collect()))
         })?;
         self.races.loops.pop();
@@ -66,6 +72,11 @@ impl Machine<'_> {
                 touch.is_written && touch.iteration.is_none()
             }
         });
-        self.require(!races, format_args!("races: another iteration of a parallel loop touches the same element, and one of them writes"))
+        self.require(
+            !races,
+            format_args!(
+                "races: another iteration of a parallel loop touches the same element, and one of them writes"
+            ),
+        )
     }
 }

@@ -37,7 +37,10 @@ impl Part {
 impl Machine<'_> {
     /// The number of elements of a shape, which is charged to the budget.
     pub fn count(&mut self, shape: &[i64]) -> Run<usize> {
-        self.require(shape.iter().all(|size| *size >= 0), format_args!("has the sizes {shape:?}, of which one is negative"))?;
+        self.require(
+            shape.iter().all(|size| *size >= 0),
+            format_args!("has the sizes {shape:?}, of which one is negative"),
+        )?;
         let count = shape.iter().fold(1u64, |count, size| count.saturating_mul(*size as u64));
         if count > self.budget.elements {
             return Err(self.over_budget(format_args!("needs more than {} elements of memory", self.budget.elements)));
@@ -53,7 +56,11 @@ impl Machine<'_> {
     /// Fails unless a shape is one that a type allows.
     pub fn require_shape(&self, shape: &[i64], ty: Type) -> Run {
         let fits = ty.ranked_shape(self.ir).is_none_or(|allowed| compatible_sizes(allowed, shape));
-        if fits { Ok(()) } else { Err(self.undefined(format_args!("has the sizes {shape:?}, which do not fit {}", ty.display(self.ir)))) }
+        if fits {
+            Ok(())
+        } else {
+            Err(self.undefined(format_args!("has the sizes {shape:?}, which do not fit {}", ty.display(self.ir))))
+        }
     }
 
     /// An array with one element everywhere.
@@ -70,7 +77,9 @@ impl Machine<'_> {
 
     /// The elements of an array or a buffer, as an array of another shape with as many.
     pub fn reshaped(&mut self, datum: Datum, shape: &[i64]) -> Run<Datum> {
-        let Datum::Array(array) = self.contents(datum)? else { return Err(self.unsupported("reshapes something that has no shape")) };
+        let Datum::Array(array) = self.contents(datum)? else {
+            return Err(self.unsupported("reshapes something that has no shape"));
+        };
         let count = self.count(shape)?;
         self.require(count == array.elements.len(), format_args!("turns the sizes {:?} into {shape:?}", array.shape))?;
         Ok(Array { shape: shape.into(), elements: Arc::unwrap_or_clone(array).elements }.into())
@@ -89,11 +98,16 @@ impl Machine<'_> {
         let shape = shaped.shape();
         let is_inside = index.len() == shape.len() && index.iter().zip(shape).all(|(at, size)| (0..*size).contains(at));
         match shaped {
-            Datum::Array(_) if is_inside => Ok(index.iter().zip(shape).fold(0, |position, (at, size)| position * size + at)),
-            Datum::Buffer(view) if is_inside => {
-                Ok(index.iter().zip(&view.strides).fold(view.offset, |position, (at, stride)| position.saturating_add(at.saturating_mul(*stride))))
+            Datum::Array(_) if is_inside => {
+                Ok(index.iter().zip(shape).fold(0, |position, (at, size)| position * size + at))
             }
-            Datum::Array(_) | Datum::Buffer(_) => Err(self.undefined(format_args!("is out of bounds: index {index:?}, sizes {shape:?}"))),
+            Datum::Buffer(view) if is_inside => Ok(index
+                .iter()
+                .zip(&view.strides)
+                .fold(view.offset, |position, (at, stride)| position.saturating_add(at.saturating_mul(*stride)))),
+            Datum::Array(_) | Datum::Buffer(_) => {
+                Err(self.undefined(format_args!("is out of bounds: index {index:?}, sizes {shape:?}")))
+            }
             other => Err(self.not_a_number(other)),
         }
     }
@@ -122,7 +136,10 @@ impl Machine<'_> {
 
     /// Sets each element of `to` to that of `from`, in order.
     pub fn assign(&mut self, from: &Datum, to: &mut Datum) -> Run {
-        self.require(from.shape() == to.shape(), format_args!("copies the sizes {:?} to {:?}", from.shape(), to.shape()))?;
+        self.require(
+            from.shape() == to.shape(),
+            format_args!("copies the sizes {:?} to {:?}", from.shape(), to.shape()),
+        )?;
         self.count(from.shape())?;
         for_each_index(from.shape(), |index| self.read(from, index).and_then(|element| self.write(to, index, element)))
     }
@@ -130,21 +147,27 @@ impl Machine<'_> {
     /// [`Machine::assign`] between buffers of this element type, counted as a copy.
     pub fn copy(&mut self, from: &Datum, to: &mut Datum, element: Type) -> Run {
         self.assign(from, to)?;
-        self.memory.stats.bytes_copied += from.shape().iter().product::<i64>() as u64 * element.byte_size(self.ir).unwrap_or(8);
+        self.memory.stats.bytes_copied +=
+            from.shape().iter().product::<i64>() as u64 * element.byte_size(self.ir).unwrap_or(8);
         Ok(())
     }
 
     /// The numbers of a slice of a shape, which it must lie in.
     #[cfg(any(feature = "tensor", feature = "scf", feature = "memref"))]
     pub(crate) fn part(&self, slice: &Slice, whole: &[i64]) -> Run<Part> {
-        let (offsets, sizes, strides) = (self.mixed(&slice.offsets)?, self.mixed(&slice.sizes)?, self.mixed(&slice.strides)?);
+        let (offsets, sizes, strides) =
+            (self.mixed(&slice.offsets)?, self.mixed(&slice.sizes)?, self.mixed(&slice.strides)?);
         let is_inside = |dim: usize| {
             let last = i128::from(offsets[dim]) + i128::from(sizes[dim] - 1) * i128::from(strides[dim]);
             let allowed = 0..i128::from(whole[dim]) + i128::from(sizes[dim] == 0);
             sizes[dim] >= 0 && allowed.contains(&offsets[dim].into()) && (sizes[dim] == 0 || allowed.contains(&last))
         };
-        let fits = whole.len() == sizes.len() && sizes.iter().all(|size| *size != DYNAMIC) && (0..whole.len()).all(is_inside);
-        self.require(fits, format_args!("is out of bounds: offsets {offsets:?}, sizes {sizes:?}, strides {strides:?} in {whole:?}"))?;
+        let fits =
+            whole.len() == sizes.len() && sizes.iter().all(|size| *size != DYNAMIC) && (0..whole.len()).all(is_inside);
+        self.require(
+            fits,
+            format_args!("is out of bounds: offsets {offsets:?}, sizes {sizes:?}, strides {strides:?} in {whole:?}"),
+        )?;
         Ok(Part { offsets, sizes, strides })
     }
 
@@ -157,8 +180,13 @@ impl Machine<'_> {
         }
         // A dimension that has one index never uses its stride.
         let agrees = |dim: usize| strides[dim] == DYNAMIC || strides[dim] == view.strides[dim] || view.sizes[dim] == 1;
-        let fits = view.sizes.contains(&0) || (offset == DYNAMIC || offset == view.offset) && (0..strides.len()).all(agrees);
+        let fits =
+            view.sizes.contains(&0) || (offset == DYNAMIC || offset == view.offset) && (0..strides.len()).all(agrees);
         let (actual, wanted) = ((&view.strides, view.offset), || ty.display(self.ir));
-        if fits { Ok(()) } else { Err(self.undefined(format_args!("has the strides and offset {actual:?}, which do not fit {}", wanted()))) }
+        if fits {
+            Ok(())
+        } else {
+            Err(self.undefined(format_args!("has the strides and offset {actual:?}, which do not fit {}", wanted())))
+        }
     }
 }

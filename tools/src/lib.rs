@@ -1,6 +1,7 @@
 //! The stock dialects and passes, gathered for `purlin-opt` and `purlin-run`.
 
 mod chart;
+pub mod npy;
 mod probes;
 
 use purlin_ir::Context;
@@ -19,6 +20,7 @@ pub fn context() -> Context {
     purlin_linalg::register(&mut ctx);
     purlin_bufferization_ops::register(&mut ctx);
     purlin_loops::register(&mut ctx);
+    purlin_interpreter::register(&mut ctx);
     purlin_bufferization::register(&mut ctx);
     ctx.register_pass(&chart::MEMORY_CHART);
     purlin_transform::register(&mut ctx);

@@ -1,6 +1,7 @@
 //! Ops with which a test file questions an analysis.
 
 use purlin_interfaces::{InferIntRange, IntRange, MemoryEffects};
+use purlin_interpreter::{Data, Datum, Execute, Machine, Run};
 use purlin_ir::constraint::{INDEX, INT_LIKE, TypeConstraint, same};
 use purlin_ir::property::{AnyAttr, Int64, Map, Str, Unit};
 use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Rewriter, Signedness, Type, TypeData, Value};
@@ -53,6 +54,9 @@ purlin_ir::ops! {
 
 pub fn register(ctx: &mut Context) {
     ctx.register_ops(OPS);
+    ctx.attach::<dyn Execute, ReifyBound>(&run_reify_bound);
+    ctx.attach::<dyn Execute, WithBounds>(&run_with_bounds);
+    ctx.attach_to::<dyn Execute>(&[ReflectBounds::DEF, Compare::DEF], &run_unchanged);
     register_handle_type(ctx, &PROBE_OP_TYPE, HandleKind::Op);
     register_handle_type(ctx, &PROBE_PARAM_TYPE, HandleKind::Param);
     ctx.attach::<dyn MemoryEffects, ConsumeOperand>(&HandleEffects {
@@ -90,4 +94,28 @@ impl InferIntRange for Reflection {
             rw.set_attr(op, name, Attr::scalar(rw, ty, bound.into()));
         }
     }
+}
+
+/// The value or the size that the op asks about.
+fn run_reify_bound(m: &mut Machine, op: Op) -> Run<Data> {
+    let asked = m.get(op.operand(m.ir, 0));
+    let size = |dim: i64| asked.shape().get(dim as usize).map_or(m.poison(), |size| Datum::index(*size));
+    Ok([ReifyBound(op).dim(m.ir).map_or(asked.clone(), size)].into_iter().collect())
+}
+
+/// The first of the stated bounds that lies within all four.
+fn run_with_bounds(m: &mut Machine, op: Op) -> Run<Data> {
+    let (range, ty) = (stated_range(m.ir, op, &[]), op.result(m.ir, 0).ty(m.ir));
+    let member = range.and_then(|IntRange { umin, umax, smin, smax }| {
+        let is_inside = |value: &&_| {
+            umin.ucmp(value).is_le() && umax.ucmp(value).is_ge() && smin.scmp(value).is_le() && smax.scmp(value).is_ge()
+        };
+        [&umax, &smin, &umin, &smax].into_iter().find(is_inside).cloned()
+    });
+    let element = member.map_or(m.poison(), |member| Datum::Scalar(member.into()));
+    Ok([if ty.is_shaped(m.ir) { m.filled(ty.shape(m.ir), element)? } else { element }].into_iter().collect())
+}
+
+fn run_unchanged(m: &mut Machine, op: Op) -> Run<Data> {
+    Ok(m.take_operands(op))
 }

@@ -31,10 +31,14 @@ pub(super) fn describe_all(data: &[Datum]) -> String {
 /// How `after` differs from `before`, in words that follow the name of the value.
 fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
     let agree = match (before, after) {
-        (Datum::Undefined(_), _) | (Datum::Buffer(_), Datum::Buffer(_)) | (Datum::Function(_), Datum::Function(_)) => true,
+        (Datum::Undefined(_), _) | (Datum::Buffer(_), Datum::Buffer(_)) | (Datum::Function(_), Datum::Function(_)) => {
+            true
+        }
         (Datum::Scalar(Scalar::Float(a)), Datum::Scalar(Scalar::Float(b))) => {
             let (a, b) = (a.to_f64(), b.to_f64());
-            a == b || a.is_nan() && b.is_nan() || (a - b).is_finite() && (a - b).abs() <= TOLERANCE * a.abs().max(b.abs())
+            a == b
+                || a.is_nan() && b.is_nan()
+                || (a - b).is_finite() && (a - b).abs() <= TOLERANCE * a.abs().max(b.abs())
         }
         (Datum::Scalar(a), Datum::Scalar(b)) => a == b,
         (Datum::Opaque(a), Datum::Opaque(b)) => a == b,
@@ -42,18 +46,29 @@ fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
             let mut pairs = a.elements.iter().zip(&b.elements).enumerate();
             return pairs.find_map(|(position, (a, b))| Some(format!("at element {position} {}", mismatch(a, b)?)));
         }
-        (Datum::Array(a), Datum::Undefined(_)) => a.elements.iter().all(|element| matches!(element, Datum::Undefined(_))),
+        (Datum::Array(a), Datum::Undefined(_)) => {
+            a.elements.iter().all(|element| matches!(element, Datum::Undefined(_)))
+        }
         _ => false,
     };
     (!agree).then(|| format!("was {} and is now {}", describe(before), describe(after)))
 }
 
 fn first_mismatch(what: &str, before: &[Datum], after: &[Datum]) -> Option<String> {
-    before.iter().zip(after).enumerate().find_map(|(position, (a, b))| Some(format!("{what} #{position} {}", mismatch(a, b)?)))
+    before
+        .iter()
+        .zip(after)
+        .enumerate()
+        .find_map(|(position, (a, b))| Some(format!("{what} #{position} {}", mismatch(a, b)?)))
 }
 
 /// The first way in which `after` is not allowed. `is_visible` picks the arguments whose final contents count.
-pub(super) fn difference(ir: &Ir, before: &Outcome, after: &Outcome, is_visible: impl Fn(usize) -> bool) -> Option<String> {
+pub(super) fn difference(
+    ir: &Ir,
+    before: &Outcome,
+    after: &Outcome,
+    is_visible: impl Fn(usize) -> bool,
+) -> Option<String> {
     let argument = |position: usize| match (&before.arguments_after[position], &after.arguments_after[position]) {
         (Some(old), Some(new)) => Some(format!("what is left in argument #{position} {}", mismatch(old, new)?)),
         _ => None,
@@ -72,7 +87,12 @@ pub(super) fn difference(ir: &Ir, before: &Outcome, after: &Outcome, is_visible:
 fn output(before: &str, after: &str) -> Option<String> {
     let lines = |text| str::split(text, '\n').map(Some).chain([None]);
     let (number, (old, new)) = lines(before).zip(lines(after)).enumerate().find(|(_, (old, new))| old != new)?;
-    Some(format!("line {} of the output was {:?} and is now {:?}", number + 1, old.unwrap_or_default(), new.unwrap_or_default()))
+    Some(format!(
+        "line {} of the output was {:?} and is now {:?}",
+        number + 1,
+        old.unwrap_or_default(),
+        new.unwrap_or_default()
+    ))
 }
 
 /// Calls keep their order. Unknown ops need only all happen, since loop transformations reorder them.
@@ -89,5 +109,8 @@ fn events(ir: &Ir, before: &[Event], after: &[Event]) -> Option<String> {
             false => Some(format!("it used '{name}' where it now uses '{}'", new.name.as_str(ir))),
         }
     });
-    changed.or_else(|| (before.len() != after.len()).then(|| format!("it used {} unknown calls and ops, and now {}", before.len(), after.len())))
+    changed.or_else(|| {
+        (before.len() != after.len())
+            .then(|| format!("it used {} unknown calls and ops, and now {}", before.len(), after.len()))
+    })
 }

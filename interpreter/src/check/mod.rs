@@ -31,7 +31,11 @@ impl Default for CheckOptions {
         Self {
             seed: 0,
             steps: 4_000_000,
-            freeing_passes: &["tensors-to-buffers", "buffer-deallocation-pipeline", "ownership-based-buffer-deallocation"],
+            freeing_passes: &[
+                "tensors-to-buffers",
+                "buffer-deallocation-pipeline",
+                "ownership-based-buffer-deallocation",
+            ],
             protecting_passes: &["tensors-to-buffers"],
         }
     }
@@ -100,7 +104,8 @@ impl Checker {
         let baselines = nodes.iter().enumerate().map(|(done, node)| {
             let function = node.function;
             let is_internal = function.op().visibility(ir) != Visibility::Public && !node.calls.is_empty();
-            let (mut share, mut outcomes, mut stop) = ((left / (nodes.len() - done) as u64).max(1000), Vec::new(), None);
+            let (mut share, mut outcomes, mut stop) =
+                ((left / (nodes.len() - done) as u64).max(1000), Vec::new(), None);
             for number in 0..if is_internal { 0 } else { TRIALS } {
                 match trial::run(&mut machine, function, self.options.seed, number, budget(share), None) {
                     Ok(outcome) => outcomes.push(outcome),
@@ -117,7 +122,8 @@ impl Checker {
                 Some(Stop::OverBudget(_)) => Some("over the budget"),
             };
             let signature = [Side::Arguments, Side::Results].map(|side| function.types(ir, side).to_vec());
-            let mark = |position| function.attrs(ir, Side::Arguments, position).get(ir, "bufferization.writable")?.as_bool();
+            let mark =
+                |position| function.attrs(ir, Side::Arguments, position).get(ir, "bufferization.writable")?.as_bool();
             let writable = (0..signature[0].len()).map(mark).collect();
             (path(ir, function), Baseline { signature, writable, outcomes, skipped, rules: Rules::default() })
         });
@@ -146,7 +152,10 @@ impl Baseline {
             // Lowering adds steps, but not without bound.
             let steps = before.steps.saturating_mul(200).saturating_add(100_000);
             let problem = match trial::run(machine, function, seed, before.trial, budget(steps), Some(self.rules)) {
-                Ok(after) => compare::difference(ir, before, &after, |argument| self.is_visible(ir, function, argument)).map(Diagnostic::unlocated),
+                Ok(after) => {
+                    compare::difference(ir, before, &after, |argument| self.is_visible(ir, function, argument))
+                        .map(Diagnostic::unlocated)
+                }
                 Err(Stop::Unsupported(_)) => {
                     self.skipped = Some("with an op that cannot be run");
                     return Ok(());
@@ -155,9 +164,13 @@ impl Baseline {
             };
             let Some(problem) = problem else { continue };
             let (name, location) = (function.name(ir), function.op().location(ir));
-            let mut error = Diagnostic::error(location, format!("the pass '{pass}' changed what @{name} does: {problem}"));
-            error = error.with_note(location, format!("with the arguments ({})", compare::describe_all(&before.arguments)));
-            error.notes.extend(problem.location.map(|place| Diagnostic::new(purlin_ir::Severity::Note, place, "this is where")));
+            let mut error =
+                Diagnostic::error(location, format!("the pass '{pass}' changed what @{name} does: {problem}"));
+            error =
+                error.with_note(location, format!("with the arguments ({})", compare::describe_all(&before.arguments)));
+            error.notes.extend(
+                problem.location.map(|place| Diagnostic::new(purlin_ir::Severity::Note, place, "this is where")),
+            );
             error.notes.extend(problem.notes.iter().cloned());
             return Err(error);
         }
@@ -167,7 +180,8 @@ impl Baseline {
     /// Whether a caller can see what the function leaves in an argument's buffer.
     fn is_visible(&self, ir: &Ir, function: Function, argument: usize) -> bool {
         let is_protected = self.rules.protects_arguments && function.op().visibility(ir) == Visibility::Public;
-        !self.signature[0][argument].is_tensor(ir) || !trial::is_donated(ir, function, argument) && !self.writable[argument].unwrap_or(!is_protected)
+        !self.signature[0][argument].is_tensor(ir)
+            || !trial::is_donated(ir, function, argument) && !self.writable[argument].unwrap_or(!is_protected)
     }
 }
 
@@ -190,8 +204,14 @@ impl Observer for Checker {
         }
         let mut machine = Machine::new(ir, op, budget(0));
         for function in op.walk(ir).filter_map(|op| Function::of(ir, op)) {
-            let Some(baseline) = baselines.get_mut(&path(ir, function)).filter(|baseline| baseline.skipped.is_none()) else { continue };
-            baseline.rules = Rules { frees: baseline.rules.frees || frees, protects_arguments: baseline.rules.protects_arguments || protects };
+            let Some(baseline) = baselines.get_mut(&path(ir, function)).filter(|baseline| baseline.skipped.is_none())
+            else {
+                continue;
+            };
+            baseline.rules = Rules {
+                frees: baseline.rules.frees || frees,
+                protects_arguments: baseline.rules.protects_arguments || protects,
+            };
             if function.body(ir).is_some() && baseline.has_signature(ir, function) {
                 baseline.check(&mut machine, function, options.seed, pass)?;
             } else {

@@ -30,7 +30,8 @@ fn bound(m: &Machine, bound: &AppliedMap, is_lower: bool) -> Run<i64> {
 fn apply(m: &mut Machine, op: Op) -> Run<Data> {
     let results = evaluate(m, MapOp(op).map(m.ir), op.operands(m.ir));
     // These ops may run anywhere, so where they have no value they give poison.
-    let result = results.ok().and_then(|all| if op.is::<Max>(m.ir) { all.into_iter().max() } else { all.into_iter().min() });
+    let result =
+        results.ok().and_then(|all| if op.is::<Max>(m.ir) { all.into_iter().max() } else { all.into_iter().min() });
     one(result.map_or(m.poison(), Datum::index))
 }
 
@@ -56,7 +57,10 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn run_if(m: &mut Machine, op: Op) -> Run<Data> {
-    let holds = If(op).condition(m.ir).contains(&m.ints(op.operands(m.ir))?).ok_or_else(|| m.undefined("has a condition with no value"))?;
+    let holds = If(op)
+        .condition(m.ir)
+        .contains(&m.ints(op.operands(m.ir))?)
+        .ok_or_else(|| m.undefined("has a condition with no value"))?;
     let region = op.region(m.ir, usize::from(!holds));
     if region.is_empty(m.ir) { Ok(Data::new()) } else { Ok(m.run_region(region, Data::new())?.operands) }
 }
@@ -72,7 +76,11 @@ fn parallel(m: &mut Machine, op: Op) -> Run<Data> {
     let mut totals: Data = kinds.iter().zip(op.results(ir)).map(identity).collect();
     m.run_grid([&lower, &upper, &view.steps(ir)], |m, indices| {
         let values = m.run_region(op.region(ir, 0), indices)?.operands;
-        totals.iter_mut().zip(kinds.iter()).zip(values).for_each(|((total, kind), value)| *total = combine(*kind, total, &value));
+        totals
+            .iter_mut()
+            .zip(kinds.iter())
+            .zip(values)
+            .for_each(|((total, kind), value)| *total = combine(*kind, total, &value));
         Ok(())
     })?;
     Ok(totals)
@@ -104,6 +112,7 @@ fn linearize(m: &mut Machine, op: Op) -> Run<Data> {
     let (indices, basis) = (m.ints(op.multi_index(ir))?, op.basis(ir));
     let inner = inner_basis(m, &basis, indices.len())?;
     let is_disjoint = indices.iter().rev().zip(m.mixed(&basis)?.iter().rev()).all(|(at, size)| (0..*size).contains(at));
-    let sum = indices[1..].iter().zip(inner).try_fold(indices[0], |sum, (at, size)| sum.checked_mul(size)?.checked_add(*at));
+    let sum =
+        indices[1..].iter().zip(inner).try_fold(indices[0], |sum, (at, size)| sum.checked_mul(size)?.checked_add(*at));
     one(sum.filter(|_| is_disjoint || !op.disjoint(ir)).map_or(m.poison(), Datum::index))
 }

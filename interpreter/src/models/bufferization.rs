@@ -40,7 +40,11 @@ fn to_buffer(m: &mut Machine, op: Op) -> Run<Data> {
     if !matches!(tensor, Datum::Array(_)) {
         return Err(m.not_a_number(&tensor));
     }
-    one(m.buffer_of(op.result(ir, 0).ty(ir), &tensor, if ToBuffer(op).read_only(ir) { Place::Constant } else { Place::Foreign })?)
+    one(m.buffer_of(
+        op.result(ir, 0).ty(ir),
+        &tensor,
+        if ToBuffer(op).read_only(ir) { Place::Constant } else { Place::Foreign },
+    )?)
 }
 
 fn clone(m: &mut Machine, op: Op) -> Run<Data> {

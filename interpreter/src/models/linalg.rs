@@ -21,14 +21,20 @@ fn index(m: &mut Machine, op: Op) -> Run<Data> {
 fn structured(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, view) = (m.ir, Structured(op));
     let (maps, first_init, mut operands) = (view.maps(ir), view.num_inputs(ir), m.take_operands(op));
-    let is_indexed: Vec<bool> = op.operand_types(ir).into_iter().map(|ty| purlin_linalg::indexed_element(ir, ty) != ty).collect();
+    let is_indexed: Vec<bool> =
+        op.operand_types(ir).into_iter().map(|ty| purlin_linalg::indexed_element(ir, ty) != ty).collect();
     let mut extents = Shape::from_elem(-1, view.num_loops(ir));
     for ((operand, map), _) in operands.iter().zip(&maps).zip(&is_indexed).filter(|(_, is_indexed)| **is_indexed) {
         if !matches!(operand, Datum::Array(_) | Datum::Buffer(_)) {
             return Err(m.not_a_number(operand));
         }
-        for (dim, &size) in map.results().iter().zip(operand.shape()).filter_map(|(index, size)| Some((index.as_dim()?, size))) {
-            m.require(extents[dim] < 0 || extents[dim] == size, format_args!("has the sizes {} and {size} for loop {dim}", extents[dim]))?;
+        for (dim, &size) in
+            map.results().iter().zip(operand.shape()).filter_map(|(index, size)| Some((index.as_dim()?, size)))
+        {
+            m.require(
+                extents[dim] < 0 || extents[dim] == size,
+                format_args!("has the sizes {} and {size} for loop {dim}", extents[dim]),
+            )?;
             extents[dim] = size;
         }
     }
@@ -51,26 +57,35 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
         Ok(())
     })?;
     if op.is::<CopyElements>(ir) && view.is_on_buffers(ir) {
-        m.memory.stats.bytes_copied += extents.iter().product::<i64>() as u64 * view.inits(ir)[0].ty(ir).element(ir).byte_size(ir).unwrap_or(8);
+        m.memory.stats.bytes_copied +=
+            extents.iter().product::<i64>() as u64 * view.inits(ir)[0].ty(ir).element(ir).byte_size(ir).unwrap_or(8);
     }
     Ok(operands.drain(first_init..).collect())
 }
 
 fn softmax(m: &mut Machine, op: Op) -> Run<Data> {
-    let ([input, mut output], axis) = ([0, 1].map(|position| m.take(op.operand_use(m.ir, position))), Softmax(op).dimension(m.ir) as usize);
-    m.require(input.shape() == output.shape() && axis < input.shape().len(), format_args!("has operands of different sizes"))?;
+    let ([input, mut output], axis) =
+        ([0, 1].map(|position| m.take(op.operand_use(m.ir, position))), Softmax(op).dimension(m.ir) as usize);
+    m.require(
+        input.shape() == output.shape() && axis < input.shape().len(),
+        format_args!("has operands of different sizes"),
+    )?;
     m.count(input.shape())?;
     let mut rows = Shape::from_slice(input.shape());
     let length = std::mem::replace(&mut rows[axis], 1);
     for_each_index(&rows, |row| {
-        let at = |position: i64| (0..row.len()).map(|dim| if dim == axis { position } else { row[dim] }).collect::<Shape>();
+        let at =
+            |position: i64| (0..row.len()).map(|dim| if dim == axis { position } else { row[dim] }).collect::<Shape>();
         let elements = (0..length).map(|position| m.read(&input, &at(position))).collect::<Run<Vec<_>>>()?;
         let floats: Option<Vec<Float>> = elements.iter().map(|element| element.as_scalar()?.as_float()).collect();
         let largest = floats.iter().flatten().map(|float| float.to_f64()).fold(f64::NEG_INFINITY, f64::max);
         let weight = |float: &Float| libm::exp(float.to_f64() - largest);
         let sum: f64 = floats.iter().flatten().map(weight).sum();
         (0..length).try_for_each(|position| {
-            let share = floats.as_ref().map(|all| all[position as usize]).map(|float| Float::from_f64(float.format(), weight(&float) / sum));
+            let share = floats
+                .as_ref()
+                .map(|all| all[position as usize])
+                .map(|float| Float::from_f64(float.format(), weight(&float) / sum));
             m.write(&mut output, &at(position), share.map_or(m.poison(), |share| Scalar::Float(share).into()))
         })
     })?;
@@ -78,12 +93,25 @@ fn softmax(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 /// Calls `visit` with each packed index, and the plain index that it stands for unless that is padding.
-fn for_each_packed(m: &mut Machine, op: Op, plain: &[i64], packed: &[i64], mut visit: impl FnMut(&mut Machine, &[i64], Option<&[i64]>) -> Run) -> Run {
+fn for_each_packed(
+    m: &mut Machine,
+    op: Op,
+    plain: &[i64],
+    packed: &[i64],
+    mut visit: impl FnMut(&mut Machine, &[i64], Option<&[i64]>) -> Run,
+) -> Run {
     let layout = Packing::of(m.ir, op);
     let (tiles, mut tile_of) = (m.mixed(&layout.tiles)?, Shape::from_elem(1, plain.len()));
-    m.require(tiles.iter().all(|tile| *tile > 0) && tiles[..] == packed[plain.len()..], format_args!("has tiles of other sizes than it says"))?;
+    m.require(
+        tiles.iter().all(|tile| *tile > 0) && tiles[..] == packed[plain.len()..],
+        format_args!("has tiles of other sizes than it says"),
+    )?;
     layout.tiled_dims.iter().zip(&tiles).for_each(|(dim, tile)| tile_of[*dim] = *tile);
-    let covers = layout.outer_dims.iter().zip(packed).all(|(dim, count)| (plain[*dim] as u64).div_ceil(tile_of[*dim] as u64) == *count as u64);
+    let covers = layout
+        .outer_dims
+        .iter()
+        .zip(packed)
+        .all(|(dim, count)| (plain[*dim] as u64).div_ceil(tile_of[*dim] as u64) == *count as u64);
     m.require(covers, format_args!("has the packed sizes {packed:?} for {plain:?}"))?;
     m.count(packed)?;
     for_each_index(packed, |index| {

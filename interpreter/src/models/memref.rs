@@ -21,7 +21,11 @@ pub(super) fn nothing(_: &mut Machine, _: Op) -> Run<Data> {
 
 fn allocate(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, ty) = (m.ir, op.result(m.ir, 0).ty(m.ir));
-    one(m.allocate(ty, &m.shape_with(ty, Allocation(op).dynamic_sizes(ir))?, if op.is::<Alloca>(ir) { Place::Stack } else { Place::Heap })?)
+    one(m.allocate(
+        ty,
+        &m.shape_with(ty, Allocation(op).dynamic_sizes(ir))?,
+        if op.is::<Alloca>(ir) { Place::Stack } else { Place::Heap },
+    )?)
 }
 
 fn realloc(m: &mut Machine, op: Op) -> Run<Data> {
@@ -53,7 +57,9 @@ fn global(m: &mut Machine, op: Op) -> Run<Data> {
             Some(value) => m.constant(value, tensor)?,
             None => m.observe(global.sym_name(ir), false, &[], &[tensor])?.remove(0),
         };
-        let buffer = m.atomically(|m| m.buffer_of(ty, &contents, if global.constant(ir) { Place::Constant } else { Place::Foreign }))?;
+        let buffer = m.atomically(|m| {
+            m.buffer_of(ty, &contents, if global.constant(ir) { Place::Constant } else { Place::Foreign })
+        })?;
         m.memory.globals.insert(global.op(), m.view_of(&buffer)?.clone());
     }
     one(m.memory.globals[&global.op()].clone())
@@ -70,13 +76,18 @@ fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
     let parts = DmaStart(op).parts(m.ir).ok_or_else(|| m.unsupported("has operands that do not add up"))?;
     let start = |m: &Machine, place: &[Value]| {
         let view = m.view_of(m.get(place[0]))?.clone();
-        let position = m.ints(&place[1..])?.iter().zip(&view.strides).fold(view.offset, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)));
+        let position = m
+            .ints(&place[1..])?
+            .iter()
+            .zip(&view.strides)
+            .fold(view.offset, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)));
         Ok((view, position))
     };
     let ((source, from), (target, to), count) = (start(m, parts.source)?, start(m, parts.target)?, m.int(parts.count)?);
     let (stride, run) = if let [stride, run] = m.ints(parts.stride)?[..] { (stride, run.max(1)) } else { (1, 1) };
     for number in 0..m.count(&[count])? as i64 {
-        let element = m.load(&source, from.saturating_add((number / run).saturating_mul(stride)).saturating_add(number % run))?;
+        let element =
+            m.load(&source, from.saturating_add((number / run).saturating_mul(stride)).saturating_add(number % run))?;
         m.store(&target, to.saturating_add(number), element)?;
     }
     Ok(Data::new())
@@ -128,5 +139,7 @@ fn atomic(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn generic_atomic(m: &mut Machine, op: Op) -> Run<Data> {
-    update(m, op, 0, |m, old| Ok(m.run_region(op.region(m.ir, 0), [old.clone()].into_iter().collect())?.operands.remove(0)))
+    update(m, op, 0, |m, old| {
+        Ok(m.run_region(op.region(m.ir, 0), [old.clone()].into_iter().collect())?.operands.remove(0))
+    })
 }

@@ -36,7 +36,11 @@ fn subview(m: &mut Machine, op: Op) -> Run<Data> {
     let whole = source(m, op)?;
     let (part, dropped) = (m.part(&SubView(op).slice(m.ir), &whole.sizes)?, SubView(op).dropped_dims(m.ir));
     let kept = || (0..dropped.len()).filter(|dim| !dropped[*dim]);
-    let offset = part.offsets.iter().zip(&whole.strides).fold(whole.offset, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)));
+    let offset = part
+        .offsets
+        .iter()
+        .zip(&whole.strides)
+        .fold(whole.offset, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)));
     let strides = kept().map(|dim| part.strides[dim].saturating_mul(whole.strides[dim])).collect();
     checked(m, op, View { offset, strides, sizes: kept().map(|dim| part.sizes[dim]).collect(), ..whole })
 }
@@ -58,13 +62,27 @@ fn view_bytes(m: &mut Machine, op: Op) -> Run<Data> {
     let (bytes, ty) = (source(m, op)?, op.result(m.ir, 0).ty(m.ir));
     let (shift, sizes) = (m.int(op.operand(m.ir, 1))?, m.shape_with(ty, &op.operands(m.ir)[2..])?);
     let length = (m.count(&sizes)? as u64).saturating_mul(ty.element(m.ir).byte_size(m.ir).unwrap_or(1));
-    m.require(shift >= 0 && length.saturating_add(shift as u64) <= bytes.sizes[0] as u64, format_args!("reaches past the end of its bytes"))?;
+    m.require(
+        shift >= 0 && length.saturating_add(shift as u64) <= bytes.sizes[0] as u64,
+        format_args!("reaches past the end of its bytes"),
+    )?;
     let start = bytes.reinterpreted.map_or(0, |(_, start)| start) + bytes.offset + shift;
-    checked(m, op, View { reinterpreted: Some((ty.element(m.ir), start)), offset: 0, strides: row_major_strides(&sizes), sizes, ..bytes })
+    checked(
+        m,
+        op,
+        View {
+            reinterpreted: Some((ty.element(m.ir), start)),
+            offset: 0,
+            strides: row_major_strides(&sizes),
+            sizes,
+            ..bytes
+        },
+    )
 }
 
 fn expand(m: &mut Machine, op: Op) -> Run<Data> {
-    let (old, sizes, groups) = (source(m, op)?, m.mixed(&ExpandShape(op).result_sizes(m.ir))?, ExpandShape(op).groups(m.ir));
+    let (old, sizes, groups) =
+        (source(m, op)?, m.mixed(&ExpandShape(op).result_sizes(m.ir))?, ExpandShape(op).groups(m.ir));
     m.count(&sizes)?;
     m.require(groups.collapse(&sizes) == old.sizes, format_args!("splits the sizes {:?} into {sizes:?}", old.sizes))?;
     let mut strides = Shape::from_elem(1, sizes.len());
@@ -79,8 +97,12 @@ fn collapse(m: &mut Machine, op: Op) -> Run<Data> {
     let (old, groups, mut strides) = (source(m, op)?, CollapseShape(op).groups(m.ir), Shape::new());
     for group in groups.iter() {
         let long: Vec<usize> = group.clone().filter(|dim| old.sizes[*dim] != 1).collect();
-        let is_adjacent = long.windows(2).all(|dims| old.strides[dims[0]] == old.strides[dims[1]].saturating_mul(old.sizes[dims[1]]));
-        m.require(is_adjacent || old.sizes.contains(&0), format_args!("joins dimensions that are not adjacent in memory"))?;
+        let is_adjacent =
+            long.windows(2).all(|dims| old.strides[dims[0]] == old.strides[dims[1]].saturating_mul(old.sizes[dims[1]]));
+        m.require(
+            is_adjacent || old.sizes.contains(&0),
+            format_args!("joins dimensions that are not adjacent in memory"),
+        )?;
         strides.push(old.strides[long.last().copied().unwrap_or(group.end - 1)]);
     }
     checked(m, op, View { sizes: groups.collapse(&old.sizes), strides, ..old })
@@ -95,13 +117,21 @@ fn transpose(m: &mut Machine, op: Op) -> Run<Data> {
 fn metadata(m: &mut Machine, op: Op) -> Run<Data> {
     let view = source(m, op)?;
     let numbers = [view.offset].into_iter().chain(view.sizes.clone()).chain(view.strides.clone()).map(Datum::index);
-    Ok([View { offset: 0, sizes: Shape::new(), strides: Shape::new(), ..view }.into()].into_iter().chain(numbers).collect())
+    Ok([View { offset: 0, sizes: Shape::new(), strides: Shape::new(), ..view }.into()]
+        .into_iter()
+        .chain(numbers)
+        .collect())
 }
 
 /// Allocations are far apart, and a view of bytes starts at its own address.
 fn address(m: &mut Machine, op: Op) -> Run<Data> {
     let view = source(m, op)?;
-    if m.world.is_open && !op.result(m.ir, 0).users(m.ir).all(|user| user.operands(m.ir).len() == 2 && user.result_types(m.ir)[..] == [purlin_ir::Type::I1]) {
+    if m.world.is_open
+        && !op
+            .result(m.ir, 0)
+            .users(m.ir)
+            .all(|user| user.operands(m.ir).len() == 2 && user.result_types(m.ir)[..] == [purlin_ir::Type::I1])
+    {
         return Err(m.unsupported("gives an address, which may change with any pass"));
     }
     one(Datum::index(((view.allocation as i64 + 1) << 32) + view.reinterpreted.map_or(0, |(_, start)| start)))

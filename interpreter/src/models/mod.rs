@@ -83,12 +83,20 @@ fn write_element(m: &mut crate::Machine, op: purlin_ir::Op) -> Run<Data> {
 
 /// Copies the source of an insertion into its slice of `dest`, and calls `visit` with each index that it writes.
 #[cfg(any(feature = "tensor", feature = "scf"))]
-fn insert_slice(m: &mut crate::Machine, op: purlin_ir::Op, dest: &mut Datum, mut visit: impl FnMut(&crate::Machine, &[i64]) -> Run) -> Run {
+fn insert_slice(
+    m: &mut crate::Machine,
+    op: purlin_ir::Op,
+    dest: &mut Datum,
+    mut visit: impl FnMut(&crate::Machine, &[i64]) -> Run,
+) -> Run {
     let slice = op.model::<dyn purlin_interfaces::Subset>(m.ir).and_then(|subset| subset.slice(m.ir, op));
     let part = m.part(&slice.ok_or_else(|| m.unsupported("is not the insertion of a slice"))?, dest.shape())?;
     let source = m.get(op.operand(m.ir, 0)).clone();
     let long = |sizes: &[i64]| sizes.iter().copied().filter(|size| *size != 1).collect::<purlin_ir::Shape>();
-    m.require(long(source.shape()) == long(&part.sizes), format_args!("puts the sizes {:?} into {:?}", source.shape(), part.sizes))?;
+    m.require(
+        long(source.shape()) == long(&part.sizes),
+        format_args!("puts the sizes {:?} into {:?}", source.shape(), part.sizes),
+    )?;
     let source = m.reshaped(source, &part.sizes)?;
     crate::for_each_index(&part.sizes, |index| {
         let (element, target) = (m.read(&source, index)?, part.locate(index));
@@ -103,4 +111,3 @@ fn read_sizes(m: &mut crate::Machine, list: &Datum) -> Run<purlin_ir::Shape> {
     let size = |at: i64| m.read(list, &[at]).and_then(|size| Ok(m.int_of(&size)?.to_i64().unwrap_or(-1)));
     (0..list.shape().first().copied().unwrap_or(0)).map(size).collect()
 }
-

@@ -46,13 +46,18 @@ fn select(m: &mut Machine, op: Op) -> Run<Data> {
 
 #[cfg(feature = "cf")]
 fn assert(m: &mut Machine, op: Op) -> Run<Data> {
-    m.require(m.holds(op.operand(m.ir, 0))?, format_args!("fails: {}", purlin_cf::Assert(op).msg(m.ir))).map(|()| Data::new())
+    m.require(m.holds(op.operand(m.ir, 0))?, format_args!("fails: {}", purlin_cf::Assert(op).msg(m.ir)))
+        .map(|()| Data::new())
 }
 
 #[cfg(feature = "ub")]
 fn poison(m: &mut Machine, op: Op) -> Run<Data> {
     let ty = op.result(m.ir, 0).ty(m.ir);
-    if ty.has_static_shape(m.ir) && !ty.is_memref(m.ir) { one(m.filled(ty.shape(m.ir), m.poison())?) } else { one(m.poison()) }
+    if ty.has_static_shape(m.ir) && !ty.is_memref(m.ir) {
+        one(m.filled(ty.shape(m.ir), m.poison())?)
+    } else {
+        one(m.poison())
+    }
 }
 
 #[cfg(feature = "ub")]

@@ -29,14 +29,23 @@ fn execute_region(m: &mut Machine, op: Op) -> Run<Data> {
 fn switch(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, op) = (m.ir, IndexSwitch(op));
     let value = m.int(op.argument(ir))?;
-    run_once(m, op.cases(ir).iter().position(|case| *case == value).map_or(op.default_region(ir), |case| op.case_regions(ir)[case]))
+    run_once(
+        m,
+        op.cases(ir)
+            .iter()
+            .position(|case| *case == value)
+            .map_or(op.default_region(ir), |case| op.case_regions(ir)[case]),
+    )
 }
 
 fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
     let (mut carried, is_unsigned) = (m.take_operands(op), For(op).unsigned_cmp(m.ir));
     let bounds: Vec<ApInt> = carried.drain(..3).map(|bound| m.int_of(&bound).cloned()).collect::<Run<_>>()?;
     let (mut next, end, step) = (Some(bounds[0].clone()), &bounds[1], &bounds[2]);
-    m.require(if is_unsigned { !step.is_zero() } else { step.is_positive() }, format_args!("has a step that is not positive"))?;
+    m.require(
+        if is_unsigned { !step.is_zero() } else { step.is_positive() },
+        format_args!("has a step that is not positive"),
+    )?;
     while let Some(index) = next.filter(|index| if is_unsigned { index.ucmp(end) } else { index.scmp(end) }.is_lt()) {
         next = if is_unsigned { index.checked_uadd(step) } else { index.checked_sadd(step) };
         carried.insert(0, Scalar::Int(index).into());
@@ -81,11 +90,17 @@ fn forall(m: &mut Machine, op: Op) -> Run<Data> {
         let mut own = FxHashSet::default();
         for insertion in exit.op.region(ir, 0).ops(ir) {
             m.current = insertion;
-            let output = insertion.operands(ir).get(1).and_then(|dest| op.shared_outs(ir).iter().position(|shared| shared == dest));
+            let output = insertion
+                .operands(ir)
+                .get(1)
+                .and_then(|dest| op.shared_outs(ir).iter().position(|shared| shared == dest));
             let output = output.ok_or_else(|| m.unsupported("does not insert into a shared output"))?;
             insert_slice(m, insertion, &mut after[output], |m, index| {
                 own.insert((output, Shape::from_slice(index)));
-                m.require(!written.contains(&(output, index.into())), format_args!("races: another iteration writes element {index:?} too"))
+                m.require(
+                    !written.contains(&(output, index.into())),
+                    format_args!("races: another iteration writes element {index:?} too"),
+                )
             })?;
         }
         written.extend(own);

@@ -55,9 +55,11 @@ fn generate(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn pad(m: &mut Machine, op: Op) -> Run<Data> {
-    let (low, high, source) = (m.mixed(&Pad(op).low_sizes(m.ir))?, m.mixed(&Pad(op).high_sizes(m.ir))?, tensor(m, op, 0)?);
+    let (low, high, source) =
+        (m.mixed(&Pad(op).low_sizes(m.ir))?, m.mixed(&Pad(op).high_sizes(m.ir))?, tensor(m, op, 0)?);
     m.require(low.iter().chain(&high).all(|amount| *amount >= 0), format_args!("pads by a negative amount"))?;
-    let shape: Shape = (0..low.len()).map(|dim| source.shape()[dim].saturating_add(low[dim]).saturating_add(high[dim])).collect();
+    let shape: Shape =
+        (0..low.len()).map(|dim| source.shape()[dim].saturating_add(low[dim]).saturating_add(high[dim])).collect();
     let padded = m.generate(&shape, |m, index| {
         let inner: Shape = index.iter().zip(&low).map(|(at, low)| at - low).collect();
         let is_inside = inner.iter().zip(source.shape()).all(|(at, size)| (0..*size).contains(at));
@@ -67,7 +69,10 @@ fn pad(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn concat(m: &mut Machine, op: Op) -> Run<Data> {
-    let (axis, inputs) = (Concat(op).dim(m.ir) as usize, (0..op.operands(m.ir).len()).map(|at| tensor(m, op, at)).collect::<Run<Data>>()?);
+    let (axis, inputs) = (
+        Concat(op).dim(m.ir) as usize,
+        (0..op.operands(m.ir).len()).map(|at| tensor(m, op, at)).collect::<Run<Data>>()?,
+    );
     let mut shape = Shape::from_slice(inputs[0].shape());
     shape[axis] = inputs.iter().map(|input| input.shape()[axis]).sum();
     let (mut whole, mut offset) = (m.filled(&shape, m.poison())?, 0);
@@ -99,13 +104,20 @@ fn insert(m: &mut Machine, op: Op) -> Run<Data> {
 
 /// Calls `visit` with the index in the `whole` tensor of each gathered or scattered element. Returns the shape of
 /// those elements, with a 1 for each dimension in `dims`.
-fn for_each_pick(m: &mut Machine, indices: &Datum, dims: &[i64], whole: &[i64], mut visit: impl FnMut(&mut Machine, &Shape) -> Run) -> Run<Shape> {
+fn for_each_pick(
+    m: &mut Machine,
+    indices: &Datum,
+    dims: &[i64],
+    whole: &[i64],
+    mut visit: impl FnMut(&mut Machine, &Shape) -> Run,
+) -> Run<Shape> {
     let batch = &indices.shape()[..indices.shape().len() - 1];
     let rest = (0..).zip(whole).map(|(dim, size)| if dims.contains(&dim) { 1 } else { *size });
     let shape: Shape = batch.iter().copied().chain(rest).collect();
     m.count(&shape)?;
     for_each_index(&shape, |index| {
-        let (mut entry, mut picked) = (Shape::from_slice(&index[..batch.len()]), Shape::from_slice(&index[batch.len()..]));
+        let (mut entry, mut picked) =
+            (Shape::from_slice(&index[..batch.len()]), Shape::from_slice(&index[batch.len()..]));
         entry.push(0);
         for &dim in dims {
             let coordinate = m.read(indices, &entry)?;
@@ -118,8 +130,11 @@ fn for_each_pick(m: &mut Machine, indices: &Datum, dims: &[i64], whole: &[i64], 
 }
 
 fn gather(m: &mut Machine, op: Op) -> Run<Data> {
-    let (source, indices, dims, mut elements) = (tensor(m, op, 0)?, tensor(m, op, 1)?, Gather(op).gather_dims(m.ir), Vec::new());
-    let mut shape = for_each_pick(m, &indices, dims, source.shape(), |m, index| m.read(&source, index).map(|element| elements.push(element)))?;
+    let (source, indices, dims, mut elements) =
+        (tensor(m, op, 0)?, tensor(m, op, 1)?, Gather(op).gather_dims(m.ir), Vec::new());
+    let mut shape = for_each_pick(m, &indices, dims, source.shape(), |m, index| {
+        m.read(&source, index).map(|element| elements.push(element))
+    })?;
     if op.result(m.ir, 0).ty(m.ir).rank(m.ir) < shape.len() {
         dims.iter().rev().for_each(|dim| _ = shape.remove(indices.shape().len() - 1 + *dim as usize));
     }
@@ -145,8 +160,14 @@ fn cast(m: &mut Machine, op: Op) -> Run<Data> {
 
 fn bitcast(m: &mut Machine, op: Op) -> Run<Data> {
     let format = op.result(m.ir, 0).ty(m.ir).element(m.ir).float_format(m.ir);
-    let convert = |bits: ApInt| format.map_or(Scalar::Int(bits.clone()), |format| Scalar::Float(Float::from_bits(format, bits.to_u128().unwrap_or_default())));
-    m.elementwise(op, |_, element| one(element[0].as_scalar().map_or(element[0].clone(), |scalar| convert(scalar.to_bits()).into())))
+    let convert = |bits: ApInt| {
+        format.map_or(Scalar::Int(bits.clone()), |format| {
+            Scalar::Float(Float::from_bits(format, bits.to_u128().unwrap_or_default()))
+        })
+    };
+    m.elementwise(op, |_, element| {
+        one(element[0].as_scalar().map_or(element[0].clone(), |scalar| convert(scalar.to_bits()).into()))
+    })
 }
 
 fn reshape_to(m: &mut Machine, op: Op, shape: &[i64]) -> Run<Data> {
@@ -162,7 +183,10 @@ fn reshape(m: &mut Machine, op: Op) -> Run<Data> {
 
 fn expand(m: &mut Machine, op: Op) -> Run<Data> {
     let (shape, source) = (m.mixed(&ExpandShape(op).result_sizes(m.ir))?, m.get(op.operand(m.ir, 0)).shape());
-    m.require(ExpandShape(op).groups(m.ir).collapse(&shape)[..] == *source, format_args!("splits the sizes {source:?} into {shape:?}"))?;
+    m.require(
+        ExpandShape(op).groups(m.ir).collapse(&shape)[..] == *source,
+        format_args!("splits the sizes {source:?} into {shape:?}"),
+    )?;
     reshape_to(m, op, &shape)
 }
 

@@ -16,6 +16,7 @@ const SWITCHES: &[(&str, bool, &str)] = &[
     ("allow-unregistered-dialect", false, "Let ops, types and attributes of unknown dialects pass through"),
     ("no-implicit-module", false, "Do not put the input's ops in a module"),
     ("verify-each", true, "Verify the IR after each pass"),
+    ("check-by-running", false, "Run each function before and after each pass, and fail if it changes"),
     ("mlir-print-op-generic", false, "Print ops in the generic form"),
     ("mlir-print-local-scope", false, "Print no aliases"),
     ("mlir-print-debuginfo", false, "Print locations"),

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use purlin_ir::pass::Observer;
+use purlin_interpreter::{CheckOptions, Checker};
+use purlin_ir::pass::{Observer, Pipeline};
 use purlin_ir::{Ir, Op, Result};
 
 use crate::files::tell;
@@ -12,6 +13,7 @@ pub struct Instruments<'f> {
     flags: &'f Flags,
     /// Only if some flag asks for it, since nested pipelines call an observer once per function.
     prints: bool,
+    checker: Option<Checker>,
     started: Instant,
     revision: u64,
     times: Vec<(&'static str, Duration)>,
@@ -31,7 +33,27 @@ impl<'f> Instruments<'f> {
             .iter()
             .any(|when| flags.is_set(&format!("mlir-print-ir-{when}")))
             || flags.list("mlir-print-ir-before").chain(flags.list("mlir-print-ir-after")).next().is_some();
-        Self { flags, prints, started: Instant::now(), revision: 0, times: Vec::new(), statistics: Vec::new() }
+        Self {
+            flags,
+            prints,
+            checker: None,
+            started: Instant::now(),
+            revision: 0,
+            times: Vec::new(),
+            statistics: Vec::new(),
+        }
+    }
+
+    /// Runs a pipeline on one part of the input.
+    pub fn run(&mut self, pipeline: &Pipeline, ir: &mut Ir, root: Op) -> Result {
+        self.checker = self.flags.is_set("check-by-running").then(|| Checker::new(CheckOptions::default()));
+        pipeline.run(ir, root, self)?;
+        self.checker.iter().for_each(|checker| tell(format_args!("{}\n", checker.summary())));
+        Ok(())
+    }
+
+    fn check(&mut self, step: impl FnOnce(&mut Checker) -> Result) -> Result {
+        self.checker.as_mut().map(step).map_or(Ok(()), |outcome| outcome.map(|()| self.finished("check by running")))
     }
 
     /// Charges the time since the last step to this one.
@@ -78,7 +100,7 @@ impl Observer for Instruments<'_> {
             self.dump(ir, "Before", pass, op);
         }
         self.revision = ir.revision();
-        Ok(())
+        self.check(|checker| checker.before_pass(ir, pass, op))
     }
 
     fn after_pass(&mut self, ir: &mut Ir, pass: &'static str, op: Op) -> Result {
@@ -92,6 +114,6 @@ impl Observer for Instruments<'_> {
                 self.dump(ir, "After", pass, op);
             }
         }
-        Ok(())
+        self.check(|checker| checker.after_pass(ir, pass, op))
     }
 }

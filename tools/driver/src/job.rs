@@ -79,7 +79,7 @@ fn process(
     instruments.finished("verify the input");
     let other = (root.name(ir) != MODULE).then(|| flags.pipeline(ir, root.name(ir))).transpose()?;
     let pipeline = other.as_ref().unwrap_or(pipeline);
-    pipeline.run(ir, root, instruments)?;
+    instruments.run(pipeline, ir, root)?;
     if !pipeline.verify_each {
         // Custom printers rely on valid ops.
         purlin_ir::verify(ir, root)?;

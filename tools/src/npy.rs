@@ -1,0 +1,71 @@
+//! NumPy's `.npy` files as arguments and results.
+
+use purlin_interpreter::{Array, Datum, Machine};
+use purlin_ir::number::{ApInt, Float, FloatFormat, Scalar};
+use purlin_ir::{Diagnostic, Ir, Result, Shape, Signedness, Type, bail, ensure};
+
+/// NumPy's name for an element type, without the byte order.
+fn dtype(ir: &Ir, element: Type) -> Result<String> {
+    let kind = match (element.float_format(ir), element.bit_width(ir)) {
+        (Some(FloatFormat::F16 | FloatFormat::F32 | FloatFormat::F64), _) => 'f',
+        (None, Some(1)) => 'b',
+        (None, Some(8 | 16 | 32 | 64)) if element.signedness(ir) == Some(Signedness::Unsigned) => 'u',
+        (None, Some(8 | 16 | 32 | 64)) => 'i',
+        _ => bail!("NumPy has no type for {}", element.display(ir)),
+    };
+    Ok(format!("{kind}{}", element.byte_size(ir).unwrap_or_default()))
+}
+
+/// The number, for a type that is not shaped, or the array in a file's bytes.
+pub fn read(ir: &Ir, mut bytes: &[u8], ty: Type) -> Result<Datum> {
+    let header = npyz::NpyHeader::from_reader(&mut bytes)
+        .map_err(|error| Diagnostic::unlocated(format!("not a .npy file: {error}")))?;
+    let (element, found) = (ty.element(ir), header.dtype().descr().replace('\'', ""));
+    let (wanted, (order, name)) = (dtype(ir, element)?, found.split_at_checked(1).unwrap_or_default());
+    let is_same_bits = element.is_signless_int(ir) && name.replacen('u', "i", 1) == wanted;
+    ensure!(name == wanted || is_same_bits, "expected elements of type {wanted} for {}, found {name}", ty.display(ir));
+    let shape: Shape = header.shape().iter().map(|size| i64::try_from(*size).unwrap_or(i64::MAX)).collect();
+    let fits = ty.is_shaped(ir) && !ty.is_ranked(ir) || purlin_ir::compatible_sizes(ty.shape(ir), &shape);
+    ensure!(fits, "expected the shape of {}, found {shape:?}", ty.display(ir));
+    let size = element.byte_size(ir).unwrap_or(1) as usize;
+    let length = shape.iter().try_fold(size, |length, size| length.checked_mul(*size as usize));
+    ensure!(length == Some(bytes.len()), "the shape {shape:?} does not match the {} bytes of data", bytes.len());
+    let number = |position: usize| {
+        let mut bytes = bytes[position * size..][..size].to_vec();
+        if order == ">" {
+            bytes.reverse();
+        }
+        Datum::Scalar(match element.float_format(ir) {
+            Some(format) => Scalar::Float(Float::from_le_bytes(format, &bytes)),
+            None => Scalar::Int(ApInt::from_le_bytes(element.bit_width(ir).unwrap_or_default(), &bytes)),
+        })
+    };
+    // The file's own strides also cover Fortran order.
+    let rows = purlin_ir::row_major_strides(&shape);
+    let stored = |at: usize| {
+        (0..shape.len()).map(|dim| at / rows[dim] as usize % shape[dim] as usize * header.strides()[dim] as usize).sum()
+    };
+    let mut elements = (0..bytes.len() / size).map(|at| number(stored(at)));
+    Ok(if ty.is_shaped(ir) {
+        Array { elements: elements.collect(), shape: shape.clone() }.into()
+    } else {
+        elements.next().unwrap_or_default()
+    })
+}
+
+/// The bytes of a file that holds a number or an array of this type.
+pub fn write(machine: &Machine, datum: &Datum, ty: Type) -> Result<Vec<u8>> {
+    let sizes: String = datum.shape().iter().map(|size| format!("{size},")).collect();
+    let header = format!(
+        "{{'descr': '<{}', 'fortran_order': False, 'shape': ({sizes})}}",
+        dtype(machine.ir, ty.element(machine.ir))?
+    );
+    // The data starts at a multiple of 64 bytes, after ten of magic and length, and a newline.
+    let width = (header.len() + 11).next_multiple_of(64) - 11;
+    let mut bytes =
+        [b"\x93NUMPY\x01\x00", &(width as u16 + 1).to_le_bytes()[..], format!("{header:width$}\n").as_bytes()].concat();
+    for element in if let Datum::Array(array) = datum { &array.elements[..] } else { std::slice::from_ref(datum) } {
+        element.as_scalar().ok_or_else(|| machine.not_a_number(element))?.write_le_bytes(&mut bytes);
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,10 @@
+//! Property tests on whole generated programs: each pass must keep what the interpreter sees.
+//!
+//! The seed is fixed. For a long run: `PURLIN_CASES=100000 PURLIN_SEED=7 cargo test --release --test programs`.
+
+mod broken_passes;
+mod bufferization;
+mod generate;
+mod harness;
+mod passes;
+mod text;
