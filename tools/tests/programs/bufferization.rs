@@ -20,7 +20,7 @@ keep_meaning! {
     deallocation_of_its_own_output: Buffers, "buffer-deallocation-pipeline, buffer-deallocation-pipeline, optimize-allocation-liveness";
     hoisting: Buffers, "buffer-loop-hoisting, buffer-hoisting, promote-buffers-to-stack, buffer-deallocation-pipeline";
     hoisting_on_branches: Buffers, "convert-scf-to-cf, buffer-hoisting, promote-buffers-to-stack";
-    hoisting_after_deallocation: Buffers, "buffer-deallocation-pipeline, buffer-loop-hoisting, buffer-hoisting, plan-memory";
+    hoisting_after_deallocation: Buffers, "buffer-deallocation-pipeline, buffer-loop-hoisting, plan-memory";
     results_as_arguments: Tensors,
         "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}, \
          drop-equivalent-buffer-results, buffer-results-to-out-params{hoist-static-allocs}, convert-bufferization-to-memref";
