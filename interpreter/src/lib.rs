@@ -20,7 +20,7 @@ mod shaped;
 pub use check::{CheckOptions, Checker};
 pub use datum::{Array, Data, Datum, View};
 pub use foreign::Event;
-pub use machine::{Budget, Execute, Exit, Machine, Run, Stop};
+pub use machine::{Budget, Execute, Exit, Machine, Run, Sight, Stop};
 pub use memory::{Place, Stats};
 pub use shaped::for_each_index;
 

@@ -82,6 +82,16 @@ pub struct Machine<'a> {
     pub(crate) memory: Memory,
     pub(crate) races: Races,
     pub(crate) world: World<'a>,
+    watcher: Option<&'a mut (dyn FnMut(Sight) + Send)>,
+}
+
+/// What [`Machine::watch`] reports.
+#[derive(Clone, Copy, Debug)]
+pub enum Sight<'d> {
+    /// Control enters a block.
+    Block(Block),
+    /// A result or a block argument gets a datum.
+    Value(Value, &'d Datum),
 }
 
 /// Running.
@@ -102,6 +112,7 @@ impl<'a> Machine<'a> {
             memory,
             races,
             world,
+            watcher: None,
         }
     }
 
@@ -109,6 +120,11 @@ impl<'a> Machine<'a> {
     pub fn restart(&mut self, budget: Budget) {
         (self.memory, self.races, self.world, self.open_calls) = Default::default();
         (self.budget, self.steps, self.depth) = (budget, 0, 0);
+    }
+
+    /// Reports each block that runs and each value that is defined, for testing an analysis against real runs.
+    pub fn watch(&mut self, watcher: &'a mut (dyn FnMut(Sight) + Send)) {
+        self.watcher = Some(watcher);
     }
 
     /// The steps taken so far.
@@ -187,14 +203,15 @@ impl<'a> Machine<'a> {
     /// Runs all but the last op, and returns that.
     fn run_block(&mut self, block: Block, arguments: Data) -> Run<Op> {
         let ir = self.ir;
-        block.arguments(ir).iter().zip(arguments).for_each(|(argument, datum)| self.values[*argument] = datum);
+        self.watcher.iter_mut().for_each(|watcher| watcher(Sight::Block(block)));
+        block.arguments(ir).iter().zip(arguments).for_each(|(argument, datum)| self.set(*argument, datum));
         let mut op = block.first_op(ir).ok_or_else(|| self.unsupported("has an empty block"))?;
         loop {
             self.current = op;
             self.spend(1)?;
             let Some(next) = op.next(ir) else { return Ok(op) };
             let results = self.execute(op)?;
-            op.results(ir).iter().zip(results).for_each(|(result, datum)| self.values[*result] = datum);
+            op.results(ir).iter().zip(results).for_each(|(result, datum)| self.set(*result, datum));
             op = next;
         }
     }
@@ -266,7 +283,9 @@ impl Machine<'_> {
     }
 
     /// Sets what a value holds.
+    #[inline]
     pub fn set(&mut self, value: Value, datum: Datum) {
+        self.watcher.iter_mut().for_each(|watcher| watcher(Sight::Value(value, &datum)));
         self.values[value] = datum;
     }
 
