@@ -13,18 +13,26 @@ pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, MapOp>(&fold_map);
     ctx.attach::<dyn Fold, Load>(&load_of_constant);
     ctx.attach::<dyn Fold, For>(&TrivialLoop);
-    PatternSet::register_folds(ctx, |set, ctx| {
-        set.add_for(ctx, &[Load::DEF, Store::DEF, Prefetch::DEF], access_through_cast);
-        set.add(ctx, simplify_loop_bounds);
-        set.add(ctx, simplify_parallel_bounds);
-        set.add(ctx, simplify_condition);
-    });
+    let in_place = [For::DEF, Parallel::DEF, If::DEF, Load::DEF, Store::DEF, Prefetch::DEF];
+    PatternSet::register_folds(ctx, |set, ctx| set.add_for(ctx, &in_place, fold_in_place));
     PatternSet::register_canonical(ctx, |set, ctx| {
         set.add(ctx, simplify_map);
         set.add(ctx, simplify_subscripts);
         set.add(ctx, inline_decided_branch);
         set.add(ctx, remove_empty_else);
     });
+}
+
+/// Simplifies the bounds of a loop or the set of a condition, or lets a scalar access see through a cast. It is `None`
+/// if that changes nothing.
+pub fn fold_in_place(rw: &mut Rewriter, op: Op) -> Option<()> {
+    match op.def(rw) {
+        def if def == For::DEF => simplify_loop_bounds(rw, For(op)),
+        def if def == Parallel::DEF => simplify_parallel_bounds(rw, Parallel(op)),
+        def if def == If::DEF => simplify_condition(rw, If(op)),
+        def if [Load::DEF, Store::DEF, Prefetch::DEF].contains(&def) => access_through_cast(rw, op),
+        _ => None,
+    }
 }
 
 fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
@@ -101,7 +109,8 @@ fn in_canonical_order(applied: AppliedMap) -> AppliedMap {
     applied.with_results(results)
 }
 
-fn simplify_map(rw: &mut Rewriter, op: MapOp) -> Option<()> {
+/// Composes and simplifies the map of an `apply`, `min` or `max`. It is `None` if that changes nothing.
+pub fn simplify_map(rw: &mut Rewriter, op: MapOp) -> Option<()> {
     let (old, def) = (op.applied(rw), op.0.def(rw));
     let new = match def == Apply::DEF {
         true => simplified(rw, &old),
@@ -130,7 +139,7 @@ fn access_through_cast(rw: &mut Rewriter, op: Op) -> Option<()> {
     Some(())
 }
 
-pub(crate) fn simplify_loop_bounds(rw: &mut Rewriter, op: For) -> Option<()> {
+fn simplify_loop_bounds(rw: &mut Rewriter, op: For) -> Option<()> {
     let (old, roles) = ([op.lower(rw), op.upper(rw)], &mut Roles::default());
     let new =
         [0, 1].map(|side| old[side].composed(rw, roles).without_dominated_results(rw, side == 0).canonical(rw, roles));
@@ -148,7 +157,7 @@ fn simplify_parallel_bounds(rw: &mut Rewriter, op: Parallel) -> Option<()> {
     Some(())
 }
 
-pub(crate) fn simplify_condition(rw: &mut Rewriter, op: If) -> Option<()> {
+fn simplify_condition(rw: &mut Rewriter, op: If) -> Option<()> {
     let (old, roles) = (op.tested(rw), &mut Roles::default());
     let has_applies = old.operands.iter().any(|operand| operand.defined_by::<Apply>(rw).is_some());
     let new = if has_applies { old.composed(rw, roles) } else { old.canonical(rw, roles) };
@@ -172,7 +181,7 @@ pub(crate) fn inline_decided_branch(rw: &mut Rewriter, op: If) -> Option<()> {
     Some(())
 }
 
-fn remove_empty_else(rw: &mut Rewriter, op: If) -> Option<()> {
+pub(crate) fn remove_empty_else(rw: &mut Rewriter, op: If) -> Option<()> {
     require(op.0.results(rw).is_empty() && op.else_region(rw).ops(rw).take(2).count() == 1)?;
     rw.clear_region(op.else_region(rw));
     Some(())

@@ -4,10 +4,14 @@
 mod applied;
 mod builders;
 mod canonical;
+mod constraints;
+mod dependence;
 mod digits;
+mod expand;
 mod models;
 mod operand_facts;
 mod ops;
+mod passes;
 mod placement;
 mod ranges;
 mod scope;
@@ -17,7 +21,10 @@ mod views;
 
 pub use applied::AppliedMap;
 pub use builders::{apply, max, min};
+pub use canonical::{fold_in_place, simplify_map};
+pub use dependence::{Dependence, Distance, Overlap, common_depth};
 pub use ops::*;
+pub use passes::*;
 use purlin_ir::Context;
 pub use scope::{Role, Roles, scope_of};
 pub use views::Access;
@@ -34,4 +41,5 @@ pub fn register(ctx: &mut Context) {
     ranges::register(ctx);
     canonical::register(ctx);
     digits::register(ctx);
+    passes::register(ctx);
 }

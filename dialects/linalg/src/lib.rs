@@ -12,6 +12,7 @@ mod packing;
 mod patterns;
 mod structured;
 mod syntax;
+mod transforms;
 mod verify;
 
 pub use attrs::{Function, IteratorKind, TypeFn};
@@ -20,6 +21,7 @@ pub use ops::*;
 pub use packing::Packing;
 use purlin_ir::Context;
 pub use structured::{IndexingMaps, Structured, indexed_element, indexed_shape};
+pub use transforms::{generalize, interchange};
 
 /// Adds the dialect, its passes, and the dialects that it builds on, to a context.
 pub fn register(ctx: &mut Context) {
@@ -35,4 +37,5 @@ pub fn register(ctx: &mut Context) {
     ctx.register_ops(ops::other::OPS);
     models::register(ctx);
     patterns::register(ctx);
+    transforms::register(ctx);
 }

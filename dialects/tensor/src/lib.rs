@@ -5,6 +5,7 @@ mod fold;
 mod models;
 mod ops;
 mod patterns;
+mod resolve_dims;
 pub mod types;
 mod verify;
 
@@ -23,4 +24,5 @@ pub fn register(ctx: &mut Context) {
     models::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);
+    ctx.register_pass(&resolve_dims::PASS);
 }

@@ -1,0 +1,84 @@
+//! `--affine-simplify-structures`.
+
+use purlin_interfaces::PatternSet;
+use purlin_ir::affine::{AffineExpr, Constraint, FlatExpr, Flattener, IntegerSet};
+use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::{Attr, Op, Rewriter};
+use purlin_presburger::{Linear, System, Var};
+
+use crate::constraints::Constraints;
+use crate::ops::{Apply, For, If};
+use crate::{Access, canonical};
+
+pub static PASS: PassDef = PassDef {
+    name: "affine-simplify-structures",
+    summary: "Simplify affine maps and sets, and the ops that hold them",
+    anchor: Some("func.func"),
+    options: &[],
+    build: |ctx, _| {
+        let mut patterns = PatternSet::default();
+        patterns.add(ctx, canonical::simplify_map);
+        patterns.add(ctx, canonical::inline_decided_branch);
+        patterns.add(ctx, canonical::remove_empty_else);
+        from_fn(move |rw, root| {
+            let mut ops: Vec<Op> = root.walk_post_order(rw).collect();
+            ops.iter().for_each(|&op| simplify_attributes(rw, op));
+            // Loops go first, so that one whose body then becomes empty stays, as in MLIR.
+            let loops: Vec<Op> = ops.extract_if(.., |op| op.is::<For>(rw)).collect();
+            purlin_passes::apply_patterns_to(rw, &loops, &patterns)?;
+            ops.retain(|op| !op.is_erased(rw) && (op.is::<Access>(rw) || op.is::<If>(rw) || op.is::<Apply>(rw)));
+            purlin_passes::apply_patterns_to(rw, &ops, &patterns)
+        })
+    },
+};
+
+fn simplify_attributes(rw: &mut Rewriter, op: Op) {
+    for (name, old) in op.attrs(rw) {
+        let map = old.as_map(rw).map(|map| Attr::map(rw, map.simplify()));
+        if let Some(new) = map.or_else(|| Some(Attr::set(rw, simplify_set(old.as_set(rw)?)))).filter(|&new| new != old)
+        {
+            let name = name.as_str(rw).to_owned();
+            rw.set_attr(op, &name, new);
+        }
+    }
+}
+
+/// The canonical empty set if `set` has no points, and otherwise its equalities and then its inequalities, in lowest
+/// terms and without those that a parallel one implies.
+fn simplify_set(set: &IntegerSet) -> IntegerSet {
+    let (dims, symbols) = (set.num_dims(), set.num_symbols());
+    let mut facts = Constraints::default();
+    facts.system = System::new(set.num_inputs());
+    let input = &mut |_: &mut Constraints, leaf: &AffineExpr| {
+        leaf.as_variable().map_or_else(Linear::default, |input| Var(input.operand_index(dims)).into())
+    };
+    for Constraint { expr, is_equality } in set.constraints() {
+        let form = facts.form(expr, input);
+        if *is_equality { facts.system.add_equality(form) } else { facts.system.add_inequality(form) }
+    }
+    if facts.is_contradictory() {
+        return IntegerSet::empty(dims, symbols);
+    }
+    let mut flattener = Flattener::new(dims, symbols);
+    let mut rows: Vec<(FlatExpr, bool)> = Vec::new();
+    for &Constraint { ref expr, is_equality } in set.constraints() {
+        let Some(mut row) = flattener.flatten(expr) else { return set.clone() };
+        let terms: AffineExpr = row.terms.iter().map(|&(column, factor)| AffineExpr::dim(column) * factor).sum();
+        let Ok(common @ 1..) = i64::try_from(terms.largest_known_divisor()) else { continue };
+        row.terms.iter_mut().for_each(|term| term.1 /= common);
+        row.constant = row.constant.div_euclid(common);
+        match rows
+            .iter_mut()
+            .find(|(known, is_other_equality)| !is_equality && !is_other_equality && known.terms == row.terms)
+        {
+            Some((known, _)) => known.constant = known.constant.min(row.constant),
+            None => rows.push((row, is_equality)),
+        }
+    }
+    rows.sort_by_key(|(_, is_equality)| !is_equality);
+    IntegerSet::new(
+        dims,
+        symbols,
+        rows.iter().map(|(row, is_equality)| Constraint { expr: flattener.rebuild(row), is_equality: *is_equality }),
+    )
+}
