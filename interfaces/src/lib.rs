@@ -20,6 +20,7 @@ mod region_patterns;
 mod scalar;
 mod shape;
 mod subset;
+mod tiling;
 
 pub use branch::*;
 pub use call::*;
@@ -36,6 +37,7 @@ pub use region_patterns::*;
 pub use scalar::*;
 pub use shape::*;
 pub use subset::*;
+pub use tiling::*;
 
 /// Gives the constant that a value is known to hold. `&|_| None` knows nothing.
 pub type Known<'a> = &'a dyn Fn(purlin_ir::Value) -> Option<purlin_ir::Attr>;

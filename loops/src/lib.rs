@@ -6,16 +6,22 @@ mod grid_to_for;
 mod linalg_to_loops;
 mod loop_canonicalization;
 mod lower_affine;
+mod outline;
 mod peel;
 mod scf_to_cf;
+mod tiling;
+mod unroll;
 
 pub use for_to_while::{SCF_FOR_TO_WHILE, for_to_while};
 pub use grid_to_for::{SCF_FORALL_TO_FOR, forall_to_for, parallel_to_for};
 pub use linalg_to_loops::{CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, LoopKind, structured_to_loops};
 pub use loop_canonicalization::SCF_FOR_LOOP_CANONICALIZATION;
 pub use lower_affine::{LOWER_AFFINE, lower_affine};
+pub use outline::outline;
 pub use peel::{SCF_FOR_LOOP_PEELING, peel_first_iteration, peel_partial_iteration};
 pub use scf_to_cf::{CONVERT_SCF_TO_CF, lower_to_branches};
+pub use tiling::{Split, TiledNest, fuse_into, fuse_producers, tile_to_for, tile_to_forall};
+pub use unroll::unroll;
 
 /// Registers the passes of this crate, and the dialects that they build.
 pub fn register(ctx: &mut purlin_ir::Context) {
@@ -24,6 +30,9 @@ pub fn register(ctx: &mut purlin_ir::Context) {
     purlin_vector::register(ctx);
     ctx.register_pass(&CONVERT_LINALG_TO_AFFINE_LOOPS);
     ctx.register_pass(&CONVERT_LINALG_TO_LOOPS);
+    purlin_func::register(ctx);
+    purlin_linalg::register(ctx);
+    tiling::register(ctx);
     ctx.register_pass(&CONVERT_SCF_TO_CF);
     ctx.register_pass(&LOWER_AFFINE);
     ctx.register_pass(&SCF_FOR_LOOP_CANONICALIZATION);

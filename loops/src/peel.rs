@@ -61,7 +61,7 @@ fn build_over_symbols(rw: &mut Rewriter, def: &'static OpDef, results: &[AffineE
 }
 
 /// Ends `op` at `split`, and returns a copy that goes on from there.
-fn split_at(rw: &mut Rewriter, op: For, split: Value) -> For {
+pub(crate) fn split_at(rw: &mut Rewriter, op: For, split: Value) -> For {
     rw.after(op.0);
     let rest = For(rw.clone_op(op.0, &mut Mapping::default()));
     let results = Values::from_slice(op.results(rw));

@@ -1,0 +1,87 @@
+//! Unrolling an `scf.for`.
+
+use purlin_arith::{AddI, CeilDivUI, Constant, MulI, RemUI, Select, SubI};
+use purlin_interfaces::{LoopLike, inline_only_path};
+use purlin_ir::number::ApInt;
+use purlin_ir::{Attr, Mapping, Op, Result, Rewriter, Value, Values};
+use purlin_scf::For;
+
+use crate::for_to_while::is_below_bound;
+use crate::peel::split_at;
+
+/// The most ops that unrolling one loop may create.
+const MAX_UNROLLED_OPS: u64 = 1 << 22;
+
+/// Makes each iteration do the work of `factor`, and adds a loop for the iterations that are left over. A loop that
+/// then runs once is replaced by its body.
+pub fn unroll(rw: &mut Rewriter, op: For, factor: u64) -> Result {
+    let (step, trips) = (op.step(rw), op.0.require::<dyn LoopLike>(rw)?.trip_count(rw, op.0));
+    let (ty, size) = (step.ty(rw), op.body(rw).walk(rw).count() as u64 - 1);
+    if factor == 0 || size.saturating_mul(factor) > MAX_UNROLLED_OPS {
+        return Err(op.0.error(rw, format!("cannot be unrolled {factor} times: the limit is {MAX_UNROLLED_OPS} ops")));
+    }
+    if size == 0 || trips.is_some_and(|trips| trips < factor) {
+        return Ok(());
+    }
+    let times = ApInt::from_u64(ty.bit_width(rw).unwrap_or(64), factor);
+    let known_step = step.constant(rw).and_then(|step| step.as_int(rw)).cloned();
+    let wide_step = known_step.as_ref().map(|step| step.checked_smul(&times));
+    if times.to_i64() != Some(factor as i64) || wide_step == Some(None) {
+        return Err(op.0.error(rw, format!("cannot be unrolled {factor} times: its step would overflow")));
+    }
+    if factor > 1 {
+        rw.before(op.0);
+        let (split, wide_step) = match (
+            trips,
+            op.lower_bound(rw).constant(rw).and_then(|lower| lower.as_int(rw)).cloned(),
+            wide_step.flatten(),
+        ) {
+            (Some(trips), Some(lower), Some(wide_step)) => {
+                let end = lower.add(&wide_step.mul(&ApInt::from_u64(times.width(), trips / factor)));
+                let mut constant = |value: ApInt| Constant::of(rw, Attr::scalar(rw, ty, value.into()));
+                ((trips % factor != 0).then(|| constant(end)), constant(wide_step))
+            }
+            _ => dynamic_split(rw, op, factor),
+        };
+        if let Some(rest) = split.map(|split| split_at(rw, op, split)) {
+            inline_only_path(rw, rest.0, &[rest.lower_bound(rw)]);
+        }
+        op.set_step(rw, wide_step);
+        repeat_body(rw, op, step, factor);
+    }
+    inline_only_path(rw, op.0, &[op.lower_bound(rw)]);
+    Ok(())
+}
+
+/// Builds where the whole groups of iterations end, and the step of a group.
+fn dynamic_split(rw: &mut Rewriter, op: For, factor: u64) -> (Option<Value>, Value) {
+    let (lower, upper, step) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw));
+    let runs = is_below_bound(rw, op, lower);
+    let end = Select::build(rw, runs, upper, lower).result(rw);
+    let distance = SubI::build(rw, end, lower).result(rw);
+    let trips = CeilDivUI::build(rw, distance, step).result(rw);
+    let times = Constant::int(rw, step.ty(rw), factor as i64);
+    let left_over = RemUI::build(rw, trips, times).result(rw);
+    let grouped = SubI::build(rw, trips, left_over).result(rw);
+    let covered = MulI::build(rw, grouped, step).result(rw);
+    (Some(AddI::build(rw, lower, covered).result(rw)), MulI::build(rw, step, times).result(rw))
+}
+
+fn repeat_body(rw: &mut Rewriter, op: For, step: Value, factor: u64) {
+    let (terminator, variable) = (op.terminator(rw), op.induction_variable(rw));
+    let body: Vec<Op> = op.body(rw).ops(rw).filter(|&inner| inner != terminator.0).collect();
+    let (original, is_counter_used) = (Values::from_slice(terminator.values(rw)), !variable.is_unused(rw));
+    let mut carried = original.clone();
+    rw.before(terminator.0);
+    for copy in 1..factor {
+        let mut mapping = Mapping::of(op.iter_args(rw), &carried);
+        if is_counter_used {
+            let steps = Constant::int(rw, step.ty(rw), copy as i64);
+            let ahead = MulI::build(rw, step, steps).result(rw);
+            mapping.insert(variable, AddI::build(rw, variable, ahead).result(rw));
+        }
+        body.iter().for_each(|&inner| _ = rw.clone_op(inner, &mut mapping));
+        carried = mapping.values(&original);
+    }
+    terminator.set_values(rw, &carried);
+}
