@@ -26,7 +26,7 @@ mod options;
 mod passes;
 mod rewrite;
 
-pub use analysis::{Analysis, Conflict, OutOfPlace, ResultSummary, Summaries, Summary};
+pub use analysis::{Analysis, Annotations, Conflict, OutOfPlace, ResultSummary, Summaries, Summary, annotate};
 pub use buffers::{hoist_allocations, hoist_allocations_from_loops};
 pub use dealloc::{DONATED, deallocate};
 pub use explain::{explain_copies, give_reason};

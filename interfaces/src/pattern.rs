@@ -46,6 +46,13 @@ impl PatternSet {
         }
     }
 
+    /// Adds all patterns of another set.
+    pub fn extend(&mut self, ctx: &Context, other: &PatternSet) {
+        for kind in ctx.op_defs().filter_map(|def| ctx.kind_of(def)) {
+            self.by_kind[kind].extend_from_slice(other.for_kind(kind));
+        }
+    }
+
     /// The patterns for a kind of op.
     #[inline]
     pub fn for_kind(&self, kind: OpKind) -> &[Pattern] {

@@ -28,11 +28,10 @@ pub fn register(ctx: &mut purlin_ir::Context) {
     purlin_scf::register(ctx);
     purlin_linalg::register(ctx);
     purlin_vector::register(ctx);
+    purlin_func::register(ctx);
+    tiling::register(ctx);
     ctx.register_pass(&CONVERT_LINALG_TO_AFFINE_LOOPS);
     ctx.register_pass(&CONVERT_LINALG_TO_LOOPS);
-    purlin_func::register(ctx);
-    purlin_linalg::register(ctx);
-    tiling::register(ctx);
     ctx.register_pass(&CONVERT_SCF_TO_CF);
     ctx.register_pass(&LOWER_AFFINE);
     ctx.register_pass(&SCF_FOR_LOOP_CANONICALIZATION);

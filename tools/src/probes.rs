@@ -5,7 +5,7 @@ use purlin_interpreter::{Data, Datum, Execute, Machine, Run};
 use purlin_ir::constraint::{INDEX, INT_LIKE, TypeConstraint, same};
 use purlin_ir::property::{AnyAttr, Int64, Map, Str, Unit};
 use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Rewriter, Signedness, Type, TypeData, Value};
-use purlin_transform::{HANDLE, HandleEffects, HandleKind, OP_HANDLE, Payload, register_handle_type};
+use purlin_transform::{CONSUMES_FIRST, HANDLE, Holds, OP_HANDLE, Outcome, Step, Transform, register_handle_type};
 
 /// Handle types that scripts in MLIR's tests use.
 static PROBE_OP_TYPE: ParametricDef = ParametricDef::plain("transform.test_dialect_op");
@@ -57,13 +57,10 @@ pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Execute, ReifyBound>(&run_reify_bound);
     ctx.attach::<dyn Execute, WithBounds>(&run_with_bounds);
     ctx.attach_to::<dyn Execute>(&[ReflectBounds::DEF, Compare::DEF], &run_unchanged);
-    register_handle_type(ctx, &PROBE_OP_TYPE, HandleKind::Op);
-    register_handle_type(ctx, &PROBE_PARAM_TYPE, HandleKind::Param);
-    ctx.attach::<dyn MemoryEffects, ConsumeOperand>(&HandleEffects {
-        consumed: 1,
-        payload: Payload::Modified,
-        prints: false,
-    });
+    register_handle_type(ctx, &PROBE_OP_TYPE, Holds::Ops(|ir, _, op| op.dialect(ir) == "test"));
+    register_handle_type(ctx, &PROBE_PARAM_TYPE, Holds::Params(|ir, _, param| param.ty(ir) == Some(Type::I32)));
+    ctx.attach::<dyn MemoryEffects, ConsumeOperand>(&CONSUMES_FIRST);
+    ctx.attach::<dyn Transform, ConsumeOperand>(&Consumption);
     ctx.attach::<dyn InferIntRange, WithBounds>(&stated_range);
     ctx.attach::<dyn InferIntRange, ReflectBounds>(&Reflection);
 }
@@ -72,6 +69,18 @@ fn stated_range(ir: &Ir, op: Op, _: &[Option<IntRange>]) -> Option<IntRange> {
     let width = IntRange::width_of(ir, op.result(ir, 0).ty(ir))?;
     let bound = |name| op.attr(ir, name)?.as_int(ir).filter(|bound| bound.width() == width).cloned();
     Some(IntRange { umin: bound("umin")?, umax: bound("umax")?, smin: bound("smin")?, smax: bound("smax")? })
+}
+
+struct Consumption;
+
+impl Transform for Consumption {
+    fn apply(&self, _: &mut Step) -> Outcome {
+        Ok(())
+    }
+
+    fn allows_repeats(&self, ir: &Ir, op: Op) -> bool {
+        ConsumeOperand(op).allow_repeated_handles(ir)
+    }
 }
 
 struct Reflection;

@@ -6,9 +6,15 @@ use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
 use purlin_interfaces::{
     Callable, Effect, Effects, Function, MemoryEffects, PlainFunction, Resource, Side, own_effects,
 };
-use purlin_ir::{Context, Ir, Op, SymbolTables, Value};
+use purlin_ir::{Attr, Context, Ir, Op, Rewriter, SymbolTables, Value};
 
+use crate::Transform;
 use crate::ops::*;
+
+/// The mark of an argument that a named sequence only reads.
+pub(crate) const READONLY: &str = "transform.readonly";
+/// The mark of an argument that a named sequence consumes.
+pub(crate) const CONSUMED: &str = "transform.consumed";
 
 /// Which payload entities each handle stands for.
 pub const HANDLE_MAPPING: Resource = Resource("transform.mapping");
@@ -26,6 +32,23 @@ pub enum Payload {
     Modified,
 }
 
+/// How the payload of an op's results lies to that of its operands, which [`check_uses`](crate::check_uses) follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lineage {
+    /// Anywhere.
+    Unknown,
+    /// The results hold the same items as the last operands, in order.
+    Same,
+    /// Each result holds some of the operand's items.
+    Part,
+    /// The result holds the items of all operands.
+    Union,
+    /// Each result's items are among the operand's, or inside those.
+    Inside,
+    /// The result's items are around the operand's.
+    Around,
+}
+
 /// The model of [`MemoryEffects`] for an op that reads its operands and produces its results.
 #[derive(Clone, Copy, Debug)]
 pub struct HandleEffects {
@@ -35,14 +58,28 @@ pub struct HandleEffects {
     pub payload: Payload,
     /// Whether it writes to the outside world.
     pub prints: bool,
+    /// Where the payload of its results is.
+    pub lineage: Lineage,
 }
 
-pub(crate) const READS_HANDLES: HandleEffects =
-    HandleEffects { consumed: 0, payload: Payload::Untouched, prints: false };
-pub(crate) const READS: HandleEffects = HandleEffects { payload: Payload::Read, ..READS_HANDLES };
-pub(crate) const REPORTS: HandleEffects = HandleEffects { prints: true, ..READS };
-pub(crate) const MODIFIES: HandleEffects = HandleEffects { payload: Payload::Modified, ..READS_HANDLES };
-pub(crate) const CONSUMES_FIRST: HandleEffects = HandleEffects { consumed: 1, ..MODIFIES };
+impl HandleEffects {
+    /// These effects, for an op whose results have this lineage.
+    pub const fn giving(self, lineage: Lineage) -> Self {
+        Self { lineage, ..self }
+    }
+}
+
+/// The effects of an op that does not look at the payload.
+pub const READS_HANDLES: HandleEffects =
+    HandleEffects { consumed: 0, payload: Payload::Untouched, prints: false, lineage: Lineage::Unknown };
+/// The effects of an op that navigates or matches.
+pub const READS: HandleEffects = HandleEffects { payload: Payload::Read, ..READS_HANDLES };
+/// The effects of an op that prints what it finds.
+pub const REPORTS: HandleEffects = HandleEffects { prints: true, ..READS };
+/// The effects of an op that changes the payload and leaves its targets in place.
+pub const MODIFIES: HandleEffects = HandleEffects { payload: Payload::Modified, ..READS_HANDLES };
+/// The effects of a function-style op, which takes its targets and gives new ops.
+pub const CONSUMES_FIRST: HandleEffects = HandleEffects { consumed: 1, ..MODIFIES };
 
 pub(crate) fn register(ctx: &mut Context) {
     for def in ALL.into_iter().flatten() {
@@ -83,13 +120,11 @@ impl MemoryEffects for HandleEffects {
 /// everything from outside what the body does.
 fn effects_of_body(ir: &Ir, op: Op) -> Effects {
     let arguments = op.region(ir, 0).arguments(ir);
-    let mut all = effects(
-        ir,
-        op,
-        |position| arguments.get(position).is_some_and(|&argument| is_consumed(ir, argument)),
-        Payload::Untouched,
-    );
-    for effect in op.region(ir, 0).ops(ir).filter_map(|child| own_effects(ir, child)).flatten() {
+    let of_child = |child| purlin_ir::with_stack(|| own_effects(ir, child));
+    let inside: Vec<Effect> = op.region(ir, 0).ops(ir).filter_map(of_child).flatten().collect();
+    let is_consumed = |position| arguments.get(position).is_some_and(|&argument| inside.contains(&freed(argument)));
+    let mut all = effects(ir, op, is_consumed, Payload::Untouched);
+    for &effect in &inside {
         if effect.value.is_none_or(|handle| !handle.is_defined_inside(ir, op)) && !all.contains(&effect) {
             all.push(effect);
         }
@@ -100,7 +135,7 @@ fn effects_of_body(ir: &Ir, op: Op) -> Effects {
 fn effects_of_callee(ir: &Ir, op: Op) -> Effects {
     let callee =
         SymbolTables::default().resolve(ir, op, Include(op).target(ir)).and_then(|callee| Function::of(ir, callee));
-    let is_consumed = |position| callee.is_some_and(|callee| is_marked(ir, callee, position, "transform.consumed"));
+    let is_consumed = |position| callee.is_some_and(|callee| is_marked(ir, callee, position, CONSUMED));
     effects(ir, op, is_consumed, Payload::Modified)
 }
 
@@ -110,10 +145,33 @@ pub(crate) fn is_marked(ir: &Ir, sequence: Function, position: usize, mark: &str
         && sequence.attrs(ir, Side::Arguments, position).get(ir, mark).is_some()
 }
 
+/// Marks each argument of each named sequence in `root` as its body treats it.
+pub fn infer_effects(rw: &mut Rewriter, root: Op) {
+    let sequences = root.walk(rw).filter(|op| op.is::<NamedSequence>(rw)).filter_map(|op| Function::of(rw, op));
+    for sequence in sequences.filter(|sequence| sequence.body(rw).is_some()).collect::<Vec<_>>() {
+        let mut entries = sequence.entries(rw, Side::Arguments);
+        for ((_, attrs), &argument) in entries.iter_mut().zip(sequence.arguments(rw)) {
+            let mark = (rw.name(if is_consumed(rw, argument) { CONSUMED } else { READONLY }), Attr::UNIT);
+            let old = attrs.as_dictionary(rw).unwrap_or_default().iter().copied();
+            let kept = old.filter(|(name, _)| ![CONSUMED, READONLY].contains(&name.as_str(rw)));
+            *attrs = Attr::dictionary(rw, kept.chain([mark]));
+        }
+        sequence.set_entries(rw, Side::Arguments, &entries);
+    }
+}
+
+fn freed(handle: Value) -> Effect {
+    Effect { kind: Free, value: Some(handle), resource: HANDLE_MAPPING }
+}
+
 /// Whether `op` consumes `handle`, which then stands for nothing.
 pub fn consumes(ir: &Ir, op: Op, handle: Value) -> bool {
-    let freed = Effect { kind: Free, value: Some(handle), resource: HANDLE_MAPPING };
-    own_effects(ir, op).is_some_and(|effects| effects.contains(&freed))
+    own_effects(ir, op).is_some_and(|effects| effects.contains(&freed(handle)))
+}
+
+/// Whether `op` may change the payload.
+pub fn modifies_payload(ir: &Ir, op: Op) -> bool {
+    own_effects(ir, op).is_none_or(|effects| effects.iter().any(|it| it.kind == Write && it.resource == PAYLOAD))
 }
 
 /// Whether any user consumes `handle`.
@@ -123,5 +181,5 @@ pub(crate) fn is_consumed(ir: &Ir, handle: Value) -> bool {
 
 /// Whether `op` can be a step of a script.
 pub fn is_transform_op(ir: &Ir, op: Op) -> bool {
-    op.dialect(ir) == "transform" && op.model::<dyn MemoryEffects>(ir).is_some()
+    op.model::<dyn Transform>(ir).is_some() || op.is::<Yield>(ir)
 }

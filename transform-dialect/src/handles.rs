@@ -2,7 +2,9 @@
 
 use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::text::Token;
-use purlin_ir::{Attr, Context, ParametricDef, Type};
+use purlin_ir::{Attr, Context, Diagnostic, Ir, ParametricDef, Result, Type};
+
+use crate::Entity;
 
 /// What a handle holds a list of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,28 +58,70 @@ fn print_parameter(printer: &mut purlin_ir::text::Printer, params: &[Attr]) {
     printer.write(">");
 }
 
+/// Which items of its kind a type of handle can hold.
+#[derive(Clone, Copy)]
+pub enum Holds {
+    /// The ops that pass the test, which is given the handle's type.
+    Ops(fn(&Ir, Type, purlin_ir::Op) -> bool),
+    /// Such values.
+    Values(fn(&Ir, Type, purlin_ir::Value) -> bool),
+    /// Such attributes.
+    Params(fn(&Ir, Type, Attr) -> bool),
+}
+
 #[derive(Default)]
-struct HandleTypes(Vec<(&'static ParametricDef, HandleKind)>);
+struct HandleTypes(Vec<(&'static ParametricDef, Holds)>);
 
 /// Adds a type of handle to a context.
-pub fn register_handle_type(ctx: &mut Context, def: &'static ParametricDef, kind: HandleKind) {
+pub fn register_handle_type(ctx: &mut Context, def: &'static ParametricDef, holds: Holds) {
     ctx.register_type(def);
-    ctx.extension_mut::<HandleTypes>().0.push((def, kind));
+    ctx.extension_mut::<HandleTypes>().0.push((def, holds));
 }
 
 pub(crate) fn register(ctx: &mut Context) {
-    register_handle_type(ctx, &ANY_OP_TYPE, HandleKind::Op);
-    register_handle_type(ctx, &NAMED_OP_TYPE, HandleKind::Op);
-    register_handle_type(ctx, &ANY_VALUE_TYPE, HandleKind::Value);
-    for def in [&ANY_PARAM_TYPE, &PARAM_TYPE, &AFFINE_MAP_TYPE, &TYPE_TYPE] {
-        register_handle_type(ctx, def, HandleKind::Param);
-    }
+    let types = [
+        (&ANY_OP_TYPE, Holds::Ops(|_, _, _| true)),
+        (&NAMED_OP_TYPE, Holds::Ops(|ir, ty, op| required_op_name(ir, ty) == Some(op.name(ir)))),
+        (&ANY_VALUE_TYPE, Holds::Values(|_, _, _| true)),
+        (&ANY_PARAM_TYPE, Holds::Params(|_, _, _| true)),
+        (&PARAM_TYPE, Holds::Params(|ir, ty, it| it.as_int(ir).is_some() && it.ty(ir) == param_element(ir, ty))),
+        (&AFFINE_MAP_TYPE, Holds::Params(|ir, _, it| it.as_map(ir).is_some())),
+        (&TYPE_TYPE, Holds::Params(|ir, _, it| it.as_type(ir).is_some())),
+    ];
+    types.into_iter().for_each(|(def, holds)| register_handle_type(ctx, def, holds));
+}
+
+fn holds(ctx: &Context, ty: Type) -> Option<Holds> {
+    ctx.extension::<HandleTypes>()?.0.iter().find(|(def, _)| ty.params(ctx, def).is_some()).map(|(_, holds)| *holds)
+}
+
+/// Checks that a handle of this type can hold these items.
+pub(crate) fn check_items(ir: &Ir, ty: Type, items: &[Entity]) -> Result {
+    let holds = holds(ir, ty);
+    let suits = |item: &&Entity| match (holds, **item) {
+        (Some(Holds::Ops(test)), Entity::Op(op)) => test(ir, ty, op),
+        (Some(Holds::Values(test)), Entity::Value(value)) => test(ir, ty, value),
+        (Some(Holds::Params(test)), Entity::Param(param)) => test(ir, ty, param),
+        _ => false,
+    };
+    let Some(&item) = items.iter().find(|item| !suits(item)) else { return Ok(()) };
+    let found = match item {
+        Entity::Op(op) => format!("a '{}'", op.name(ir)),
+        Entity::Value(value) => format!("a value of type {}", value.ty(ir).display(ir)),
+        Entity::Param(param) => param.display(ir).to_string(),
+    };
+    let error = Diagnostic::unlocated(format!("needs what a {} can hold, found {found}", ty.display(ir)));
+    Err(item.location(ir).into_iter().fold(error, |error, at| error.with_note(at, "this is the payload")))
 }
 
 impl HandleKind {
     /// What handles of this type hold, if it is a type of handle.
     pub fn of(ctx: &Context, ty: Type) -> Option<Self> {
-        ctx.extension::<HandleTypes>()?.0.iter().find(|(def, _)| ty.params(ctx, def).is_some()).map(|(_, kind)| *kind)
+        holds(ctx, ty).map(|holds| match holds {
+            Holds::Ops(_) => Self::Op,
+            Holds::Values(_) => Self::Value,
+            Holds::Params(_) => Self::Param,
+        })
     }
 }
 

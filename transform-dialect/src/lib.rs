@@ -1,17 +1,70 @@
 //! The transform dialect: scripts that pick ops of a payload through handles, and transform them.
+//!
+//! [`Script`] runs one. A step that consumes a handle invalidates every handle to the same payload, or to what is
+//! inside it; using one of those is an error, which [`check_uses`] can find with no run.
+//!
+//! A new transform op is one declaration and one function:
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_transform::{CONSUMES_FIRST, OP_HANDLE, Outcome, Script, Step, decline, register_transform};
+//!
+//! purlin_ir::ops! {
+//!     /// Erases the ops in each target.
+//!     op Empty "transform.empty" (target: OP_HANDLE) { row: &CONSUMES_FIRST; }
+//! }
+//!
+//! fn empty(step: &mut Step) -> Outcome {
+//!     step.for_each_target(|step, target| {
+//!         let Some(block) = target.blocks(step).next() else { decline!("needs an op that has a body") };
+//!         while let Some(last) = block.last_op(step) {
+//!             step.rw.erase_op(last);
+//!         }
+//!         Ok(())
+//!     })
+//! }
+//!
+//! let mut ctx = Context::new();
+//! purlin_transform::register(&mut ctx);
+//! register_transform(&mut ctx, Empty::DEF, &empty);
+//! let mut ir = Ir::new(ctx);
+//! let payload = ir.parse("module { module @inner {} }")?;
+//! let script = ir.parse(
+//!     r#"transform.sequence failures(propagate) {
+//!        ^bb0(%root: !transform.any_op):
+//!          "transform.empty"(%root) : (!transform.any_op) -> ()
+//!        }"#,
+//! )?;
+//! let entry = script.region(&ir, 0).entry(&ir).first_op(&ir).unwrap();
+//! Script::new(entry).apply(&mut ir.rewriter(), payload).map_err(|failure| failure.error)?;
+//! assert_eq!(payload.walk(&ir).count(), 1);
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
+mod check_uses;
 mod effects;
+mod failure;
 mod handles;
+mod interpreter;
+mod mapping;
+mod models;
 mod ops;
+mod passes;
+mod step;
 mod syntax;
 mod verify;
 
-pub use effects::{HANDLE_MAPPING, HandleEffects, PAYLOAD, Payload, consumes, is_transform_op};
+pub use check_uses::check_uses;
+pub use effects::*;
+pub use failure::{Failure, Outcome};
 pub use handles::*;
+pub use interpreter::Script;
+pub use mapping::Entity;
 pub use ops::*;
 use purlin_ir::Context;
+pub use step::{AllowingRepeats, PatternGroup, Step, Transform, register_transform};
 
-/// Adds the dialect to a context.
+/// Adds the dialect and its passes to a context, with the dialects that the enabled features transform.
 pub fn register(ctx: &mut Context) {
     if !ctx.register_dialect("transform") {
         return;
@@ -22,4 +75,6 @@ pub fn register(ctx: &mut Context) {
         ctx.register_ops(defs);
     }
     effects::register(ctx);
+    models::register(ctx);
+    passes::register(ctx);
 }

@@ -1,16 +1,35 @@
 //! The ops' verifiers.
 
-use purlin_interfaces::{Function, Mixed, Side, function_syntax};
+use purlin_interfaces::{EffectKind, Function, Mixed, Side, function_syntax, own_effects};
 use purlin_ir::{Attr, DYNAMIC, Ir, Op, Region, Result, SymbolTables, Type, Value, bail, ensure};
 use rustc_hash::FxHashSet;
 
-use crate::effects::{consumes, is_consumed, is_marked, is_transform_op};
+use crate::PatternGroup;
+use crate::effects::{CONSUMED, PAYLOAD, READONLY, consumes, is_consumed, is_marked, is_transform_op};
 use crate::handles::{HandleKind, param_element};
 use crate::ops::*;
 use crate::syntax::param_operand;
 
-const READONLY: &str = "transform.readonly";
-const CONSUMED: &str = "transform.consumed";
+/// Checks that a transform op says what it does to each of its handles.
+pub fn effects(ir: &Ir, op: Op) -> Result {
+    let Some(effects) = own_effects(ir, op) else { bail!("is a transform op, so it must state its effects") };
+    let stated: FxHashSet<_> = effects.iter().filter_map(|effect| effect.value).collect();
+    let with = |kind| effects.iter().filter(|it| it.kind == kind).filter_map(|it| it.value).collect::<FxHashSet<_>>();
+    let (allocated, freed) = (with(EffectKind::Allocate), with(EffectKind::Free));
+    let modifies = effects.iter().any(|effect| effect.kind == EffectKind::Write && effect.resource == PAYLOAD);
+    for (position, operand) in op.operands(ir).iter().enumerate() {
+        ensure!(stated.contains(operand), "must state an effect on its operand #{position}");
+        ensure!(!allocated.contains(operand), "cannot allocate its operand #{position}");
+        ensure!(
+            modifies || !freed.contains(operand),
+            "consumes its operand #{position}, so it must modify the payload"
+        );
+    }
+    match op.results(ir).iter().position(|result| !allocated.contains(result)) {
+        Some(position) => bail!("must state that it allocates its result #{position}"),
+        None => Ok(()),
+    }
+}
 
 /// Checks that two lists of handles have one length and hold the same kinds of thing.
 fn same_kinds(ir: &Ir, (what, found): (&str, &[Type]), (other, wanted): (&str, &[Type])) -> Result {
@@ -257,7 +276,7 @@ pub fn num_associations(ir: &Ir, op: Op) -> Result {
 }
 
 pub fn apply_patterns(ir: &Ir, op: Op) -> Result {
-    match op.region(ir, 0).ops(ir).find(|child| !child.name(ir).starts_with("transform.apply_patterns.")) {
+    match op.region(ir, 0).ops(ir).find(|child| child.model::<dyn PatternGroup>(ir).is_none()) {
         Some(child) => bail!("can hold only ops that name patterns, found '{}'", child.name(ir)),
         None => Ok(()),
     }

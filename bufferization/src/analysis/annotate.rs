@@ -9,13 +9,17 @@ use super::{Analysis, Conflict, Summary};
 
 /// What to write besides the in-place marks.
 #[derive(Clone, Copy)]
-pub(crate) struct Annotations {
+pub struct Annotations {
+    /// What each function does to its arguments.
     pub summaries: bool,
+    /// The ops of each conflict.
     pub conflicts: bool,
+    /// For each tensor, those that may share its buffer.
     pub alias_sets: bool,
 }
 
-pub(crate) fn annotate(rw: &mut Rewriter, root: Op, analysis: &Analysis, wanted: Annotations) {
+/// Writes the decisions of an analysis on the ops in `root`, as attributes.
+pub fn annotate(rw: &mut Rewriter, root: Op, analysis: &Analysis, wanted: Annotations) {
     let scopes = || analysis.scopes.iter().map(|(_, decisions)| decisions);
     // A copy at a loop's yield is not a decision about the operand, whose buffer the yield takes as it is.
     let decided = analysis.out_of_place().filter(|moved| {

@@ -18,7 +18,7 @@ mod timeline;
 use purlin_interfaces::{CallGraph, CompareSlices, Function, slice_comparer};
 use purlin_ir::{Ir, Op, Result, Use, Value};
 
-pub(crate) use annotate::{Annotations, annotate};
+pub use annotate::{Annotations, annotate};
 use decide::Decisions;
 pub(crate) use place::compose_slices;
 pub use summary::{ResultSummary, Summaries, Summary};

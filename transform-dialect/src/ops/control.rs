@@ -4,7 +4,7 @@ use purlin_interfaces::function_syntax;
 use purlin_ir::ops;
 use purlin_ir::property::*;
 
-use crate::effects::{CONSUMES_FIRST, READS};
+use crate::effects::{CONSUMES_FIRST, Lineage, READS};
 use crate::handles::*;
 use crate::syntax::{self, MATCHERS_AND_ACTIONS, SEQUENCE_OPERANDS, SymbolRefs};
 use crate::verify;
@@ -85,7 +85,7 @@ ops! {
 
     /// What a matcher yields for each op in the root on which it succeeds.
     op CollectMatching "transform.collect_matching" (root: OP_HANDLE) -> (results: [HANDLE]) {
-        row: &READS;
+        row: &READS.giving(Lineage::Inside);
         properties: (matcher: SymbolRef);
         format: "$matcher `in` $root attr-dict `:` functional-type(operands, results)";
         verify_symbols: verify::collect_matching;

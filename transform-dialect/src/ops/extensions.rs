@@ -5,7 +5,7 @@ use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::ops;
 use purlin_ir::property::*;
 
-use crate::effects::{CONSUMES_FIRST, MODIFIES, READS};
+use crate::effects::{CONSUMES_FIRST, Lineage, MODIFIES, READS};
 use crate::handles::*;
 use crate::syntax::{BoolArray, PACKED_SIZES, SCALABLE_SIZES, Strings, name_groups};
 use crate::verify;
@@ -31,7 +31,7 @@ const ALLOC_TENSOR: TypeConstraint = TypeConstraint::new("!transform.op<\"buffer
 ops! {
     /// The ops in the target that pass all the given filters.
     op Match "transform.structured.match" (target: OP_HANDLE) -> (matched: OP_HANDLE) {
-        row: &READS;
+        row: &READS.giving(Lineage::Inside);
         properties: (
             ops: Strings?, interface: MatchInterface?, op_attrs: Dictionary?, filter_result_type: TypeAttr?,
             filter_operand_types: Array?

@@ -3,7 +3,7 @@
 use purlin_ir::property::*;
 use purlin_ir::{Ir, ops};
 
-use crate::effects::{READS, READS_HANDLES, REPORTS};
+use crate::effects::{Lineage, READS, READS_HANDLES, REPORTS};
 use crate::handles::*;
 use crate::syntax::{POSITIONS, Strings};
 use crate::verify;
@@ -16,7 +16,7 @@ purlin_ir::enum_attr! {
 ops! {
     /// The same ops under another type, which they must suit.
     op Cast "transform.cast" (input: OP_HANDLE) -> (output: OP_HANDLE) {
-        row: &READS;
+        row: &READS.giving(Lineage::Same);
         format: "$input attr-dict `:` type($input) `to` type($output)";
     }
 
@@ -36,7 +36,7 @@ ops! {
 
     /// The op that defines each value.
     op GetDefiningOp "transform.get_defining_op" (target: VALUE_HANDLE) -> (result: OP_HANDLE) {
-        row: &READS;
+        row: &READS.giving(Lineage::Around);
         format: "$target attr-dict `:` functional-type(operands, results)";
     }
 
@@ -56,7 +56,7 @@ ops! {
 
     /// For each op, the `nth_parent` enclosing op that has the given name and traits.
     op GetParentOp "transform.get_parent_op" (target: OP_HANDLE) -> (parent: OP_HANDLE) {
-        row: &READS;
+        row: &READS.giving(Lineage::Around);
         properties: (isolated_from_above: Unit, allow_empty_results: Unit, op_name: Str?, deduplicate: Unit, nth_parent: Int64 = 1);
         format: "$target attr-dict `:` functional-type(operands, results)";
         verify: |ir, op| verify::positive("nth_parent", GetParentOp(op).nth_parent(ir));
@@ -71,21 +71,21 @@ ops! {
 
     /// The ops that have a name.
     op Select "transform.select" (target: OP_HANDLE) -> (result: OP_HANDLE) {
-        row: &READS;
+        row: &READS.giving(Lineage::Part);
         properties: (op_name: Str);
         format: "$op_name `in` $target attr-dict `:` functional-type(operands, results)";
     }
 
     /// The items of all handles in turn.
     op MergeHandles "transform.merge_handles" (handles: [HANDLE] = purlin_ir::constraint::same(result)) -> (result: HANDLE) {
-        row: &READS_HANDLES;
+        row: &READS_HANDLES.giving(Lineage::Union);
         properties: (deduplicate: Unit);
         format: "(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)";
     }
 
     /// One handle for each item. `overflow_result` takes the items that are left over.
     op SplitHandle "transform.split_handle" (handle: HANDLE) -> (results: [HANDLE]) {
-        row: &READS_HANDLES;
+        row: &READS_HANDLES.giving(Lineage::Part);
         properties: (pass_through_empty_handle: Bool = true, fail_on_payload_too_small: Bool = true, overflow_result: Int64?);
         format: "$handle attr-dict `:` functional-type(operands, results)";
         verify: verify::split_handle;
@@ -95,7 +95,7 @@ ops! {
     op Replicate "transform.replicate" (pattern: OP_HANDLE, handles: [HANDLE])
         -> (replicated: [HANDLE] = purlin_ir::constraint::same(handles))
     {
-        row: &READS_HANDLES;
+        row: &READS_HANDLES.giving(Lineage::Same);
         format: "`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)";
     }
 

@@ -49,6 +49,16 @@ impl<'a> ParseLists<'a> for OpParser<'a> {
     }
 }
 
+impl crate::Rewriter<'_> {
+    /// Reads and verifies one more file, as a detached module.
+    pub fn parse_module(&mut self, source: SourceId) -> Result<Op> {
+        let (length, resources) = (source.text(self).len(), std::mem::take(&mut self.ir.external_resources));
+        let module = self.ir.parse_source(source, 0..length, true);
+        self.ir.external_resources = resources;
+        module.and_then(|module| crate::verify(self, module).map(|()| module))
+    }
+}
+
 impl Ir {
     /// Reads and verifies MLIR text. Unless the text is one `module`, its ops are put in one.
     pub fn parse(&mut self, text: &str) -> Result<Op> {

@@ -1,0 +1,35 @@
+//! What the stock transform ops do. Only the modules behind features know a payload dialect.
+
+#[cfg(feature = "bufferization")]
+mod bufferization;
+mod control;
+#[cfg(feature = "loops")]
+mod loops;
+mod navigation;
+mod rewriting;
+#[cfg(feature = "loops")]
+mod structured;
+
+use purlin_ir::{Context, OpDef};
+
+use crate::Transform;
+
+type Models<'a> = &'a [(&'static OpDef, &'static dyn Transform)];
+
+fn attach(ctx: &mut Context, models: Models) {
+    models.iter().for_each(|&(def, model)| ctx.attach_to::<dyn Transform>(&[def], model));
+}
+
+pub(crate) fn register(ctx: &mut Context) {
+    control::register(ctx);
+    navigation::register(ctx);
+    rewriting::register(ctx);
+    #[cfg(feature = "loops")]
+    {
+        purlin_loops::register(ctx);
+        loops::register(ctx);
+        structured::register(ctx);
+    }
+    #[cfg(feature = "bufferization")]
+    bufferization::register(ctx);
+}

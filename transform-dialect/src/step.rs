@@ -1,0 +1,199 @@
+//! The interface of transform ops, and what a running op sees.
+
+use std::ops::Deref;
+
+use purlin_interfaces::{MemoryEffects, PatternSet};
+use purlin_ir::{Attr, Context, Ir, Op, OpDef, OpView, Rewriter, Value};
+
+use crate::interpreter::Interpreter;
+use crate::{Entity, Failure, HandleEffects, Outcome, abort, consumes, decline};
+
+/// An op that a script can run. Any `fn(&mut Step) -> Outcome` is a model.
+pub trait Transform: Sync {
+    /// Reads the operands from `step`, does the work, and gives `step` the results. Those that it leaves are empty.
+    fn apply(&self, step: &mut Step) -> Outcome;
+
+    /// Whether one payload entity may be among the operands twice, although it is consumed.
+    fn allows_repeats(&self, _ir: &Ir, _op: Op) -> bool {
+        false
+    }
+
+    /// Whether starting the op consumes an operand. By default its effects say.
+    fn consumes_operand(&self, ir: &Ir, op: Op, position: usize) -> bool {
+        consumes(ir, op, op.operand(ir, position))
+    }
+}
+
+purlin_interfaces::interface!(Transform, crate::verify::effects);
+
+impl<F: Fn(&mut Step) -> Outcome + Sync> Transform for F {
+    fn apply(&self, step: &mut Step) -> Outcome {
+        self(step)
+    }
+}
+
+/// The model of an op that copes with one payload entity being among its operands twice.
+pub struct AllowingRepeats(pub fn(&mut Step) -> Outcome);
+
+impl Transform for AllowingRepeats {
+    fn apply(&self, step: &mut Step) -> Outcome {
+        self.0(step)
+    }
+
+    fn allows_repeats(&self, _: &Ir, _: Op) -> bool {
+        true
+    }
+}
+
+/// An op in the body of `transform.apply_patterns`. Any `fn(&Ir, Op, &mut PatternSet)` is a model.
+pub trait PatternGroup: Sync {
+    /// Adds the patterns that the op names.
+    fn add_patterns(&self, ir: &Ir, op: Op, patterns: &mut PatternSet);
+}
+
+purlin_interfaces::interface!(PatternGroup);
+
+impl<F: Fn(&Ir, Op, &mut PatternSet) + Sync> PatternGroup for F {
+    fn add_patterns(&self, ir: &Ir, op: Op, patterns: &mut PatternSet) {
+        self(ir, op, patterns);
+    }
+}
+
+/// Adds a transform op to a context. Its effects are the [`HandleEffects`] that its declaration has as `row`.
+pub fn register_transform(ctx: &mut Context, def: &'static OpDef, model: &'static dyn Transform) {
+    ctx.register_ops(&[def]);
+    ctx.attach_to::<dyn Transform>(&[def], model);
+    if let Some(effects) = def.row::<HandleEffects>() {
+        ctx.attach_to::<dyn MemoryEffects>(&[def], effects);
+    }
+}
+
+/// One run of a transform op. It dereferences to the [`Ir`], which holds both the script and the payload.
+pub struct Step<'s, 'r> {
+    /// Changes the payload. Handles follow the ops that it replaces.
+    pub rw: &'s mut Rewriter<'r>,
+    /// The transform op.
+    pub op: Op,
+    pub(crate) interpreter: &'s mut Interpreter,
+    /// What each operand held when the step began.
+    pub(crate) operands: Vec<Vec<Entity>>,
+    pub(crate) results: Vec<Vec<Entity>>,
+}
+
+impl Deref for Step<'_, '_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.rw
+    }
+}
+
+impl Step<'_, '_> {
+    /// The op that the script was applied to.
+    pub fn payload_root(&self) -> Op {
+        self.interpreter.root
+    }
+
+    /// What the operand `handle` held when the step began.
+    #[track_caller]
+    pub fn items(&self, handle: Value) -> &[Entity] {
+        let position = self.op.operands(self).iter().position(|&operand| operand == handle);
+        &self.operands[position.expect("a step reads only its own operands")]
+    }
+
+    /// The ops of an operand.
+    pub fn ops(&self, handle: Value) -> Vec<Op> {
+        self.items(handle).iter().filter_map(|item| item.as_op()).collect()
+    }
+
+    /// The values of an operand.
+    pub fn values(&self, handle: Value) -> Vec<Value> {
+        self.items(handle).iter().filter_map(|item| item.as_value()).collect()
+    }
+
+    /// The attributes of an operand.
+    pub fn params(&self, handle: Value) -> Vec<Attr> {
+        self.items(handle).iter().filter_map(|item| item.as_param()).collect()
+    }
+
+    /// The op of an operand that must hold exactly one; else a definite failure.
+    pub fn only_op(&self, handle: Value) -> Outcome<Op> {
+        match self.items(handle) {
+            [Entity::Op(op)] => Ok(*op),
+            items => abort!("needs a handle to exactly one op, found {}", items.len()),
+        }
+    }
+
+    /// Adds items to the result at a position.
+    pub fn give(&mut self, result: usize, items: impl IntoIterator<Item = impl Into<Entity>>) {
+        self.results[result].extend(items.into_iter().map(Into::into));
+    }
+
+    /// Runs `apply` on each op of the first operand, building just before it. A silenceable failure waits until the
+    /// other ops have had their turn.
+    pub fn for_each_target(&mut self, mut apply: impl FnMut(&mut Self, Op) -> Outcome) -> Outcome {
+        let targets = self.ops(self.op.operand(self, 0));
+        if self.interpreter.consumes_first(self.op) {
+            self.check_inner_first(&targets)?;
+        }
+        let mut failed: Option<Failure> = None;
+        for target in targets {
+            if target.is_erased(self) {
+                continue;
+            }
+            self.rw.before(target);
+            match apply(self, target) {
+                Ok(()) => {}
+                Err(failure) if !failure.is_silenceable => return Err(failure),
+                Err(mut failure) => {
+                    if let Some(Failure { earlier, error, .. }) = failed.take() {
+                        failure.earlier = earlier.into_iter().chain([error]).chain(failure.earlier).collect();
+                    }
+                    failed = Some(failure);
+                }
+            }
+        }
+        failed.map_or(Ok(()), Err)
+    }
+
+    /// Consuming an op takes with it the ops inside, so their turn must not come later.
+    fn check_inner_first(&self, targets: &[Op]) -> Outcome {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for &target in targets {
+            if let Some(outer) = target.ancestors(self).skip(1).find(|outer| seen.contains(outer)) {
+                let error = self.op.error(self, "consumes a payload op before one that is inside it");
+                let error = error.with_note(outer.location(self), "this comes first");
+                return Err(error.with_note(target.location(self), "and this is inside it").into());
+            }
+            seen.insert(target);
+        }
+        Ok(())
+    }
+
+    /// The view of a payload op; a silenceable failure if it is not `wanted`.
+    pub fn expect<V: OpView>(&self, target: Op, wanted: &str) -> Outcome<V> {
+        target.cast(self).ok_or_else(|| self.wrong_kind(target, wanted))
+    }
+
+    /// The silenceable failure for a payload op that is not `wanted`.
+    pub fn wrong_kind(&self, target: Op, wanted: &str) -> Failure {
+        let error = self.op.error(self, format!("needs {wanted}, found '{}'", target.name(self)));
+        Failure::silenceable(error).about(self, target)
+    }
+
+    /// Fails if `target` holds a running part of the script, which must not be rewritten.
+    pub fn check_outside_script(&self, target: Op) -> Outcome {
+        if self.interpreter.running.iter().any(|&running| target.contains(self, running)) {
+            return Err(Failure::from(self.op.error(self, "cannot rewrite its own script")).about(self, target));
+        }
+        Ok(())
+    }
+
+    /// Fails silenceably unless two lists that go together have one length.
+    pub fn check_counts(&self, (what, count): (&str, usize), (other, other_count): (&str, usize)) -> Outcome {
+        if count != other_count {
+            decline!("needs as many {what} as {other}, found {count} and {other_count}");
+        }
+        Ok(())
+    }
+}
