@@ -142,6 +142,15 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Fails at once if the iterations of a nest with these trip counts could not all be paid for.
+    pub fn afford(&self, trips: &[i64], steps_each: u64) -> Run {
+        let steps = trips.iter().fold(steps_each, |steps, trips| steps.saturating_mul((*trips).max(0) as u64));
+        if self.steps.saturating_add(steps) > self.budget.steps {
+            return Err(self.over_budget(format_args!("needs more than the {} steps that are allowed", self.budget.steps)));
+        }
+        Ok(())
+    }
+
     /// Calls a function. One with no body is a call to the world outside.
     pub fn call(&mut self, function: Function, arguments: Data) -> Run<Data> {
         let ir = self.ir;

@@ -38,6 +38,7 @@ impl Machine<'_> {
         let span = |dim: usize| if lower[dim] < upper[dim] { upper[dim].abs_diff(lower[dim]) } else { 0 };
         let trips: Shape =
             (0..steps.len()).map(|dim| span(dim).div_ceil(steps[dim] as u64).min(i64::MAX as u64) as i64).collect();
+        self.afford(&trips, 1)?;
         let shared_allocations = self.memory.allocations.len();
         self.races.loops.push(ParallelLoop { iteration: 0, shared_allocations, touched: FxHashMap::default() });
         crate::for_each_index(&trips, |index| {

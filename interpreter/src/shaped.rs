@@ -45,7 +45,7 @@ impl Machine<'_> {
         if count > self.budget.elements {
             return Err(self.over_budget(format_args!("needs more than {} elements of memory", self.budget.elements)));
         }
-        self.spend(count / 4).map(|()| count as usize)
+        self.afford(shape, 1).and_then(|()| self.spend(count)).map(|()| count as usize)
     }
 
     /// The shape of a type, with `sizes` for the ones that it leaves open.

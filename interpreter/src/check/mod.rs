@@ -30,7 +30,7 @@ impl Default for CheckOptions {
     fn default() -> Self {
         Self {
             seed: 0,
-            steps: 4_000_000,
+            steps: 3_000_000,
             freeing_passes: &[
                 "tensors-to-buffers",
                 "buffer-deallocation-pipeline",
@@ -132,7 +132,7 @@ impl Checker {
 }
 
 fn budget(steps: u64) -> Budget {
-    Budget { steps, elements: steps.saturating_mul(4).min(1 << 24) }
+    Budget { steps, elements: steps.min(1 << 24) }
 }
 
 impl Baseline {

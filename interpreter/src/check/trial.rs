@@ -56,6 +56,8 @@ pub(super) fn run(
     m.restart(budget);
     m.allow_unknown(seed);
     m.current = function.op();
+    let elements = function.types(ir, Side::Arguments).iter().filter_map(|ty| ty.element_count(ir));
+    m.afford(&[elements.fold(0, i64::saturating_add)], 2)?;
     let mut passed = Data::new();
     for (position, &ty) in function.types(ir, Side::Arguments).iter().enumerate() {
         let mut inventor = Inventor::new(hash((seed, position)));

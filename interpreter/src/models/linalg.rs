@@ -43,7 +43,9 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
         let indices = maps[position].results().iter().map(|index| index.evaluate(point, &[]));
         indices.collect::<Option<Shape>>().ok_or_else(|| m.undefined("has an index with no value"))
     };
+    m.afford(&extents, (view.body(ir).ops(ir).count() + arguments.len()) as u64)?;
     for_each_index(&extents, |point| {
+        m.spend(arguments.len() as u64)?;
         index_ops.iter().for_each(|index| m.set(index.result(ir), Datum::index(point[index.dim(ir) as usize])));
         let element = |position: usize| match is_indexed[position] {
             _ if arguments[position].is_unused(ir) => Ok(Datum::default()),
