@@ -146,7 +146,9 @@ impl<'a> Machine<'a> {
     pub fn afford(&self, trips: &[i64], steps_each: u64) -> Run {
         let steps = trips.iter().fold(steps_each, |steps, trips| steps.saturating_mul((*trips).max(0) as u64));
         if self.steps.saturating_add(steps) > self.budget.steps {
-            return Err(self.over_budget(format_args!("needs more than the {} steps that are allowed", self.budget.steps)));
+            return Err(
+                self.over_budget(format_args!("needs more than the {} steps that are allowed", self.budget.steps))
+            );
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The stock dialects and passes, gathered for `purlin-opt` and `purlin-run`.
 
+mod bounds_probe;
 mod chart;
 pub mod npy;
 mod probes;
@@ -24,6 +25,8 @@ pub fn context() -> Context {
     purlin_bufferization::register(&mut ctx);
     ctx.register_pass(&chart::MEMORY_CHART);
     purlin_transform::register(&mut ctx);
+    purlin_value_bounds::register(&mut ctx);
     probes::register(&mut ctx);
+    ctx.register_pass(&bounds_probe::PASS);
     ctx
 }

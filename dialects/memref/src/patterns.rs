@@ -7,6 +7,7 @@ use purlin_shaped::{absorb_casts, fold_dynamic_sizes};
 
 use crate::ops::*;
 use crate::uncast;
+use crate::view_patterns::more_static_source;
 
 pub fn register(ctx: &mut Context) {
     PatternSet::register_folds(ctx, |set, ctx| {
@@ -77,8 +78,7 @@ fn simplify_copy(rw: &mut Rewriter, copy: CopyBuffer) -> Option<()> {
     }
     absorb_casts(rw, copy.0, |ir, position, operand| {
         let other = copy.0.operand(ir, 1 - position).ty(ir);
-        let source = operand.defined_by::<Cast>(ir)?.source(ir);
-        (source.ty(ir).is_ranked(ir) && source.ty(ir).has_compatible_shape(ir, other)).then_some(source)
+        more_static_source(ir, operand).filter(|source| source.ty(ir).has_compatible_shape(ir, other))
     })
 }
 

@@ -35,7 +35,7 @@ fn replace_with_cast(rw: &mut Rewriter, op: Op, new: Value) -> Option<()> {
 }
 
 /// The memref that `value` is a cast of, if that knows at least as much.
-fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
+pub fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
     let source = value.defined_by::<Cast>(ir)?.source(ir);
     types::cast_only_forgets(ir, source.ty(ir), value.ty(ir)).then_some(source)
 }

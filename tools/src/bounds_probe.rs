@@ -1,0 +1,97 @@
+//! `--test-affine-reify-value-bounds`, which answers `test.reify_bound` and `test.compare`.
+
+use purlin_interfaces::Function;
+use purlin_ir::affine::AffineMap;
+use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::{Diagnostic, Ir, Result, Rewriter, Severity, bail, ensure};
+use purlin_value_bounds::{Analysis, Comparison, Quantity, Side, Term};
+
+use crate::probes::{Compare, ReifyBound};
+
+pub static PASS: PassDef = PassDef {
+    name: "test-affine-reify-value-bounds",
+    summary: "Replace each test.reify_bound by its bound, and report the answer to each test.compare",
+    anchor: Some("func.func"),
+    options: &[
+        PassOption::new("reify-to-func-args", "false", "Write bounds in terms of the function's arguments only"),
+        PassOption::new("use-arith-ops", "false", "Build bounds from arith ops instead of affine.apply"),
+    ],
+    build: |_, options| {
+        let (to_arguments, uses_arith) = (options.flag("reify-to-func-args")?, options.flag("use-arith-ops")?);
+        from_fn(move |rw, root| {
+            // All questions come before any change, so that they share one analysis.
+            let analysis = &mut Analysis::default();
+            let mut bounds = Vec::new();
+            for op in root.walk(rw).collect::<Vec<_>>() {
+                if let Some(probe) = op.cast::<ReifyBound>(rw) {
+                    bounds.push((op, bound(rw, analysis, probe, to_arguments).map_err(|error| op.blame(rw, error))?));
+                } else if let Some(probe) = op.cast::<Compare>(rw) {
+                    report_comparison(rw, analysis, probe).map_err(|error| op.blame(rw, error))?;
+                }
+            }
+            // A bound may mention an earlier probe, so the later ones go first.
+            for (op, term) in bounds.into_iter().rev() {
+                rw.before(op);
+                let value = if uses_arith { term.build_arith(rw) } else { term.build_affine(rw) };
+                rw.replace_op(op, &[value]);
+            }
+            Ok(())
+        })
+    },
+};
+
+/// An upper bound is open.
+fn bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, to_arguments: bool) -> Result<Term> {
+    let value = probe.var(ir);
+    let subject = probe.dim(ir).map_or(Quantity::Index(value), |dim| Quantity::Size(value, dim as usize));
+    let rank = value.ty(ir).rank(ir) as i64;
+    ensure!(probe.dim(ir).is_none_or(|dim| (0..rank).contains(&dim)), "needs a 'dim' below {rank}");
+    ensure!(!probe.scalable(ir), "asks for a bound in terms of the vector scale, which is not supported");
+    let side = match probe.r#type(ir) {
+        "LB" => Side::Lower,
+        "UB" => Side::Upper,
+        "EQ" => Side::Exact,
+        other => bail!("needs the type \"LB\", \"UB\" or \"EQ\", found \"{other}\""),
+    };
+    let is_argument = |quantity: Quantity| {
+        quantity.value().argument_of(ir).and_then(|block| Function::of(ir, block.parent_op(ir)?)).is_some()
+    };
+    let found = match probe.constant(ir) {
+        true => analysis.constant_bound(ir, subject, side).map(Term::from),
+        false => analysis.bound(ir, subject, side, |quantity| {
+            if to_arguments { is_argument(quantity) } else { quantity.value() != value }
+        }),
+    };
+    found.map_or_else(
+        || bail!("has no such bound that can be proven"),
+        |term| Ok(term.plus(i64::from(side == Side::Upper))),
+    )
+}
+
+fn report_comparison(rw: &mut Rewriter, analysis: &mut Analysis, probe: Compare) -> Result {
+    let plain = AffineMap::symbol_identity();
+    let (left, right, operands) =
+        (probe.lhs_map(rw).unwrap_or(&plain), probe.rhs_map(rw).unwrap_or(&plain), probe.var_operands(rw));
+    let is_complete =
+        left.num_inputs() + right.num_inputs() == operands.len() && left.num_results() == 1 && right.num_results() == 1;
+    ensure!(is_complete, "needs maps with one result, and an operand for each of their inputs");
+    let (lhs, rhs) =
+        (Term::of_map(left, 0, &operands[..left.num_inputs()]), Term::of_map(right, 0, &operands[left.num_inputs()..]));
+    let comparisons = [
+        ("LT", Comparison::Lt),
+        ("LE", Comparison::Le),
+        ("EQ", Comparison::Eq),
+        ("GE", Comparison::Ge),
+        ("GT", Comparison::Gt),
+    ];
+    let Some(&(_, comparison)) = comparisons.iter().find(|(name, _)| *name == probe.cmp(rw)) else {
+        bail!("needs one of \"LT\", \"LE\", \"EQ\", \"GE\" and \"GT\" as its 'cmp'");
+    };
+    let words = if probe.compose(rw) { ["different", "equal"] } else { ["false", "true"] };
+    let location = probe.0.location(rw);
+    let answer = analysis
+        .compare(rw, lhs, comparison, rhs)
+        .map(|holds| Diagnostic::new(Severity::Remark, location, words[usize::from(holds)]));
+    rw.report(answer.unwrap_or_else(|| Diagnostic::error(location, "unknown")));
+    Ok(())
+}

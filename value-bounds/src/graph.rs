@@ -1,0 +1,222 @@
+//! The facts found so far, as a graph with a node for each quantity and each nonlinear subexpression.
+//!
+//! A node is a `Var` in linear forms and a `Symbol` in affine expressions. Its facts hold whenever the program has
+//! computed it. They may fail for a value in a branch that is not taken, so such a value is only ever one of a node's
+//! `cases`, and is never linked by a plain fact.
+
+use purlin_ir::Ir;
+use purlin_ir::affine::{AffineExpr, BinaryKind};
+use purlin_presburger::{Linear, Var};
+use purlin_shaped::sizes::known;
+use rustc_hash::FxHashMap;
+
+use crate::facts::describe;
+use crate::summary::Summary;
+use crate::{Quantity, Term};
+
+/// A product, or a quotient rounded down, or a remainder by something that is not a constant.
+pub(crate) type Operation = (BinaryKind, Linear, Linear);
+
+/// A quantity that starts as `init`, and changes from `argument` to `yielded` in each iteration of a loop.
+#[derive(Clone, Debug)]
+pub(crate) struct Recurrence {
+    pub init: Linear,
+    pub argument: Quantity,
+    pub yielded: Quantity,
+    /// The number of iterations, if that has an expression.
+    pub trips: Option<Linear>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Progress {
+    #[default]
+    New,
+    Described,
+    Summarized,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Node {
+    pub quantity: Option<Quantity>,
+    /// What it equals, as the model wrote it and as a linear form.
+    pub equal: Option<(Option<AffineExpr>, Linear)>,
+    /// Forms that mention the node and are not negative.
+    pub rows: Vec<Linear>,
+    /// If there are any, it equals one of these.
+    pub cases: Vec<Linear>,
+    pub operation: Option<Operation>,
+    pub recurrence: Option<Box<Recurrence>>,
+    pub summary: Summary,
+    progress: Progress,
+}
+
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub nodes: Vec<Node>,
+    of_quantity: FxHashMap<Quantity, Var>,
+    /// The first node of each operation on exact forms.
+    pub of_operation: FxHashMap<Operation, Var>,
+}
+
+impl Graph {
+    pub fn add_node(&mut self, node: Node) -> Var {
+        let var = Var(self.nodes.len());
+        self.nodes.push(Node { summary: Summary::unknown(var), ..node });
+        var
+    }
+
+    pub fn add_cases(&mut self, cases: Vec<Linear>) -> Var {
+        self.add_node(Node { cases, ..Node::default() })
+    }
+
+    /// A constant if the IR shows one, and otherwise the quantity's node.
+    pub fn leaf(&mut self, ir: &Ir, quantity: Quantity) -> AffineExpr {
+        let constant = match quantity {
+            Quantity::Index(value) => value.constant_int(ir),
+            Quantity::Size(value, dim) => {
+                let is_scalable = value.ty(ir).scalable_dims(ir).get(dim) == Some(&true);
+                value.ty(ir).shape(ir).get(dim).copied().and_then(known).filter(|_| !is_scalable)
+            }
+        };
+        if let Some(constant) = constant {
+            return constant.into();
+        }
+        let var = self.of_quantity.get(&quantity).copied().unwrap_or_else(|| {
+            let var = self.add_node(Node { quantity: Some(quantity), ..Node::default() });
+            self.of_quantity.insert(quantity, var);
+            var
+        });
+        AffineExpr::symbol(var.0)
+    }
+
+    /// The term as an expression of nodes.
+    pub fn expr_of(&mut self, ir: &Ir, term: &Term) -> AffineExpr {
+        let leaves: Vec<_> = term.inputs.iter().map(|&input| self.leaf(ir, input)).collect();
+        term.expr.replace_dims_and_symbols(&[], &leaves)
+    }
+
+    pub fn form_of(&mut self, ir: &Ir, quantity: Quantity) -> Linear {
+        let leaf = self.leaf(ir, quantity);
+        self.linearize(&leaf)
+    }
+
+    /// The linear form of an expression of nodes, with a new node for each part that is not linear.
+    pub fn linearize(&mut self, expr: &AffineExpr) -> Linear {
+        let Some((kind, lhs, rhs)) = expr.as_binary() else {
+            return expr.as_symbol().map_or_else(|| expr.as_const().unwrap_or(0).into(), |node| Var(node).into());
+        };
+        let (left, right) = (self.linearize(lhs), self.linearize(rhs));
+        match (kind, rhs.as_const()) {
+            (BinaryKind::Add, _) => left + right,
+            (BinaryKind::Mul, Some(factor)) => left * factor,
+            (BinaryKind::Mod, Some(divisor @ 1..)) => {
+                &left - self.operation(BinaryKind::FloorDiv, left.clone(), right) * divisor
+            }
+            (BinaryKind::CeilDiv, _) => -self.operation(BinaryKind::FloorDiv, -left, right),
+            _ => self.operation(kind, left, right),
+        }
+    }
+
+    fn operation(&mut self, kind: BinaryKind, lhs: Linear, rhs: Linear) -> Linear {
+        self.add_node(Node { operation: Some((kind, lhs, rhs)), ..Node::default() }).into()
+    }
+
+    /// The nodes that the facts of `var` mention.
+    pub fn inputs(&self, var: Var) -> impl Iterator<Item = Var> {
+        let node = &self.nodes[var.0];
+        let operands = node.operation.iter().flat_map(|(_, lhs, rhs)| [lhs, rhs]);
+        let forms = node.equal.iter().map(|equal| &equal.1).chain(&node.rows).chain(&node.cases).chain(operands);
+        forms.flat_map(|form| form.terms().iter().map(|term| term.0)).filter(move |&input| input != var)
+    }
+
+    /// Gives every node that `form` depends on its facts and its summary.
+    ///
+    /// What a loop yields depends on its argument, so the argument is first taken to be unknown. What iterations add
+    /// to it is then known, and if that says anything about the argument, the new nodes are summarized once more.
+    pub fn explore(&mut self, ir: &Ir, form: &Linear) {
+        let (mut finished, mut arguments) = (Vec::new(), Vec::new());
+        let mut pending: Vec<Var> = form.terms().iter().map(|term| term.0).collect();
+        let mut examined = 0;
+        while !pending.is_empty() {
+            self.visit(ir, &mut pending, &mut finished, &mut arguments);
+            for (_, recurrence) in &arguments[examined..] {
+                pending.extend(self.form_of(ir, recurrence.yielded).terms().iter().map(|term| term.0));
+            }
+            examined = arguments.len();
+        }
+        let learned = arguments
+            .iter()
+            .filter(|(argument, recurrence)| self.solve_recurrence(ir, *argument, recurrence, true))
+            .count();
+        for &var in finished.iter().filter(|_| learned > 0) {
+            self.summarize(var);
+        }
+    }
+
+    /// Summarizes each pending node after its inputs. An input that is still open, in a cycle, counts as unknown.
+    fn visit(
+        &mut self,
+        ir: &Ir,
+        pending: &mut Vec<Var>,
+        finished: &mut Vec<Var>,
+        arguments: &mut Vec<(Var, Recurrence)>,
+    ) {
+        let mut stack: Vec<_> = pending.drain(..).rev().map(|var| (var, false)).collect();
+        while let Some((var, has_inputs)) = stack.pop() {
+            if has_inputs {
+                match self.nodes[var.0].recurrence.take() {
+                    Some(recurrence) if self.nodes[var.0].quantity == Some(recurrence.argument) => {
+                        arguments.push((var, *recurrence))
+                    }
+                    Some(recurrence) => {
+                        // The facts of a loop's result may bring new nodes, so it is looked at again after those.
+                        self.solve_recurrence(ir, var, &recurrence, false);
+                        stack.push((var, true));
+                        stack.extend(self.inputs(var).map(|input| (input, false)));
+                        continue;
+                    }
+                    None => {}
+                }
+                self.summarize(var);
+                self.nodes[var.0].progress = Progress::Summarized;
+                finished.push(var);
+            } else if self.nodes[var.0].progress == Progress::New {
+                self.nodes[var.0].progress = Progress::Described;
+                describe(ir, self, var);
+                stack.push((var, true));
+                stack.extend(self.inputs(var).map(|input| (input, false)));
+                stack.extend(self.recurrence_inputs(ir, var).into_iter().map(|input| (input, false)));
+            }
+        }
+    }
+
+    fn recurrence_inputs(&mut self, ir: &Ir, var: Var) -> Vec<Var> {
+        let Some(recurrence) = self.nodes[var.0].recurrence.clone() else { return Vec::new() };
+        let mut forms: Vec<_> = [recurrence.init].into_iter().chain(recurrence.trips).collect();
+        if self.nodes[var.0].quantity != Some(recurrence.argument) {
+            forms.extend([recurrence.argument, recurrence.yielded].map(|quantity| self.form_of(ir, quantity)));
+        }
+        forms.iter().flat_map(|form| form.terms().iter().map(|term| term.0)).collect()
+    }
+
+    /// Bounds a loop's argument or result by what one iteration can add. Returns whether that gave any fact.
+    fn solve_recurrence(&mut self, ir: &Ir, var: Var, recurrence: &Recurrence, is_argument: bool) -> bool {
+        let change = self.form_of(ir, recurrence.yielded) - self.form_of(ir, recurrence.argument);
+        let (step, init) = (self.range_of(&change), &recurrence.init);
+        // An argument has seen from none to all but one of the iterations, and a result has seen all.
+        let reach = |per_trip: i64, outwards: bool| match &recurrence.trips {
+            _ if per_trip == 0 || (is_argument && !outwards) => Some(init.clone()),
+            Some(trips) => Some(init + (trips - i64::from(is_argument)) * per_trip),
+            None => (!outwards).then(|| init.clone()),
+        };
+        let low = step.low.and_then(|per_trip| reach(per_trip, per_trip < 0));
+        let high = step.high.and_then(|per_trip| reach(per_trip, per_trip > 0));
+        let (node, has_facts) = (&mut self.nodes[var.0], low.is_some() || high.is_some());
+        if low == high {
+            node.equal = low.map(|form| (None, form));
+        } else {
+            node.rows.extend(low.map(|low| Linear::from(var) - low).into_iter().chain(high.map(|high| high - var)));
+        }
+        has_facts
+    }
+}

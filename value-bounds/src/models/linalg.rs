@@ -1,0 +1,18 @@
+//! The models of the `linalg` ops.
+
+use purlin_ir::{Context, Op};
+use purlin_linalg::{Index, Structured};
+
+use crate::{Facts, Quantity, ValueBounds};
+
+pub fn register(ctx: &mut Context) {
+    purlin_linalg::register(ctx);
+    ctx.attach::<dyn ValueBounds, Index>(&loop_position);
+}
+
+fn loop_position(facts: &mut Facts, op: Op, _: Quantity) {
+    let Some(parent) = op.enclosing::<Structured>(facts.ir) else { return };
+    let (operand, dim) = parent.loop_sources(facts.ir)[Index(op).dim(facts.ir) as usize];
+    let extent = facts.size(operand, dim);
+    facts.counts(0.into(), &[extent], &1.into());
+}

@@ -1,0 +1,93 @@
+//! What bounds are of, and what they are written in.
+
+use purlin_interfaces::Mixed;
+use purlin_ir::Value;
+use purlin_ir::affine::{AffineExpr, AffineMap, Variable};
+
+/// An integer that a program computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantity {
+    /// A value of type `index`.
+    Index(Value),
+    /// The size of one dimension of a ranked value.
+    Size(Value, usize),
+}
+
+impl Quantity {
+    /// The index, or the shaped value.
+    pub fn value(self) -> Value {
+        match self {
+            Self::Index(value) | Self::Size(value, _) => value,
+        }
+    }
+
+    /// The same aspect of another value.
+    pub fn of(self, other: Value) -> Self {
+        match self {
+            Self::Index(_) => Self::Index(other),
+            Self::Size(_, dim) => Self::Size(other, dim),
+        }
+    }
+}
+
+/// An affine expression of quantities. Constants, values, quantities and [`Mixed`] indices convert to one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    /// An expression whose symbols are the `inputs`.
+    pub expr: AffineExpr,
+    /// What each symbol stands for.
+    pub inputs: Vec<Quantity>,
+}
+
+impl Term {
+    /// A result of `map`, applied to indices.
+    pub fn of_map(map: &AffineMap, result: usize, operands: &[Value]) -> Self {
+        let expr = map.results()[result].substitute(|input| AffineExpr::symbol(input.operand_index(map.num_dims())));
+        Self { expr, inputs: operands.iter().map(|&operand| Quantity::Index(operand)).collect() }
+    }
+
+    /// `combine` applied to the expressions of two terms.
+    pub fn zip(self, other: impl Into<Self>, combine: impl FnOnce(AffineExpr, AffineExpr) -> AffineExpr) -> Self {
+        let other = other.into();
+        let expr = combine(self.expr, other.expr.shift(0, self.inputs.len()));
+        Self { expr, inputs: [self.inputs, other.inputs].concat() }
+    }
+
+    /// The term plus a constant. Adding 1 makes an upper bound open.
+    pub fn plus(self, constant: i64) -> Self {
+        Self { expr: self.expr + constant, ..self }
+    }
+
+    /// The term simplified, without the inputs that it does not use.
+    pub(crate) fn simplified(self) -> Self {
+        let expr = self.expr.simplify(0, self.inputs.len());
+        let used: Vec<_> = (0..self.inputs.len()).filter(|&input| expr.uses(Variable::Symbol(input))).collect();
+        let expr =
+            expr.substitute(|old| AffineExpr::symbol(used.partition_point(|&input| input < old.operand_index(0))));
+        Self { expr, inputs: used.into_iter().map(|input| self.inputs[input]).collect() }
+    }
+}
+
+impl From<i64> for Term {
+    fn from(constant: i64) -> Self {
+        Self { expr: constant.into(), inputs: Vec::new() }
+    }
+}
+
+impl From<Quantity> for Term {
+    fn from(quantity: Quantity) -> Self {
+        Self { expr: AffineExpr::Symbol(0), inputs: vec![quantity] }
+    }
+}
+
+impl From<Value> for Term {
+    fn from(index: Value) -> Self {
+        Quantity::Index(index).into()
+    }
+}
+
+impl From<Mixed> for Term {
+    fn from(index: Mixed) -> Self {
+        index.as_value().map_or_else(|| index.or_dynamic().into(), Self::from)
+    }
+}
