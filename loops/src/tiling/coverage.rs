@@ -2,7 +2,7 @@
 
 use purlin_affine::{AppliedMap, MapOp, Min, Roles};
 use purlin_interfaces::{Induction, LoopLike, Mixed, Slice, tied_init};
-use purlin_ir::affine::{AffineExpr, AffineMap};
+use purlin_ir::affine::{AffineExpr, AffineMap, Variable};
 use purlin_ir::{DYNAMIC, Ir, Op, Value};
 
 /// How the slices of all iterations lie in a tensor.
@@ -29,7 +29,13 @@ fn plain(ir: &Ir, index: Mixed) -> AppliedMap {
 }
 
 fn are_equal(ir: &Ir, a: &AppliedMap, b: &AppliedMap) -> bool {
-    let both = AppliedMap::concat([a, b]).composed(ir, &mut Roles::default());
+        // One value may be a dimension of one map and a symbol of the other.
+    let [a, b] = [a, b].map(|applied| {
+        let AppliedMap { map, operands } = applied.composed(ir, &mut Roles::default());
+        let as_symbol = |old: Variable| Variable::of_operand(old.operand_index(map.num_dims()), 0).into();
+        AppliedMap::new(&map.substitute(0, operands.len(), as_symbol), &operands)
+    });
+    let both = AppliedMap::concat([&a, &b]).simplified();
     let [a, b] = both.map.results() else { return false };
     a == b || both.with_results([a.clone() - b.clone()]).simplified().as_mixed() == Some(Mixed::Static(0))
 }

@@ -60,10 +60,11 @@ fn starts(ir: &Ir, value: Value) -> impl Iterator<Item = Use> {
 }
 
 /// If a producer ignores what its destination holds, and the loop carries that tensor, the tile can go straight into it.
-fn carried_destination(ir: &Ir, produced: Value, container: Op) -> Option<Value> {
+fn carried_destination(ir: &Ir, produced: Value, slice: Op, container: Op) -> Option<Value> {
     let (producer, destination) = (produced.defining_op(ir)?, tied_init(ir, produced)?.value(ir));
     require(producer.model::<dyn Tiling>(ir)?.overwrites(ir, producer, produced.position(ir)))?;
-    let mut arguments = carried_by(ir, container).into_iter().map(|carried| carried.argument);
+        let loops = slice.ancestors(ir).take_while(|&outer| Some(outer) != container.parent_op(ir));
+    let mut arguments = loops.flat_map(|op| carried_by(ir, op)).map(|carried| carried.argument);
     arguments.find(|&argument| starts(ir, argument).any(|init| init.value(ir) == destination))
 }
 
@@ -71,7 +72,7 @@ fn fuse_into_slice(rw: &mut Rewriter, producer: Op, container: Op) -> Option<Op>
     let slice = producer.results(rw).iter().find_map(|&result| slices_inside(rw, result, container).next())?;
     let (produced, part) = (slice.source(rw), slice.slice(rw));
     let is_unconditional = slice.0.parent_op(rw) == Some(container);
-    let tiled = replace_by_tile(rw, slice, produced, carried_destination(rw, produced, container))?;
+    let tiled = replace_by_tile(rw, slice, produced, carried_destination(rw, produced, slice.0, container))?;
     if let Some(forall) = container.cast::<Forall>(rw).filter(|_| is_unconditional) {
         assemble_for_later_uses(rw, forall, produced, tiled.values[produced.position(rw)], &part);
     }
