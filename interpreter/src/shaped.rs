@@ -159,9 +159,10 @@ impl Machine<'_> {
             (self.mixed(&slice.offsets)?, self.mixed(&slice.sizes)?, self.mixed(&slice.strides)?);
         let is_inside = |dim: usize| {
             let last = i128::from(offsets[dim]) + i128::from(sizes[dim] - 1) * i128::from(strides[dim]);
-                        let is_allowed = |position: i128| (0..i128::from(whole[dim])).contains(&position);
+            let is_allowed = |position: i128| (0..i128::from(whole[dim])).contains(&position);
             // Tiling among more threads than there are elements leaves the last ones empty slices past the end.
-            (sizes[dim] == 0 && offsets[dim] >= 0) || (sizes[dim] > 0 && is_allowed(offsets[dim].into()) && is_allowed(last))
+            (sizes[dim] == 0 && offsets[dim] >= 0)
+                || (sizes[dim] > 0 && is_allowed(offsets[dim].into()) && is_allowed(last))
         };
         let fits =
             whole.len() == sizes.len() && sizes.iter().all(|size| *size != DYNAMIC) && (0..whole.len()).all(is_inside);

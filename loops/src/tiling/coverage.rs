@@ -29,7 +29,7 @@ fn plain(ir: &Ir, index: Mixed) -> AppliedMap {
 }
 
 fn are_equal(ir: &Ir, a: &AppliedMap, b: &AppliedMap) -> bool {
-        // One value may be a dimension of one map and a symbol of the other.
+    // One value may be a dimension of one map and a symbol of the other.
     let [a, b] = [a, b].map(|applied| {
         let AppliedMap { map, operands } = applied.composed(ir, &mut Roles::default());
         let as_symbol = |old: Variable| Variable::of_operand(old.operand_index(map.num_dims()), 0).into();
@@ -38,6 +38,13 @@ fn are_equal(ir: &Ir, a: &AppliedMap, b: &AppliedMap) -> bool {
     let both = AppliedMap::concat([&a, &b]).simplified();
     let [a, b] = both.map.results() else { return false };
     a == b || both.with_results([a.clone() - b.clone()]).simplified().as_mixed() == Some(Mixed::Static(0))
+}
+
+/// Whether two slices are known to be the same part.
+pub(super) fn is_same_part(ir: &Ir, a: &Slice, b: &Slice) -> bool {
+    let lists = [(&a.offsets, &b.offsets), (&a.sizes, &b.sizes), (&a.strides, &b.strides)];
+    let mut pairs = lists.into_iter().flat_map(|(a, b)| a.iter().zip(b));
+    pairs.all(|(&a, &b)| a == b || are_equal(ir, &plain(ir, a), &plain(ir, b)))
 }
 
 /// The expressions whose minimum an index is.

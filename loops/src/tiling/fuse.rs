@@ -12,7 +12,7 @@ use purlin_ir::{Ir, Mapping, Op, Result, Rewriter, Use, Value, Values};
 use purlin_scf::Forall;
 use purlin_tensor::{Cast, ExtractSlice, Insertion, ParallelInsertSlice};
 
-use super::coverage::{Coverage, coverage};
+use super::coverage::{Coverage, coverage, is_same_part};
 use super::nest::{TiledNest, with_destinations};
 
 /// Replaces a slice by the computation of that part of `produced`, starting from `destination` if one is given.
@@ -59,20 +59,30 @@ fn starts(ir: &Ir, value: Value) -> impl Iterator<Item = Use> {
     std::iter::successors(start(value), move |init| start(init.value(ir)))
 }
 
-/// If a producer ignores what its destination holds, and the loop carries that tensor, the tile can go straight into it.
-fn carried_destination(ir: &Ir, produced: Value, slice: Op, container: Op) -> Option<Value> {
+/// Whether a part of a shared tensor is this thread's alone, so that it still holds what the tensor started with.
+fn is_private_part(ir: &Ir, shared: Value, part: &Slice) -> bool {
+    let Some(forall) = shared.owner_op(ir).filter(|op| op.is::<Forall>(ir)) else { return false };
+    let mut writes = shared.users(ir).filter(|user| user.is::<ParallelInsertSlice>(ir)).map(Insertion);
+    starts(ir, shared).count() == 1
+        && writes.all(|write| is_same_part(ir, &write.slice(ir), part))
+        && coverage(ir, &[forall], part, shared) > Coverage::Unknown
+}
+
+/// If a loop carries a producer's destination, the tile can go straight into that, unless it would see other contents.
+fn carried_destination(ir: &Ir, produced: Value, slice: ExtractSlice, container: Op) -> Option<Value> {
     let (producer, destination) = (produced.defining_op(ir)?, tied_init(ir, produced)?.value(ir));
-    require(producer.model::<dyn Tiling>(ir)?.overwrites(ir, producer, produced.position(ir)))?;
-        let loops = slice.ancestors(ir).take_while(|&outer| Some(outer) != container.parent_op(ir));
+    let overwrites = producer.model::<dyn Tiling>(ir)?.overwrites(ir, producer, produced.position(ir));
+    let loops = slice.0.ancestors(ir).take_while(|&outer| Some(outer) != container.parent_op(ir));
     let mut arguments = loops.flat_map(|op| carried_by(ir, op)).map(|carried| carried.argument);
-    arguments.find(|&argument| starts(ir, argument).any(|init| init.value(ir) == destination))
+    let argument = arguments.find(|&argument| starts(ir, argument).any(|init| init.value(ir) == destination))?;
+    (overwrites || is_private_part(ir, argument, &slice.slice(ir))).then_some(argument)
 }
 
 fn fuse_into_slice(rw: &mut Rewriter, producer: Op, container: Op) -> Option<Op> {
     let slice = producer.results(rw).iter().find_map(|&result| slices_inside(rw, result, container).next())?;
     let (produced, part) = (slice.source(rw), slice.slice(rw));
     let is_unconditional = slice.0.parent_op(rw) == Some(container);
-    let tiled = replace_by_tile(rw, slice, produced, carried_destination(rw, produced, slice.0, container))?;
+    let tiled = replace_by_tile(rw, slice, produced, carried_destination(rw, produced, slice, container))?;
     if let Some(forall) = container.cast::<Forall>(rw).filter(|_| is_unconditional) {
         assemble_for_later_uses(rw, forall, produced, tiled.values[produced.position(rw)], &part);
     }
@@ -124,7 +134,7 @@ fn fuse_through_loops(rw: &mut Rewriter, slice: ExtractSlice, is_partition: bool
     let is_in_parallel = loops.iter().all(|op| op.is::<Forall>(rw));
     let writes_back = |user: Op| {
         user.cast::<Insertion>(rw)
-            .is_some_and(|write| write.dest(rw) == argument && write.slice(rw).folded(rw) == part.folded(rw))
+            .is_some_and(|write| write.dest(rw) == argument && is_same_part(rw, &write.slice(rw), &part))
     };
     let is_alone =
         argument.users(rw).all(|user| user == slice.0 || user.is::<purlin_tensor::Dim>(rw) || writes_back(user));

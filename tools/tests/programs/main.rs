@@ -4,7 +4,10 @@
 
 mod broken_passes;
 mod bufferization;
+mod control_flow;
+mod dataflow;
 mod generate;
 mod harness;
 mod passes;
 mod text;
+mod transform;

@@ -1,6 +1,7 @@
 //! Tiles of linalg's structured ops and of `linalg.softmax`.
 
-use purlin_affine::apply;
+use purlin_affine::{Max, apply};
+use purlin_arith::{CmpI, CmpIPredicate, Constant, Select};
 use purlin_interfaces::{Mixed, MixedList, Slice, TiledOp, Tiling, require, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
 use purlin_ir::{Ir, Op, Result, Rewriter, Value, ensure};
@@ -25,6 +26,7 @@ fn is_increasing(expr: &AffineExpr) -> bool {
 /// A tile, with the last iteration of each loop counted from the tile's first.
 struct Iterations<'a> {
     offsets: &'a [Mixed],
+    sizes: &'a [Mixed],
     lasts: MixedList,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Iterations<'a> {
     fn new(rw: &mut Rewriter, tile: &'a Slice) -> Self {
         Self {
             offsets: &tile.offsets,
+            sizes: &tile.sizes,
             lasts: tile.sizes.iter().map(|&size| index::sub(rw, size, Mixed::Static(1))).collect(),
         }
     }
@@ -47,10 +50,23 @@ impl<'a> Iterations<'a> {
                 let at_origin = subscript.evaluate_with(&mut |_: Variable| Some(0)).unwrap_or(0);
                 let offset = apply(rw, subscript.clone() - AffineExpr::from(at_origin), self.offsets);
                 let last = apply(rw, subscript.clone(), &self.lasts);
-                (offset, index::add(rw, last, Mixed::Static(1)))
+                let size = index::add(rw, last, Mixed::Static(1));
+                (offset, self.unless_idle(rw, subscript, size))
             })
             .unzip();
         Slice::dense(offsets, sizes)
+    }
+
+    /// A thread that has no iterations, whose share is clamped at zero, must not read a window past the end.
+    fn unless_idle(&self, rw: &mut Rewriter, subscript: &AffineExpr, mut size: Mixed) -> Mixed {
+        for dim in (0..self.sizes.len()).filter(|&dim| subscript.as_dim().is_none() && subscript.uses_dim(dim)) {
+            if let Some(share) = self.sizes[dim].as_value().filter(|share| share.defined_by::<Max>(rw).is_some()) {
+                let (zero, window) = (Constant::index(rw, 0), size.materialize(rw));
+                let is_idle = CmpI::build(rw, share, zero, CmpIPredicate::Eq).result(rw);
+                size = Select::build(rw, is_idle, zero, window).result(rw).into();
+            }
+        }
+        size
     }
 }
 
