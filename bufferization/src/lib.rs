@@ -40,6 +40,7 @@ pub use rewrite::{BufferTypes, Buffers, bufferize, rewrite};
 use purlin_ir::{Context, Diagnostic, Ir, Op, OpView, Region, Rewriter, Severity};
 
 /// Registers the dialects that bufferization writes, the models of the enabled stock dialects, and the passes.
+/// Every elementwise op that is registered by now gets [`models::ELEMENTWISE_MODEL`], unless it has a model.
 pub fn register(ctx: &mut Context) {
     purlin_bufferization_ops::register(ctx);
     purlin_cf::register(ctx);

@@ -129,6 +129,12 @@ impl Classes {
         {
             return Some(Conflict::ReadOnly { write: at(write), value: graph.tensors[tensor].value });
         }
+        // The next iteration may write to what a loop carries.
+        if let Some((_, reason)) = parts.iter().find_map(|class| class.confined.filter(|(from, _)| *from > 0))
+            && let Some(tensor) = parts.iter().find_map(|class| class.read_only)
+        {
+            return Some(Conflict::Shared { needs_own: at(reason), value: graph.tensors[tensor].value });
+        }
         let own = write.map(|write| (graph.operands[write].parallel_from, write));
         let earliest = parts.iter().map(|class| &graph.tensors[class.earliest]).min_by_key(|tensor| tensor.defined)?;
         let origin = write.map_or(Position::MAX, |write| graph.tensors[graph.operands[write].tensor].origin);

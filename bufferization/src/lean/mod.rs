@@ -1,12 +1,13 @@
 //! `--tensors-to-buffers`, and the rewrites on tensors that spare it copies and memory.
 //!
-//! They only choose each op's destination, whose contents do not matter. Whether a choice is safe in place is left
+//! They only choose when an op runs, and its destination where the contents of that do not matter. Whether a choice is safe in place is left
 //! to the analysis, so a bad choice costs an allocation and never a wrong result.
 
 mod destinations;
 mod empty;
 mod overwrite;
 mod recompute;
+mod sink;
 
 pub use empty::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors};
 use purlin_interfaces::{CallGraph, Side};
@@ -62,8 +63,9 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
         info_span!("choose destinations").in_scope(|| {
             elementwise_to_linalg(rw, root)?;
             recompute::recompute_shared_destinations(rw, root);
-            destinations::compute_in_destinations(rw, root);
+            sink::sink_growing_ops(rw, root);
             overwrite::overwrite_dying_inputs(rw, root);
+            destinations::compute_in_destinations(rw, root);
             Result::<()>::Ok(())
         })?;
         let options = Options {

@@ -1,11 +1,12 @@
 //! Lets an elementwise op write over an input that dies there, instead of into a new buffer.
 
 use purlin_interfaces::{Function, LoopLike, Side};
-use purlin_ir::{Block, Ir, Op, Rewriter, Value};
+use purlin_ir::{Block, Ir, Op, Rewriter, Value, Values};
 use purlin_linalg::{IteratorKind, Structured};
-use purlin_tensor::Empty;
+use purlin_tensor::{Concat, Empty, Pad};
 use rustc_hash::FxHashMap;
 
+use super::empty::inserted;
 use crate::{Bufferizable, DONATED, Relation, Summaries};
 
 /// The buffer that some tensors of a block would share if everything were in place.
@@ -66,6 +67,11 @@ impl Storages {
             for nested in op.walk(ir) {
                 let used = nested.operands(ir).iter().filter_map(|value| this.of.get(value));
                 used.for_each(|(storage, _)| this.all[*storage].last_use = Some((op, nested != op)));
+            }
+            // What goes into a larger tensor is to be computed there, and must then stay as it is.
+            let parts = if op.is::<Concat>(ir) || op.is::<Pad>(ir) { op.operands(ir).into() } else { Values::new() };
+            for part in parts.into_iter().chain(inserted(ir, op).map(|source| source.value(ir))) {
+                this.of.get(&part).into_iter().for_each(|(storage, _)| this.all[*storage].is_own = false);
             }
             let model =
                 op.model::<dyn Bufferizable>(ir).filter(|_| op.results(ir).iter().any(|result| is_tensor(&result)));

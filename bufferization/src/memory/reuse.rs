@@ -18,7 +18,9 @@ pub(crate) fn reuse_buffers(rw: &mut Rewriter, root: Op) {
 
 fn reuse_in(rw: &mut Rewriter, block: Block) {
     let mut all = lifetimes(rw, block);
-    let (_, limit) = peak(&all);
+    // The temporaries' own peak must not rise either, since that is what `plan_memory` has to hold.
+    let temporaries: Vec<_> = all.iter().copied().filter(|life| life.free.is_some()).collect();
+    let (limit, limit_of_temporaries, mut in_results) = (peak(&all).1, peak(&temporaries).1, 0u64);
     // Dead buffers that are being held: by kind with the latest last, and all of them with the earliest first.
     let (mut by_kind, mut by_age) = (FxHashMap::<_, Vec<usize>>::default(), VecDeque::new());
     let (mut is_held, mut in_use) = (vec![false; all.len()], 0u64);
@@ -35,7 +37,7 @@ fn reuse_in(rw: &mut Rewriter, block: Block) {
             continue;
         }
         let held_since = unseen[..unseen.partition_point(|other| *other < time)].last().copied().unwrap_or(0);
-        let mut candidates = std::iter::from_fn(|| by_kind.get_mut(&kinds[position])?.pop());
+        let mut candidates = std::iter::from_fn(|| life.free.and(by_kind.get_mut(&kinds[position]))?.pop());
         if let Some(dead) = candidates.find(|dead| is_held[*dead] && all[*dead].end >= held_since) {
             is_held[dead] = false;
             all[dead].free.into_iter().for_each(|free| rw.erase_op(free));
@@ -45,7 +47,8 @@ fn reuse_in(rw: &mut Rewriter, block: Block) {
             continue;
         }
         in_use = in_use.saturating_add(life.bytes);
-        while in_use > limit
+        in_results = in_results.saturating_add(if life.free.is_none() { life.bytes } else { 0 });
+        while in_use > limit.min(limit_of_temporaries.saturating_add(in_results))
             && let Some(oldest) = by_age.pop_front()
         {
             in_use -= if std::mem::take(&mut is_held[oldest]) { all[oldest].bytes } else { 0 };

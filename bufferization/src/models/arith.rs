@@ -9,7 +9,7 @@ use crate::{Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole};
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Bufferizable, Constant>(&ConstantModel);
     ctx.attach::<dyn Bufferizable, Select>(&SelectModel);
-    ctx.attach::<dyn Bufferizable, purlin_arith::IndexCast>(&IndexCastModel);
+    ctx.attach::<dyn Bufferizable, purlin_ub::Poison>(&PoisonModel);
 }
 
 struct ConstantModel;
@@ -35,35 +35,35 @@ struct SelectModel;
 
 impl Bufferizable for SelectModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
-        match operand.position(ir) {
-            0 => OperandRole::read(),
-            _ => OperandRole::view(operand.user(ir).result(ir, 0), Relation::Choice),
+        let op = Select(operand.user(ir));
+        if op.condition(ir).ty(ir).is_shaped(ir) {
+            OperandRole::read()
+        } else {
+            OperandRole::view(op.result(ir), Relation::Choice)
         }
     }
 
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
-        let is_scalar = !Select(op).condition(rw).ty(rw).is_shaped(rw);
-        ensure!(is_scalar, "chooses element by element; run --convert-elementwise-to-linalg before bufferizing");
+        if Select(op).condition(rw).ty(rw).is_shaped(rw) {
+            return super::elements::elementwise(rw, buffers, op);
+        }
         let ty = buffers.ty(rw, op.result(rw, 0));
         buffers.convert_operands(rw, op.operand_uses(rw).skip(1).map(|choice| (choice, ty)));
         buffers.retype(rw, op)
     }
 }
 
-/// Elements may change their width, so they go to a new buffer one by one.
-struct IndexCastModel;
+/// Poison has no contents, like an empty tensor.
+struct PoisonModel;
 
-impl Bufferizable for IndexCastModel {
+impl Bufferizable for PoisonModel {
+    fn value_role(&self, _: &Ir, _: &Summaries, _: Value) -> ValueRole {
+        ValueRole { undefined: true, ..ValueRole::default() }
+    }
+
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
-        let (source, result) = (op.operand(rw, 0), op.result(rw, 0));
-        ensure!(result.ty(rw).is_ranked(rw), "needs a ranked tensor to be bufferized");
-        let buffer = buffers.allocate(rw, result, |rw, dim| crate::emit::size(rw, source, dim));
-        let element = result.ty(rw).element(rw);
-        super::scf::for_each_index(rw, source, &mut Vec::new(), &mut |rw, indices| {
-            let value = purlin_memref::Load::build(rw, source, indices).result(rw);
-            let value = purlin_arith::IndexCast::build(rw, element, value).result(rw);
-            purlin_memref::Store::build(rw, value, buffer, indices);
-        });
+        ensure!(op.result(rw, 0).ty(rw).is_ranked(rw), "needs a ranked tensor to be bufferized");
+        let buffer = buffers.allocate(rw, op.result(rw, 0), |_, _| 0.into());
         buffers.replace(rw, op, &[buffer])
     }
 }

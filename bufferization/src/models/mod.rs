@@ -4,9 +4,12 @@ mod arith;
 mod bufferization;
 mod control;
 mod destination;
+mod elements;
 mod function;
 #[cfg(feature = "linalg")]
 mod linalg;
+#[cfg(feature = "tensor")]
+mod rearranging;
 mod scf;
 #[cfg(feature = "tensor")]
 pub(crate) mod tensor;
@@ -17,6 +20,7 @@ mod vector;
 
 pub use control::{BranchModel, RegionBranchModel, YieldModel};
 pub use destination::DestinationModel;
+pub use elements::ELEMENTWISE_MODEL;
 pub use function::{CallModel, FunctionModel, ReturnModel};
 
 use purlin_ir::{Context, Op, Result, Rewriter};
@@ -59,4 +63,5 @@ pub(crate) fn register(ctx: &mut Context) {
     tensor::register(ctx);
     #[cfg(feature = "vector")]
     vector::register(ctx);
+    elements::register(ctx);
 }

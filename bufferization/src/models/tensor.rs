@@ -30,6 +30,7 @@ pub fn register(ctx: &mut Context) {
         &ReshapeModel,
     );
     super::tensor_slices::register(ctx);
+    super::rearranging::register(ctx);
 }
 
 struct EmptyModel;

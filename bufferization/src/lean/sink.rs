@@ -1,0 +1,48 @@
+//! Delays ops whose result takes more memory than their inputs until just before it is needed.
+
+use purlin_interfaces::{is_effect_free, tied_result};
+use purlin_ir::{Ir, Op, Point, Rewriter, Value};
+use purlin_tensor::{CollapseShape, Empty, ExpandShape};
+
+pub(super) fn sink_growing_ops(rw: &mut Rewriter, root: Op) {
+    let candidates: Vec<Op> = root.walk(rw).filter(|op| grows(rw, *op)).collect();
+    // Last first, so that a chain of them moves together.
+    for op in candidates.into_iter().rev() {
+        let Some(block) = op.parent_block(rw) else { continue };
+        let users = op.result(rw, 0).users(rw).map(|user| block.ancestor_of(rw, user));
+        let first = users.reduce(|a, b| a.zip(b).map(|(a, b)| if b.is_before(rw, a) { b } else { a })).flatten();
+        first
+            .filter(|first| op.is_before(rw, *first))
+            .into_iter()
+            .for_each(|first| rw.move_op(op, Point::Before(first)));
+    }
+}
+
+/// Whether keeping the op's inputs alive instead of its result saves memory, or costs none. Nothing may overwrite an
+/// input in the meantime, or the delay would cost a copy.
+fn grows(ir: &Ir, op: Op) -> bool {
+    let [result] = *op.results(ir) else { return false };
+    let Some(bytes) = result.ty(ir).byte_size(ir).filter(|_| result.ty(ir).is_tensor(ir)) else { return false };
+    let takes_memory = |input: &&Value| {
+        input.ty(ir).is_tensor(ir) && input.constant(ir).is_none() && input.defined_by::<Empty>(ir).is_none()
+    };
+    let inputs = || op.operands(ir).iter().filter(takes_memory);
+    let is_reshape = op.is::<ExpandShape>(ir) || op.is::<CollapseShape>(ir);
+    let is_smaller = || {
+        inputs()
+            .try_fold(0u64, |sum, input| sum.checked_add(input.ty(ir).byte_size(ir)?))
+            .is_some_and(|sum| sum < bytes)
+    };
+    let is_left_alone = |input: &Value| {
+        const MOST_USES: usize = 16;
+        input.uses(ir).nth(MOST_USES).is_none()
+            && input.uses(ir).all(|at| at.user(ir) == op || tied_result(ir, at).is_none())
+    };
+    let captures =
+        || op.walk(ir).skip(1).flat_map(|nested| nested.operands(ir)).any(|value| value.ty(ir).is_tensor(ir));
+    op.constant(ir).is_none()
+        && (is_reshape || is_smaller())
+        && inputs().all(is_left_alone)
+        && is_effect_free(ir, op)
+        && !captures()
+}
