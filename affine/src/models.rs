@@ -1,6 +1,7 @@
 //! The ops' models of the general interfaces.
 
 use purlin_interfaces::*;
+use purlin_ir::affine::BinaryKind;
 use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
 use smallvec::{SmallVec, smallvec};
 
@@ -9,11 +10,25 @@ use crate::ops::*;
 pub fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn MemoryEffects>(&[Load::DEF, VectorLoad::DEF], &EffectsOn(&[(EffectKind::Read, "memref")]));
     ctx.attach_to::<dyn MemoryEffects>(&[Store::DEF, VectorStore::DEF], &EffectsOn(&[(EffectKind::Write, "memref")]));
+    ctx.attach::<dyn Speculation, MapOp>(&divides_only_by_constants);
     ctx.attach::<dyn RegionBranch, For>(&ForModel);
     ctx.attach::<dyn LoopLike, For>(&ForModel);
     ctx.attach::<dyn RegionBranch, If>(&IfModel);
     ctx.attach::<dyn RegionBranch, Parallel>(&ParallelModel);
     ctx.attach::<dyn LoopLike, Parallel>(&ParallelModel);
+}
+
+/// A symbolic divisor could be zero where the program would not have divided, and lowered code traps on that.
+fn divides_only_by_constants(ir: &Ir, op: Op) -> bool {
+    let mut is_safe = true;
+    for result in MapOp(op).map(ir).results().iter().filter(|result| !result.is_pure_affine()) {
+        result.walk(&mut |expr| {
+            is_safe &= expr.as_binary().is_none_or(|(kind, _, by)| {
+                matches!(kind, BinaryKind::Add | BinaryKind::Mul) || by.as_const().is_some()
+            });
+        });
+    }
+    is_safe
 }
 
 struct ForModel;

@@ -11,7 +11,7 @@ use crate::verify;
 ops! {
     /// A map applied to dimension and symbol operands.
     family MapOp (arguments: [INDEX]) -> (result: INDEX = _) {
-        traits: PURE;
+        traits: NO_EFFECTS;
         properties: (map: Map);
         format: "$map `` custom<MAP_OPERANDS>($arguments, $map) attr-dict";
         verify: verify::map_op;

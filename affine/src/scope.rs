@@ -131,7 +131,7 @@ fn rule(ir: &Ir, value: Value, scope: Option<Region>) -> Rule {
             None => given(Role::Other),
         };
     }
-    if !op.regions(ir).is_empty() || !is_pure(ir, op) {
+    if !op.regions(ir).is_empty() || !(op.is::<MapOp>(ir) || is_pure(ir, op)) {
         return given(Role::Other);
     }
     Rule::Derived(

@@ -1,6 +1,6 @@
 //! `--affine-simplify-min-max`.
 
-use purlin_affine::{Apply, MapOp, Min, simplify_map};
+use purlin_affine::{AppliedMap, Apply, MapOp, Min};
 use purlin_ir::Ir;
 use purlin_ir::affine::AffineMap;
 use purlin_ir::pass::{PassDef, from_fn};
@@ -19,9 +19,11 @@ pub static PASS: PassDef = PassDef {
             let extrema = root.walk(rw).filter_map(|op| op.cast::<MapOp>(rw)).filter(|op| !op.0.is::<Apply>(rw));
             for (op, map) in extrema.filter_map(|op| Some((op, needed_results(rw, analysis, op)?))).collect::<Vec<_>>()
             {
-                op.set_map(rw, &map);
                 rw.before(op.0);
-                simplify_map(rw, op);
+                let applied = AppliedMap::new(&map, op.arguments(rw));
+                let def = if map.num_results() == 1 { Apply::DEF } else { op.0.def(rw) };
+                let value = applied.build_composed(rw, def).materialize(rw);
+                rw.replace_op(op.0, &[value]);
             }
             Ok(())
         })

@@ -29,7 +29,8 @@ fn bound(m: &Machine, bound: &AppliedMap, is_lower: bool) -> Run<i64> {
 
 fn apply(m: &mut Machine, op: Op) -> Run<Data> {
     let results = evaluate(m, MapOp(op).map(m.ir), op.operands(m.ir));
-    // These ops may run anywhere, so where they have no value they give poison.
+    // Where such an op may run anywhere, it gives poison if it has no value.
+    let results = if purlin_interfaces::is_speculatable(m.ir, op) { results } else { Ok(results?) };
     let result =
         results.ok().and_then(|all| if op.is::<Max>(m.ir) { all.into_iter().max() } else { all.into_iter().min() });
     one(result.map_or(m.poison(), Datum::index))

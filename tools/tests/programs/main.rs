@@ -2,6 +2,8 @@
 //!
 //! The seed is fixed. For a long run: `PURLIN_CASES=100000 PURLIN_SEED=7 cargo test --release --test programs`.
 
+mod affine;
+mod bounds;
 mod broken_passes;
 mod bufferization;
 mod control_flow;

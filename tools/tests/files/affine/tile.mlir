@@ -1,0 +1,28 @@
+// RUN: --affine-loop-tile=tile-size=4 --check-by-running --mlir-print-local-scope
+
+// CHECK: func.func @forward
+// CHECK-NEXT: = 1 to 7 step 4
+// CHECK-NEXT: = 0 to 8 step 4
+// CHECK-NEXT: to min affine_map<(d0) -> (d0 + 4, 7)>
+func.func @forward(%m: memref<8x8xi32>) {
+  affine.for %i = 1 to 7 {
+    affine.for %j = 0 to 8 {
+      %x = affine.load %m[%i - 1, %j] : memref<8x8xi32>
+      affine.store %x, %m[%i, %j] : memref<8x8xi32>
+    }
+  }
+  return
+}
+
+// Along the inner loop, this dependence goes backwards for some iterations and forwards for others.
+// CHECK: func.func @mirrored
+// CHECK-NOT: step 4
+func.func @mirrored(%m: memref<8x8xi32>) {
+  affine.for %i = 1 to 8 {
+    affine.for %j = 0 to 8 {
+      %x = affine.load %m[%i - 1, 7 - %j] : memref<8x8xi32>
+      affine.store %x, %m[%i, %j] : memref<8x8xi32>
+    }
+  }
+  return
+}
