@@ -34,6 +34,8 @@ pub struct Context {
     pub(crate) registry: Registry,
     /// Whether ops, types and attributes of unknown dialects pass through instead of being errors.
     pub allow_unregistered_dialects: bool,
+    /// Whether large modules are worked on by several threads, with the `threads` feature. It starts out on.
+    pub use_threads: bool,
 }
 
 impl Default for Context {
@@ -54,6 +56,7 @@ impl Context {
             distinct_ids: AtomicU64::new(0),
             registry: Registry::default(),
             allow_unregistered_dialects: false,
+            use_threads: true,
         };
         Type::intern_constants(&ctx);
         Attr::intern_constants(&ctx);

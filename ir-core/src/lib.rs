@@ -19,6 +19,7 @@ mod stack;
 mod storage;
 mod symbol;
 pub mod text;
+mod threads;
 mod verify;
 
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Attribute, Error, Expr, ExprLit, Lit, Meta, Result};
 
-use crate::declaration::{Declaration, Member, PropertyDecl, Rule, ValueDecl};
+use crate::declaration::{Arity, Declaration, Member, PropertyDecl, Rule, ValueDecl};
 use crate::format;
 
 pub fn emit(declaration: &Declaration) -> Result<TokenStream> {
@@ -28,6 +28,17 @@ pub fn emit(declaration: &Declaration) -> Result<TokenStream> {
         Some(text) => format::compile(declaration, text).map(|(table, mask)| (quote!(Some(#table)), mask))?,
         None => (quote!(None), 0),
     };
+    let lists: [Vec<Arity>; 4] = [
+        declaration.operands.iter().map(|operand| operand.arity).collect(),
+        declaration.results.iter().map(|result| result.arity).collect(),
+        body.regions.iter().map(|region| region.arity).collect(),
+        body.successors.iter().map(|(_, arity)| *arity).collect(),
+    ];
+    let arities = lists.map(|list| {
+        let counts = [Arity::One, Arity::Optional, Arity::Variadic]
+            .map(|wanted| list.iter().filter(|arity| **arity == wanted).count() as u8);
+        quote!([#(#counts),*])
+    });
     let members = declaration.members.iter().map(|decl| member(declaration, decl));
     Ok(quote! {
         impl #view {
@@ -41,6 +52,7 @@ pub fn emit(declaration: &Declaration) -> Result<TokenStream> {
                     successors: &[#(#successors),*],
                     format: #format,
                     formatted_properties: #formatted_properties,
+                    arities: [#(#arities),*],
                 };
                 &SIGNATURE
             };

@@ -165,6 +165,8 @@ pub struct Signature {
     pub format: Option<&'static [Directive]>,
     /// Bit `n` is set if the format spells the `n`th property outside the attribute dictionary.
     pub formatted_properties: u32,
+    /// How many operands, results, regions and successors have each [`Arity`].
+    pub arities: [[u8; 3]; 4],
 }
 
 impl Signature {
@@ -277,6 +279,7 @@ pub static UNREGISTERED: OpDef = OpDef {
         successors: &[Arity::Variadic],
         format: None,
         formatted_properties: 0,
+        arities: [[0, 0, 1]; 4],
     },
     traits: Traits::empty(),
     hooks: Hooks::NONE,

@@ -74,7 +74,10 @@ impl OpState {
     /// Adds the values of the next declared operand. Call it once for each, in order, also when there is no value.
     #[inline]
     pub fn add_operands(&mut self, values: &[Value]) {
-        self.operands.extend_from_slice(values);
+        match values {
+            [only] => self.operands.push(*only),
+            _ => self.operands.extend_from_slice(values),
+        }
         if self.def.signature.segments_slot.is_some() {
             self.segments.push(values.len() as i64);
         }

@@ -133,6 +133,7 @@ impl Op {
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let signature = self.def(ir).signature;
         match signature.segments_slot {
+            None if signature.arities[0][1..] == [0, 0] => group..group + 1,
             None => group_range(signature.operands.iter().map(|def| def.arity), self.operands(ir).len(), group),
             Some(slot) => {
                 let sizes = self.properties(ir)[slot].and_then(|sizes| sizes.as_int_array(ir)).expect("segment sizes");
@@ -164,6 +165,9 @@ impl Op {
     #[inline]
     pub fn result_group(self, ir: &Ir, group: usize) -> &[Value] {
         let results = self.results(ir);
+        if self.def(ir).signature.results.len() == 1 {
+            return results;
+        }
         &results[group_range(self.def(ir).signature.results.iter().map(|def| def.arity), results.len(), group)]
     }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use signature::{check_inputs, check_result_count};
 
-use crate::{Diagnostic, Dominance, Ir, Op, Result, SymbolTables, Traits, Visit};
+use crate::{Diagnostic, Dominance, Ir, Op, Result, SymbolTables, Traits, Visit, threads};
 
 /// Analyses that last for one verification, for [`Hooks::verify_cached`](crate::Hooks::verify_cached).
 #[derive(Default)]
@@ -25,17 +25,23 @@ impl Caches {
 /// Checks an op and all that it holds, and returns the first error.
 pub fn verify(ir: &Ir, root: Op) -> Result {
     let mut verifier = Verifier::default();
-    for visit in root.visit(ir) {
-        match visit {
-            Visit::Enter(op) => verifier.enter(ir, op, op == root).map_err(|error| op.blame(ir, error))?,
-            Visit::Exit(op) => {
-                verifier.exit(ir, op).map_err(|error| op.blame(ir, error))?;
-                if op != root && op.next(ir).is_none() {
-                    structure::check_block_end(ir, op)?;
-                }
-            }
+    verifier.enter(ir, root, true).map_err(|error| root.blame(ir, error))?;
+    for block in root.blocks(ir) {
+        let Some(shares) = threads::shares(ir, block) else {
+            block.ops(ir).try_for_each(|op| verifier.nested(ir, op))?;
+            continue;
+        };
+        let check = |ops: &[Op]| {
+            let mut own = Verifier::default();
+            ops.iter().try_for_each(|op| own.nested(ir, *op)).map(|()| (own.symbol_users, own.misplaced_use))
+        };
+        for outcome in threads::map(&shares, check) {
+            let (symbol_users, misplaced_use) = outcome?;
+            verifier.symbol_users.extend(symbol_users);
+            verifier.misplaced_use = verifier.misplaced_use.or(misplaced_use);
         }
     }
+    verifier.exit(ir, root).map_err(|error| root.blame(ir, error))?;
     verifier.misplaced_use.map_or(Ok(()), Err)
 }
 
@@ -52,6 +58,17 @@ struct Verifier {
 }
 
 impl Verifier {
+    /// Checks an op below the root, and all that it holds.
+    fn nested(&mut self, ir: &Ir, top: Op) -> Result {
+        top.visit(ir).try_for_each(|visit| match visit {
+            Visit::Enter(op) => self.enter(ir, op, false).map_err(|error| op.blame(ir, error)),
+            Visit::Exit(op) => {
+                self.exit(ir, op).map_err(|error| op.blame(ir, error))?;
+                if op.next(ir).is_none() { structure::check_block_end(ir, op) } else { Ok(()) }
+            }
+        })
+    }
+
     fn enter(&mut self, ir: &Ir, op: Op, is_root: bool) -> Result {
         let hooks = &op.def(ir).hooks;
         check_inputs(ir, op)?;

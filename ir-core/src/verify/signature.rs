@@ -3,10 +3,13 @@
 use crate::op::slot_types;
 use crate::{Arity, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, bail, ensure};
 
-fn check_count(what: &str, arities: impl Iterator<Item = Arity>, found: usize) -> Result {
-    let mut counts = [0; 3];
-    arities.for_each(|arity| counts[arity as usize] += 1);
-    let [fixed, optional, variadic] = counts;
+#[inline]
+fn check_count(what: &str, arities: [u8; 3], found: usize) -> Result {
+    if found == arities[0].into() { Ok(()) } else { check_open_count(what, arities, found) }
+}
+
+fn check_open_count(what: &str, arities: [u8; 3], found: usize) -> Result {
+    let [fixed, optional, variadic] = arities.map(usize::from);
     match (optional, variadic) {
         (0, 0) => ensure!(found == fixed, "needs {fixed} {what}, found {found}"),
         (_, 0) => ensure!(
@@ -22,9 +25,9 @@ fn check_count(what: &str, arities: impl Iterator<Item = Arity>, found: usize) -
 /// Checks what the accessors of operands, properties, regions and successors rely on.
 pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
     let signature = op.def(ir).signature;
-    check_count("operands", signature.operands.iter().map(|def| def.arity), op.operands(ir).len())?;
-    check_count("regions", signature.regions.iter().map(|def| def.arity), op.regions(ir).len())?;
-    check_count("successors", signature.successors.iter().copied(), op.successors(ir).len())?;
+    check_count("operands", signature.arities[0], op.operands(ir).len())?;
+    check_count("regions", signature.arities[2], op.regions(ir).len())?;
+    check_count("successors", signature.arities[3], op.successors(ir).len())?;
     for (def, value) in signature.properties.iter().zip(op.properties(ir)) {
         let (name, wanted) = (def.name, def.kind.description);
         match *value {
@@ -49,10 +52,10 @@ pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
 
 /// Checks what the accessors of results rely on.
 pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
-    let (defs, found) = (op.def(ir).signature.results, op.results(ir).len());
-    check_count("results", defs.iter().map(|def| def.arity), found)?;
-    let open = defs.iter().filter(|def| def.arity != Arity::One).count();
-    ensure!(open < 2 || (found + open - defs.len()).is_multiple_of(open), "cannot share {found} results equally");
+    let (arities, found) = (op.def(ir).signature.arities[1], op.results(ir).len());
+    check_count("results", arities, found)?;
+    let open = usize::from(arities[1] + arities[2]);
+    ensure!(open < 2 || (found - usize::from(arities[0])).is_multiple_of(open), "cannot share {found} results equally");
     Ok(())
 }
 
@@ -100,6 +103,11 @@ fn check_values(ir: &Ir, op: Op, what: &str, def: &ValueDef, values: &[Value]) -
         ensure!((def.constraint.accepts)(ir, ty), "needs its {what} '{name}' to be {wanted}, found {}", ty.display(ir));
     }
     let TypeRule::Derived(slot, derive) = def.rule else { return Ok(()) };
+    if let ([value], [source]) = (values, op.slot_values(ir, slot))
+        && derive(ir, source.ty(ir)) == Some(value.ty(ir))
+    {
+        return Ok(());
+    }
     let sources = slot_types(ir, op, slot);
     let is_pairwise = def.arity == Arity::Variadic && sources.len() != 1;
     ensure!(
@@ -121,6 +129,10 @@ fn check_values(ir: &Ir, op: Op, what: &str, def: &ValueDef, values: &[Value]) -
 
 /// Vectors and tensors must all be of one kind and shape, and if an operand is one, every result is.
 fn check_elementwise(ir: &Ir, op: Op) -> Result {
+    let mut types = op.operands(ir).iter().chain(op.results(ir)).map(|value| value.ty(ir));
+    if types.next().is_none_or(|first| types.all(|ty| ty == first)) && !op.operands(ir).is_empty() {
+        return Ok(());
+    }
     let is_mapped = |value: &&Value| value.ty(ir).is_tensor(ir) || value.ty(ir).is_vector(ir);
     let Some(first) = op.operands(ir).iter().find(is_mapped).map(|value| value.ty(ir)) else {
         ensure!(

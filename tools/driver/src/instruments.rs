@@ -8,12 +8,14 @@ use purlin_ir::{Ir, Op, Result};
 
 use crate::files::tell;
 use crate::flags::Flags;
+use crate::progress::Progress;
 
 pub struct Instruments<'f> {
     flags: &'f Flags,
     /// Only if some flag asks for it, since nested pipelines call an observer once per function.
     prints: bool,
     checker: Option<Checker>,
+    progress: Option<Progress>,
     started: Instant,
     revision: u64,
     times: Vec<(&'static str, Duration)>,
@@ -37,6 +39,7 @@ impl<'f> Instruments<'f> {
             flags,
             prints,
             checker: None,
+            progress: None,
             started: Instant::now(),
             revision: 0,
             times: Vec::new(),
@@ -47,7 +50,10 @@ impl<'f> Instruments<'f> {
     /// Runs a pipeline on one part of the input.
     pub fn run(&mut self, pipeline: &Pipeline, ir: &mut Ir, root: Op) -> Result {
         self.checker = self.flags.is_set("check-by-running").then(|| Checker::new(CheckOptions::default()));
-        pipeline.run(ir, root, self)?;
+        self.progress = if self.prints { None } else { Progress::start() };
+        let outcome = pipeline.run(ir, root, self);
+        self.progress = None;
+        outcome?;
         self.checker.iter().for_each(|checker| tell(format_args!("{}\n", checker.summary())));
         Ok(())
     }
@@ -99,6 +105,7 @@ impl Observer for Instruments<'_> {
         if self.prints && self.wants("before", pass) {
             self.dump(ir, "Before", pass, op);
         }
+        self.progress.iter().for_each(|progress| progress.show(pass));
         self.revision = ir.revision();
         self.check(|checker| checker.before_pass(ir, pass, op))
     }

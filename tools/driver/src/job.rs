@@ -32,7 +32,7 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
         read => read?,
     };
     let marker = flags.text("split-input-file").filter(|marker| !marker.is_empty());
-    let (mut outputs, mut succeeded) = (Vec::new(), true);
+    let (mut outputs, mut succeeded, mut last_arena) = (Vec::new(), true, None);
     for part in split(source.text(&ctx), marker) {
         let mut ir = Ir::new(ctx.clone());
         let outcome = process(&mut ir, source, part.clone(), flags, &pipeline, &mut instruments);
@@ -46,6 +46,7 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
         }
         diagnostics.iter().for_each(|diagnostic| show(&ctx, diagnostic));
         outputs.push(outcome.ok());
+        last_arena = Some(ir);
     }
     // FileCheck tests read the good parts of a run that fails, but a file is never replaced by half a result.
     if succeeded || flags.path("o") == Path::new("-") {
@@ -62,6 +63,8 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
     }
     instruments.finished("write");
     instruments.report();
+    // The process ends now, which is quicker than taking the module apart.
+    std::mem::forget((ctx, last_arena));
     Ok(succeeded)
 }
 

@@ -13,6 +13,7 @@ pub mod files;
 mod flags;
 mod instruments;
 mod job;
+mod progress;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ pub fn main(name: &'static str, mut ctx: Context) -> ExitCode {
     let outcome = flags::Flags::parse(name, &ctx, std::env::args_os()).and_then(|flags| match flags {
         Some(flags) => {
             ctx.allow_unregistered_dialects = flags.is_set("allow-unregistered-dialect");
+            ctx.use_threads = !flags.is_set("mlir-disable-threading");
             job::run(ctx.into(), &flags)
         }
         None => Ok(true),

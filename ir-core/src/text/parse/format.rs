@@ -48,6 +48,18 @@ impl Draft<'_> {
         }
     }
 
+    /// The type of a value that has exactly one: what [`Draft::complete_types`] starts with, found with no list.
+    fn single_type(&self, ctx: &crate::Context, slot: Slot, steps_left: u8) -> Option<Type> {
+        if let Some((_, ty)) = self.types.iter().find(|(other, _)| *other == slot) {
+            return Some(*ty);
+        }
+        let def = value_def(self.state.def.signature, slot).filter(|def| def.arity == Arity::One && steps_left > 0)?;
+        match def.rule {
+            TypeRule::Derived(source, derive) => derive(ctx, self.single_type(ctx, source, steps_left - 1)?),
+            _ => def.constraint.only,
+        }
+    }
+
     /// The types of a declared value: those that were read, or else those that its rule gives.
     fn complete_types(&self, ctx: &crate::Context, slot: Slot, steps_left: u8) -> Result<Types> {
         let (read, signature) = (self.types(ctx, slot), self.state.def.signature);
@@ -115,6 +127,12 @@ impl OpParser<'_> {
             let count = draft.operands[next..].iter().take_while(|(slot, _)| slot.index() == group).count();
             let (operands, slot) = (&draft.operands[next..next + count], Slot::OperandType(group as u8));
             next += count;
+            if let ([(_, operand)], Arity::One) = (operands, def.arity)
+                && let Some(ty) = draft.single_type(self.ctx, slot, RULE_STEPS)
+            {
+                draft.state.add_operands(&[self.resolve(*operand, ty)?]);
+                continue;
+            }
             let mut types = draft.types(self.ctx, slot);
             if types.is_empty() && count > 0 {
                 types = draft.complete_types(self.ctx, slot, RULE_STEPS)?;
@@ -134,15 +152,17 @@ impl OpParser<'_> {
     fn finish_results(&mut self, draft: &mut Draft) -> Result {
         for (group, def) in draft.state.def.signature.results.iter().enumerate() {
             let slot = Slot::ResultType(group as u8);
+            if let Some(ty) = draft.single_type(self.ctx, slot, RULE_STEPS).filter(|_| def.arity == Arity::One) {
+                draft.state.result_types.push(ty);
+                continue;
+            }
             let is_implied = def.arity == Arity::One || matches!(def.rule, TypeRule::Derived(..));
             let mut types = if is_implied {
                 draft.complete_types(self.ctx, slot, RULE_STEPS)?
             } else {
                 draft.types(self.ctx, slot)
             };
-            if def.arity == Arity::One {
-                types.truncate(1);
-            }
+            types.truncate(if def.arity == Arity::One { 1 } else { usize::MAX });
             draft.state.infer_results |= types.is_empty() && matches!(def.rule, TypeRule::Inferred);
             draft.state.result_types.extend(types);
         }

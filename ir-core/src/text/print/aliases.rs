@@ -68,6 +68,10 @@ pub(super) struct Aliases {
 }
 
 impl Aliases {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty() && self.skipped.is_empty()
+    }
+
     /// Whether printing a type again would register nothing new, so that its text can be reused.
     pub fn is_repeatable(&self) -> bool {
         matches!(self.mode, Mode::Collect | Mode::Numbered)

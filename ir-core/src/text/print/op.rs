@@ -4,19 +4,21 @@ use std::ops::{Deref, DerefMut};
 
 use super::names::Names;
 use super::{PrintLists, PrintOptions, Printer, Text};
-use crate::{Block, Ir, NamedAttr, Op, Region, Traits, Value, with_stack};
+use crate::{Block, Ir, NamedAttr, Op, Region, Traits, Value, threads, with_stack};
 
 /// Prints the custom form of an op. It dereferences to the [`Printer`] of text, types and attributes.
 pub struct OpPrinter<'a> {
     printer: Printer<'a>,
     /// The IR that is being printed.
     pub ir: &'a Ir,
-    pub(super) names: Names,
+    pub(super) names: &'a Names,
     indent: usize,
     default_dialect: Option<&'static str>,
     /// Whether the aliases are numbered. Until they are, text that would number them in the wrong order is left out.
     aliases_known: bool,
     incomplete: bool,
+    /// Whether this printer has one thread's share of the ops.
+    is_share: bool,
 }
 
 /// What [`OpPrinter::region`] prints besides the ops. What it leaves out, the op's parser must put back.
@@ -67,7 +69,7 @@ impl Op {
     pub fn print(self, ir: &Ir, options: PrintOptions) -> Text {
         let is_scope =
             |op: &Op| op.parent_op(ir).is_none() || op.has(ir, Traits::ISOLATED) && op.results(ir).is_empty();
-        let names = Names::new(ir, self.ancestors(ir).find(is_scope).unwrap_or(self), options.generic);
+        let names = &Names::new(ir, self.ancestors(ir).find(is_scope).unwrap_or(self), options.generic);
         let options = PrintOptions { local_scope: options.local_scope || self.parent_op(ir).is_some(), ..options };
         let (printer, aliases_known) = (Printer::new(ir, options), options.local_scope);
         let mut p = OpPrinter {
@@ -78,6 +80,7 @@ impl Op {
             default_dialect: Some("builtin"),
             aliases_known,
             incomplete: false,
+            is_share: false,
         };
         p.op(self);
         if p.printer.number_aliases(p.incomplete) {
@@ -149,11 +152,35 @@ impl OpPrinter<'_> {
             }
             let hidden =
                 block.last_op(ir).filter(|last| is_entry && !style.terminator && last.has(ir, Traits::TERMINATOR));
-            with_stack(|| self.indented(|p| block.ops(ir).filter(|op| Some(*op) != hidden).for_each(|op| p.op(op))));
+            with_stack(|| self.indented(|p| p.ops(block, hidden)));
         }
         self.default_dialect = outer;
         self.write_indent();
         self.write("}");
+    }
+
+    fn ops(&mut self, block: Block, hidden: Option<Op>) {
+        let Some(shares) = threads::shares(self.ir, block).filter(|_| hidden.is_none()) else {
+            return block.ops(self.ir).filter(|op| Some(*op) != hidden).for_each(|op| self.op(op));
+        };
+        for (ops, text) in shares.iter().zip(threads::map(&shares, |ops| self.alone(ops))) {
+            match text {
+                Some(text) => self.printer.out.append(text),
+                None => ops.iter().for_each(|op| self.op(*op)),
+            }
+        }
+    }
+
+    /// The text of some ops from a printer of their own, unless it depends on what was printed before them.
+    fn alone(&self, ops: &[Op]) -> Option<Text> {
+        let mut own =
+            OpPrinter { printer: Printer::new(self.ir, self.options), incomplete: false, is_share: true, ..*self };
+        ops.iter().for_each(|op| own.op(*op));
+        (!own.has_given_up()).then_some(own.printer.out)
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.is_share && (self.incomplete || self.printer.builtin.has_numbered_anything())
     }
 
     fn block_label(&mut self, block: Block) {
@@ -198,6 +225,9 @@ impl OpPrinter<'_> {
     }
 
     fn op(&mut self, op: Op) {
+        if self.has_given_up() {
+            return;
+        }
         let (ir, def) = (self.ir, op.def(self.ir));
         if self.options.debug_info {
             self.printer.note_location(op.location(ir));

@@ -1,0 +1,28 @@
+//! Sharing the ops of a large module among threads. Results come back in order, so no output depends on their number.
+
+use crate::{Block, Ir, Op};
+
+/// Below this many ops in the arena, starting threads costs more than it saves.
+const FEWEST_OPS: usize = 20_000;
+
+/// The ops of a top-level block in runs of neighbours, if it pays to work on those at the same time.
+pub(crate) fn shares(ir: &Ir, block: Block) -> Option<Vec<Vec<Op>>> {
+    let is_top_level = || block.parent_op(ir).is_some_and(|op| op.parent_op(ir).is_none());
+    if !cfg!(feature = "threads") || !ir.use_threads || ir.ops.len() < FEWEST_OPS || !is_top_level() {
+        return None;
+    }
+    let ops: Vec<Op> = block.ops(ir).collect();
+    let has_several_bodies = ops.iter().filter(|op| !op.regions(ir).is_empty()).nth(1).is_some();
+    has_several_bodies.then(|| ops.chunks(ops.len().div_ceil(64)).map(<[Op]>::to_vec).collect())
+}
+
+/// What `work` gives for each share.
+pub(crate) fn map<T: Send>(shares: &[Vec<Op>], work: impl Fn(&[Op]) -> T + Sync) -> Vec<T> {
+    #[cfg(feature = "threads")]
+    let shares = rayon::iter::IntoParallelRefIterator::par_iter(shares);
+    #[cfg(feature = "threads")]
+    use rayon::iter::ParallelIterator;
+    #[cfg(not(feature = "threads"))]
+    let shares = shares.iter();
+    shares.map(|ops| work(ops)).collect()
+}
