@@ -23,7 +23,12 @@ fn reads(ir: &Ir, operand: Use) -> bool {
         let shape = operand.value(ir).ty(ir).shape(ir);
         let has_long_constant =
             map.results().iter().zip(shape).any(|(index, size)| index.as_const().is_some() && *size != 1);
-        !map.is_projected_permutation(true) || has_long_constant || op.static_extents(ir).contains(&0)
+        // A loop that does not index the init may run no iteration, though the init has elements.
+        let may_skip_all = || {
+            let mut extents = op.static_extents(ir).into_iter().enumerate();
+            extents.any(|(dim, extent)| extent <= 0 && map.result_of_dim(dim).is_none())
+        };
+        !map.is_projected_permutation(true) || has_long_constant || !map.is_identity() && may_skip_all()
     };
     op.reads_operand(ir, position) || position >= op.num_inputs(ir) && misses_elements()
 }

@@ -1,6 +1,6 @@
 //! Property tests on whole generated programs: each pass must keep what the interpreter sees.
 //!
-//! The seed is fixed. For a long run: `PURLIN_CASES=100000 PURLIN_SEED=7 cargo test --release --test programs`.
+//! The seed is fixed. For a long run: `PURLIN_CASES=100000 PURLIN_SEED=7 cargo test --profile soak --test programs`.
 
 mod affine;
 mod bounds;

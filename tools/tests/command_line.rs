@@ -1,0 +1,230 @@
+//! `purlin-opt` and `purlin-run` as a user meets them: flags, files, exit statuses and messages.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+struct Outcome {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+fn start(tool: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+    let mut child = Command::new(tool)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // A tool that refuses its flags reads nothing.
+    let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    let output = child.wait_with_output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Outcome { status: output.status.code(), stdout, stderr }
+}
+
+fn opt(arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+    start(env!("CARGO_BIN_EXE_purlin-opt"), arguments, input)
+}
+
+fn run(arguments: &[&str], input: &str) -> Outcome {
+    start(env!("CARGO_BIN_EXE_purlin-run"), arguments, input)
+}
+
+impl Outcome {
+    #[track_caller]
+    fn succeeds(self) -> String {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self.stdout
+    }
+
+    #[track_caller]
+    fn fails_with(self, message: &str) {
+        assert!(self.status == Some(1) && self.stderr.contains(message), "{:?}: {}", self.status, self.stderr);
+    }
+}
+
+const MODEL: &str = include_str!("../../examples/mlp.mlir");
+
+#[test]
+fn the_example_model_prints_the_same_on_tensors_and_on_buffers() {
+    let expected = "( ( -11, 20, 6, 4 ), ( 9, 3.5, 4, 2.5 ) )\n";
+    assert_eq!(run(&[], MODEL).succeeds(), expected);
+    let buffers = opt(&["--tensors-to-buffers"], MODEL).succeeds();
+    let outcome = run(&["--stats"], &buffers);
+    assert!(outcome.stderr.contains("allocations: 2\nbytes copied: 0\npeak bytes: 64\n"), "{}", outcome.stderr);
+    assert_eq!(outcome.succeeds(), expected);
+}
+
+#[test]
+fn flags_take_one_dash_or_two_and_pipelines_mean_the_same() {
+    let expected = opt(&["--cse", "--canonicalize=top-down=false"], MODEL).succeeds();
+    assert_eq!(opt(&["-cse", "-", "-canonicalize=top-down=false"], MODEL).succeeds(), expected);
+    assert_eq!(
+        opt(&["--pass-pipeline=builtin.module(cse,func.func(canonicalize{top-down=false}))"], MODEL).succeeds(),
+        expected
+    );
+}
+
+#[test]
+fn a_mistyped_name_gets_the_nearest_one() {
+    opt(&["--canonicalise"], "").fails_with("did you mean 'canonicalize'?");
+    opt(&["--canonicalize=top-dwon"], "").fails_with("did you mean 'top-down'?");
+    opt(&[], "%0 = arith.constnt 1 : i32")
+        .fails_with("<stdin>:1:6: error: there is no op 'arith.constnt'; did you mean 'arith.constant'?");
+}
+
+#[test]
+fn help_lists_passes_with_their_options() {
+    let help = opt(&["--help"], "").succeeds();
+    assert!(help.contains("--one-shot-bufferize") && help.contains("bufferize-function-boundaries=false"));
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    assert_eq!(opt(&[], format!("\u{feff}{}", MODEL.replace('\n', "\r\n"))).succeeds(), opt(&[], MODEL).succeeds());
+}
+
+#[test]
+fn input_that_is_not_text_is_named() {
+    opt(&[], b"ML\xEFR\x0b").fails_with("this is MLIR bytecode");
+    opt(&[], b"// fine\n// caf\xE9").fails_with("<stdin>:2:7: error: expected UTF-8");
+}
+
+#[test]
+fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
+    let nest = |depth: usize| {
+        format!(
+            "func.func @f(%c: i1) {{\n{}vector.print %c : i1\n{}return\n}}",
+            "scf.if %c {\n".repeat(depth),
+            "}\n".repeat(depth)
+        )
+    };
+    let passes = ["--sccp", "--cse", "--tensors-to-buffers", "--check-by-running"];
+    assert!(opt(&passes, nest(1000)).succeeds().contains("vector.print"));
+    opt(&[], nest(100_000)).fails_with("nests more than 1024 levels");
+    opt(&[], format!("module attributes {{a.b = {}}} {{}}", "[".repeat(100_000)))
+        .fails_with("nests more than 1024 levels");
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_file_alone_and_a_good_one_may_replace_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("model.mlir");
+    let path = file.to_str().unwrap();
+    std::fs::write(&file, "func.func @broken(").unwrap();
+    opt(&[path, "-o", path], "").fails_with("model.mlir:1:19: error: expected");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "func.func @broken(");
+    std::fs::write(&file, MODEL).unwrap();
+    opt(&[path, "--cse", "-o", path], "").succeeds();
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), opt(&["--cse"], MODEL).succeeds());
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_purlin-opt"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(MODEL.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn threads_change_neither_the_output_nor_the_first_error() {
+    let function = |number: usize| {
+        let op = if number % 1000 == 999 {
+            format!("affine.apply affine_map<(d0) -> (d0 + {number})>(%x)")
+        } else {
+            "arith.addi %x, %x : index".to_owned()
+        };
+        format!("func.func @f{number}(%x: index) -> index {{\n%y = {op}\nreturn %y : index\n}}\n")
+    };
+    let module: String = (0..8000).map(function).collect();
+    assert_eq!(opt(&[], &module).succeeds(), opt(&["--mlir-disable-threading"], &module).succeeds());
+    opt(&[], module.replace("00(%x: index) -> index", "00(%x: index) -> i32")).fails_with("<stdin>:403:1: error:");
+}
+
+#[test]
+fn the_memory_chart_marks_the_peak_and_escapes_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("chart.svg");
+    opt(
+        &["--tensors-to-buffers", &format!("--memory-chart={}", file.display())],
+        MODEL.replace("@forward", "@\"<a&b>\""),
+    )
+    .succeeds();
+    let chart = std::fs::read_to_string(file).unwrap();
+    assert!(chart.contains("peak 64 bytes") && chart.contains("@&lt;a&amp;b&gt;"), "{chart}");
+}
+
+#[test]
+fn the_check_says_what_it_could_not_check() {
+    let input = "func.func @plain() { return }\nfunc.func @never() { ub.unreachable }";
+    let outcome = opt(&["--cse", "--check-by-running"], input);
+    assert_eq!(outcome.stderr, "checked 1 of 2 functions by running; 1 undefined on every input tried\n");
+}
+
+#[test]
+fn each_kind_of_undefined_behaviour_is_an_error_at_its_op() {
+    let cases = [
+        ("%v = memref.load %m[%two] : memref<2xi32>", "'memref.load' op is out of bounds"),
+        (
+            "%v = memref.load %m[%zero] : memref<2xi32> vector.print %v : i32",
+            "'vector.print' op depends on uninitialised data",
+        ),
+        (
+            "memref.dealloc %m : memref<2xi32> memref.store %k, %m[%zero] : memref<2xi32>",
+            "'memref.store' op uses a buffer after its end",
+        ),
+        (
+            "memref.dealloc %m : memref<2xi32> memref.dealloc %m : memref<2xi32>",
+            "'memref.dealloc' op frees a buffer twice",
+        ),
+        (
+            "%g = memref.get_global @fixed : memref<i32> memref.store %k, %g[] : memref<i32>",
+            "'memref.store' op writes to a constant",
+        ),
+        ("%q = arith.divui %two, %zero : index", "'arith.divui' op divides by zero"),
+        ("scf.forall (%i) in (2) { memref.store %k, %m[%zero] : memref<2xi32> }", "'memref.store' op races"),
+        (
+            "%leaked = memref.alloc() : memref<3xi8> memref.dealloc %m : memref<2xi32>",
+            "this buffer of 3 bytes is never freed",
+        ),
+        ("cf.br ^spin ^spin: cf.br ^spin ^after:", "'cf.br' op is still running after 1000 steps"),
+    ];
+    for (body, message) in cases {
+        let values = "%zero = arith.constant 0 : index %two = arith.constant 2 : index %k = arith.constant 7 : i32 %m = memref.alloc() : memref<2xi32>";
+        let outcome = run(
+            &["--max-steps", "1000"],
+            &format!(
+                "memref.global constant @fixed : memref<i32> = dense<1>\nfunc.func @main() {{ {values}\n{body}\nreturn }}"
+            ),
+        );
+        assert!(outcome.stderr.starts_with("<stdin>:3:"), "{}", outcome.stderr);
+        outcome.fails_with(message);
+    }
+}
+
+#[test]
+fn npy_files_carry_results_into_the_next_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("grid.npy");
+    let path = file.to_str().unwrap();
+    let program = "
+        func.func @make(%x: f32) -> tensor<2x2xf32> {
+          %one = arith.constant 1.0 : f32
+          %grid = tensor.from_elements %x, %one, %one, %one : tensor<2x2xf32>
+          return %grid : tensor<2x2xf32>
+        }
+        func.func @same(%grid: memref<?x2xf32>) -> memref<?x2xf32> { return %grid : memref<?x2xf32> }
+        func.func @other(%grid: tensor<4xf32>) { return }";
+    run(&["-e", "make", "--arg", "-2.5", "--result", path], program).succeeds();
+    assert_eq!(run(&["-e", "same", "--arg", path], program).succeeds(), "( ( -2.5, 1 ), ( 1, 1 ) )\n");
+    run(&["-e", "other", "--arg", path], program).fails_with("expected the shape of tensor<4xf32>, found [2, 2]");
+}
