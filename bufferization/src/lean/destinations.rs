@@ -47,7 +47,10 @@ fn chain_to(ir: &Ir, operand: Use) -> Option<Chain> {
         let is_taken = value == operand.value(ir) && value.uses(ir).any(|other| tied_result(ir, other).is_some());
         value.parent_block(ir) == consumer.parent_block(ir) && !value.uses(ir).any(leaves) && !is_taken
     };
-    let chain = Chain::of(ir, operand, is_private, true).filter(|chain| chain.start != operand)?;
+    let mut chain = Chain::of(ir, operand, is_private, true).filter(|chain| chain.start != operand)?;
+    // By now, an empty tensor has several users only if they work on its parts.
+    let empty = chain.start.value(ir);
+    chain.shared = empty.defining_op(ir).filter(|_| empty.only_use(ir).is_none());
     let is_static = |reshape: &Op| {
         [reshape.operand(ir, 0), reshape.result(ir, 0)].iter().all(|value| value.ty(ir).has_static_shape(ir))
     };

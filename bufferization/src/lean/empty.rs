@@ -20,6 +20,8 @@ pub(super) struct Chain {
     pub start: Use,
     /// The reshapes on the way, last first.
     pub reshapes: SmallVec<[Op; 2]>,
+    /// The empty tensor's op, if its other users are parts of the same value and must move with the chain.
+    pub shared: Option<Op>,
 }
 
 impl Chain {
@@ -30,7 +32,7 @@ impl Chain {
             let value = Some(operand.value(ir)).filter(|value| follow(*value))?;
             let op = value.defining_op(ir)?;
             if op.is::<Empty>(ir) {
-                return Some(Chain { start: operand, reshapes });
+                return Some(Chain { start: operand, reshapes, shared: None });
             }
             let is_reshape = through_reshapes && (op.is::<ExpandShape>(ir) || op.is::<CollapseShape>(ir));
             reshapes.extend(is_reshape.then_some(op));
@@ -45,7 +47,7 @@ impl Chain {
 
     /// The op that the chain starts with.
     pub fn first_op(&self, ir: &Ir) -> Op {
-        self.start.user(ir)
+        self.shared.unwrap_or(self.start.user(ir))
     }
 
     /// Makes the chain start in `place`, which has the shape of the chain's end.
@@ -63,7 +65,10 @@ impl Chain {
         if place.ty(rw) != wanted {
             place = Cast::build(rw, wanted, place).dest(rw);
         }
-        rw.set_use(self.start, place);
+        match self.shared {
+            Some(empty) => rw.replace_all_uses(empty.result(rw, 0), place),
+            None => rw.set_use(self.start, place),
+        }
     }
 }
 

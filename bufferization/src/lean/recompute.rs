@@ -3,7 +3,7 @@
 use purlin_interfaces::{LoopLike, Subset, tied_result};
 use purlin_ir::{Ir, Mapping, Op, Point, Rewriter, Use, Value};
 use purlin_linalg::{IteratorKind, Structured};
-use purlin_tensor::{Empty, Splat};
+use purlin_tensor::{Empty, ExtractSlice, Splat};
 
 /// Exporters and CSE share one `tensor.empty` or `linalg.fill` among hundreds of ops.
 pub(super) fn recompute_shared_destinations(rw: &mut Rewriter, root: Op) {
@@ -11,8 +11,10 @@ pub(super) fn recompute_shared_destinations(rw: &mut Rewriter, root: Op) {
     // Last first, so that a fill's copies are among the users of its empty by the time that comes up.
     for op in cheap.into_iter().rev() {
         let value = op.result(rw, 0);
-        let is_empty = op.is::<Empty>(rw);
-        for operand in value.uses(rw).filter(|operand| is_empty || is_overwritten(rw, *operand)).collect::<Vec<_>>() {
+        // A tensor whose slices are taken out to be put back is best updated where it is.
+        let is_tiled = value.users(rw).any(|user| user.is::<ExtractSlice>(rw)) && op.constant(rw).is_none();
+        let wants_own = |operand: &Use| !is_tiled && (op.is::<Empty>(rw) || is_overwritten(rw, *operand));
+        for operand in value.uses(rw).filter(wants_own).collect::<Vec<_>>() {
             let Some(user) = operand.user(rw).ancestors(rw).find(|user| !is_inside_terminator(rw, *user)) else {
                 continue;
             };
