@@ -1,7 +1,7 @@
 //! The folds and canonical forms of the ops that have maps.
 
 use purlin_interfaces::{Fold, Folded, FoldedResults, PatternSet, require};
-use purlin_ir::affine::{AffineExpr, Flattener};
+use purlin_ir::affine::{AffineExpr, BinaryKind, Flattener};
 use purlin_ir::{Attr, Context, Ir, Op, OpDef, Point, Rewriter, Values};
 use purlin_shaped::folded_index;
 
@@ -44,7 +44,16 @@ fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     }
     let constant =
         &mut |variable: purlin_ir::affine::Variable| constants[variable.operand_index(map.num_dims())]?.as_i64(ir);
-    let results = map.results().iter().map(|result| result.evaluate_with(constant)).collect::<Option<_>>()?;
+    let Some(results) = map.results().iter().map(|result| result.evaluate_with(constant)).collect::<Option<Vec<_>>>()
+    else {
+        let mut divides_by_zero = false;
+        map.results()[0].walk(&mut |expr| {
+            divides_by_zero |= expr.as_binary().is_some_and(|(kind, _, by)| {
+                !matches!(kind, BinaryKind::Add | BinaryKind::Mul) && by.evaluate_with(constant) == Some(0)
+            })
+        });
+        return (divides_by_zero && constants.iter().all(Option::is_some)).then(|| purlin_ub::poison(ir).into());
+    };
     Some(folded_index(ir, extreme(op.def(ir), results)?.into()))
 }
 

@@ -6,6 +6,7 @@ use purlin_presburger::{Budget, Linear, System, Var};
 use rustc_hash::FxHashMap;
 
 use crate::ops::{For, If, Parallel};
+use crate::scope::is_size_query;
 use crate::{AppliedMap, Roles, scope_of};
 
 /// A loop variable with its bounds and its step.
@@ -102,6 +103,12 @@ impl Constraints {
             leaf.as_variable()
                 .map_or_else(Linear::default, |variable| this.unknown(applied.operand(variable), instance).into())
         };
+        for &size in
+            applied.operands.iter().filter(|operand| operand.defining_op(ir).is_some_and(|op| is_size_query(ir, op)))
+        {
+            let size = self.unknown(size, instance);
+            self.system.require_at_most(0, size);
+        }
         applied.map.results().iter().map(|result| self.form(result, leaf)).collect()
     }
 

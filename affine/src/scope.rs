@@ -124,7 +124,7 @@ fn rule(ir: &Ir, value: Value, scope: Option<Region>) -> Rule {
         let is_variable = |owner: Op| owner.is::<Parallel>(ir) || (owner.is::<For>(ir) && value.position(ir) == 0);
         return given(if value.owner_op(ir).is_some_and(is_variable) { Role::Dim } else { Role::Other });
     };
-    if matches!(op.name(ir), "memref.dim" | "tensor.dim") {
+    if is_size_query(ir, op) {
         return match size_operand(ir, op) {
             _ if is_top_level(ir, op.operand(ir, 0), scope) => given(Role::Symbol),
             Some(size) => Rule::Derived(size.as_value().into_iter().collect(), false),
@@ -138,6 +138,11 @@ fn rule(ir: &Ir, value: Value, scope: Option<Region>) -> Rule {
         op.operands(ir).into(),
         op.is::<Apply>(ir) || op.is::<LinearizeIndex>(ir) || op.is::<DelinearizeIndex>(ir),
     )
+}
+
+/// The `tensor` dialect builds on this one, so its op is known only by name.
+pub(crate) fn is_size_query(ir: &Ir, op: Op) -> bool {
+    op.is::<memref::Dim>(ir) || op.name(ir) == "tensor.dim"
 }
 
 /// The size that an allocation or a view was given, for a `dim` op that asks for it.

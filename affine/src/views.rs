@@ -145,9 +145,9 @@ impl For {
     /// The expressions whose minimum, unless it is negative, is the number of iterations. It is `None` if the lower
     /// bound has several results.
     pub fn trip_counts(self, ir: &Ir) -> Option<AppliedMap> {
-        let bounds = AppliedMap::concat([&self.lower(ir), &self.upper(ir)]).composed(ir, &mut Default::default());
+        let bounds = AppliedMap::concat([&self.upper(ir), &self.lower(ir)]).composed(ir, &mut Default::default());
         let (lower, uppers) =
-            bounds.map.results().split_first().filter(|_| self.lower_bound_map(ir).num_results() == 1)?;
+            bounds.map.results().split_last().filter(|_| self.lower_bound_map(ir).num_results() == 1)?;
         let spans = bounds.with_results(uppers.iter().map(|upper| upper - lower)).simplified();
         Some(spans.with_results(spans.map.results().iter().map(|span| span.ceil_div(self.step(ir)))))
     }

@@ -112,11 +112,16 @@ fn delinearize_with_arith(rw: &mut Rewriter, op: DelinearizeIndex) -> Values {
 
 fn expand_to_applies(rw: &mut Rewriter, op: Op) -> Values {
     let digits = op.cast::<LinearizeIndex>(rw).map_or_else(|| DelinearizeIndex(op).digits(rw), |op| op.digits(rw));
-    let [s0, s1] = [0, 1].map(AffineExpr::symbol);
-    let mut strides = MixedList::from_slice(&[1.into()]);
-    for size in inner_sizes(&digits).into_iter().rev() {
-        strides.insert(0, apply(rw, &s0 * &s1, &[size, strides[0]]));
-    }
+    let s0 = AffineExpr::Symbol(0);
+    let sizes = inner_sizes(&digits);
+    let stride = |at: usize| {
+        apply(
+            rw,
+            (0..sizes.len() - at).fold(1.into(), |product: AffineExpr, size| product * AffineExpr::symbol(size)),
+            &sizes[at..],
+        )
+    };
+    let strides: MixedList = (0..digits.len()).map(stride).collect();
     if op.is::<LinearizeIndex>(rw) {
         let inputs: MixedList =
             digits.iter().zip(strides).flat_map(|(digit, stride)| [digit.0.into(), stride]).collect();

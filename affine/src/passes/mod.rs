@@ -13,7 +13,7 @@ pub use expand_digits::expand_to_arith;
 pub use hoist::hoist_invariant_ops;
 pub use normalize::{normalize_for, normalize_parallel};
 pub use parallelize::{is_parallel, parallelize};
-use purlin_interfaces::{EffectKind, own_effects};
+use purlin_interfaces::{EffectKind, is_effect_free, own_effects};
 use purlin_ir::{Context, Ir, Op, OpView};
 pub use scalar_replacement::replace_scalars;
 pub use tile::{can_tile, perfect_nest, tile};
@@ -52,9 +52,12 @@ fn shared_accesses(ir: &Ir, op: For, is_harmless: impl Fn(Op) -> bool) -> Option
         is_allocation(ir, buffer) && buffer.is_defined_inside(ir, op.0)
     };
     let mut accesses = Vec::new();
-    for nested in op.region(ir).walk(ir).filter(|&nested| !nested.is::<Prefetch>(ir) && !is_harmless(nested)) {
-        match nested.cast::<Access>(ir) {
+    for nested in op.region(ir).walk(ir).filter(|&nested| !is_harmless(nested)) {
+        match nested.cast::<Access>(ir).filter(|_| !nested.is::<Prefetch>(ir)) {
             Some(access) => accesses.extend((!is_private(access.memref(ir))).then_some(access)),
+            None if !nested.regions(ir).is_empty() && nested.dialect(ir) != "affine" => {
+                is_effect_free(ir, nested).then_some(())?
+            }
             None if own_effects(ir, nested)?.iter().all(|effect| effect.kind == EffectKind::Allocate) => {}
             None => return None,
         }

@@ -6,9 +6,9 @@ use purlin_ir::pass::{PassDef, from_fn};
 use purlin_ir::{Attr, Op, Rewriter};
 use purlin_presburger::{Linear, System, Var};
 
+use crate::canonical;
 use crate::constraints::Constraints;
 use crate::ops::{Apply, For, If};
-use crate::{Access, canonical};
 
 pub static PASS: PassDef = PassDef {
     name: "affine-simplify-structures",
@@ -26,7 +26,7 @@ pub static PASS: PassDef = PassDef {
             // Loops go first, so that one whose body then becomes empty stays, as in MLIR.
             let loops: Vec<Op> = ops.extract_if(.., |op| op.is::<For>(rw)).collect();
             purlin_passes::apply_patterns_to(rw, &loops, &patterns)?;
-            ops.retain(|op| !op.is_erased(rw) && (op.is::<Access>(rw) || op.is::<If>(rw) || op.is::<Apply>(rw)));
+            ops.retain(|op| !op.is_erased(rw) && (op.is::<If>(rw) || op.is::<Apply>(rw)));
             purlin_passes::apply_patterns_to(rw, &ops, &patterns)
         })
     },

@@ -139,7 +139,11 @@ fn split_off_remainder(rw: &mut Rewriter, op: For, factor: i64) -> Option<()> {
         both.with_results([first + (count - count.modulo(factor)) * op.step(rw)]).composed(rw, &mut Roles::default());
     let split = split.canonical(rw, &mut Roles::default());
     // With the upper bound below the lower one, the split is lower still, and the copy must not start there.
-    let start = if op.spans_at_least(rw, 0) { split.clone() } else { AppliedMap::concat([&split, &lower]) };
+    let start = if op.spans_at_least(rw, 0) {
+        split.clone()
+    } else {
+        AppliedMap::concat([&split, &lower]).canonical(rw, &mut Roles::default())
+    };
     rw.after(op.0);
     let rest = For(rw.clone_op(op.0, &mut Mapping::default()));
     let results = Values::from_slice(op.0.results(rw));

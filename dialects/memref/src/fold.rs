@@ -11,7 +11,6 @@ use crate::{RESHAPES, given_size};
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Dim>(&dim);
     ctx.attach::<dyn Fold, Rank>(&fold_rank);
-    ctx.attach::<dyn Fold, Load>(&load_of_splat);
     ctx.attach::<dyn Fold, AssumeAlignment>(&repeated_assumption);
     ctx.attach::<dyn Fold, SubView>(&whole_subview);
     ctx.attach::<dyn Fold, ReinterpretCast>(&same_layout);
@@ -40,11 +39,6 @@ pub fn constant_contents(ir: &Ir, buffer: Value) -> Option<Attr> {
     let access = buffer.defined_by::<GetGlobal>(ir)?;
     let global = SymbolTables::default().lookup(ir, access.0, access.name(ir))?.cast::<Global>(ir)?;
     global.initial_value(ir).filter(|elements| global.constant(ir) && elements.as_dense(ir).is_some())
-}
-
-fn load_of_splat(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let value = constant_contents(ir, op.operand(ir, 0))?.as_splat(ir)?;
-    Some(Attr::scalar(ir, op.result(ir, 0).ty(ir), value).into())
 }
 
 fn repeated_assumption(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {

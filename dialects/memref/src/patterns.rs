@@ -7,12 +7,13 @@ use purlin_shaped::{absorb_casts, fold_dynamic_sizes};
 
 use crate::ops::*;
 use crate::uncast;
-use crate::view_patterns::more_static_source;
+use crate::view_patterns::{more_static_source, static_metadata};
 
 pub fn register(ctx: &mut Context) {
     PatternSet::register_folds(ctx, |set, ctx| {
         let accesses = [Load::DEF, Prefetch::DEF, Dealloc::DEF, AtomicRmw::DEF, DmaStart::DEF, DmaWait::DEF];
         set.add_for(ctx, &accesses, absorb_memref_casts);
+        set.add(ctx, static_metadata);
         set.add_for(ctx, &[Cast::DEF, Dim::DEF, ExtractStridedMetadata::DEF], absorb_cast_if_legal);
         set.add(ctx, store_through_cast);
     });

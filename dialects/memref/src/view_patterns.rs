@@ -19,7 +19,6 @@ pub fn register(ctx: &mut Context) {
         set.add(ctx, reinterpret_the_allocation);
         set.add(ctx, reinterpret_of_own_metadata);
         set.add(ctx, constant_reinterpret_operands);
-        set.add(ctx, static_metadata);
         set.add(ctx, constant_view_sizes);
         set.add(ctx, view_of_cast);
         set.add(ctx, transpose_of_transpose);
@@ -133,7 +132,7 @@ fn constant_reinterpret_operands(rw: &mut Rewriter, view: ReinterpretCast) -> Op
     replace_with_cast(rw, view.0, new)
 }
 
-fn static_metadata(rw: &mut Rewriter, metadata: ExtractStridedMetadata) -> Option<()> {
+pub fn static_metadata(rw: &mut Rewriter, metadata: ExtractStridedMetadata) -> Option<()> {
     let ty = metadata.source(rw).ty(rw);
     let (strides, offset) = ty.strides_and_offset(rw)?;
     let parts = [&[offset], ty.shape(rw), &strides].concat();

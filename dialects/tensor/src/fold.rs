@@ -55,7 +55,7 @@ fn extract(ir: &Ir, op: Op, constants: Constants) -> Option<Folded> {
     if let Some(value) = constants[0].and_then(|elements| elements.as_splat(ir)) {
         return scalar(value);
     }
-    let is_same = |(a, b): (&Value, &Value)| Mixed::Dynamic(*a).folded(ir) == Mixed::Dynamic(*b).folded(ir);
+    let is_same = |(a, b): (&Value, &Value)| a.constant_int(ir).is_some_and(|a| Some(a) == b.constant_int(ir));
     if let Some(insert) = tensor.defined_by::<Insert>(ir) {
         return insert.indices(ir).iter().zip(Extract(op).indices(ir)).all(is_same).then(|| insert.scalar(ir).into());
     }

@@ -10,10 +10,11 @@ use purlin_ir::{Attr, Context, Ir, Op, OpView};
 use purlin_shaped::{fold_splat_source, folded_index};
 
 use crate::Structured;
-use crate::ops::{Index, Pack, Softmax, Unpack};
+use crate::ops::{Index, Pack, Softmax, Transpose, Unpack};
 
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Index>(&index_of_unit_loop);
+    ctx.attach::<dyn Fold, Transpose>(&identity_transpose);
     ctx.attach_to::<dyn Fold>(&[Pack::DEF, Unpack::DEF], &repacked_splat);
     let on_buffers = [Structured::DEFS, &[Softmax::DEF]].concat();
     PatternSet::register_folds(ctx, |set, ctx| set.add_for(ctx, &on_buffers, purlin_memref::absorb_memref_casts));
@@ -27,6 +28,10 @@ pub fn register(ctx: &mut Context) {
 fn index_of_unit_loop(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
     let extents = op.parent_op(ir)?.cast::<Structured>(ir)?.static_extents(ir);
     (extents.get(Index(op).dim(ir) as usize) == Some(&1)).then(|| folded_index(ir, 0.into()))
+}
+
+fn identity_transpose(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+    (!op.results(ir).is_empty() && Transpose(op).permutation(ir).is_sorted()).then(|| op.operand(ir, 0).into())
 }
 
 fn repacked_splat(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {

@@ -1,0 +1,23 @@
+//! The pattern driver and the other passes that name no dialect.
+#![allow(missing_docs, reason = "criterion declares the entry points")]
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use purlin_benches::{on_module, on_passes, settings, shapes};
+use purlin_interfaces::PatternSet;
+use purlin_passes::{GreedyOptions, apply_patterns};
+
+fn suite(c: &mut Criterion) {
+    let none = PatternSet::default();
+    on_module(c, "driver, folds only", shapes::one_function, |ir, root| {
+        apply_patterns(&mut ir.rewriter(), root, &none, GreedyOptions::default()).unwrap()
+    });
+    on_passes(c, "canonicalize scalars", shapes::one_function, "canonicalize");
+    on_passes(c, "canonicalize tensors", shapes::tensor_layers, "canonicalize");
+    on_passes(c, "canonicalize blocks", shapes::many_blocks, "canonicalize");
+    on_passes(c, "cse", shapes::one_function, "cse");
+    on_passes(c, "inline", shapes::many_calls, "inline");
+    on_passes(c, "hoist", shapes::deep_nests, "loop-invariant-code-motion");
+}
+
+criterion_group!(name = benches; config = settings(); targets = suite);
+criterion_main!(benches);
