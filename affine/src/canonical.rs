@@ -13,7 +13,7 @@ pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, MapOp>(&fold_map);
     ctx.attach::<dyn Fold, Load>(&load_of_constant);
     ctx.attach::<dyn Fold, For>(&TrivialLoop);
-    let in_place = [For::DEF, Parallel::DEF, If::DEF, Load::DEF, Store::DEF, Prefetch::DEF];
+    let in_place = [Min::DEF, Max::DEF, For::DEF, Parallel::DEF, If::DEF, Load::DEF, Store::DEF, Prefetch::DEF];
     PatternSet::register_folds(ctx, |set, ctx| set.add_for(ctx, &in_place, fold_in_place));
     PatternSet::register_canonical(ctx, |set, ctx| {
         set.add(ctx, simplify_map);
@@ -30,9 +30,19 @@ pub fn fold_in_place(rw: &mut Rewriter, op: Op) -> Option<()> {
         def if def == For::DEF => simplify_loop_bounds(rw, For(op)),
         def if def == Parallel::DEF => simplify_parallel_bounds(rw, Parallel(op)),
         def if def == If::DEF => simplify_condition(rw, If(op)),
+        def if def == Min::DEF || def == Max::DEF => fold_constant_results(rw, MapOp(op)),
         def if [Load::DEF, Store::DEF, Prefetch::DEF].contains(&def) => access_through_cast(rw, op),
         _ => None,
     }
+}
+
+/// Replaces by its value each result that uses only constants.
+fn fold_constant_results(rw: &mut Rewriter, op: MapOp) -> Option<()> {
+    let applied = op.applied(rw);
+    let value = |result: &AffineExpr| Some(applied.with_results([result.clone()]).evaluate(rw)?[0].into());
+    let results = applied.map.results().iter().map(|result| value(result).unwrap_or_else(|| result.clone()));
+    let folded = applied.with_results(results);
+    (folded.map != applied.map).then(|| op.set_applied(rw, &folded))
 }
 
 fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {

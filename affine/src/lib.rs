@@ -1,5 +1,27 @@
 //! The `affine` dialect: loops, conditions and accesses whose bounds and subscripts are affine in loop variables and
 //! in values that are fixed for a whole scope.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_affine::{For, unroll_fully};
+//!
+//! let mut ctx = Context::new();
+//! purlin_affine::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "affine.for %i = 0 to 3 {
+//!        %offset = affine.apply affine_map<(d0) -> (d0 * 4 + 1)>(%i)
+//!      }",
+//! )?;
+//!
+//! let counted: For = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
+//! unroll_fully(&mut ir.rewriter(), counted).unwrap();
+//! assert!(!module.walk(&ir).any(|op| op.is::<For>(&ir)));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
+//!
+//! [`Roles`] says which values are dimensions and symbols, [`AppliedMap`] composes maps with their operands, and
+//! [`Dependence`] relates two accesses. [`apply`], [`min`] and [`max`] build ops that are already composed and folded.
 
 mod applied;
 mod builders;

@@ -3,7 +3,7 @@
 use purlin_interfaces::*;
 use purlin_ir::affine::BinaryKind;
 use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use crate::ops::*;
 
@@ -54,7 +54,7 @@ impl RegionBranch for ForModel {
 }
 
 impl LoopLike for ForModel {
-    fn inductions(&self, ir: &Ir, op: Op) -> SmallVec<[Induction; 1]> {
+    fn inductions(&self, ir: &Ir, op: Op) -> Inductions {
         let (op, step) = (For(op), For(op).step(ir).into());
         smallvec![Induction {
             variable: op.induction_variable(ir),
@@ -119,7 +119,7 @@ impl RegionBranch for ParallelModel {
 }
 
 impl LoopLike for ParallelModel {
-    fn inductions(&self, ir: &Ir, op: Op) -> SmallVec<[Induction; 1]> {
+    fn inductions(&self, ir: &Ir, op: Op) -> Inductions {
         let op = Parallel(op);
         let (lower, upper, steps) = (op.lower_bounds(ir), op.upper_bounds(ir), op.steps(ir));
         let induction = |(at, &variable): (usize, _)| Induction {

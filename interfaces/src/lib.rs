@@ -3,6 +3,48 @@
 //! An interface is a trait, and a model is a stateless value that implements it for some kinds of op. A dialect
 //! attaches its models with [`Context::attach`](purlin_ir::Context::attach), and a pass finds them with
 //! [`Op::model`](purlin_ir::Op::model).
+//!
+//! ```
+//! use purlin_interfaces::{EffectKind, EffectsOn, MemoryEffects, is_trivially_dead};
+//! use purlin_ir::constraint::{ANY, MEMREF};
+//! use purlin_ir::{Context, Ir};
+//!
+//! purlin_ir::ops! {
+//!     /// Reads a cell.
+//!     op Peek "cell.peek" (cell: MEMREF) -> (value: ANY) {}
+//!     /// Clears a cell.
+//!     op Clear "cell.clear" (cell: MEMREF) {}
+//! }
+//!
+//! let mut ctx = Context::new();
+//! ctx.register_dialect("cell");
+//! ctx.register_ops(OPS);
+//! ctx.attach::<dyn MemoryEffects, Peek>(&EffectsOn(&[(EffectKind::Read, "cell")]));
+//! ctx.attach::<dyn MemoryEffects, Clear>(&EffectsOn(&[(EffectKind::Write, "cell")]));
+//!
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     r#"%cell = unrealized_conversion_cast to memref<i32>
+//!        %unused = "cell.peek"(%cell) : (memref<i32>) -> i32
+//!        "cell.clear"(%cell) : (memref<i32>) -> ()"#,
+//! )?;
+//! let dead = module.region(&ir, 0).ops(&ir).filter(|&op| is_trivially_dead(&ir, op));
+//! assert_eq!(dead.map(|op| op.name(&ir)).collect::<Vec<_>>(), ["cell.peek"]);
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
+//!
+//! | Give an op | And it gets |
+//! |---|---|
+//! | [`Fold`], or a pattern in a [`PatternSet`] | Canonicalization and constant propagation |
+//! | [`MemoryEffects`], [`Speculation`] | Dead-code removal, CSE, code motion, alias analysis |
+//! | [`Branch`], [`RegionBranch`] | Every dataflow analysis, and checks of the types along its edges |
+//! | [`LoopLike`], [`Subset`] | Hoisting, and bounds on its induction variables |
+//! | [`Call`], [`Callable`] | The [`CallGraph`], inlining, and analyses across calls |
+//! | [`InferIntRange`] | Integer ranges |
+//! | [`DestinationStyle`], [`ReifyShape`], [`Tiling`] | Tiling, fusion and in-place bufferization |
+//! | [`ScalarFunction`] | Folding and running, on scalars, vectors and tensors |
+//!
+//! A crate declares an interface of its own with [`interface!`].
 
 mod branch;
 mod call;

@@ -18,6 +18,9 @@ pub struct Induction {
     pub step: Mixed,
 }
 
+/// A short list of induction variables.
+pub type Inductions = SmallVec<[Induction; 1]>;
+
 /// A value that a loop passes from one iteration to the next.
 #[derive(Clone, Copy, Debug)]
 pub struct Carried {
@@ -39,7 +42,7 @@ pub trait LoopLike: Sync {
     }
 
     /// The induction variables, outermost first.
-    fn inductions(&self, _ir: &Ir, _op: Op) -> SmallVec<[Induction; 1]> {
+    fn inductions(&self, _ir: &Ir, _op: Op) -> Inductions {
         SmallVec::new()
     }
 

@@ -19,11 +19,16 @@ pub enum Stop {
     Unsupported(Diagnostic),
     /// The program needs more steps or memory than the [`Budget`] allows.
     OverBudget(Diagnostic),
+    /// One op would end, and has no effect, but needs more steps than that.
+    TooLarge(Diagnostic),
 }
 
 impl From<Stop> for Diagnostic {
     fn from(stop: Stop) -> Self {
-        let (Stop::Undefined(diagnostic) | Stop::Unsupported(diagnostic) | Stop::OverBudget(diagnostic)) = stop;
+        let (Stop::Undefined(diagnostic)
+        | Stop::Unsupported(diagnostic)
+        | Stop::OverBudget(diagnostic)
+        | Stop::TooLarge(diagnostic)) = stop;
         diagnostic
     }
 }
@@ -146,9 +151,10 @@ impl<'a> Machine<'a> {
     pub fn afford(&self, trips: &[i64], steps_each: u64) -> Run {
         let steps = trips.iter().fold(steps_each, |steps, trips| steps.saturating_mul((*trips).max(0) as u64));
         if self.steps.saturating_add(steps) > self.budget.steps {
-            return Err(
-                self.over_budget(format_args!("needs more than the {} steps that are allowed", self.budget.steps))
-            );
+            let stop =
+                if purlin_interfaces::is_pure(self.ir, self.current) { Stop::TooLarge } else { Stop::OverBudget };
+            let message = format!("needs more than the {} steps that are allowed", self.budget.steps);
+            return Err(stop(self.current.error(self.ir, message)));
         }
         Ok(())
     }

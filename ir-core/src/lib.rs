@@ -1,4 +1,64 @@
-//! The core IR.
+//! MLIR's IR in plain Rust: storage, types and attributes, text, the verifier, rewriting and the pass manager.
+//!
+//! A [`Context`] holds what is registered and interned. An [`Ir`] is the arena of one module, and [`Op`], [`Value`],
+//! [`Block`] and [`Region`] are `Copy` handles into it. Reading takes the `&Ir`; every change goes through a
+//! [`Rewriter`]. This page declares a dialect, reads some text, rewrites it and prints it.
+//!
+//! ```
+//! use purlin_ir::constraint::{INT_LIKE, same};
+//! use purlin_ir::{Context, Ir};
+//!
+//! purlin_ir::ops! {
+//!     /// Reads a number from outside.
+//!     op Input "calc.input" () -> (result: INT_LIKE) {
+//!         format: "attr-dict `:` type($result)";
+//!     }
+//!     /// Flips the sign.
+//!     op Negate "calc.negate" (input: INT_LIKE = same(result)) -> (result: INT_LIKE = same(input)) {
+//!         traits: PURE;
+//!         format: "$input attr-dict `:` type($result)";
+//!     }
+//! }
+//!
+//! let mut ctx = Context::new();
+//! ctx.register_dialect("calc");
+//! ctx.register_ops(OPS);
+//! let mut ir = Ir::new(ctx);
+//!
+//! // The declarations give a parser and a verifier, whose errors have a place in the text.
+//! let error = ir.parse("%x = calc.input : f32").unwrap_err();
+//! assert!(error.render(&ir, false).starts_with("<text>:1:6: error: 'calc.input' op"));
+//!
+//! let module = ir.parse(
+//!     "%x = calc.input : i32
+//!      %y = calc.negate %x : i32
+//!      %z = calc.negate %y : i32",
+//! )?;
+//!
+//! // They also give typed views, with a getter for each part and a builder.
+//! let outer: Negate = module.walk(&ir).filter_map(|op| op.cast(&ir)).last().unwrap();
+//! let inner: Negate = outer.input(&ir).defined_by(&ir).unwrap();
+//! let x = inner.input(&ir);
+//!
+//! let rw = &mut ir.rewriter();
+//! rw.replace_op(outer.0, &[x]);
+//! rw.erase_op(inner.0);
+//! assert!(inner.0.is_erased(rw));
+//!
+//! purlin_ir::verify(&ir, module)?;
+//! assert_eq!(module.to_text(&ir), "module {\n  %0 = calc.input : i32\n}\n");
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Declare ops, types and attributes | [`ops!`], [`ParametricDef`], [`enum_attr!`], [`constraint`], [`property`] |
+//! | Write a syntax by hand | [`text::OpParser`], [`text::OpPrinter`] |
+//! | Ask an op something, whatever its dialect | [`Interface`], [`Context::attach`], [`Op::model`] |
+//! | Walk, and find symbols and dominators | [`Op::walk`], [`SymbolTables`], [`Dominance`] |
+//! | Hear of changes | [`Rewriter::listen`] |
+//! | Write and run passes | [`pass`] |
+//! | Compute with constants and affine maps | [`number`], [`affine`] |
 
 extern crate self as purlin_ir;
 

@@ -1,4 +1,34 @@
 //! Loop transformations as plain functions, and the lowerings of structured ops to loops and of loops to branches.
+//!
+//! Tiling and fusion work on any op that has a model of [`Tiling`](purlin_interfaces::Tiling). A function that cannot
+//! keep the results says so, and changes nothing.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_loops::{fuse_producers, tile_to_for};
+//!
+//! let mut ctx = Context::new();
+//! purlin_loops::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "func.func @f(%a: tensor<100xf32>, %out: tensor<100xf32>) -> tensor<100xf32> {
+//!        %abs = linalg.abs ins(%a : tensor<100xf32>) outs(%out : tensor<100xf32>) -> tensor<100xf32>
+//!        %log = linalg.log ins(%abs : tensor<100xf32>) outs(%out : tensor<100xf32>) -> tensor<100xf32>
+//!        return %log : tensor<100xf32>
+//!      }",
+//! )?;
+//!
+//! let find = |ir: &Ir, name| module.walk(ir).find(|op| op.name(ir) == name).unwrap();
+//! let rw = &mut ir.rewriter();
+//! let nest = tile_to_for(rw, find(rw, "linalg.log"), &[32.into()], &[])?;
+//! fuse_producers(rw, &nest, false);
+//! assert!(nest.loops[0].contains(rw, find(rw, "linalg.abs")));
+//!
+//! // 32 does not divide 100, so the last tile gets a loop of its own.
+//! assert!(purlin_loops::peel_partial_iteration(rw, nest.loops[0].cast(rw).unwrap()).is_some());
+//! purlin_ir::verify(rw, module)?;
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod extrema;
 mod for_to_while;

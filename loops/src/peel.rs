@@ -96,7 +96,8 @@ pub fn peel_partial_iteration(rw: &mut Rewriter, op: For) -> Option<For> {
     let remainder = (s1.clone() - s0.clone()).modulo(s2);
     let known =
         AppliedMap::new(&AffineMap::new(0, 3, [remainder.clone()]), &bounds).composed(rw, &mut Roles::default());
-    require(step.constant_int(rw).is_none_or(|step| step > 1) && known.as_mixed() != Some(Mixed::Static(0)))?;
+    let largest_step = local_range(rw, step).and_then(|range| range.bounds(true)[1].to_i64());
+    require(largest_step.is_none_or(|step| step > 1) && known.as_mixed() != Some(Mixed::Static(0)))?;
     rw.before(op.0);
     let split = match is_known_below(rw, lower, 0, upper) {
         true => build_over_symbols(rw, Apply::DEF, &[s1 - remainder], &bounds),

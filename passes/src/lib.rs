@@ -1,4 +1,48 @@
 //! Transformations that know interfaces and no dialect.
+//!
+//! Each is a plain function on a rewriter and an op, and a [`PassDef`](purlin_ir::pass::PassDef) that [`register`]
+//! offers to pipelines. [`apply_patterns`] is the driver behind `--canonicalize`, and takes any patterns:
+//!
+//! ```
+//! use purlin_interfaces::PatternSet;
+//! use purlin_ir::constraint::ANY;
+//! use purlin_ir::{Context, Ir, Rewriter};
+//! use purlin_passes::{GreedyOptions, apply_patterns, eliminate_common_subexpressions};
+//!
+//! purlin_ir::ops! {
+//!     /// Some value.
+//!     op Seed "bits.seed" () -> (result: ANY) { traits: PURE; }
+//!     /// The bits that both values have.
+//!     op Both "bits.both" (lhs: ANY, rhs: ANY) -> (result: ANY) { traits: PURE; }
+//!     /// Keeps a value alive.
+//!     op Show "bits.show" (value: ANY) {}
+//! }
+//!
+//! /// A pattern gives `Some(())` if it changed something.
+//! fn both_of_one(rw: &mut Rewriter, op: Both) -> Option<()> {
+//!     let value = op.lhs(rw);
+//!     (value == op.rhs(rw)).then(|| rw.replace_op(op.0, &[value]))
+//! }
+//!
+//! let mut ctx = Context::new();
+//! ctx.register_dialect("bits");
+//! ctx.register_ops(OPS);
+//! let mut patterns = PatternSet::default();
+//! patterns.add(&ctx, both_of_one);
+//!
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     r#"%a = "bits.seed"() : () -> i8
+//!        %b = "bits.seed"() : () -> i8
+//!        %c = "bits.both"(%a, %b) : (i8, i8) -> i8
+//!        "bits.show"(%c) : (i8) -> ()"#,
+//! )?;
+//! let rw = &mut ir.rewriter();
+//! eliminate_common_subexpressions(rw, module);
+//! apply_patterns(rw, module, &patterns, GreedyOptions::default())?;
+//! assert_eq!(module.region(rw, 0).ops(rw).map(|op| op.name(rw)).collect::<Vec<_>>(), ["bits.seed", "bits.show"]);
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod canonicalize;
 mod casts;

@@ -1,4 +1,20 @@
 //! The stock dialects and passes, gathered for `purlin-opt` and `purlin-run`.
+//!
+//! ```
+//! use purlin_ir::Ir;
+//! use purlin_ir::pass::Pipeline;
+//!
+//! let mut ir = Ir::new(purlin_tools::context());
+//! let module = ir.parse(
+//!     "func.func @exp(%t: tensor<8xf32>) -> tensor<8xf32> {
+//!        %r = math.exp %t : tensor<8xf32>
+//!        return %r : tensor<8xf32>
+//!      }",
+//! )?;
+//! Pipeline::parse(&ir, "builtin.module(tensors-to-buffers)")?.run(&mut ir, module, &mut ())?;
+//! assert!(module.to_text(&ir).contains("@exp(%arg0: memref<8xf32>) -> memref<8xf32>"));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod bounds_probe;
 mod chart;

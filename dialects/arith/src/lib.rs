@@ -1,6 +1,26 @@
 //! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 //!
 //! Its constants are what every other dialect's folds become, unless that dialect has constants of its own.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_arith::{Constant, MulI};
+//!
+//! let mut ctx = Context::new();
+//! purlin_arith::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse("%hundred = arith.constant 100 : i8")?;
+//!
+//! let hundred: Constant = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
+//! let rw = &mut ir.rewriter();
+//! rw.after(hundred.0);
+//! let three = Constant::int(rw, hundred.result(rw).ty(rw), 3);
+//! let product = MulI::build(rw, hundred.result(rw), three);
+//!
+//! // Folds are exact at every width: 300 wraps to 44.
+//! assert_eq!(purlin_interfaces::folded(rw, product).constant_int(rw), Some(44));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod attrs;
 mod compare;

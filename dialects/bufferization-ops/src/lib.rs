@@ -1,5 +1,24 @@
 //! The ops of the `bufferization` dialect, which stand between tensors and buffers. The passes that create and remove
 //! them are in `purlin-bufferization`.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_bufferization_ops::ToBuffer;
+//!
+//! let mut ctx = Context::new();
+//! purlin_bufferization_ops::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "%buffer = memref.alloc() : memref<4xf32>
+//!      %tensor = bufferization.to_tensor %buffer : memref<4xf32> to tensor<4xf32>
+//!      %again = bufferization.to_buffer %tensor : tensor<4xf32> to memref<4xf32>",
+//! )?;
+//!
+//! let again: ToBuffer = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
+//! let source = purlin_interfaces::folded(&mut ir.rewriter(), again);
+//! assert_eq!(source.defining_op(&ir).unwrap().name(&ir), "memref.alloc");
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod conversions;
 mod frees;

@@ -1,4 +1,31 @@
 //! The `cf` dialect: branches between the blocks of a region.
+//!
+//! ```
+//! use purlin_cf::CondBr;
+//! use purlin_interfaces::Branch;
+//! use purlin_ir::{Attr, Context, Ir};
+//!
+//! let mut ctx = Context::new();
+//! ctx.allow_unregistered_dialects = true;
+//! purlin_cf::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     r#""my.body"() ({
+//!        ^head(%again: i1):
+//!          cf.br ^test
+//!        ^test:
+//!          cf.cond_br %again, ^test, ^done
+//!        ^done:
+//!          "my.end"() : () -> ()
+//!        }) : () -> ()"#,
+//! )?;
+//!
+//! let branch: CondBr = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
+//! let model = branch.0.require::<dyn Branch>(&ir)?;
+//! assert_eq!(model.taken(&ir, branch.0, &|_| None), None);
+//! assert_eq!(model.taken(&ir, branch.0, &|_| Some(Attr::FALSE)), Some(1));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod ops;
 mod patterns;

@@ -1,4 +1,26 @@
 //! The `func` dialect: functions, calls and returns.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir, Type};
+//! use purlin_func::{Call, Func, Return};
+//!
+//! let mut ctx = Context::new();
+//! purlin_func::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse("func.func private @next(i32) -> i32")?;
+//!
+//! let rw = &mut ir.rewriter();
+//! rw.at_end(module.region(rw, 0).entry(rw));
+//! let wrapper = Func::create(rw, rw.name("wrapper"), &[Type::I32], &[Type::I32]);
+//! let entry = wrapper.entry(rw).unwrap();
+//! rw.at_end(entry);
+//! let call = Call::build(rw, &[Type::I32], &[entry.argument(rw, 0)], rw.name("next"));
+//! Return::build(rw, &[call.0.result(rw, 0)]);
+//!
+//! purlin_ir::verify(&ir, module)?;
+//! assert!(module.to_text(&ir).contains("%0 = call @next(%arg0) : (i32) -> i32"));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod ops;
 

@@ -1,6 +1,25 @@
 //! The `index` dialect: arithmetic on integers whose width the target picks.
 //!
 //! Indices are computed in 64 bits, and nothing is folded or proved that would come out differently in 32.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_interfaces::fold;
+//!
+//! let mut ctx = Context::new();
+//! purlin_index::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "%big = index.constant 4294967296
+//!      %two = index.constant 2
+//!      %sum = index.add %big, %two
+//!      %quotient = index.divu %big, %two",
+//! )?;
+//!
+//! let folds = module.region(&ir, 0).ops(&ir).skip(2).map(|op| fold(&ir, op).is_some());
+//! assert_eq!(folds.collect::<Vec<_>>(), [true, false]);
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod fold;
 mod ops;

@@ -1,6 +1,29 @@
 //! The `linalg` dialect: loop nests over tensors or buffers, written as indexing maps and a scalar body.
 //!
 //! The named ops are rows of a table, and [`Structured`] sees all of them, and `linalg.generic`, in one way.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_linalg::{IteratorKind, Structured, generalize};
+//!
+//! let mut ctx = Context::new();
+//! purlin_linalg::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "%a = tensor.empty() : tensor<4x8xf32>
+//!      %x = tensor.empty() : tensor<8xf32>
+//!      %y = tensor.empty() : tensor<4xf32>
+//!      %r = linalg.matvec ins(%a, %x : tensor<4x8xf32>, tensor<8xf32>) outs(%y : tensor<4xf32>) -> tensor<4xf32>",
+//! )?;
+//!
+//! let op: Structured = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
+//! assert_eq!(op.iterators(&ir), [IteratorKind::Parallel, IteratorKind::Reduction]);
+//! assert_eq!(op.static_extents(&ir)[..], [4, 8]);
+//!
+//! let generic = generalize(&mut ir.rewriter(), op);
+//! assert!(generic.0.walk(&ir).any(|inner| inner.name(&ir) == "arith.mulf"));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 mod attrs;
 mod body;

@@ -6,7 +6,7 @@ use purlin_arith::{AddI, Overflow};
 use purlin_interfaces::*;
 use purlin_ir::number::ApInt;
 use purlin_ir::{Context, Ir, Op, Region, Rewriter, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use crate::*;
 
@@ -79,7 +79,7 @@ impl RegionBranch for ForModel {
 }
 
 impl LoopLike for ForModel {
-    fn inductions(&self, ir: &Ir, op: Op) -> SmallVec<[Induction; 1]> {
+    fn inductions(&self, ir: &Ir, op: Op) -> Inductions {
         let [lower, upper, step] = [0, 1, 2].map(|position| Mixed::from(op.operand(ir, position)));
         smallvec![Induction { variable: For(op).induction_variable(ir), lower: Some(lower), upper: Some(upper), step }]
     }
@@ -192,7 +192,7 @@ pub(crate) fn dimension_trips(ir: &Ir, dimension: &Induction) -> Option<u64> {
 }
 
 impl LoopLike for GridModel {
-    fn inductions(&self, ir: &Ir, op: Op) -> SmallVec<[Induction; 1]> {
+    fn inductions(&self, ir: &Ir, op: Op) -> Inductions {
         let values = |group| op.operand_group(ir, group).iter().map(|&value| Mixed::from(value)).collect();
         let [lower, upper, steps] =
             op.cast::<Forall>(ir).map_or_else(|| [0, 1, 2].map(values), |forall| forall.bounds(ir));

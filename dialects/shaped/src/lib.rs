@@ -1,5 +1,17 @@
 //! What the `memref` and `tensor` dialects have in common: arithmetic on sizes, and the storage, checks and rewrites of
 //! slices and reshapes. It declares no op.
+//!
+//! ```
+//! use purlin_ir::Context;
+//! use purlin_shaped::Reassociation;
+//!
+//! // The first two of three dimensions collapse into one.
+//! let groups = Reassociation::from_lengths([2, 1]);
+//! assert_eq!(groups.group_of(2), Some(1));
+//!
+//! let ctx = Context::new();
+//! assert_eq!(groups.to_attr(&ctx).display(&ctx).to_string(), "[[0, 1], [2]]");
+//! ```
 
 mod edit;
 mod reassociation;

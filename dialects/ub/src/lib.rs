@@ -1,4 +1,18 @@
 //! The `ub` dialect: values and places whose use is undefined behaviour.
+//!
+//! ```
+//! use purlin_ir::{Context, Ir};
+//! use purlin_ub::{Poison, is_poison};
+//!
+//! let mut ctx = Context::new();
+//! purlin_ub::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse("%nothing = ub.poison : i32")?;
+//!
+//! let poison: Poison = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
+//! assert!(is_poison(&ir, poison.result(&ir).constant(&ir).unwrap()));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
 
 use purlin_interfaces::{FoldedResults, register_materializer, register_poison_builder};
 use purlin_ir::constraint::ANY;

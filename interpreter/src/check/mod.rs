@@ -119,7 +119,7 @@ impl Checker {
                 None => Some(THROUGH_CALLERS),
                 Some(Stop::Undefined(_)) => Some("undefined on every input tried"),
                 Some(Stop::Unsupported(_)) => Some("with an op that cannot be run"),
-                Some(Stop::OverBudget(_)) => Some("over the budget"),
+                Some(Stop::OverBudget(_) | Stop::TooLarge(_)) => Some("over the budget"),
             };
             let signature = [Side::Arguments, Side::Results].map(|side| function.types(ir, side).to_vec());
             let mark =
@@ -158,6 +158,11 @@ impl Baseline {
                 }
                 Err(Stop::Unsupported(_)) => {
                     self.skipped = Some("with an op that cannot be run");
+                    return Ok(());
+                }
+                // A pass may move a pure op to where it runs on more inputs.
+                Err(Stop::TooLarge(_)) => {
+                    self.skipped = Some("over the budget");
                     return Ok(());
                 }
                 Err(stop) => Some(stop.into()),

@@ -26,10 +26,25 @@ fn refine(rw: &mut Rewriter, value: Value, ty: Type, needs_old: impl Fn(&Ir, Use
     rw.replace_uses_if(value, cast.dest(rw), |ir, operand| operand.user(ir) != cast.0 && needs_old(ir, operand));
 }
 
+/// Whether a loop's body yields a tensor that has the sizes of its `argument`, or those of the type `refined`.
+fn keeps_sizes(ir: &Ir, yielded: Value, argument: Value, refined: Type) -> bool {
+    let same_sized = |&value: &Value| {
+        let (position, inner) = (value.position(ir), value.defined_by::<For>(ir));
+        let kept = inner.filter(|inner| {
+            let yielded = inner.terminator(ir).values(ir)[position];
+            purlin_ir::with_stack(|| keeps_sizes(ir, yielded, inner.iter_args(ir)[position], refined))
+        });
+        let cast = || value.defined_by::<Cast>(ir).map(|cast| cast.source(ir));
+        kept.map(|inner| inner.inits(ir)[position]).or_else(cast).or_else(|| Some(tied_init(ir, value)?.value(ir)))
+    };
+    std::iter::successors(Some(yielded), same_sized).any(|value| value == argument || value.ty(ir) == refined)
+}
+
 fn carry_refined_tensor(rw: &mut Rewriter, op: For) -> Option<()> {
     let (position, source) = op.inits(rw).iter().enumerate().find_map(|(position, &init)| {
         op.results(rw)[position].only_use(rw)?;
-        Some((position, refined_source(rw, init)?))
+        let (source, yielded) = (refined_source(rw, init)?, op.terminator(rw).values(rw)[position]);
+        keeps_sizes(rw, yielded, op.iter_args(rw)[position], source.ty(rw)).then_some((position, source))
     })?;
     let (ty, terminator) = (source.ty(rw), op.terminator(rw).0);
     rw.set_operand(op.0, 3 + position, source);
