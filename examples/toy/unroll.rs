@@ -15,7 +15,7 @@ purlin_ir::ops! {
 }
 
 pub(crate) fn register(ctx: &mut Context) {
-    register_transform(ctx, OPS[0], &|step: &mut Step| step.for_each_target(unroll));
+    register_transform(ctx, Unroll::DEF, &|step: &mut Step| step.for_each_target(unroll));
 }
 
 const MAX_ROUNDS: u64 = 1000;
