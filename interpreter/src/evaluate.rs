@@ -110,7 +110,7 @@ impl Machine<'_> {
         match function.apply(ir, op, &scalars) {
             Some(results) => Ok(results.into_iter().map(Datum::from).collect()),
             None if may_trap() && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_zero()) => {
-                Err(self.undefined("divides by zero"))
+                Err(self.undefined("is a division by zero"))
             }
             None if may_trap()
                 && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_all_ones()) =>

@@ -111,7 +111,7 @@ impl Machine<'_> {
         let number = self.view_of(buffer)?.allocation;
         let Allocation { place, freed_at, .. } = self.memory.allocations[number];
         if let Some(freed_at) = freed_at {
-            return Err(self.with_note("frees a buffer twice", freed_at, "it was first freed here"));
+            return Err(self.with_note("is a double free", freed_at, "it was first freed here"));
         }
         let is_global = self.memory.globals.values().any(|global| global.allocation == number);
         self.require(
@@ -158,7 +158,10 @@ impl Machine<'_> {
             0 => String::new(),
             count => format!(", and {count} more buffers leak"),
         };
-        Some(Diagnostic::error(first.made_at, format!("this buffer of {} bytes is never freed{others}", first.bytes)))
+        Some(Diagnostic::error(
+            first.made_at,
+            format!("this buffer of {} bytes is a leak: it is never freed{others}", first.bytes),
+        ))
     }
 }
 
@@ -177,10 +180,18 @@ impl Machine<'_> {
     fn cell(&mut self, number: usize, position: i64, writes: bool) -> Run<&mut Datum> {
         let allocation = &self.memory.allocations[number];
         if let Some(freed_at) = allocation.freed_at {
-            return Err(self.with_note("uses a buffer after its end", freed_at, "it ended here"));
+            return Err(self.with_note(
+                "is a use after free",
+                freed_at,
+                "the buffer was freed, or its stack frame ended, here",
+            ));
         }
         if !(0..allocation.cells.len() as i64).contains(&position) {
-            return Err(self.with_note("reaches outside its allocation", allocation.made_at, "which was made here"));
+            return Err(self.with_note(
+                "is out of bounds of its allocation",
+                allocation.made_at,
+                "which was made here",
+            ));
         }
         self.require(!writes || allocation.place != Place::Constant, format_args!("writes to a constant"))?;
         self.note_access(number, position as usize, writes)?;

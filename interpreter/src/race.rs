@@ -76,7 +76,7 @@ impl Machine<'_> {
         self.require(
             !races,
             format_args!(
-                "races: another iteration of a parallel loop touches the same element, and one of them writes"
+                "is in a race: another iteration of a parallel loop touches the same element, and one of them writes"
             ),
         )
     }

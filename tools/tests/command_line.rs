@@ -180,21 +180,18 @@ fn each_kind_of_undefined_behaviour_is_an_error_at_its_op() {
         ),
         (
             "memref.dealloc %m : memref<2xi32> memref.store %k, %m[%zero] : memref<2xi32>",
-            "'memref.store' op uses a buffer after its end",
+            "'memref.store' op is a use after free",
         ),
-        (
-            "memref.dealloc %m : memref<2xi32> memref.dealloc %m : memref<2xi32>",
-            "'memref.dealloc' op frees a buffer twice",
-        ),
+        ("memref.dealloc %m : memref<2xi32> memref.dealloc %m : memref<2xi32>", "'memref.dealloc' op is a double free"),
         (
             "%g = memref.get_global @fixed : memref<i32> memref.store %k, %g[] : memref<i32>",
             "'memref.store' op writes to a constant",
         ),
-        ("%q = arith.divui %two, %zero : index", "'arith.divui' op divides by zero"),
-        ("scf.forall (%i) in (2) { memref.store %k, %m[%zero] : memref<2xi32> }", "'memref.store' op races"),
+        ("%q = arith.divui %two, %zero : index", "'arith.divui' op is a division by zero"),
+        ("scf.forall (%i) in (2) { memref.store %k, %m[%zero] : memref<2xi32> }", "'memref.store' op is in a race"),
         (
             "%leaked = memref.alloc() : memref<3xi8> memref.dealloc %m : memref<2xi32>",
-            "this buffer of 3 bytes is never freed",
+            "this buffer of 3 bytes is a leak",
         ),
         ("cf.br ^spin ^spin: cf.br ^spin ^after:", "'cf.br' op is still running after 1000 steps"),
     ];

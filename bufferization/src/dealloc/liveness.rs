@@ -27,12 +27,12 @@ pub(super) fn last_uses(ir: &Ir, ops: &[Op]) -> FxHashMap<Value, Moment> {
     let mut last = FxHashMap::default();
     let mut pinned = Vec::new();
     for (position, &op) in ops.iter().enumerate() {
-        let operands = op.operands(ir).iter().filter(|value| may_point(ir, value.ty(ir)));
-        last.extend(operands.map(|value| (*value, operand_moment(position))));
-        if !op.regions(ir).is_empty() {
-            last.extend(captured(ir, op).map(|value| (value, region_moment(position))));
+        for user in op.walk(ir) {
+            for &value in user.operands(ir).iter().filter(|value| may_point(ir, value.ty(ir))) {
+                last.insert(value, if user == op { operand_moment(position) } else { region_moment(position) });
+                pinned.extend(exposes_address(ir, user).then_some(value));
+            }
         }
-        pinned.extend(op.walk(ir).filter(|nested| exposes_address(ir, *nested)).map(|nested| nested.operand(ir, 0)));
     }
     last.extend(pinned.into_iter().map(|value| (value, region_moment(ops.len() - 1))));
     last

@@ -234,7 +234,14 @@ impl Planner<'_> {
                 moved = held.take(region_moment(position), |_| true);
             }
         }
-        if Function::of(ir, op).is_none() {
+        // Most regions are scalar bodies, in which there is nothing to own.
+        let has_buffers = || {
+            let arguments = |op: Op| op.blocks(ir).flat_map(|block| block.arguments(ir));
+            let mut defined = op.walk(ir).flat_map(|nested| nested.results(ir).iter().chain(arguments(nested)));
+            defined.any(|value| may_point(ir, value.ty(ir)))
+        };
+        let is_involved = || !moved.is_empty() || has_buffers();
+        if !op.regions(ir).is_empty() && is_involved() && Function::of(ir, op).is_none() {
             op.regions(ir).iter().try_for_each(|region| self.region(*region, moved.clone()))?;
         }
         let is_reached = edges.iter().any(|(_, edge)| edge.target.is_none() && !edge.inputs.is_empty());

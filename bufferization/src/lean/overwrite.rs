@@ -1,8 +1,8 @@
 //! Lets an elementwise op write over an input that dies there, instead of into a new buffer.
 
-use purlin_interfaces::{Function, LoopLike, Side};
+use purlin_interfaces::{Function, LoopLike, Side, tied_result};
 use purlin_ir::{Block, Ir, Op, Rewriter, Value, Values};
-use purlin_linalg::{IteratorKind, Structured};
+use purlin_linalg::Structured;
 use purlin_tensor::{Concat, Empty, Pad};
 use rustc_hash::FxHashMap;
 
@@ -45,8 +45,8 @@ pub(super) fn overwrite_dying_inputs(rw: &mut Rewriter, root: Op) {
 fn writes_fresh_elements(ir: &Ir, op: Structured) -> bool {
     matches!(op.inits(ir), [init] if init.defined_by::<Empty>(ir).is_some())
         && !op.reads_operand(ir, op.num_inputs(ir))
-        && op.maps(ir)[op.num_inputs(ir)].is_identity()
-        && op.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel)
+        && op.map(ir, op.num_inputs(ir)).is_identity()
+        && op.is_all_parallel(ir)
 }
 
 impl Storages {
@@ -78,8 +78,10 @@ impl Storages {
             let mut is_opaque = model.is_none()
                 || op.model::<dyn purlin_interfaces::RegionBranch>(ir).is_some() && !op.is::<Structured>(ir);
             for operand in op.operand_uses(ir).filter(|operand| is_tensor(&&operand.value(ir))) {
-                let aliases =
-                    model.map(|model| model.operand_role(ir, &summaries, operand).aliases).unwrap_or_default();
+                let aliases = match op.is::<Structured>(ir) {
+                    true => tied_result(ir, operand).map(|result| (result, Relation::Same)).into_iter().collect(),
+                    false => model.map(|model| model.operand_role(ir, &summaries, operand).aliases).unwrap_or_default(),
+                };
                 let Some(&(storage, is_whole)) = this.of.get(&operand.value(ir)) else {
                     is_opaque |= !aliases.is_empty();
                     continue;

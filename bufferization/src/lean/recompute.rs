@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{LoopLike, Subset, tied_result};
 use purlin_ir::{Ir, Mapping, Op, Point, Rewriter, Use, Value};
-use purlin_linalg::{IteratorKind, Structured};
+use purlin_linalg::Structured;
 use purlin_tensor::{Empty, ExtractSlice, Splat};
 
 /// Exporters and CSE share one `tensor.empty` or `linalg.fill` among hundreds of ops.
@@ -45,7 +45,7 @@ fn is_cheap(ir: &Ir, op: Op) -> bool {
         op.inputs(ir).iter().all(is_small)
             && op.body(ir).first_op(ir) == op.body(ir).last_op(ir)
             && op.inits(ir)[0].defined_by::<Empty>(ir).is_some()
-            && op.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel)
+            && op.is_all_parallel(ir)
     };
     let is_splat = || op.constant(ir).is_some_and(|value| value.as_splat(ir).is_some());
     result.ty(ir).is_tensor(ir)

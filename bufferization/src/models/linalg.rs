@@ -1,7 +1,7 @@
 //! Linalg's ops work on buffers as they stand.
 
 use purlin_ir::{Context, Ir, Use};
-use purlin_linalg::{IteratorKind, Softmax, Structured};
+use purlin_linalg::{Softmax, Structured};
 
 use super::DestinationModel;
 use crate::Bufferizable;
@@ -19,7 +19,7 @@ pub fn register(ctx: &mut Context) {
 fn reads(ir: &Ir, operand: Use) -> bool {
     let (op, position) = (Structured(operand.user(ir)), operand.position(ir));
     let misses_elements = || {
-        let map = op.maps(ir)[position];
+        let map = op.map(ir, position);
         let shape = operand.value(ir).ty(ir).shape(ir);
         let has_long_constant =
             map.results().iter().zip(shape).any(|(index, size)| index.as_const().is_some() && *size != 1);
@@ -28,13 +28,12 @@ fn reads(ir: &Ir, operand: Use) -> bool {
             let mut extents = op.static_extents(ir).into_iter().enumerate();
             extents.any(|(dim, extent)| extent <= 0 && map.result_of_dim(dim).is_none())
         };
-        !map.is_projected_permutation(true) || has_long_constant || !map.is_identity() && may_skip_all()
+        !map.is_identity() && (!map.is_projected_permutation(true) || has_long_constant || may_skip_all())
     };
     op.reads_operand(ir, position) || position >= op.num_inputs(ir) && misses_elements()
 }
 
 fn elementwise(ir: &Ir, operand: Use) -> bool {
     let op = Structured(operand.user(ir));
-    op.maps(ir)[operand.position(ir)].is_identity()
-        && op.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel)
+    op.map(ir, operand.position(ir)).is_identity() && op.is_all_parallel(ir)
 }

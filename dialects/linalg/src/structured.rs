@@ -83,10 +83,7 @@ impl Structured {
 
     /// The number of operands that are only read. The inits follow them.
     pub fn num_inputs(self, ir: &Ir) -> usize {
-        match self.form(ir) {
-            Form::Reduce => self.0.operands(ir).len() / 2,
-            _ => self.0.operand_range(ir, 0).len(),
-        }
+        if self.0.is::<Reduce>(ir) { self.0.operands(ir).len() / 2 } else { self.0.operand_range(ir, 0).len() }
     }
 
     /// The operands that are only read.
@@ -144,7 +141,8 @@ impl Structured {
 
     /// The number of loops.
     pub fn num_loops(self, ir: &Ir) -> usize {
-        self.iterators(ir).len()
+        let listed = self.0.cast::<Generic>(ir).and_then(|op| op.0.attr(ir, "iterator_types")?.as_array(ir));
+        listed.map_or_else(|| self.iterators(ir).len(), <[Attr]>::len)
     }
 
     /// For each operand, the map from the loops to its subscripts.
@@ -157,6 +155,9 @@ impl Structured {
         let without = |rank, dims: &[i64]| {
             interned(AffineMap::projection(rank, (0..rank).filter(|&dim| !dims.contains(&(dim as i64)))))
         };
+        if self.0.is::<Generic>(ir) {
+            return stored(self.0.attr(ir, "indexing_maps"));
+        }
         let (operands, rank) = (self.0.operands(ir), self.output_rank(ir));
         match self.form(ir) {
             Form::Fixed(..) if !self.0.is::<Contraction>(ir) => stored(self.0.attr(ir, MEMOIZED_MAPS)),
@@ -182,6 +183,21 @@ impl Structured {
             Form::Broadcast => {
                 [without(rank, Broadcast(self.0).dimensions(ir)), without(rank, &[])].into_iter().collect()
             }
+        }
+    }
+
+    /// The map of one operand.
+    pub fn map(self, ir: &Ir, position: usize) -> &AffineMap {
+        let stored =
+            self.0.cast::<Generic>(ir).and_then(|op| op.0.attr(ir, "indexing_maps")?.as_array(ir)?.get(position));
+        stored.and_then(|map| map.as_map(ir)).unwrap_or_else(|| self.maps(ir)[position])
+    }
+
+    /// Whether no loop is a reduction.
+    pub fn is_all_parallel(self, ir: &Ir) -> bool {
+        match self.0.cast::<Generic>(ir).and_then(|op| op.0.attr(ir, "iterator_types")?.as_array(ir)) {
+            Some(kinds) => kinds.iter().all(|kind| IteratorKind::read(ir, *kind) == Some(IteratorKind::Parallel)),
+            None => self.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel),
         }
     }
 

@@ -99,7 +99,7 @@ fn forall(m: &mut Machine, op: Op) -> Run<Data> {
                 own.insert((output, Shape::from_slice(index)));
                 m.require(
                     !written.contains(&(output, index.into())),
-                    format_args!("races: another iteration writes element {index:?} too"),
+                    format_args!("is in a race: another iteration writes element {index:?} too"),
                 )
             })?;
         }

@@ -46,7 +46,7 @@ fn a_dropped_copy() {
 #[test]
 fn an_early_free() {
     let hurry = |rw: &mut Rewriter, free: Op| rw.move_op(free, Point::after_definition(rw, free.operand(rw, 0)));
-    assert!(caught(BUFFERIZE, "memref.dealloc", hurry).contains("uses a buffer after its end"));
+    assert!(caught(BUFFERIZE, "memref.dealloc", hurry).contains("is a use after free"));
 }
 
 #[test]
