@@ -1,6 +1,33 @@
 //! One-shot bufferization: from tensors, which are values, to memrefs, which are memory.
 //!
-//! [`tensors_to_buffers`] is the whole job. Its steps are public too:
+//! [`tensors_to_buffers`] is the whole job:
+//!
+//! ```
+//! use purlin_bufferization::{Analysis, Conflict, Options, tensors_to_buffers};
+//! use purlin_ir::{Context, Ir};
+//!
+//! let mut ctx = Context::new();
+//! purlin_bufferization::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "func.func @swap_in(%t: tensor<4xf32>, %x: f32, %i: index, %j: index) -> (tensor<4xf32>, f32) {
+//!        %new = tensor.insert %x into %t[%i] : tensor<4xf32>
+//!        %old = tensor.extract %t[%j] : tensor<4xf32>
+//!        return %new, %old : tensor<4xf32>, f32
+//!      }",
+//! )?;
+//!
+//! // The analysis changes nothing, and says why an operand needs a new buffer.
+//! let analysis = Analysis::new(&ir, module, &Options { function_boundaries: true, ..Options::default() })?;
+//! let Conflict::ReadAfterWrite { write, read } = analysis.out_of_place().next().unwrap().conflict else { panic!() };
+//! assert_eq!([write, read].map(|operand| operand.user(&ir).name(&ir)), ["tensor.insert", "tensor.extract"]);
+//!
+//! tensors_to_buffers(&mut ir.rewriter(), module, false)?;
+//! assert!(module.to_text(&ir).contains("memref.copy %arg0, %alloc"));
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
+//!
+//! Its steps are public too:
 //!
 //! | Step | Function |
 //! |---|---|

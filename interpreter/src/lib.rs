@@ -4,6 +4,33 @@
 //! allocations, so the machine sees each access out of bounds, use after free, double free, leak, write to a constant,
 //! use of undefined data and race. [`Checker`] runs a module before and after each pass, and compares.
 //!
+//! ```
+//! use purlin_interfaces::Function;
+//! use purlin_interpreter::{Budget, Datum, Machine, Stop};
+//! use purlin_ir::{Context, Ir};
+//!
+//! let mut ctx = Context::new();
+//! purlin_interpreter::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "func.func @prime(%i: index) {
+//!        %primes = arith.constant dense<[2, 3, 5]> : tensor<3xi32>
+//!        %prime = tensor.extract %primes[%i] : tensor<3xi32>
+//!        vector.print %prime : i32
+//!        return
+//!      }",
+//! )?;
+//! let function = Function::all_in(&ir, module)[0];
+//!
+//! let mut machine = Machine::new(&ir, module, Budget { steps: 1000, elements: 1000 });
+//! machine.call(function, vec![Datum::index(2)].into())?;
+//! assert_eq!(machine.printed(), "5\n");
+//!
+//! let Err(Stop::Undefined(error)) = machine.call(function, vec![Datum::index(3)].into()) else { panic!() };
+//! assert_eq!(error.message, "'tensor.extract' op is out of bounds: index [3], sizes [3]");
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
+//!
 //! An op runs through its model of [`Execute`]. Constants, ops with a `ScalarFunction`, branches and calls need none.
 
 mod check;

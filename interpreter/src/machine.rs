@@ -33,6 +33,14 @@ impl From<Stop> for Diagnostic {
     }
 }
 
+impl std::fmt::Display for Stop {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        Diagnostic::from(self.clone()).fmt(f)
+    }
+}
+
+impl std::error::Error for Stop {}
+
 /// The outcome of running something.
 pub type Run<T = ()> = Result<T, Stop>;
 
@@ -70,7 +78,7 @@ pub struct Exit {
 /// Regions and calls, counted together. The large stack has room for this many.
 const MOST_DEPTH: usize = 8192;
 
-/// Runs the functions of one module. Call it inside [`purlin_ir::on_large_stack`].
+/// Runs the functions of one module.
 pub struct Machine<'a> {
     /// The IR that runs.
     pub ir: &'a Ir,
@@ -161,6 +169,10 @@ impl<'a> Machine<'a> {
 
     /// Calls a function. One with no body is a call to the world outside.
     pub fn call(&mut self, function: Function, arguments: Data) -> Run<Data> {
+        purlin_ir::on_large_stack(|| self.enter(function, arguments))
+    }
+
+    fn enter(&mut self, function: Function, arguments: Data) -> Run<Data> {
         let ir = self.ir;
         let Some(body) = function.body(ir) else { return self.call_external(function, arguments) };
         let open = self.open_calls.entry(function.op()).or_default();
@@ -256,7 +268,7 @@ impl<'a> Machine<'a> {
                 .and_then(|callee| Function::of(ir, callee))
                 .ok_or_else(|| self.unsupported("calls an unknown function"))?;
             let arguments = call.arguments(ir, op).map(|position| self.take(op.operand_use(ir, position))).collect();
-            self.call(callee, arguments)
+            self.enter(callee, arguments)
         } else if op.is_registered(ir) || !op.regions(ir).is_empty() {
             Err(self.unsupported("has no model of the Execute interface"))
         } else {

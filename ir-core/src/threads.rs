@@ -1,13 +1,14 @@
 //! Sharing the ops of a large module among threads. Results come back in order, so no output depends on their number.
 
-use crate::{Block, Ir, Op};
+use crate::{Block, Ir, Op, Traits};
 
 /// Below this many ops in the arena, starting threads costs more than it saves.
 const FEWEST_OPS: usize = 20_000;
 
 /// The ops of a top-level block in runs of neighbours, if it pays to work on those at the same time.
 pub(crate) fn shares(ir: &Ir, block: Block) -> Option<Vec<Vec<Op>>> {
-    let is_top_level = || block.parent_op(ir).is_some_and(|op| op.parent_op(ir).is_none());
+    let is_module = |op: Op| op.parent_op(ir).is_none() && op.has(ir, Traits::SYMBOL_TABLE);
+    let is_top_level = || block.parent_op(ir).is_some_and(is_module);
     if !cfg!(feature = "threads") || !ir.use_threads || ir.ops.len() < FEWEST_OPS || !is_top_level() {
         return None;
     }

@@ -1,6 +1,7 @@
 //! Passes, their options, and pipelines of them.
 
 mod options;
+mod parallel;
 mod pipeline;
 mod text;
 
@@ -13,6 +14,28 @@ use crate::{Context, Op, Result, Rewriter};
 pub trait Pass: Send + Sync {
     /// Runs on a valid op, and leaves it valid unless it fails. An error with no location is shown at the op.
     fn run(&self, rw: &mut Rewriter, op: Op) -> Result;
+
+    /// Whether the pass looks outside its op only to follow symbol references. Then it may run on many ops at once.
+    fn is_local(&self) -> bool {
+        false
+    }
+}
+
+struct Local<F>(F);
+
+impl<F: Fn(&mut Rewriter, Op) -> Result + Send + Sync> Pass for Local<F> {
+    fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
+        self.0(rw, op)
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+}
+
+/// Like [`from_fn`], for a pass of which [`Pass::is_local`] holds.
+pub fn from_local_fn(run: impl Fn(&mut Rewriter, Op) -> Result + Send + Sync + 'static) -> Result<Box<dyn Pass>> {
+    Ok(Box::new(Local(run)))
 }
 
 impl<F: Fn(&mut Rewriter, Op) -> Result + Send + Sync> Pass for F {

@@ -5,6 +5,11 @@ use crate::{Context, Ir, Op, Result, Rewriter, Traits, bail, did_you_mean, on_la
 
 /// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
 pub trait Observer: Send {
+    /// Whether it must hear of every run of a nested pass. If not, those may run on several threads, unheard of.
+    fn needs_every_run(&self) -> bool {
+        true
+    }
+
     /// Called before a pass runs on `op`.
     fn before_pass(&mut self, _ir: &mut Ir, _pass: &'static str, _op: Op) -> Result {
         Ok(())
@@ -16,7 +21,11 @@ pub trait Observer: Send {
     }
 }
 
-impl Observer for () {}
+impl Observer for () {
+    fn needs_every_run(&self) -> bool {
+        false
+    }
+}
 
 pub(super) enum Step {
     Pass(&'static str, Box<dyn Pass>),
@@ -77,7 +86,7 @@ impl Pipeline {
         on_large_stack(|| self.run_steps(ir, op, observer, self.verify_each))
     }
 
-    fn run_steps(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
+    pub(super) fn run_steps(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
         for step in &self.steps {
             match step {
                 Step::Pass(name, pass) => {
@@ -94,6 +103,12 @@ impl Pipeline {
                     observer.after_pass(ir, name, op)?;
                 }
                 Step::Nested(nested) => {
+                    let body = op.regions(ir).first().and_then(|region| region.only_block(ir)).filter(|_| op.regions(ir).len() == 1);
+                    let is_shareable = nested.is_local() && !observer.needs_every_run();
+                    if let Some(shares) = body.filter(|_| is_shareable).and_then(|body| crate::threads::shares(ir, body)) {
+                        nested.run_on_shares(ir, &shares, verify)?;
+                        continue;
+                    }
                     let children = op.blocks(ir).flat_map(|block| block.ops(ir));
                     let selected: Vec<Op> = children.filter(|child| nested.selects(ir, *child)).collect();
                     selected.into_iter().try_for_each(|child| nested.run_steps(ir, child, observer, verify))?;
@@ -103,7 +118,7 @@ impl Pipeline {
         Ok(())
     }
 
-    fn selects(&self, ir: &Ir, op: Op) -> bool {
+    pub(super) fn selects(&self, ir: &Ir, op: Op) -> bool {
         self.anchor.as_deref().map_or(op.has(ir, Traits::ISOLATED), |anchor| anchor == op.name(ir))
     }
 }
@@ -112,5 +127,12 @@ impl Pipeline {
 impl Pass for Pipeline {
     fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
         self.run_steps(rw.ir, op, &mut (), false)
+    }
+
+    fn is_local(&self) -> bool {
+        self.steps.iter().all(|step| match step {
+            Step::Pass(_, pass) => pass.is_local(),
+            Step::Nested(nested) => nested.is_local(),
+        })
     }
 }

@@ -108,6 +108,7 @@ impl Rewriter<'_> {
     #[track_caller]
     pub fn create(&mut self, mut state: OpState) -> Op {
         self.add_missing_regions(&mut state);
+        self.prepare(&mut state);
         let op = self.allocate(&mut state);
         if state.infer_results {
             self.infer_results(op).unwrap_or_else(|error| panic!("cannot build '{}': {error}", state.def.name));
@@ -124,6 +125,7 @@ impl Rewriter<'_> {
 
     /// Creates an op from untrusted parts, and checks that its typed accessors are safe to call.
     pub(crate) fn create_checked(&mut self, state: &mut OpState, point: Point) -> Result<Op> {
+        self.prepare(state);
         let op = self.allocate(state);
         crate::verify::check_inputs(self, op)
             .and_then(|()| if state.infer_results { self.infer_results(op) } else { Ok(()) })
@@ -131,6 +133,22 @@ impl Rewriter<'_> {
             .map_err(|error| op.blame(self, error))?;
         self.ir.link_op(op, point);
         Ok(op)
+    }
+
+    /// Creates an op from parts that need no completing.
+    pub(super) fn create_as_given(&mut self, mut state: OpState, point: Point) -> Op {
+        let op = self.allocate(&mut state);
+        self.ir.link_op(op, point);
+        op
+    }
+
+    fn prepare(&self, state: &mut OpState) {
+        if let Some(slot) = state.def.signature.segments_slot.filter(|_| !state.segments.is_empty()) {
+            state.properties[slot] = Some(Attr::int_array(self, Type::I32, &state.segments));
+        }
+        if let Some(prepare) = state.def.hooks.prepare {
+            prepare(self, state);
+        }
     }
 
     fn infer_results(&mut self, op: Op) -> Result {
@@ -144,12 +162,6 @@ impl Rewriter<'_> {
         let ir = &mut *self.ir;
         let def = state.def;
         let Some(kind) = ir.kind_of(def) else { panic!("register the dialect of '{}' before building it", def.name) };
-        if let Some(slot) = def.signature.segments_slot.filter(|_| !state.segments.is_empty()) {
-            state.properties[slot] = Some(Attr::int_array(ir, Type::I32, &state.segments));
-        }
-        if let Some(prepare) = def.hooks.prepare {
-            prepare(ir, state);
-        }
         let info = ir.kind_info(kind);
         let name = state.name.unwrap_or(info.name);
         for ((slot, default), property) in state.properties.iter_mut().zip(&info.defaults).zip(def.signature.properties)

@@ -1,5 +1,6 @@
 //! The one way to change IR.
 
+mod arenas;
 mod blocks;
 mod clone;
 mod create;

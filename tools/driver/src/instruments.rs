@@ -101,6 +101,10 @@ impl<'f> Instruments<'f> {
 }
 
 impl Observer for Instruments<'_> {
+    fn needs_every_run(&self) -> bool {
+        self.prints || self.checker.is_some() || self.flags.is_set("mlir-timing") || self.flags.is_set("mlir-pass-statistics")
+    }
+
     fn before_pass(&mut self, ir: &mut Ir, pass: &'static str, op: Op) -> Result {
         if self.prints && self.wants("before", pass) {
             self.dump(ir, "Before", pass, op);
