@@ -2,7 +2,7 @@
 
 use purlin_arith::{AddI, CmpI, CmpIPredicate};
 use purlin_interfaces::PatternSet;
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Rewriter, Value, Values};
 use purlin_passes::{GreedyOptions, apply_patterns};
 use purlin_scf::{Condition, For, While};
@@ -16,7 +16,7 @@ pub static SCF_FOR_TO_WHILE: PassDef = PassDef {
     build: |ctx, _| {
         let mut patterns = PatternSet::default();
         patterns.add(ctx, |rw, op: For| Some(_ = for_to_while(rw, op)));
-        from_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+        from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
     },
 };
 

@@ -4,7 +4,7 @@ use purlin_affine::{self as affine, AppliedMap};
 use purlin_arith::Constant;
 use purlin_interfaces::{Mixed, PatternSet, require};
 use purlin_ir::affine::AffineMap;
-use purlin_ir::pass::{Pass, PassDef, from_fn};
+use purlin_ir::pass::{Pass, PassDef, from_local_fn};
 use purlin_ir::{Context, Mapping, Op, Point, Result, Rewriter, Value, Values};
 use purlin_linalg::{Index, Structured};
 use purlin_memref as memref;
@@ -41,7 +41,7 @@ fn lowering_to(ctx: &Context, kind: LoopKind) -> Result<Box<dyn Pass>> {
     let mut patterns = PatternSet::default();
     patterns.add(ctx, move |rw, op: Structured| structured_to_loops(rw, op, kind).map(drop));
     patterns.add(ctx, |rw, op: affine::Apply| affine::simplify_map(rw, *op));
-    from_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+    from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
 }
 
 /// Replaces a structured op on buffers by a nest of loops, and returns them, outermost first. It is `None` for an op on

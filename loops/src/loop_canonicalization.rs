@@ -3,7 +3,7 @@
 
 use purlin_affine::{MapOp, Max, Min};
 use purlin_interfaces::{Induction, LoopLike, PatternSet, require, tied_init};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Rewriter, Value, with_stack};
 use purlin_passes::{GreedyOptions, apply_patterns};
 use purlin_scf::For;
@@ -20,7 +20,7 @@ pub static SCF_FOR_LOOP_CANONICALIZATION: PassDef = PassDef {
         let mut patterns = PatternSet::default();
         patterns.add_for(ctx, &[Min::DEF, Max::DEF], decide_by_loop_bounds);
         patterns.add_for(ctx, &[purlin_tensor::Dim::DEF, purlin_memref::Dim::DEF], size_before_loop);
-        from_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+        from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
     },
 };
 

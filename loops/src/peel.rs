@@ -6,7 +6,7 @@
 use purlin_affine::{AppliedMap, Apply, MapOp, Max, Min, Roles};
 use purlin_interfaces::{Mixed, PatternSet, folded, local_range, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Ir, Mapping, Op, OpDef, Rewriter, Type, Value, Values};
 use purlin_passes::{GreedyOptions, apply_patterns};
 use purlin_scf::For;
@@ -24,7 +24,7 @@ pub static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
     ],
     build: |_, options| {
         let (front, skip_partial) = (options.flag("peel-front")?, options.flag("skip-partial")?);
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             let loops_in =
                 |ir: &Ir, op: Op| op.walk(ir).skip(1).filter_map(|op| op.cast::<For>(ir)).collect::<Vec<_>>();
             let mut pending = loops_in(rw, root);

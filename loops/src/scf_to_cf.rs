@@ -4,7 +4,7 @@ use purlin_arith::{AddI, IndexCast};
 use purlin_cf::{Br, CondBr, Switch, Target};
 use purlin_interfaces::region_exits;
 use purlin_ir::number::ApInt;
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, AttrData, Block, Op, Point, Region, Result, Rewriter, Type, Values};
 use purlin_scf::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While};
 
@@ -17,7 +17,7 @@ pub static CONVERT_SCF_TO_CF: PassDef = PassDef {
     summary: "Lower structured control flow to branches between blocks",
     anchor: None,
     options: &[],
-    build: |_, _| from_fn(lower_to_branches),
+    build: |_, _| from_local_fn(lower_to_branches),
 };
 
 /// Lowers every `scf` op in `root`. The regions that hold them must allow several blocks.

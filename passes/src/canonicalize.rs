@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use purlin_interfaces::PatternSet;
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Op, Result, Rewriter, ensure};
 
 use crate::{GreedyOptions, RegionSimplification, apply_patterns};
@@ -47,7 +47,7 @@ pub static CANONICALIZE: PassDef = PassDef {
                 .retain(ctx, |name| !lists(&disabled, name) && (enabled.is_empty() || lists(&enabled, name)));
         }
         let must_converge = options.flag("test-convergence")?;
-        from_fn(move |rw, op| {
+        from_local_fn(move |rw, op| {
             ensure!(apply_patterns(rw, op, &patterns, greedy)? || !must_converge, "canonicalization did not converge");
             Ok(())
         })

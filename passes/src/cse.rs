@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::HashTable;
 use purlin_interfaces::{EffectKind, is_trivially_dead, own_effects};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Block, DominatorTree, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, with_stack};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
@@ -15,7 +15,7 @@ pub static CSE: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_fn(|rw, op| {
+        from_local_fn(|rw, op| {
             eliminate_common_subexpressions(rw, op);
             Ok(())
         })

@@ -1,7 +1,7 @@
 //! `--loop-invariant-code-motion` and `--control-flow-sink`.
 
 use purlin_interfaces::{LoopLike, Placement, RegionBranch, is_effect_free, is_pure};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -12,7 +12,7 @@ pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_fn(|rw, root| {
+        from_local_fn(|rw, root| {
             ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_ops(rw, op));
             Ok(())
         })
@@ -26,7 +26,7 @@ pub static CONTROL_FLOW_SINK: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_fn(|rw, root| {
+        from_local_fn(|rw, root| {
             ops_with::<dyn RegionBranch>(rw, root).into_iter().for_each(|op| sink_into_regions(rw, op));
             Ok(())
         })

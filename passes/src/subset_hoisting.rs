@@ -2,7 +2,7 @@
 //! iteration carries that part instead.
 
 use purlin_interfaces::{Carried, CompareSlices, LoopLike, Slice, Subset, require, slice_comparer};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter, Use, Value, with_stack};
 
 use crate::motion::ops_with;
@@ -14,7 +14,7 @@ pub static LOOP_INVARIANT_SUBSET_HOISTING: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_fn(|rw, root| {
+        from_local_fn(|rw, root| {
             ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_subsets(rw, op));
             Ok(())
         })

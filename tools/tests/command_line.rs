@@ -150,7 +150,8 @@ fn threads_change_neither_the_output_nor_the_first_error() {
     let nested = "--pass-pipeline=builtin.module(func.func(canonicalize,cse))";
     let branchy = "func.func @g@N(%x: index, %c: i1) -> index {\n%two = arith.constant 2 : index\ncf.cond_br %c, ^a, ^b(%x : index)\n\
         ^b(%r: index):\nreturn %r : index\n^a:\n%s = arith.muli %two, %two : index\ncf.br ^b(%s : index)\n}\n";
-    let mixed: String = (0..2000).map(|number| branchy.replace("@N", &number.to_string())).chain([module.clone()]).collect();
+    let mixed: String =
+        (0..2000).map(|number| branchy.replace("@N", &number.to_string())).chain([module.clone()]).collect();
     assert_eq!(opt(&[nested], &mixed).succeeds(), opt(&[nested, "--mlir-disable-threading"], &mixed).succeeds());
     opt(&[], module.replace("00(%x: index) -> index", "00(%x: index) -> i32")).fails_with("<stdin>:403:1: error:");
 }

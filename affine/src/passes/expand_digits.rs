@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use purlin_arith::{AddI, CmpI, CmpIPredicate, Constant, DivSI, FloorDivSI, MulI, Overflow, RemSI, Select, Wrapping};
 use purlin_interfaces::{LoopLike, Mixed, MixedList, PatternSet, folded};
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::pass::{Pass, PassDef, from_fn};
+use purlin_ir::pass::{Pass, PassDef, from_local_fn};
 use purlin_ir::{Context, Op, OpDef, Result, Rewriter, Value, Values};
 use purlin_passes::{GreedyOptions, apply_patterns};
 
@@ -36,7 +36,7 @@ fn expanding_with(ctx: &Context, expand: fn(&mut Rewriter, Op) -> Values) -> Res
         rw.replace_op(op, &results);
         Some(())
     });
-    from_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+    from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
 }
 
 /// The sizes of all digits but the outermost.

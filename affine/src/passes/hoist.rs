@@ -1,7 +1,7 @@
 //! `--affine-loop-invariant-code-motion`.
 
 use purlin_interfaces::{Effect, EffectKind, is_effect_free, is_speculatable, own_effects};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter};
 
 use super::inner_first;
@@ -14,7 +14,7 @@ pub static PASS: PassDef = PassDef {
     anchor: Some("func.func"),
     options: &[],
     build: |_, _| {
-        from_fn(|rw, root| {
+        from_local_fn(|rw, root| {
             inner_first(rw, root).into_iter().for_each(|op| hoist_invariant_ops(rw, op));
             Ok(())
         })

@@ -1,7 +1,7 @@
 //! `--affine-loop-normalize`.
 
 use purlin_ir::affine::AffineMap;
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Op, Point, Rewriter, Value};
 
 use super::promote_single_iteration;
@@ -15,7 +15,7 @@ pub static PASS: PassDef = PassDef {
     options: &[PassOption::new("promote-single-iter", "false", "Replace a loop that runs once by its body")],
     build: |_, options| {
         let promotes = options.flag("promote-single-iter")?;
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             for op in root.walk_post_order(rw).collect::<Vec<Op>>() {
                 match (op.cast::<For>(rw), op.cast::<Parallel>(rw)) {
                     (Some(op), _) if !promotes || promote_single_iteration(rw, op).is_none() => normalize_for(rw, op),

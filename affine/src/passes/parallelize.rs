@@ -1,6 +1,6 @@
 //! `--affine-parallelize`.
 
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
 use purlin_memref::AtomicRmwKind;
 
@@ -21,7 +21,7 @@ pub static PASS: PassDef = PassDef {
     ],
     build: |_, options| {
         let (most, reduces) = (options.number::<usize>("max-nested")?, options.flag("parallel-reductions")?);
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             let loops = root.walk(rw).filter_map(|op| op.cast::<For>(rw));
             let candidates: Vec<_> =
                 loops.filter(|&op| (reduces || op.inits(rw).is_empty()) && is_parallel(rw, op)).collect();

@@ -1,7 +1,7 @@
 //! `--affine-scalrep`.
 
 use purlin_interfaces::{EffectKind, all_effects, is_repetitive, own_effects};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Rewriter, Traits, Value};
 
 use super::inner_first;
@@ -18,7 +18,7 @@ pub static PASS: PassDef = PassDef {
     anchor: Some("func.func"),
     options: &[],
     build: |_, _| {
-        from_fn(|rw, root| {
+        from_local_fn(|rw, root| {
             replace_scalars(rw, root);
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use purlin_interfaces::PatternSet;
 use purlin_ir::affine::{AffineExpr, Constraint, FlatExpr, Flattener, IntegerSet};
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, Op, Rewriter};
 use purlin_presburger::{Linear, System, Var};
 
@@ -20,7 +20,7 @@ pub static PASS: PassDef = PassDef {
         patterns.add(ctx, canonical::simplify_map);
         patterns.add(ctx, canonical::inline_decided_branch);
         patterns.add(ctx, canonical::remove_empty_else);
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             let mut ops: Vec<Op> = root.walk_post_order(rw).collect();
             ops.iter().for_each(|&op| simplify_attributes(rw, op));
             // Loops go first, so that one whose body then becomes empty stays, as in MLIR.

@@ -1,7 +1,7 @@
 //! `--affine-loop-tile`.
 
 use purlin_ir::affine::{AffineExpr, AffineMap, Constraint, IntegerSet};
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Ir, Mapping, Op, Point, Rewriter, Value, ensure};
 use purlin_presburger::Budget;
 use rustc_hash::FxHashMap;
@@ -29,7 +29,7 @@ pub static PASS: PassDef = PassDef {
         let (uniform, listed) = (options.number::<u32>("tile-size")?, options.list::<u32>("tile-sizes")?);
         ensure!(!listed.contains(&0), "'tile-sizes' must be positive");
         let (cache, separates) = (options.number::<u64>("cache-size")?.saturating_mul(1024), options.flag("separate")?);
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             let outermost: Vec<For> = root.region(rw, 0).ops(rw).filter_map(|op| op.cast(rw)).collect();
             for nest in outermost
                 .into_iter()

@@ -3,7 +3,7 @@
 use purlin_arith::Constant;
 use purlin_interfaces::{Function, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Mapping, Op, Point, Rewriter, Values, ensure};
 
 use super::inner_first;
@@ -42,7 +42,7 @@ pub static PASS: PassDef = PassDef {
             }
             _ => unroll_fully(rw, op),
         };
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             for _ in 0..repetitions {
                 let mut loops = inner_first::<For>(rw, root);
                 loops.retain(|op| match threshold {

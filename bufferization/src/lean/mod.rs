@@ -10,7 +10,8 @@ mod recompute;
 mod sink;
 
 pub use empty::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors};
-use purlin_interfaces::{CallGraph, Side};
+use purlin_bufferization_ops::{DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor};
+use purlin_interfaces::{CallGraph, Function, Side};
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
 use purlin_ir::{Attr, Op, Result, Rewriter, Traits, Visibility};
 use purlin_passes::{canonicalize, eliminate_common_subexpressions};
@@ -60,14 +61,8 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             donate(rw, root);
         }
         info_span!("canonicalize").in_scope(|| canonicalize(rw, root))?;
-        info_span!("choose destinations").in_scope(|| {
-            elementwise_to_linalg(rw, root)?;
-            recompute::recompute_shared_destinations(rw, root);
-            sink::sink_growing_ops(rw, root);
-            overwrite::overwrite_dying_inputs(rw, root);
-            destinations::compute_in_destinations(rw, root);
-            Result::<()>::Ok(())
-        })?;
+        elementwise_to_linalg(rw, root)?;
+        info_span!("choose destinations").in_scope(|| choose_destinations(rw, root));
         let options = Options {
             function_boundaries: true,
             boundary_layout: Layout::Identity,
@@ -87,6 +82,22 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             buffers::lower_clones(rw, root)
         })
     })
+}
+
+fn choose_destinations(rw: &mut Rewriter, root: Op) {
+    for function in Function::all_in(rw, root).into_iter().map(Function::op) {
+        // Where tensors share memory with the input's own buffers, the moment of each read and write matters.
+        let mixes = |op: Op| {
+            let fills_buffer = op.is::<MaterializeInDestination>(rw) && op.results(rw).is_empty();
+            fills_buffer || op.is::<ToTensor>(rw) || op.is::<ToBuffer>(rw) || op.is::<DeallocTensor>(rw)
+        };
+        if !function.walk(rw).any(mixes) {
+            recompute::recompute_shared_destinations(rw, function);
+            sink::sink_growing_ops(rw, function);
+            overwrite::overwrite_dying_inputs(rw, function);
+            destinations::compute_in_destinations(rw, function);
+        }
+    }
 }
 
 fn donate(rw: &mut Rewriter, root: Op) {

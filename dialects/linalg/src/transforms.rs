@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{PatternSet, require, sizes_of};
 use purlin_ir::affine::AffineMap;
-use purlin_ir::pass::{PassDef, from_fn};
+use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, Context, Ir, Op, OpState, Rewriter, Traits, Type, Types, Values};
 use purlin_passes::{GreedyOptions, apply_patterns};
 
@@ -17,7 +17,7 @@ static GENERALIZE: PassDef = PassDef {
     build: |ctx, _| {
         let mut patterns = PatternSet::default();
         patterns.add(ctx, |rw, op: Structured| (!op.0.is::<Generic>(rw)).then(|| _ = generalize(rw, op)));
-        from_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+        from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
     },
 };
 
@@ -27,7 +27,7 @@ static CONVERT_ELEMENTWISE: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_fn(|rw, root| {
+        from_local_fn(|rw, root| {
             for op in root.walk(rw).filter(|&op| is_elementwise_on_tensors(rw, op)).collect::<Vec<_>>() {
                 if purlin_interfaces::try_fold(rw, op).is_none() {
                     elementwise_to_generic(rw, op);

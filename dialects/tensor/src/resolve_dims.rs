@@ -1,7 +1,7 @@
 //! `--resolve-shaped-type-result-dims`.
 
 use purlin_interfaces::{LoopLike, PatternSet, ReifyShape};
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Op, Rewriter, ensure};
 use purlin_passes::{GreedyOptions, apply_patterns};
 
@@ -17,7 +17,7 @@ pub(crate) static PASS: PassDef = PassDef {
         let mut patterns = PatternSet::default();
         patterns.add_for(ctx, &[Dim::DEF, purlin_memref::Dim::DEF], dim_of_result);
         patterns.add(ctx, dim_of_shared_output);
-        from_fn(move |rw, root| {
+        from_local_fn(move |rw, root| {
             let converged = apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup())?;
             ensure!(converged || !must_converge, "has sizes whose resolution does not come to rest");
             Ok(())

@@ -10,7 +10,10 @@ fn stands_alone(ir: &Ir, op: Op) -> bool {
         op.for_each_symbol_ref(ir, |_| found = true);
         found
     };
-    op.has(ir, Traits::ISOLATED) && op.operands(ir).is_empty() && op.results(ir).is_empty() && !op.walk(ir).any(names_symbol)
+    op.has(ir, Traits::ISOLATED)
+        && op.operands(ir).is_empty()
+        && op.results(ir).is_empty()
+        && !op.walk(ir).any(names_symbol)
 }
 
 impl Pipeline {
@@ -33,7 +36,9 @@ impl Pipeline {
         for (ops, outcome) in shares.iter().zip(threads::map(shares, work)) {
             // A share that cannot be copied, or that fails, runs here: its error then leaves the IR as it would.
             let Some((own, copies)) = outcome else {
-                ops.iter().try_for_each(|op| if self.selects(ir, *op) { self.run_steps(ir, *op, &mut (), verify) } else { Ok(()) })?;
+                ops.iter().try_for_each(|op| {
+                    if self.selects(ir, *op) { self.run_steps(ir, *op, &mut (), verify) } else { Ok(()) }
+                })?;
                 continue;
             };
             let mut rw = ir.rewriter();

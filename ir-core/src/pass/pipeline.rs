@@ -103,9 +103,15 @@ impl Pipeline {
                     observer.after_pass(ir, name, op)?;
                 }
                 Step::Nested(nested) => {
-                    let body = op.regions(ir).first().and_then(|region| region.only_block(ir)).filter(|_| op.regions(ir).len() == 1);
+                    let body = op
+                        .regions(ir)
+                        .first()
+                        .and_then(|region| region.only_block(ir))
+                        .filter(|_| op.regions(ir).len() == 1);
                     let is_shareable = nested.is_local() && !observer.needs_every_run();
-                    if let Some(shares) = body.filter(|_| is_shareable).and_then(|body| crate::threads::shares(ir, body)) {
+                    if let Some(shares) =
+                        body.filter(|_| is_shareable).and_then(|body| crate::threads::shares(ir, body))
+                    {
                         nested.run_on_shares(ir, &shares, verify)?;
                         continue;
                     }

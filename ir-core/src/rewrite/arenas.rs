@@ -24,7 +24,8 @@ impl Rewriter<'_> {
                 let at = copies.ops[&operand.user(from)].operand_use(self, operand.position(from));
                 let ir = &mut *self.ir;
                 (ir.operand_pool[at.index()], ir.links[at.index()].prev) = (new, prev);
-                *prev.map_or(&mut ir.values[new.index()].first_use, |prev: Use| &mut ir.links[prev.index()].next) = Some(at);
+                *prev.map_or(&mut ir.values[new.index()].first_use, |prev: Use| &mut ir.links[prev.index()].next) =
+                    Some(at);
                 prev = Some(at);
             }
         }
@@ -36,7 +37,8 @@ impl Rewriter<'_> {
         let mut state = OpState::like(from, op);
         state.operands.clear();
         state.successors.iter_mut().for_each(|block| *block = copies.blocks[block]);
-        state.regions = op.regions(from).iter().map(|region| with_stack(|| self.import_region(from, *region, copies))).collect();
+        state.regions =
+            op.regions(from).iter().map(|region| with_stack(|| self.import_region(from, *region, copies))).collect();
         let copy = self.create_as_given(state, point);
         let ir = &mut *self.ir;
         ir.ops[copy.index()].operands = Span::push(&mut ir.operand_pool, op.operands(from).iter().copied());
@@ -61,7 +63,8 @@ impl Rewriter<'_> {
         }
         // The order of a block's incoming branches is that of their creation, which here is not the original's.
         for block in region.blocks(from) {
-            self.ir.blocks[copies.blocks[&block].index()].branches = block.incoming_branches(from).iter().map(|op| copies.ops[op]).collect();
+            self.ir.blocks[copies.blocks[&block].index()].branches =
+                block.incoming_branches(from).iter().map(|op| copies.ops[op]).collect();
         }
         copy
     }
@@ -69,7 +72,8 @@ impl Rewriter<'_> {
     /// Takes over everything in another arena of the same context. Returns what each of its ops is called here.
     pub(crate) fn absorb(&mut self, mut other: Ir) -> impl Fn(Op) -> Op + use<> {
         let ir = &mut *self.ir;
-        let [ops, values, blocks, regions, uses] = [ir.ops.len(), ir.values.len(), ir.blocks.len(), ir.regions.len(), ir.links.len()];
+        let [ops, values, blocks, regions, uses] =
+            [ir.ops.len(), ir.values.len(), ir.blocks.len(), ir.regions.len(), ir.links.len()];
         let op = move |old: Op| Op::at(old.index() + ops);
         let value = |old: Value| Value::at(old.index() + values);
         let block = |old: Block| Block::at(old.index() + blocks);
@@ -91,7 +95,11 @@ impl Rewriter<'_> {
             Owner::Op(old) => Owner::Op(op(old)),
             Owner::Block(old) => Owner::Block(block(old)),
         };
-        ir.values.extend(other.values.into_iter().map(|old| ValueData { first_use: old.first_use.map(operand), owner: old.owner.map(owner), ..old }));
+        ir.values.extend(other.values.into_iter().map(|old| ValueData {
+            first_use: old.first_use.map(operand),
+            owner: old.owner.map(owner),
+            ..old
+        }));
         ir.blocks.extend(other.blocks.into_iter().map(|old| BlockData {
             parent: old.parent.map(region),
             prev: old.prev.map(block),
@@ -102,9 +110,18 @@ impl Rewriter<'_> {
             branches: old.branches.iter().copied().map(op).collect(),
             ..old
         }));
-        let moved_region = |old: RegionData| RegionData { parent: old.parent.map(op), first: old.first.map(block), last: old.last.map(block), ..old };
+        let moved_region = |old: RegionData| RegionData {
+            parent: old.parent.map(op),
+            first: old.first.map(block),
+            last: old.last.map(block),
+            ..old
+        };
         ir.regions.extend(other.regions.into_iter().map(moved_region));
-        ir.links.extend(other.links.into_iter().map(|old| Link { user: op(old.user), prev: old.prev.map(operand), next: old.next.map(operand) }));
+        ir.links.extend(other.links.into_iter().map(|old| Link {
+            user: op(old.user),
+            prev: old.prev.map(operand),
+            next: old.next.map(operand),
+        }));
         ir.operand_pool.extend(other.operand_pool.into_iter().map(value));
         ir.result_pool.extend(other.result_pool.into_iter().map(value));
         ir.region_pool.extend(other.region_pool.into_iter().map(region));

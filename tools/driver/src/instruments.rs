@@ -92,8 +92,12 @@ impl<'f> Instruments<'f> {
     }
 
     fn dump(&mut self, ir: &Ir, when: &str, pass: &str, op: Op) {
+        let capitalised = |word: &str| {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+        };
+        let title: String = pass.split('-').map(capitalised).collect();
         tell(format_args!(
-            "// -----// IR Dump {when} {pass} //----- //\n{}\n",
+            "// -----// IR Dump {when} {title} ({pass}) //----- //\n{}\n",
             op.print(ir, self.flags.print_options())
         ));
         self.finished("print the IR around passes");
@@ -102,7 +106,10 @@ impl<'f> Instruments<'f> {
 
 impl Observer for Instruments<'_> {
     fn needs_every_run(&self) -> bool {
-        self.prints || self.checker.is_some() || self.flags.is_set("mlir-timing") || self.flags.is_set("mlir-pass-statistics")
+        self.prints
+            || self.checker.is_some()
+            || self.flags.is_set("mlir-timing")
+            || self.flags.is_set("mlir-pass-statistics")
     }
 
     fn before_pass(&mut self, ir: &mut Ir, pass: &'static str, op: Op) -> Result {

@@ -42,3 +42,15 @@ func.func @memory_is_reused(%a: tensor<4xf32>, %n: index) {
   }
   return
 }
+
+// The broadcast must read the buffer before the store changes it, though delaying it would save memory.
+// CHECK: @tensor_of_a_buffer
+// CHECK: linalg.broadcast
+// CHECK: memref.store
+func.func @tensor_of_a_buffer(%m: memref<2xf32>, %x: f32, %i: index) -> tensor<3x2xf32> {
+  %row = bufferization.to_tensor %m restrict : memref<2xf32> to tensor<2xf32>
+  %empty = tensor.empty() : tensor<3x2xf32>
+  %rows = linalg.broadcast ins(%row : tensor<2xf32>) outs(%empty : tensor<3x2xf32>) dimensions = [0]
+  memref.store %x, %m[%i] : memref<2xf32>
+  return %rows : tensor<3x2xf32>
+}
