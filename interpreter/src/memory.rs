@@ -40,6 +40,8 @@ pub(crate) struct Allocation {
     freed_at: Option<Location>,
     /// Whether tensors have taken it over, so that what it holds is nobody's business.
     pub is_given_up: bool,
+    /// Whether a tensor was made of it, which bufferization may turn back into this buffer.
+    pub backs_tensor: bool,
 }
 
 #[derive(Default)]
@@ -83,7 +85,15 @@ impl Machine<'_> {
         let (allocation, made_at) = (self.memory.allocations.len(), self.current.location(ir));
         let bytes = length as u64 * ty.element(ir).byte_size(ir).unwrap_or(8);
         let cells = vec![Datum::Undefined(made_at); length];
-        self.memory.allocations.push(Allocation { cells, place, bytes, made_at, freed_at: None, is_given_up: false });
+        self.memory.allocations.push(Allocation {
+            cells,
+            place,
+            bytes,
+            made_at,
+            freed_at: None,
+            is_given_up: false,
+            backs_tensor: false,
+        });
         let stats = &mut self.memory.stats;
         match place {
             Place::Heap => {
@@ -134,7 +144,8 @@ impl Machine<'_> {
         self.memory.allocations[view.allocation].freed_at.is_some()
     }
 
-    /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to.
+    /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to. A kept
+    /// tensor may lead to any buffer that a tensor was made of.
     pub fn leak(&self, kept: &[Datum]) -> Option<Diagnostic> {
         let buffers = |data: &[Datum]| -> Vec<usize> {
             data.iter()
@@ -143,6 +154,9 @@ impl Machine<'_> {
         };
         let (all, mut pending) = (&self.memory.allocations, buffers(kept));
         pending.extend(self.memory.globals.values().map(|global| global.allocation));
+        if kept.iter().any(|datum| matches!(datum, Datum::Array(_))) {
+            pending.extend((0..all.len()).filter(|number| all[*number].backs_tensor));
+        }
         let mut is_reached = vec![false; all.len()];
         while let Some(number) = pending.pop() {
             if !std::mem::replace(&mut is_reached[number], true) {

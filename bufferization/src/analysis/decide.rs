@@ -80,8 +80,9 @@ impl Decisions {
 }
 
 impl Decider<'_> {
-    /// Operands that must be in place go first: those that write nothing cannot conflict yet.
-    fn merge_forced(&mut self, trusts_input: bool) -> Result {
+    /// Operands that must be in place go first: those that write nothing cannot conflict yet. Where all writes are
+    /// to be copied, one that gives its result a buffer may be too.
+    fn merge_forced(&mut self, copies_all_writes: bool) -> Result {
         let graph = self.graph;
         for (id, tensor) in graph.tensors.iter().enumerate() {
             tensor
@@ -106,7 +107,9 @@ impl Decider<'_> {
         }
         for id in forced().filter(|id| graph.operands[*id].role.writes) {
             match self.try_in_place(id) {
-                Some(_) if trusts_input => self.merge(id),
+                Some(conflict) if copies_all_writes && !graph.operands[id].aliases.is_empty() => {
+                    self.conflicts[id] = Some(conflict)
+                }
                 Some(conflict) => return Err(self.unavoidable(id, conflict)),
                 None => {}
             }

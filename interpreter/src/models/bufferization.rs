@@ -30,7 +30,9 @@ fn materialize(m: &mut Machine, op: Op) -> Run<Data> {
 fn to_tensor(m: &mut Machine, op: Op) -> Run<Data> {
     let buffer = m.get(op.operand(m.ir, 0)).clone();
     let allocation = m.view_of(&buffer)?.allocation;
-    m.memory.allocations[allocation].is_given_up |= ToTensor(op).writable(m.ir);
+    let allocation = &mut m.memory.allocations[allocation];
+    allocation.is_given_up |= ToTensor(op).writable(m.ir);
+    allocation.backs_tensor = true;
     one(m.contents(buffer)?)
 }
 
