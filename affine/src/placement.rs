@@ -1,6 +1,6 @@
 //! Where affine ops, and the values that their maps use, may be moved.
 
-use purlin_interfaces::{Call, Placement, is_effect_free};
+use purlin_interfaces::{Call, MemoryEffects, Placement, own_effects};
 use purlin_ir::{Context, Ir, Op, Region, Traits, Type, Value};
 
 use crate::ops::*;
@@ -34,7 +34,10 @@ impl Placement for AffinePlacement {
     }
 
     fn accepts_inlining(&self, ir: &Ir, _: Op, body: Region) -> bool {
-        body.ops(ir).all(|op| op.is::<Access>(ir) || (op.regions(ir).is_empty() && is_effect_free(ir, op)))
+        let states_effects = |op: Op| op.regions(ir).is_empty() || op.model::<dyn MemoryEffects>(ir).is_some();
+        let has_no_effect =
+            |op: Op| states_effects(op) && own_effects(ir, op).is_some_and(|effects| effects.is_empty());
+        body.ops(ir).all(|op| op.is::<Access>(ir) || has_no_effect(op))
     }
 
     fn pins_indices(&self, _: &Ir, _: Op) -> bool {

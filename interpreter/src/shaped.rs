@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use purlin_interfaces::Slice;
 use purlin_ir::{DYNAMIC, Shape, Type, Value, compatible_sizes};
 
 use crate::{Array, Datum, Machine, Run, View};
@@ -20,15 +19,16 @@ pub fn for_each_index(shape: &[i64], mut visit: impl FnMut(&[i64]) -> Run) -> Ru
 }
 
 /// A slice with all its numbers known.
+#[cfg(any(feature = "tensor", feature = "scf", feature = "memref"))]
 pub(crate) struct Part {
     pub offsets: Shape,
     pub sizes: Shape,
     pub strides: Shape,
 }
 
+#[cfg(any(feature = "tensor", feature = "scf"))]
 impl Part {
     /// The index in the whole of an index in the part.
-    #[cfg(any(feature = "tensor", feature = "scf"))]
     pub fn locate(&self, index: &[i64]) -> Shape {
         index.iter().zip(&self.offsets).zip(&self.strides).map(|((at, offset), stride)| offset + at * stride).collect()
     }
@@ -154,7 +154,7 @@ impl Machine<'_> {
 
     /// The numbers of a slice of a shape, which it must lie in.
     #[cfg(any(feature = "tensor", feature = "scf", feature = "memref"))]
-    pub(crate) fn part(&self, slice: &Slice, whole: &[i64]) -> Run<Part> {
+    pub(crate) fn part(&self, slice: &purlin_interfaces::Slice, whole: &[i64]) -> Run<Part> {
         let (offsets, sizes, strides) =
             (self.mixed(&slice.offsets)?, self.mixed(&slice.sizes)?, self.mixed(&slice.strides)?);
         let is_inside = |dim: usize| {

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use purlin_ir::{Context, Ir};
-//! use purlin_loops::{fuse_producers, tile_to_for};
+//! use purlin_loops::{fuse_producers, normalize_forall, tile_to_for};
 //!
 //! let mut ctx = Context::new();
 //! purlin_loops::register(&mut ctx);
@@ -50,7 +50,7 @@ pub use lower_affine::{LOWER_AFFINE, lower_affine};
 pub use outline::outline;
 pub use peel::{SCF_FOR_LOOP_PEELING, peel_first_iteration, peel_partial_iteration};
 pub use scf_to_cf::{CONVERT_SCF_TO_CF, lower_to_branches};
-pub use tiling::{Split, TiledNest, fuse_into, fuse_producers, tile_to_for, tile_to_forall};
+pub use tiling::{Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall};
 pub use unroll::unroll;
 
 /// Registers the passes of this crate, and the dialects that they build.

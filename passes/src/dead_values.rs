@@ -2,7 +2,8 @@
 
 use purlin_dataflow::{BackwardFacts, Liveness, Scope, Solver};
 use purlin_interfaces::{
-    Branch, Call, CallGraph, CallNode, PatternSet, Side, build_poison, drop_forwarded_operands, has_only_visible_uses,
+    Branch, Call, CallGraph, CallNode, PatternSet, RegionBranch, Side, build_poison, drop_forwarded_operands,
+    has_only_visible_uses,
 };
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
 use purlin_ir::{Attr, Block, Ir, Op, Point, Result, Rewriter, Traits, Use, Value, Values, Visit};
@@ -35,18 +36,18 @@ struct Plan {
     functions: Vec<Signature>,
     /// Operands that only feed dead inputs of an op with regions.
     idle_operands: Vec<Use>,
-    /// The ops with such inputs.
-    carriers: Vec<Op>,
 }
 
 impl Plan {
     fn new(ir: &Ir, root: Op) -> Self {
         let solution = Solver::new(ir, root, Scope::AcrossCalls).solve();
         let (live, mut plan) = (solution.backward(ir, &Liveness), Plan::default());
+        let never_runs =
+            |op: Op| !solution.may_run(op) && !op.might_have(ir, Traits::TERMINATOR) && op.symbol_name(ir).is_none();
         let mut walk = root.visit(ir);
         while let Some(visit) = walk.next() {
             match visit {
-                Visit::Enter(op) if op != root && !Liveness::is_needed(ir, op, &live) => {
+                Visit::Enter(op) if op != root && (never_runs(op) || !Liveness::is_needed(ir, op, &live)) => {
                     plan.ops.push(op);
                     walk.skip_regions();
                 }
@@ -80,9 +81,8 @@ impl Plan {
         let flows = || edges.iter().flat_map(|(source, edge)| edge.flows(ir, op, *source));
         let mut settled: FxHashSet<Use> =
             flows().filter(|(_, input)| *live.get(*input)).map(|(operand, _)| operand).collect();
-        let before = self.idle_operands.len();
+
         self.idle_operands.extend(flows().map(|(operand, _)| operand).filter(|&operand| settled.insert(operand)));
-        self.carriers.extend((self.idle_operands.len() > before).then_some(op));
     }
 }
 
@@ -176,5 +176,7 @@ pub fn remove_dead_values(rw: &mut Rewriter, root: Op, canonicalize: bool) -> Re
             rw.erase_results(call, |position| dead[position]);
         }
     }
-    if canonicalize { crate::apply_patterns_to(rw, &plan.carriers, &PatternSet::canonical(rw)) } else { Ok(()) }
+    let carriers = root.walk_post_order(rw).filter(|&op| op != root && op.model::<dyn RegionBranch>(rw).is_some());
+    let carriers: Vec<Op> = carriers.filter(|_| canonicalize).collect();
+    crate::apply_patterns_to(rw, &carriers, &PatternSet::canonical(rw))
 }

@@ -69,7 +69,7 @@ pub fn propagate_constants(rw: &mut Rewriter, root: Op) {
             next = op.next(rw);
             let results = Values::from_slice(op.results(rw));
             let is_replaced = results.iter().filter(|&&result| replace(rw, result)).count() == results.len();
-            if is_replaced && solution.may_run(op) && is_trivially_dead(rw, op) {
+            if is_replaced && !results.is_empty() && solution.may_run(op) && is_trivially_dead(rw, op) {
                 replaced.push(op);
             } else {
                 let first = blocks.len();

@@ -64,7 +64,7 @@ impl Failure {
 
     /// Shows at `step` each error that has no location.
     pub(crate) fn blame(mut self, ir: &Ir, step: Op) -> Self {
-        self.earlier = self.earlier.into_iter().map(|error| error.or_at(step.location(ir))).collect();
+        self.earlier = self.earlier.into_iter().map(|error| step.blame(ir, error)).collect();
         Self { error: step.blame(ir, self.error), ..self }
     }
 

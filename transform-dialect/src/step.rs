@@ -129,31 +129,32 @@ impl Step<'_, '_> {
         self.results[result].extend(items.into_iter().map(Into::into));
     }
 
-    /// Runs `apply` on each op of the first operand, building just before it. A silenceable failure waits until the
-    /// other ops have had their turn.
-    pub fn for_each_target(&mut self, mut apply: impl FnMut(&mut Self, Op) -> Outcome) -> Outcome {
+    /// Runs `apply` on each op of the first operand, building just before it, until it fails.
+    pub fn try_each_target(&mut self, mut apply: impl FnMut(&mut Self, Op) -> Outcome) -> Outcome {
         let targets = self.ops(self.op.operand(self, 0));
         if self.interpreter.consumes_first(self.op) {
             self.check_inner_first(&targets)?;
         }
-        let mut failed: Option<Failure> = None;
         for target in targets {
-            if target.is_erased(self) {
-                continue;
-            }
-            self.rw.before(target);
-            match apply(self, target) {
-                Ok(()) => {}
-                Err(failure) if !failure.is_silenceable => return Err(failure),
-                Err(mut failure) => {
-                    if let Some(Failure { earlier, error, .. }) = failed.take() {
-                        failure.earlier = earlier.into_iter().chain([error]).chain(failure.earlier).collect();
-                    }
-                    failed = Some(failure);
-                }
+            if !target.is_erased(self) {
+                self.rw.before(target);
+                apply(self, target)?;
             }
         }
-        failed.map_or(Ok(()), Err)
+        Ok(())
+    }
+
+    /// Like [`Step::try_each_target`], but a silenceable failure waits until the other ops have had their turn.
+    pub fn for_each_target(&mut self, mut apply: impl FnMut(&mut Self, Op) -> Outcome) -> Outcome {
+        let mut errors = Vec::new();
+        self.try_each_target(|step, target| match apply(step, target) {
+            Err(Failure { is_silenceable: true, earlier, error }) => {
+                errors.extend(earlier.into_iter().chain([error]));
+                Ok(())
+            }
+            outcome => outcome,
+        })?;
+        errors.pop().map_or(Ok(()), |last| Err(Failure { earlier: errors, ..Failure::silenceable(last) }))
     }
 
     /// Consuming an op takes with it the ops inside, so their turn must not come later.

@@ -20,6 +20,7 @@ use purlin_ir::{Ir, Op, Result, Use, Value};
 
 pub use annotate::{Annotations, annotate};
 use decide::Decisions;
+#[cfg(feature = "tensor")]
 pub(crate) use place::compose_slices;
 pub use summary::{ResultSummary, Summaries, Summary};
 pub(crate) use timeline::block_groups;

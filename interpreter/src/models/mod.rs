@@ -50,6 +50,7 @@ pub fn register(ctx: &mut Context) {
 }
 
 /// The results of an op that has one.
+#[allow(dead_code, reason = "no model needs it when all features are off")]
 fn one(datum: impl Into<Datum>) -> Run<Data> {
     Ok(smallvec::smallvec![datum.into()])
 }

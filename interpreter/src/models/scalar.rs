@@ -3,7 +3,9 @@
 use purlin_ir::builtin::UnrealizedConversionCast;
 use purlin_ir::{Context, Op};
 
-use super::{models, one};
+use super::models;
+#[cfg(any(feature = "arith", feature = "ub"))]
+use super::one;
 use crate::{Data, Machine, Run};
 
 pub fn register(ctx: &mut Context) {

@@ -8,4 +8,4 @@ mod nest;
 
 pub use fuse::{fuse_into, fuse_producers};
 pub(crate) use models::register;
-pub use nest::{Split, TiledNest, tile_to_for, tile_to_forall};
+pub use nest::{Split, TiledNest, normalize_forall, tile_to_for, tile_to_forall};

@@ -1,5 +1,8 @@
 //! Replacing an op by loops over its tiles.
 
+use std::mem::replace;
+
+use purlin_affine::apply;
 use purlin_interfaces::{DestinationStyle, Mixed, MixedList, ReifyShape, Slice, TiledOp, Tiling, tied_init};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Diagnostic, Ir, Mapping, Op, Point, Result, Rewriter, Severity, Value, Values};
@@ -121,11 +124,10 @@ fn bounded_size(rw: &mut Rewriter, offset: Mixed, size: Mixed, extent: Mixed) ->
     match (size.constant(rw), extent.constant(rw)) {
         (Some(1), _) => size,
         (Some(tile), Some(extent)) if extent % tile == 0 => size,
-        _ => purlin_affine::min(
-            rw,
-            [AffineExpr::Symbol(0) - AffineExpr::Dim(0), AffineExpr::Symbol(1)],
-            &[offset, extent, size],
-        ),
+        _ => {
+            let inputs = [offset, extent.materialize(rw).into(), size];
+            purlin_affine::min(rw, [AffineExpr::Symbol(0) - AffineExpr::Dim(0), AffineExpr::Symbol(1)], &inputs)
+        }
     }
 }
 
@@ -203,23 +205,24 @@ pub fn tile_to_forall(rw: &mut Rewriter, op: Op, split: Split) -> Result<TiledNe
     if dims.is_empty() {
         return Ok(plan.finish(rw, Vec::new(), None));
     }
-    // Of the number of tiles and their size, one is given and the other follows.
-    let others: MixedList = dims.iter().map(|&(dim, given)| index::ceil_div(rw, plan.extents[dim], given)).collect();
-    let given: MixedList = dims.iter().map(|(_, given)| *given).collect();
-    let (counts, sizes) = if matches!(split, Split::Threads(_)) { (given, others) } else { (others, given) };
+    let (given, extents): (MixedList, MixedList) = dims.iter().map(|&(dim, given)| (given, plan.extents[dim])).unzip();
     let [zeros, ones] = [0, 1].map(|value| MixedList::from_elem(Mixed::Static(value), dims.len()));
-    let forall = Forall::create(rw, [&zeros, &counts, &ones], &plan.destinations);
+    let (sizes, bounds) = match split {
+        Split::Sizes(_) => (given.clone(), [&zeros[..], &extents, &given]),
+        Split::Threads(_) => {
+            let shares = extents.iter().zip(&given).map(|(&extent, &threads)| index::ceil_div(rw, extent, threads));
+            (shares.collect(), [&zeros[..], &given, &ones])
+        }
+    };
+    let forall = Forall::create(rw, bounds, &plan.destinations);
     let (terminator, shared, mut tile) =
         (forall.terminator(rw), Values::from_slice(forall.shared_outs(rw)), plan.whole());
     rw.point = Point::Before(terminator.0);
     for (level, &(dim, _)) in dims.iter().enumerate() {
         let (thread, size, extent) = (forall.induction_variables(rw)[level], sizes[level], plan.extents[dim]);
         (tile.offsets[dim], tile.sizes[dim]) = match split {
-            Split::Threads(_) => thread_share(rw, thread, counts[level], size, extent),
-            Split::Sizes(_) => {
-                let offset = index::mul(rw, thread.into(), size);
-                (offset, bounded_size(rw, offset, size, extent))
-            }
+            Split::Threads(_) => thread_share(rw, thread, given[level], size, extent),
+            Split::Sizes(_) => (thread.into(), bounded_size(rw, thread.into(), size, extent)),
         };
     }
     let (tiled, parts) = plan.build_tile(rw, &shared, &tile);
@@ -228,4 +231,24 @@ pub fn tile_to_forall(rw: &mut Rewriter, op: Op, split: Split) -> Result<TiledNe
         Insertion::build(rw, ParallelInsertSlice::DEF, value, whole, part);
     }
     Ok(plan.finish(rw, vec![forall.0], Some(tiled)))
+}
+
+/// Makes each variable of an `scf.forall` count from zero in steps of one, so that it numbers the threads.
+pub fn normalize_forall(rw: &mut Rewriter, op: Forall) {
+    let [mut lowers, mut uppers, mut steps] = op.bounds(rw);
+    let first = op.body(rw).first_op(rw).unwrap_or(op.terminator(rw).0);
+    for (level, variable) in Values::from_slice(op.induction_variables(rw)).into_iter().enumerate() {
+        let (lower, step) = (replace(&mut lowers[level], 0.into()), replace(&mut steps[level], 1.into()));
+        if lower.constant(rw) == Some(0) && step.constant(rw) == Some(1) {
+            continue;
+        }
+        let [s0, s1, s2] = [0, 1, 2].map(AffineExpr::symbol);
+        rw.before(op.0);
+        uppers[level] = apply(rw, (s0.clone() - s1.clone()).ceil_div(s2), &[uppers[level], lower, step]);
+        let uses: Vec<_> = variable.uses(rw).collect();
+        rw.before(first);
+        let original = apply(rw, AffineExpr::Dim(0) * s0 + s1, &[variable.into(), step, lower]).materialize(rw);
+        uses.into_iter().for_each(|operand| rw.set_use(operand, original));
+    }
+    op.set_bounds(rw, [&lowers, &uppers, &steps]);
 }

@@ -83,7 +83,7 @@ fn bufferize(rw: &mut Rewriter, op: OneShotBufferize, target: Op, options: &Opti
 fn one_shot_bufferize(step: &mut Step) -> Outcome {
     let op = OneShotBufferize(step.op);
     let options = read_options(step, op);
-    step.for_each_target(|step, target| {
+    step.try_each_target(|step, target| {
         let is_function = Function::of(step, target).is_some();
         if !target.is::<Module>(step) && (options.function_boundaries || !is_function) {
             let wanted = if options.function_boundaries { "a module" } else { "a module or a function" };

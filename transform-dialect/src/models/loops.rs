@@ -32,7 +32,7 @@ fn forall_to_for(step: &mut Step) -> Outcome {
 
 fn outline(step: &mut Step) -> Outcome {
     let (name, mut symbols) = (step.name(LoopOutline(step.op).func_name(step)), SymbolTables::default());
-    step.for_each_target(|step, target| {
+    step.try_each_target(|step, target| {
         step.check_outside_script(target)?;
         let (function, call) = purlin_loops::outline(step.rw, target, name, &mut symbols).map_err(Failure::refusal)?;
         step.give(0, [function.op()]);

@@ -114,10 +114,11 @@ fn registered_pass(step: &mut Step) -> Outcome {
     };
     let entries = op.options(step).as_dictionary(step).unwrap_or_default().iter();
     let options: Vec<_> = entries.map(|&(key, value)| format!("{}={}", key.as_str(step), spell(step, value))).collect();
-    let pass = Options::parse(def, &options.join(" "))
-        .and_then(|options| (def.build)(step, &options))
-        .map_err(|error| Failure::caused_by(error, format!("cannot set up the pass '{name}'")))?;
-    step.for_each_target(|step, target| {
+    let pass =
+        Options::parse(def, &options.join(" ")).and_then(|options| (def.build)(step, &options)).map_err(|error| {
+            Failure::caused_by(error.or_at(step.op.location(step)), format!("cannot set up the pass '{name}'"))
+        })?;
+    step.try_each_target(|step, target| {
         step.check_outside_script(target)?;
         let failed = |error: Diagnostic, step: &Step| {
             Failure::caused_by(error.or_at(target.location(step)), format!("failed in the pass '{}'", def.name))

@@ -73,7 +73,7 @@ fn interchange(step: &mut Step) -> Outcome {
 
 fn convert_to_loops(step: &mut Step) -> Outcome {
     let wanted = "a structured op on buffers";
-    step.for_each_target(|step, target| {
+    step.try_each_target(|step, target| {
         let structured = step.expect(target, wanted)?;
         let loops = structured_to_loops(step.rw, structured, LoopKind::Scf);
         step.give(0, loops.ok_or_else(|| step.wrong_kind(target, wanted))?);
@@ -133,7 +133,7 @@ fn tile_using_for(step: &mut Step) -> Outcome {
     let order = loop_order(op.interchange(step).iter().copied().map(Some))?;
     let lists = number_lists(step, op.static_sizes(step), op.dynamic_sizes(step), step.operands[0].len())?;
     let sizes: rustc_hash::FxHashMap<Op, MixedList> = step.ops(op.target(step)).into_iter().zip(lists).collect();
-    step.for_each_target(|step, target| {
+    step.try_each_target(|step, target| {
         let (sizes, model) = (&sizes[&target], target.model::<dyn Tiling>(step));
         let depth =
             model.ok_or_else(|| step.wrong_kind(target, "an op that can be tiled"))?.reductions(step, target).len();
@@ -151,10 +151,13 @@ fn tile_using_forall(step: &mut Step) -> Outcome {
     let threads = number_list(step, op.static_num_threads(step), op.num_threads(step), op.packed_num_threads(step))?;
     let sizes = number_list(step, op.static_tile_sizes(step), op.tile_sizes(step), op.packed_tile_sizes(step))?;
     let mapping = step.op.attr(step, "mapping");
-    step.for_each_target(|step, target| {
+    step.try_each_target(|step, target| {
         let split = if threads.is_empty() { Split::Sizes(&sizes) } else { Split::Threads(&threads) };
         let nest = tile_to_forall(step.rw, target, split).map_err(Failure::refusal)?;
-        nest.loops.iter().for_each(|&forall| step.rw.set_attr(forall, "mapping", mapping));
+        for &forall in &nest.loops {
+            purlin_loops::normalize_forall(step.rw, purlin_scf::Forall(forall));
+            step.rw.set_attr(forall, "mapping", mapping);
+        }
         give_nest(step, &nest);
         Ok(())
     })
@@ -165,7 +168,7 @@ fn tile_and_fuse(step: &mut Step) -> Outcome {
     let sizes = number_list(step, op.static_tile_sizes(step), op.tile_sizes(step), None)?;
     let order = number_list(step, op.static_tile_interchange(step), op.tile_interchange(step), None)?;
     let order = loop_order(order.iter().map(|position| position.constant(step)))?;
-    step.for_each_target(|step, target| {
+    step.try_each_target(|step, target| {
         let reductions = target.require::<dyn Tiling>(step).map_err(Failure::refusal)?.reductions(step, target);
         let splits_reduction = reductions.iter().zip(&sizes).any(|(&it, size)| it && size.constant(step) != Some(0));
         let nest = if op.use_forall(step) {
