@@ -5,9 +5,10 @@ use purlin_ir::{Ir, Op, Region, Value};
 use purlin_presburger::{Budget, Linear, System, Var};
 use rustc_hash::FxHashMap;
 
+use crate::expansions::Expansions;
 use crate::ops::{For, If, Parallel};
 use crate::scope::is_size_query;
-use crate::{AppliedMap, Roles, scope_of};
+use crate::{AppliedMap, scope_of};
 
 /// A loop variable with its bounds and its step.
 #[derive(Clone, Debug)]
@@ -65,14 +66,17 @@ impl Instance<'_> {
 }
 
 /// A system under construction.
-#[derive(Default)]
-pub(crate) struct Constraints {
+pub(crate) struct Constraints<'a> {
     pub system: System,
+    pub expansions: &'a mut Expansions,
     unknowns: FxHashMap<(Value, u8), Var>,
-    roles: Roles,
 }
 
-impl Constraints {
+impl<'a> Constraints<'a> {
+    pub fn new(expansions: &'a mut Expansions) -> Self {
+        Self { system: System::default(), expansions, unknowns: FxHashMap::default() }
+    }
+
     pub fn unknown(&mut self, value: Value, instance: &Instance) -> Var {
         let key = (value, if (instance.is_private)(value) { instance.number } else { 0 });
         *self.unknowns.entry(key).or_insert_with(|| self.system.add_variable())
@@ -96,20 +100,24 @@ impl Constraints {
         }
     }
 
+    /// The form of an expression that `expansions` gave.
+    pub fn expanded_form(&mut self, ir: &Ir, expr: &AffineExpr, instance: &Instance) -> Linear {
+        self.form(expr, &mut |this, leaf| {
+            let Some(value) = leaf.as_symbol().map(|symbol| this.expansions.value(symbol)) else {
+                return Linear::default();
+            };
+            let unknown = this.unknown(value, instance);
+            if value.defining_op(ir).is_some_and(|op| is_size_query(ir, op)) {
+                this.system.require_at_most(0, unknown);
+            }
+            unknown.into()
+        })
+    }
+
     /// The form of each result of a map.
     pub fn forms(&mut self, ir: &Ir, applied: &AppliedMap, instance: &Instance) -> Vec<Linear> {
-        let applied = applied.composed(ir, &mut self.roles);
-        let leaf = &mut |this: &mut Self, leaf: &AffineExpr| {
-            leaf.as_variable()
-                .map_or_else(Linear::default, |variable| this.unknown(applied.operand(variable), instance).into())
-        };
-        for &size in
-            applied.operands.iter().filter(|operand| operand.defining_op(ir).is_some_and(|op| is_size_query(ir, op)))
-        {
-            let size = self.unknown(size, instance);
-            self.system.require_at_most(0, size);
-        }
-        applied.map.results().iter().map(|result| self.form(result, leaf)).collect()
+        let results = self.expansions.results(ir, &applied.map, &applied.operands);
+        results.iter().map(|result| self.expanded_form(ir, result, instance)).collect()
     }
 
     /// Adds what the loops and conditions around `op` guarantee whenever it runs.
@@ -151,7 +159,13 @@ impl Constraints {
 impl For {
     /// Whether each upper bound is proven to exceed each lower bound by at least `gap` wherever the loop is reached.
     pub(crate) fn spans_at_least(self, ir: &Ir, gap: i64) -> bool {
-        let mut facts = Constraints::default();
+        if let Some((lower, upper)) =
+            self.lower_bound_map(ir).as_single_constant().zip(self.upper_bound_map(ir).as_single_constant())
+        {
+            return i128::from(upper) - i128::from(lower) >= gap.into();
+        }
+        let expansions = &mut Expansions::default();
+        let mut facts = Constraints::new(expansions);
         facts.assume_reached(ir, self.0, &Instance::ONLY);
         let [lower, upper] = [self.lower(ir), self.upper(ir)].map(|bound| facts.forms(ir, &bound, &Instance::ONLY));
         let holds = |span: Linear| facts.system.implies(&(span - gap), &mut Budget::default()) == Ok(true);

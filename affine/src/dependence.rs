@@ -7,9 +7,10 @@ use std::cmp::Ordering;
 
 use purlin_interfaces::{EffectKind, own_effects, view_source};
 use purlin_ir::{Ir, Op, Traits, Value};
-use purlin_presburger::{Budget, Linear};
+use purlin_presburger::{Budget, Linear, System};
 
 use crate::constraints::{Constraints, Instance, LoopVariable, enclosing_loops};
+use crate::expansions::Expansions;
 use crate::{Access, Role, Roles};
 
 /// What is known of whether two memrefs share memory.
@@ -102,7 +103,7 @@ impl Distance {
 
 /// A possible pair of executions of two accesses that touch one element, at least one of them to write it.
 pub struct Dependence {
-    constraints: Constraints,
+    system: System,
     differences: Vec<Linear>,
 }
 
@@ -117,30 +118,58 @@ pub fn common_depth(ir: &Ir, a: Op, b: Op) -> usize {
     common_loops(ir, a, b).len()
 }
 
+/// An access, or all those that differ from it only in their constant offsets.
+pub(crate) struct Footprint {
+    pub access: Access,
+    /// The least and greatest offset of each subscript, in place of the access's own.
+    pub offsets: Option<Vec<(i64, i64)>>,
+}
+
+impl From<Access> for Footprint {
+    fn from(access: Access) -> Self {
+        Self { access, offsets: None }
+    }
+}
+
 /// The elements that one execution touches, as a form for each dimension.
-fn touched(ir: &Ir, constraints: &mut Constraints, access: Access, instance: &Instance) -> Vec<Linear> {
+fn touched(ir: &Ir, constraints: &mut Constraints, region: &Footprint, instance: &Instance) -> Vec<Linear> {
+    let (access, place) = (region.access, constraints.expansions.place(ir, region.access));
     constraints.assume_reached(ir, access.0, instance);
-    let mut subscripts = constraints.forms(ir, &access.subscripts(ir), instance);
+    let subscript = |dim: usize| {
+        let (low, high) =
+            region.offsets.as_ref().map_or((place.offsets[dim], place.offsets[dim]), |offsets| offsets[dim]);
+        constraints.expanded_form(ir, &place.varying[dim], instance) + any_between(&mut constraints.system, low, high)
+    };
+    let mut subscripts: Vec<_> = (0..place.varying.len()).map(subscript).collect();
     let element = access.memref(ir).ty(ir).element(ir);
     let vector = access.stored(ir).or(access.loaded(ir)).map(|value| value.ty(ir)).filter(|&ty| ty != element);
     for (subscript, &length) in subscripts.iter_mut().rev().zip(vector.map_or(&[][..], |ty| ty.shape(ir)).iter().rev())
     {
-        let lane = constraints.system.add_variable();
-        constraints.system.require_at_most(0, lane);
-        constraints.system.require_less(lane, length);
-        *subscript = &*subscript + lane;
+        *subscript = &*subscript + any_between(&mut constraints.system, 0, length - 1);
     }
     subscripts
+}
+
+fn any_between(system: &mut System, low: i64, high: i64) -> Linear {
+    if low == high {
+        return low.into();
+    }
+    let unknown = system.add_variable();
+    system.require_at_most(low, unknown);
+    system.require_at_most(unknown, high);
+    unknown.into()
 }
 
 /// The constraints under which two executions touch one element, and the difference of each of `loops`' variables.
 /// Values that `varies` accepts, and those of a region that only one access is in, may differ between the two.
 pub(crate) fn collision(
     ir: &Ir,
-    [first, second]: [Access; 2],
+    expansions: &mut Expansions,
+    regions: [Footprint; 2],
     varies: &dyn Fn(Value) -> bool,
     loops: &[LoopVariable],
 ) -> Dependence {
+    let (first, second) = (regions[0].access, regions[1].access);
     let surrounds_both = |value: Value| {
         value
             .parent_region(ir)
@@ -151,8 +180,9 @@ pub(crate) fn collision(
     let is_private =
         |value| is_private(value) || (varies(value) && crate::scope_of(ir, first.0) != crate::scope_of(ir, second.0));
     let [earlier, later] = [1, 2].map(|number| Instance { is_private: &is_private, number });
-    let mut constraints = Constraints::default();
-    let (a, b) = (touched(ir, &mut constraints, first, &earlier), touched(ir, &mut constraints, second, &later));
+    let mut constraints = Constraints::new(expansions);
+    let (a, b) =
+        (touched(ir, &mut constraints, &regions[0], &earlier), touched(ir, &mut constraints, &regions[1], &later));
     let buffer = first.memref(ir);
     // A view that is made anew each time, or a layout that is not injective, gives no meaning to equal subscripts.
     let has_plain_layout = buffer.ty(ir).layout(ir).is_none()
@@ -164,13 +194,18 @@ pub(crate) fn collision(
         Linear::from(constraints.unknown(variable.value, &later)) - constraints.unknown(variable.value, &earlier)
     };
     let differences = loops.iter().map(difference).collect();
-    Dependence { constraints, differences }
+    Dependence { system: constraints.system, differences }
 }
 
 impl Dependence {
     /// The dependence of `target` on an earlier `source` that the common loop at `depth` carries: the loops outside it
     /// are in the same iteration. With a `depth` of [`common_depth`], all are, and `source` must come first in the text.
     pub fn find(ir: &Ir, source: Access, target: Access, depth: usize) -> Option<Self> {
+        Self::between(ir, &mut Expansions::default(), [source.into(), target.into()], depth)
+    }
+
+    pub(crate) fn between(ir: &Ir, expansions: &mut Expansions, regions: [Footprint; 2], depth: usize) -> Option<Self> {
+        let (source, target) = (regions[0].access, regions[1].access);
         let writes = source.stored(ir).or(target.stored(ir)).is_some();
         if !writes || Overlap::of(ir, source.memref(ir), target.memref(ir)) != Overlap::Possible {
             return None;
@@ -178,23 +213,28 @@ impl Dependence {
         let loops = common_loops(ir, source.0, target.0);
         let carrier = loops.get(depth).map(|variable| variable.owner);
         let varies = |value: Value| carrier.is_some_and(|carrier| value.is_defined_inside(ir, carrier));
-        let mut found = collision(ir, [source, target], &varies, &loops);
+        let mut found = collision(ir, expansions, regions, &varies, &loops);
         for (position, difference) in found.differences.iter().enumerate().take(depth + 1) {
             match position == depth {
-                true => found.constraints.system.require_less(0, difference),
-                false => found.constraints.system.require_equal(0, difference),
+                true => found.system.require_less(0, difference),
+                false => found.system.require_equal(0, difference),
             }
         }
         ((carrier.is_some() || precedes(ir, source.0, target.0)) && found.is_possible()).then_some(found)
     }
 
     pub(crate) fn is_possible(&self) -> bool {
-        !self.constraints.is_contradictory()
+        self.system.is_empty(&mut Budget::default()) != Ok(true)
+    }
+
+    /// Whether the distance along the common loop at `depth` may be negative.
+    pub fn may_go_back(&self, depth: usize) -> bool {
+        self.system.implies(&self.differences[depth], &mut Budget::default()) != Ok(true)
     }
 
     /// The distance along each common loop, outermost first.
     pub fn distances(&self) -> Vec<Distance> {
-        let maximum = |form: &Linear| self.constraints.system.maximum(form, &mut Budget::default()).ok()?.to_i64();
+        let maximum = |form: &Linear| self.system.maximum(form, &mut Budget::default()).ok()?.to_i64();
         self.differences
             .iter()
             .map(|form| Distance { min: maximum(&-form).and_then(i64::checked_neg), max: maximum(form) })

@@ -30,6 +30,7 @@ mod constraints;
 mod dependence;
 mod digits;
 mod expand;
+mod expansions;
 mod models;
 mod operand_facts;
 mod ops;

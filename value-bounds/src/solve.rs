@@ -9,9 +9,9 @@ use crate::graph::Graph;
 use crate::interval::Interval;
 
 /// How many nodes contribute all their facts. Those farther from the question contribute their summaries.
-const MAX_NODES: usize = 48;
+const MAX_NODES: usize = 24;
 /// The work that one question may take.
-const BUDGET: u64 = 200_000;
+const BUDGET: u64 = 50_000;
 
 /// A system that grows outwards from a question.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ impl<'g> Neighbourhood<'g> {
     /// The facts around `form`, and `form` over the system's unknowns.
     pub fn around(graph: &'g Graph, form: &Linear, stop: Option<&'g dyn Fn(Var) -> bool>) -> (Self, Linear) {
         let (system, nodes, unknowns, frontier, choices) = Default::default();
-        let remaining = if stop.is_some() { 8 * MAX_NODES } else { MAX_NODES };
+        let remaining = if stop.is_some() { 16 * MAX_NODES } else { MAX_NODES };
         let mut this = Self { graph, stop, system, nodes, unknowns, frontier, remaining, choices };
         let target = this.include(form);
         (this, target)

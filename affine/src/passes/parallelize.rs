@@ -4,7 +4,8 @@ use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
 use purlin_memref::AtomicRmwKind;
 
-use super::{carried_dependences, shared_accesses};
+use super::carried::SharedAccesses;
+use crate::expansions::Expansions;
 use crate::ops::{For, Parallel};
 
 pub static PASS: PassDef = PassDef {
@@ -60,8 +61,9 @@ fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
 
 /// Whether the iterations are proven to be independent, apart from reductions of carried values.
 pub fn is_parallel(ir: &Ir, op: For) -> bool {
+    let expansions = &mut Expansions::default();
     reductions(ir, op).is_some()
-        && shared_accesses(ir, op, |_| false).is_some_and(|all| carried_dependences(ir, op, &all).next().is_none())
+        && SharedAccesses::of(ir, expansions, op, |_| false).is_some_and(|mut all| !all.any_carried(ir, op, |_| true))
 }
 
 /// Replaces a loop that [`is_parallel`]. It is `None` if a carried value is not a reduction.

@@ -1,16 +1,18 @@
 //! `--affine-scalrep`.
 
-use purlin_interfaces::{EffectKind, all_effects, is_repetitive, own_effects};
+use purlin_interfaces::{EffectKind, all_effects, own_effects};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Rewriter, Traits, Value};
+use rustc_hash::FxHashMap;
 
 use super::inner_first;
 use crate::dependence::{collision, is_allocation};
-use crate::ops::Prefetch;
-use crate::{Access, AppliedMap, Overlap, Roles};
+use crate::expansions::Expansions;
+use crate::ops::{For, If, Load, Prefetch, Store};
+use crate::{Access, Overlap};
 
 /// How many ops one access looks past for a partner. It keeps the pass linear in the length of a block.
-const MAX_DISTANCE: usize = 1024;
+const MAX_DISTANCE: usize = 512;
 
 pub static PASS: PassDef = PassDef {
     name: "affine-scalrep",
@@ -30,79 +32,116 @@ pub static PASS: PassDef = PassDef {
 pub fn replace_scalars(rw: &mut Rewriter, root: Op) {
     let mut accesses = inner_first::<Access>(rw, root);
     accesses.retain(|access| !access.0.is::<Prefetch>(rw));
+    let places = &mut Places::new(rw, &accesses);
     let (stores, mut loads): (Vec<_>, Vec<_>) = accesses.into_iter().partition(|access| access.stored(rw).is_some());
     let mut bypassed = Vec::new();
     loads.retain(|&load| {
-        let Some(value) = available(rw, load, Access::stored) else { return true };
+        let Some(value) = places.available(rw, load, Access::stored) else { return true };
         bypassed.push(load.memref(rw));
         rw.replace_op(load.0, &[value]);
         false
     });
-    let overwritten: Vec<_> = stores.into_iter().filter(|&store| is_overwritten(rw, store)).collect();
+    let overwritten: Vec<_> = stores.into_iter().filter(|&store| places.is_overwritten(rw, store)).collect();
     overwritten.into_iter().for_each(|store| rw.erase_op(store.0));
     bypassed.into_iter().for_each(|buffer| _ = remove_if_unread(rw, buffer));
     for load in loads {
-        if let Some(value) = available(rw, load, Access::loaded) {
+        if let Some(value) = places.available(rw, load, Access::loaded) {
             rw.replace_op(load.0, &[value]);
         }
     }
 }
 
-/// Whether two accesses always touch the same elements.
-fn is_same_place(ir: &Ir, a: Access, b: Access) -> bool {
-    let ty = |access: Access| access.stored(ir).or(access.loaded(ir)).map(|value| value.ty(ir));
-    if a.memref(ir) != b.memref(ir) || ty(a) != ty(b) {
-        return false;
-    }
-    let both = AppliedMap::concat([&a.subscripts(ir), &b.subscripts(ir)]).composed(ir, &mut Roles::default());
-    let (first, second) = both.map.results().split_at(both.map.num_results() / 2);
-    let differences = both.with_results(first.iter().zip(second).map(|(a, b)| a - b)).simplified();
-    differences.map.results().iter().all(|difference| difference.as_const() == Some(0))
+/// The place of each access, worked out once.
+#[derive(Default)]
+struct Places {
+    expansions: Expansions,
+    /// Accesses of one class differ only in their offsets.
+    of: FxHashMap<Op, (usize, Vec<i64>)>,
 }
 
-/// Whether anything in `op` may have an effect of this kind on the elements of `access`. If the access is in `op`, the
-/// two may be in different runs of its regions.
-fn interferes(ir: &Ir, op: Op, access: Access, kind: EffectKind) -> bool {
-    let varies = |value: Value| value.is_defined_inside(ir, op);
-    !all_effects(ir, op, |nested, effect| {
-        let is_elsewhere = |buffer| Overlap::of(ir, buffer, access.memref(ir)) == Overlap::Never;
-        let misses = |other| !collision(ir, [other, access], &varies, &[]).is_possible();
-        effect.kind != kind || effect.value.is_some_and(is_elsewhere) || nested.cast(ir).is_some_and(misses)
-    })
-}
-
-/// The value that an earlier access of the same place, which `value_of` picks, shows the load to read.
-fn available(ir: &Ir, load: Access, value_of: fn(Access, &Ir) -> Option<Value>) -> Option<Value> {
-    let mut current = load.0;
-    for _ in 0..MAX_DISTANCE {
-        let Some(previous) = current.prev(ir) else {
-            let region = current
-                .parent_region(ir)
-                .filter(|_| current.parent_block(ir).is_some_and(|block| block.is_entry(ir)))?;
-            current = region.parent_op(ir).filter(|parent| !parent.has(ir, Traits::ISOLATED))?;
-            let runs_once = current.is::<crate::If>(ir)
-                || (current.regions(ir).len() == 1 && current.is::<crate::For>(ir) && !is_repetitive(ir, region));
-            if !runs_once && interferes(ir, current, load, EffectKind::Write) {
-                return None;
-            }
-            continue;
-        };
-        current = previous;
-        let source =
-            current.cast::<Access>(ir).filter(|&other| value_of(other, ir).is_some() && is_same_place(ir, other, load));
-        if source.is_some() || interferes(ir, current, load, EffectKind::Write) {
-            return value_of(source?, ir);
+impl Places {
+    fn new(ir: &Ir, accesses: &[Access]) -> Self {
+        let (mut places, mut classes) = (Self::default(), FxHashMap::default());
+        for &access in accesses {
+            let (place, next) = (places.expansions.place(ir, access), classes.len());
+            let ty = access.stored(ir).or(access.loaded(ir)).map(|value| value.ty(ir));
+            let class = *classes.entry((access.memref(ir), ty, place.varying)).or_insert(next);
+            places.of.insert(access.0, (class, place.offsets));
         }
+        places
     }
-    None
+
+    /// How `op`, which runs once beside `access`, relates to it for effects of this kind.
+    fn relation(&mut self, ir: &Ir, op: Op, access: Access, kind: EffectKind) -> Relation {
+        if op.has(ir, Traits::NO_EFFECTS) {
+            return Relation::Apart;
+        }
+        let is_plain = || (op.is::<Load>(ir) || op.is::<Store>(ir)) && access.memref(ir).ty(ir).layout(ir).is_none();
+        match (self.of.get(&op), &self.of[&access.0]) {
+            (Some(other), own) if other == own => return Relation::Same,
+            (Some(other), own) if other.0 == own.0 && is_plain() => return Relation::Apart,
+            _ => {}
+        }
+        if self.interferes(ir, op, access, kind) { Relation::Unclear } else { Relation::Apart }
+    }
+
+    /// Whether anything in `op` may have an effect of this kind on the elements of `access`. If the access is in `op`,
+    /// the two may be in different runs of its regions.
+    fn interferes(&mut self, ir: &Ir, op: Op, access: Access, kind: EffectKind) -> bool {
+        let varies = |value: Value| value.is_defined_inside(ir, op);
+        !all_effects(ir, op, |nested, effect| {
+            let is_elsewhere = |buffer| Overlap::of(ir, buffer, access.memref(ir)) == Overlap::Never;
+            let misses = |other: Access| {
+                other.memref(ir) == access.memref(ir)
+                    && !collision(ir, &mut self.expansions, [other.into(), access.into()], &varies, &[]).is_possible()
+            };
+            effect.kind != kind || effect.value.is_some_and(is_elsewhere) || nested.cast(ir).is_some_and(misses)
+        })
+    }
+
+    /// The value that an earlier access of the same place, which `value_of` picks, shows the load to read.
+    fn available(&mut self, ir: &Ir, load: Access, value_of: fn(Access, &Ir) -> Option<Value>) -> Option<Value> {
+        let mut current = load.0;
+        for _ in 0..MAX_DISTANCE {
+            let Some(previous) = current.prev(ir) else {
+                current = current.parent_block(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?;
+                let runs_once = current.is::<If>(ir)
+                    || current.cast::<For>(ir).is_some_and(|op| op.plain_trip_count(ir) == Some(1));
+                if current.has(ir, Traits::ISOLATED)
+                    || (!runs_once && self.interferes(ir, current, load, EffectKind::Write))
+                {
+                    return None;
+                }
+                continue;
+            };
+            current = previous;
+            match self.relation(ir, current, load, EffectKind::Write) {
+                Relation::Same if value_of(Access(current), ir).is_none() && Access(current).stored(ir).is_none() => {}
+                Relation::Same => return value_of(Access(current), ir),
+                Relation::Unclear => return None,
+                Relation::Apart => {}
+            }
+        }
+        None
+    }
+
+    fn is_overwritten(&mut self, ir: &Ir, store: Access) -> bool {
+        let mut later = std::iter::successors(store.0.next(ir), |op| op.next(ir)).take(MAX_DISTANCE);
+        let decides = |op: Op| match self.relation(ir, op, store, EffectKind::Read) {
+            Relation::Same => Some(Access(op).stored(ir).is_some()),
+            Relation::Unclear => Some(false),
+            Relation::Apart => None,
+        };
+        later.find_map(decides) == Some(true)
+    }
 }
 
-fn is_overwritten(ir: &Ir, store: Access) -> bool {
-    let overwrites = |op: Op| {
-        op.cast::<Access>(ir).is_some_and(|other| other.stored(ir).is_some() && is_same_place(ir, other, store))
-    };
-    let mut later = std::iter::successors(store.0.next(ir), |op| op.next(ir)).take(MAX_DISTANCE);
-    later.find(|&op| overwrites(op) || interferes(ir, op, store, EffectKind::Read)).is_some_and(overwrites)
+enum Relation {
+    /// The op is an access of the same elements.
+    Same,
+    /// The op has no such effect on them.
+    Apart,
+    Unclear,
 }
 
 fn remove_if_unread(rw: &mut Rewriter, buffer: Value) -> Option<()> {

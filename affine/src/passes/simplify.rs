@@ -8,6 +8,7 @@ use purlin_presburger::{Linear, System, Var};
 
 use crate::canonical;
 use crate::constraints::Constraints;
+use crate::expansions::Expansions;
 use crate::ops::{Apply, For, If};
 
 pub static PASS: PassDef = PassDef {
@@ -47,7 +48,8 @@ fn simplify_attributes(rw: &mut Rewriter, op: Op) {
 /// terms and without those that a parallel one implies.
 fn simplify_set(set: &IntegerSet) -> IntegerSet {
     let (dims, symbols) = (set.num_dims(), set.num_symbols());
-    let mut facts = Constraints::default();
+    let expansions = &mut Expansions::default();
+    let mut facts = Constraints::new(expansions);
     facts.system = System::new(set.num_inputs());
     let input = &mut |_: &mut Constraints, leaf: &AffineExpr| {
         leaf.as_variable().map_or_else(Linear::default, |input| Var(input.operand_index(dims)).into())

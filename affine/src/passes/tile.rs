@@ -6,9 +6,10 @@ use purlin_ir::{Ir, Mapping, Op, Point, Rewriter, Value, ensure};
 use purlin_presburger::Budget;
 use rustc_hash::FxHashMap;
 
+use super::carried::SharedAccesses;
 use super::unroll::divides_trip_count;
-use super::{carried_dependences, shared_accesses};
 use crate::constraints::{Constraints, Instance};
+use crate::expansions::Expansions;
 use crate::ops::{For, If, Yield};
 use crate::{Access, AppliedMap, Roles, common_depth};
 
@@ -70,13 +71,16 @@ pub fn can_tile(ir: &Ir, nest: &[For]) -> bool {
     let is_harmless = |op: Op| !op.is_registered(ir) && !op.operand_types(ir).iter().any(|ty| ty.is_memref(ir));
     // A single loop keeps its order.
     let [outermost, _, ..] = *nest else { return nest.iter().all(is_box) };
-    let Some(accesses) = shared_accesses(ir, outermost, is_harmless).filter(|_| nest.iter().all(is_box)) else {
-        return false;
-    };
+    let expansions = &mut Expansions::default();
+    let Some(mut accesses) = SharedAccesses::of(ir, expansions, outermost, is_harmless) else { return false };
     let outside = common_depth(ir, outermost.0, outermost.0);
-    nest.iter().flat_map(|&op| carried_dependences(ir, op, &accesses)).all(|dependence| {
-        dependence.distances().iter().skip(outside).take(nest.len()).all(|distance| distance.min >= Some(0))
-    })
+    // What the innermost loop carries goes forwards along it, and stays put along the others.
+    let mut carriers = nest[..nest.len() - 1].iter().zip(outside..);
+    nest.iter().all(is_box)
+        && !carriers.any(|(&op, depth)| {
+            accesses
+                .any_carried(ir, op, |found| (depth + 1..outside + nest.len()).any(|inner| found.may_go_back(inner)))
+        })
 }
 
 /// Tiles a nest that [`can_tile`]. Returns the loops over tiles and then those within a tile; `None` if a step overflows.
@@ -141,9 +145,10 @@ fn separate_full_tiles(rw: &mut Rewriter, within: &[For]) {
 
 /// The bytes in the boxes around what a loop accesses of each buffer, if constants bound them.
 fn footprint(ir: &Ir, op: For) -> Option<u64> {
+    let expansions = &mut Expansions::default();
     let mut boxes = FxHashMap::<Value, Vec<(i64, i64)>>::default();
     for access in op.region(ir).walk(ir).filter_map(|nested| nested.cast::<Access>(ir)) {
-        let (mut facts, buffer) = (Constraints::default(), access.memref(ir));
+        let (mut facts, buffer) = (Constraints::new(expansions), access.memref(ir));
         facts.assume_reached(ir, access.0, &Instance::ONLY);
         let subscripts = facts.forms(ir, &access.subscripts(ir), &Instance::ONLY);
         let extents = boxes.entry(buffer).or_insert_with(|| vec![(i64::MAX, i64::MIN); subscripts.len()]);

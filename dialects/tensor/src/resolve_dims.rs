@@ -1,9 +1,13 @@
 //! `--resolve-shaped-type-result-dims`.
 
-use purlin_interfaces::{LoopLike, PatternSet, ReifyShape};
+use std::collections::hash_map::Entry;
+
+use purlin_interfaces::{LoopLike, PatternSet, ReifyShape, index_constant};
 use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
-use purlin_ir::{Op, Rewriter, ensure};
+use purlin_ir::{Op, Point, Rewriter, Value, ensure};
 use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_shaped::queried_dim;
+use rustc_hash::FxHashMap;
 
 use crate::ops::Dim;
 
@@ -18,6 +22,7 @@ pub(crate) static PASS: PassDef = PassDef {
         patterns.add_for(ctx, &[Dim::DEF, purlin_memref::Dim::DEF], dim_of_result);
         patterns.add(ctx, dim_of_shared_output);
         from_local_fn(move |rw, root| {
+            skip_size_keeping_ops(rw, root);
             let converged = apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup())?;
             ensure!(converged || !must_converge, "has sizes whose resolution does not come to rest");
             Ok(())
@@ -25,8 +30,47 @@ pub(crate) static PASS: PassDef = PassDef {
     },
 };
 
+/// Points each query at the earliest tensor that has the same size. Origins are remembered, so that many queries along
+/// one chain of ops take linear time.
+fn skip_size_keeping_ops(rw: &mut Rewriter, root: Op) {
+    let mut origins = FxHashMap::default();
+    for query in root.walk(rw).filter_map(|op| op.cast::<Dim>(rw)).collect::<Vec<_>>() {
+        let Some(asked) = queried_dim(rw, query.0) else { continue };
+        let (mut origin, mut path) = (asked, Vec::new());
+        rw.before(query.0);
+        // Each step is recorded at once, which ends a cycle in a graph region.
+        while let Entry::Vacant(entry) = origins.entry(origin) {
+            entry.insert(origin);
+            path.push(origin);
+            origin = same_size_operand(rw, origin).unwrap_or(origin);
+        }
+        origin = origins[&origin];
+        origins.extend(path.into_iter().map(|step| (step, origin)));
+        if origin != asked {
+            let index = if origin.1 == asked.1 { query.index(rw) } else { index_constant(rw, origin.1 as i64) };
+            rw.set_operands(query.0, &[origin.0, index]);
+        }
+    }
+}
+
+/// The size that the producer of a tensor merely passes on. Whatever asking it builds is erased again.
+fn same_size_operand(rw: &mut Rewriter, (tensor, dim): (Value, usize)) -> Option<(Value, usize)> {
+    let (Point::Before(place), producer) = (rw.point, tensor.defining_op(rw)?) else { return None };
+    let last = place.prev(rw);
+    let size = producer.model::<dyn ReifyShape>(rw)?.reify_dim(rw, producer, tensor.position(rw), dim)?;
+    let query = size
+        .as_value()
+        .and_then(|size| size.defined_by::<Dim>(rw))
+        .filter(|query| Some(query.0) != last && query.0.next(rw) == Some(place));
+    let operand = query.and_then(|query| queried_dim(rw, query.0));
+    while let Some(built) = place.prev(rw).filter(|&built| Some(built) != last) {
+        rw.erase_op(built);
+    }
+    operand
+}
+
 fn dim_of_result(rw: &mut Rewriter, query: Op) -> Option<()> {
-    let (source, dim) = purlin_shaped::queried_dim(rw, query)?;
+    let (source, dim) = queried_dim(rw, query)?;
     let producer = source.defining_op(rw)?;
     let size = producer.model::<dyn ReifyShape>(rw)?.reify_dim(rw, producer, source.position(rw), dim)?.materialize(rw);
     rw.replace_op(query, &[size]);
