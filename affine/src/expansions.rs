@@ -1,6 +1,6 @@
 //! Subscripts and bounds as expressions of the values behind all applies.
 
-use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind};
+use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
 use purlin_ir::{Ir, Value};
 use rustc_hash::FxHashMap;
 
@@ -48,13 +48,16 @@ impl Expansions {
     }
 
     fn substitute(&self, expr: &AffineExpr, map: &AffineMap, operands: &[Value]) -> AffineExpr {
+        let expanded = |input: Variable| self.exprs[&operands[input.operand_index(map.num_dims())]].clone();
+        if let Some(input) = expr.as_variable() {
+            return expanded(input);
+        }
         // Room for more symbols than there are keeps the order of terms the same as more are numbered.
-        expr.substitute(|input| self.exprs[&operands[input.operand_index(map.num_dims())]].clone())
-            .simplify(0, u32::MAX as usize)
+        expr.substitute(expanded).simplify(0, u32::MAX as usize)
     }
 
     fn expand(&mut self, ir: &Ir, value: Value) {
-        let mut pending = vec![(value, false)];
+        let mut pending: smallvec::SmallVec<[_; 8]> = smallvec::smallvec![(value, false)];
         while let Some((value, has_operands)) = pending.pop() {
             let apply = value.defined_by::<Apply>(ir);
             if let Some(apply) = apply.filter(|_| has_operands) {

@@ -4,6 +4,7 @@
 //! range over a box, and is halved only while that still seems to depend on something.
 
 use purlin_interfaces::{EffectKind, is_effect_free, own_effects};
+use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Ir, Op};
 use rustc_hash::FxHashMap;
 
@@ -64,7 +65,11 @@ impl<'a> SharedAccesses<'a> {
         classes.iter().flat_map(|source| classes.iter().map(move |target| [&source[..], &target[..]])).any(|pair| {
             let mut pending = vec![pair];
             while let Some([source, target]) = pending.pop() {
-                let found = Dependence::between(ir, self.expansions, [source, target].map(enclosing_box), depth);
+                let footprints = [source, target].map(enclosing_box);
+                if moves_apart(ir, self.expansions, &footprints, carrier) {
+                    continue;
+                }
+                let found = Dependence::between(ir, self.expansions, footprints, depth);
                 match (source.len(), target.len()) {
                     _ if !found.is_some_and(|found| matters(&found)) => {}
                     (1, 1) => return true,
@@ -77,6 +82,28 @@ impl<'a> SharedAccesses<'a> {
             false
         })
     }
+}
+
+/// The usual reasons for independence, which need no solver: neither side writes, or some subscript is the carrier's
+/// variable on both sides, and the source's offset is not ahead of the target's.
+fn moves_apart(ir: &Ir, expansions: &mut Expansions, [source, target]: &[Footprint; 2], carrier: For) -> bool {
+    let (buffer, (Some(ahead), Some(behind))) = (source.access.memref(ir), (&source.offsets, &target.offsets)) else {
+        return false;
+    };
+    if source.access.stored(ir).or(target.access.stored(ir)).is_none() {
+        return true;
+    }
+    if buffer != target.access.memref(ir)
+        || buffer.ty(ir).layout(ir).is_some()
+        || buffer.is_defined_inside(ir, carrier.0)
+    {
+        return false;
+    }
+    let [first, second] = [source, target].map(|side| expansions.place(ir, side.access).varying);
+    let is_variable = |expr: &AffineExpr| {
+        expr.as_symbol().is_some_and(|symbol| expansions.value(symbol) == carrier.induction_variable(ir))
+    };
+    (0..first.len()).any(|dim| first[dim] == second[dim] && is_variable(&first[dim]) && ahead[dim].1 <= behind[dim].0)
 }
 
 fn enclosing_box(accesses: &[(Vec<i64>, Access)]) -> Footprint {
