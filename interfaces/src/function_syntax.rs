@@ -4,7 +4,7 @@
 //! `res_attrs`. Use [`parse`], [`print`] and [`verify`] as its hooks.
 
 use purlin_ir::text::{Argument, OpParser, OpPrinter, ParseLists, PrintLists, RegionStyle, Token};
-use purlin_ir::{Attr, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Type, Types, Visibility, ensure};
+use purlin_ir::{Attr, AttrHost, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Type, Types, Visibility, ensure};
 
 /// The properties that the signature spells.
 const SPELLED: [&str; 5] = ["sym_visibility", "sym_name", "function_type", "arg_attrs", "res_attrs"];
@@ -147,6 +147,11 @@ pub fn verify_signature(ir: &Ir, op: Op) -> Result {
                 name.contains('.'),
                 "needs a dialect's prefix on attributes of arguments and results, found '{name}'"
             );
+        }
+    }
+    for (property, host) in [("arg_attrs", AttrHost::Argument), ("res_attrs", AttrHost::Result)] {
+        for attrs in op.attr(ir, property).and_then(|all| all.as_array(ir)).unwrap_or_default() {
+            op.verify_attrs(ir, host, attrs.as_dictionary(ir).unwrap_or_default())?;
         }
     }
     let Some(entry) = op.region(ir, 0).first_block(ir) else {

@@ -96,7 +96,7 @@ pub use dominance::{Dominance, DominatorTree};
 pub use entity::{Entity, SideTable};
 pub use op::*;
 pub use purlin_macros::ops;
-pub use registry::{Interface, OpKind};
+pub use registry::{AttrCheck, AttrHost, Interface, OpKind};
 pub use rewrite::{Change, Listener, Mapping, OpState, Point, Rewriter};
 pub use source::SourceId;
 pub use stack::{MAX_NESTING, on_large_stack, with_stack};

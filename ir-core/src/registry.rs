@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::pass::PassDef;
-use crate::{Attr, Context, Entity, EnumDef, Ir, Name, Op, OpDef, OpView, ParametricDef, Result, UNREGISTERED};
+use crate::{
+    Attr, Context, Entity, EnumDef, Ir, Name, NamedAttr, Op, OpDef, OpView, ParametricDef, Result, UNREGISTERED,
+};
 
 /// The number of an op declaration in one context, for tables with an entry per kind of op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +54,22 @@ pub(crate) struct Registry {
     /// Each interface's [`Models`], and whatever else a layer keeps per context.
     extensions: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     passes: Vec<&'static PassDef>,
+    attr_checks: Vec<(&'static str, AttrCheck)>,
 }
+
+/// What a discardable attribute is attached to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttrHost {
+    /// The op itself.
+    Op,
+    /// One of a function's arguments.
+    Argument,
+    /// One of a function's results.
+    Result,
+}
+
+/// Checks an attribute of an op whose name has a dialect's prefix, given the name without that prefix.
+pub type AttrCheck = fn(&Ir, Op, AttrHost, &str, Attr) -> Result;
 
 /// Registration.
 impl Context {
@@ -97,6 +114,11 @@ impl Context {
     /// Adds a dialect's attribute.
     pub fn register_attr(&mut self, def: &'static ParametricDef) {
         self.registry.attrs.insert(def.name, def);
+    }
+
+    /// Has the verifier check each discardable attribute whose name starts with the dialect's.
+    pub fn register_attr_check(&mut self, dialect: &'static str, check: AttrCheck) {
+        self.registry.attr_checks.push((dialect, check));
     }
 
     /// Adds a dialect's enum attribute.
@@ -209,5 +231,18 @@ impl Context {
     /// A pass by its name.
     pub fn find_pass(&self, name: &str) -> Option<&'static PassDef> {
         self.registry.passes.iter().copied().find(|def| def.name == name)
+    }
+}
+
+impl Op {
+    /// Has their dialects check discardable attributes that are attached to the op, or to a part of it.
+    pub fn verify_attrs(self, ir: &Ir, host: AttrHost, attrs: &[NamedAttr]) -> Result {
+        for &(name, value) in attrs {
+            let Some((prefix, rest)) = name.as_str(ir).split_once('.') else { continue };
+            if let Some((_, check)) = ir.registry.attr_checks.iter().find(|(dialect, _)| *dialect == prefix) {
+                check(ir, self, host, rest, value)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -70,6 +70,7 @@ pub fn register(ctx: &mut Context) {
         return;
     }
     handles::register(ctx);
+    ctx.register_attr_check("transform", verify::mark);
     ctx.register_attr(&syntax::PARAM_OPERAND);
     for defs in ops::ALL {
         ctx.register_ops(defs);

@@ -1,7 +1,7 @@
 //! The ops' verifiers.
 
 use purlin_interfaces::{EffectKind, Function, Mixed, Side, function_syntax, own_effects};
-use purlin_ir::{Attr, DYNAMIC, Ir, Op, Region, Result, SymbolTables, Type, Value, bail, ensure};
+use purlin_ir::{Attr, AttrHost, DYNAMIC, Ir, Op, Region, Result, SymbolTables, Traits, Type, Value, bail, ensure};
 use rustc_hash::FxHashSet;
 
 use crate::PatternGroup;
@@ -345,5 +345,21 @@ pub fn one_shot_bufferize(ir: &Ir, op: Op) -> Result {
     );
     let reports = op.print_conflicts(ir) || op.dump_alias_sets(ir);
     ensure!(!reports || op.test_analysis_only(ir), "needs 'test_analysis_only' to print conflicts or alias sets");
+    Ok(())
+}
+
+/// Checks a `transform.*` attribute of any op.
+pub fn mark(ir: &Ir, op: Op, host: AttrHost, name: &str, value: Attr) -> Result {
+    match name {
+        _ if host != AttrHost::Op => {}
+        "with_named_sequence" => {
+            ensure!(op.has(ir, Traits::SYMBOL_TABLE), "is no symbol table, so it cannot hold named sequences")
+        }
+        "target_tag" => ensure!(value.as_str(ir).is_some(), "needs a string for 'transform.target_tag'"),
+        "silence_tracking_failures" | "consumed" | "readonly" => {
+            ensure!(value == Attr::UNIT, "needs no value for 'transform.{name}'")
+        }
+        _ => bail!("has the unknown attribute 'transform.{name}'"),
+    }
     Ok(())
 }

@@ -29,8 +29,10 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn solve(&mut self, mut rows: Rows, depth: usize) -> Answer {
         let mut trail = Vec::new();
+        // Removing rows keeps the others normal, so a variable that is bounded on one side only costs little.
+        let mut is_normal = false;
         let found = loop {
-            if !rows.normalize_equalities(self.budget)? {
+            if !is_normal && !rows.normalize_equalities(self.budget)? {
                 break None;
             }
             if let Some((at, var, coefficient)) = rows.choose_pivot(|_| true) {
@@ -39,7 +41,7 @@ impl Solver<'_> {
                 trail.push(Step::Substituted(var, value));
                 continue;
             }
-            if !rows.normalize_inequalities() {
+            if !is_normal && !rows.normalize_inequalities() {
                 break None;
             }
             if !rows.equalities.is_empty() {
@@ -52,6 +54,8 @@ impl Solver<'_> {
             if !is_exact {
                 break self.solve_by_cases(rows, &bounds, depth + 1)?;
             }
+            is_normal = bounds.lower.is_empty() || bounds.upper.is_empty();
+            self.budget.spend(rows.inequalities.len())?;
             rows.add_shadow(&bounds, Shadow::Real, self.budget)?;
             trail.push(Step::Bounded(bounds));
         };

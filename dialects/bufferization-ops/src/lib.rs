@@ -22,6 +22,7 @@
 
 mod conversions;
 mod frees;
+mod marks;
 mod models;
 mod ops;
 
@@ -38,6 +39,7 @@ pub fn register(ctx: &mut Context) {
     }
     purlin_tensor::register(ctx);
     ctx.register_ops(OPS);
+    ctx.register_attr_check("bufferization", marks::verify);
     models::register(ctx);
     PatternSet::register_canonical(ctx, conversions::add_patterns);
     PatternSet::register_canonical(ctx, frees::add_patterns);

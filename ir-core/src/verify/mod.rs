@@ -74,6 +74,7 @@ impl Verifier {
         check_inputs(ir, op)?;
         check_result_count(ir, op)?;
         structure::check_traits(ir, op)?;
+        op.verify_attrs(ir, crate::AttrHost::Op, op.discardable_attrs(ir))?;
         signature::check_types(ir, op)?;
         hooks.verify.map_or(Ok(()), |verify| verify(ir, op))?;
         hooks.verify_cached.map_or(Ok(()), |verify| verify(ir, op, &mut self.caches))?;
