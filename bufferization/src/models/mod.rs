@@ -1,4 +1,4 @@
-//! Models of [`Bufferizable`](crate::Bufferizable): those that follow from other interfaces, and the stock dialects'.
+//! Models of [`Bufferizable`]: those that follow from other interfaces, and the stock dialects'.
 
 mod arith;
 mod bufferization;

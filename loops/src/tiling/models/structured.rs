@@ -76,7 +76,11 @@ fn maps_of(ir: &Ir, op: Op) -> Vec<AffineMap> {
 
 impl Tiling for StructuredTiling {
     fn reductions(&self, ir: &Ir, op: Op) -> Vec<bool> {
-        Structured(op).iterators(ir).into_iter().map(|kind| kind == IteratorKind::Reduction).collect()
+        let (maps, kinds) = (Structured(op).maps(ir), Structured(op).iterators(ir));
+        let inits = &maps[Structured(op).num_inputs(ir)..];
+        // A loop may be called parallel although all its iterations write the same elements of an init.
+        let is_shared = |dim| inits.iter().any(|map| !map.results().iter().any(|subscript| subscript.uses_dim(dim)));
+        kinds.into_iter().enumerate().map(|(dim, kind)| kind == IteratorKind::Reduction || is_shared(dim)).collect()
     }
 
     /// Like MLIR, it reads every size of every operand, and leaves those that no loop needs to be cleaned up.
