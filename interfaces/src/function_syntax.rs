@@ -1,7 +1,7 @@
 //! The syntax and the checks of `func.func`, for any op that is written like it.
 //!
 //! Such an op has one region and the properties `sym_name`, `function_type`, `sym_visibility`, `arg_attrs` and
-//! `res_attrs`. Use [`parse`], [`print`] and [`verify`] as its hooks.
+//! `res_attrs`. Use [`parse`], [`print()`] and [`verify`] as its hooks.
 
 use purlin_ir::text::{Argument, OpParser, OpPrinter, ParseLists, PrintLists, RegionStyle, Token};
 use purlin_ir::{Attr, AttrHost, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Type, Types, Visibility, ensure};
