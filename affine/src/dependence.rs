@@ -199,7 +199,8 @@ pub(crate) fn collision(
 
 impl Dependence {
     /// The dependence of `target` on an earlier `source` that the common loop at `depth` carries: the loops outside it
-    /// are in the same iteration. With a `depth` of [`common_depth`], all are, and `source` must come first in the text.
+    /// are in the same iteration. With a `depth` of [`common_depth`], all are, and `source` must come first in the
+    /// text.
     pub fn find(ir: &Ir, source: Access, target: Access, depth: usize) -> Option<Self> {
         Self::between(ir, &mut Expansions::default(), [source.into(), target.into()], depth)
     }

@@ -72,7 +72,8 @@ pub fn many_blocks(size: usize) -> String {
         format!(
             "^top{i}(%x{i}: i32):\n%p{i} = arith.cmpi slt, %x{i}, %limit : i32\ncf.cond_br %p{i}, ^left{i}, ^right{i}
              ^left{i}:\n%l{i} = arith.addi %x{i}, %limit : i32\n%m{i} = memref.alloc() : memref<i32>
-             memref.store %l{i}, %m{i}[] : memref<i32>\n%v{i} = memref.load %m{i}[] : memref<i32>\ncf.br ^top{0}(%v{i} : i32)
+             memref.store %l{i}, %m{i}[] : memref<i32>\n%v{i} = memref.load %m{i}[] : memref<i32>
+             cf.br ^top{0}(%v{i} : i32)
              ^right{i}:\n%r{i} = arith.muli %x{i}, %limit : i32\ncf.br ^top{0}(%r{i} : i32)",
             i + 1
         )
@@ -106,7 +107,8 @@ pub fn deep_nests(size: usize) -> String {
 pub fn many_uses(size: usize) -> String {
     let uses = |i| {
         format!(
-            "%y{i} = arith.addi %x, %zero : i32\n%v{i} = arith.muli %y{i}, %x : i32\nmemref.store %v{i}, %m[] : memref<i32>"
+            "%y{i} = arith.addi %x, %zero : i32\n%v{i} = arith.muli %y{i}, %x : i32
+             memref.store %v{i}, %m[] : memref<i32>"
         )
     };
     format!(
@@ -151,7 +153,8 @@ pub fn tensor_layers(size: usize) -> String {
         )
     };
     format!(
-        "func.func @f(%x0: {T}, %w: tensor<16x16xf32>) -> {T} {{\n%c0 = arith.constant 0 : index\n%zero = arith.constant 0.0 : f32
+        "func.func @f(%x0: {T}, %w: tensor<16x16xf32>) -> {T} {{\n%c0 = arith.constant 0 : index
+         %zero = arith.constant 0.0 : f32
          {}return %x{size} : {T}\n}}",
         each(size, layer)
     )
@@ -180,7 +183,8 @@ pub fn tiled_loops(size: usize) -> String {
              %x{} = scf.forall (%i) in (%n) shared_outs(%t = %y{i}) -> {T} {{
                %one = tensor.extract_slice %t[%i] [1] [1] : {T} to tensor<1xf32>
                %new = linalg.abs ins(%one : tensor<1xf32>) outs(%one : tensor<1xf32>) -> tensor<1xf32>
-               scf.forall.in_parallel {{ tensor.parallel_insert_slice %new into %t[%i] [1] [1] : tensor<1xf32> into {T} }}\n}}",
+               scf.forall.in_parallel {{
+                 tensor.parallel_insert_slice %new into %t[%i] [1] [1] : tensor<1xf32> into {T} }}\n}}",
             i + 1
         )
     };
@@ -206,7 +210,8 @@ pub fn buffers(size: usize) -> String {
         )
     };
     format!(
-        "func.func @f(%x0: {M}, %n: index, %p: i1) -> {M} {{\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index
+        "func.func @f(%x0: {M}, %n: index, %p: i1) -> {M} {{\n%c0 = arith.constant 0 : index
+         %c1 = arith.constant 1 : index
          {}return %x{size} : {M}\n}}",
         each(size, step)
     )
@@ -218,7 +223,8 @@ pub fn affine_nests(size: usize) -> String {
     let nest = |i: usize| {
         format!(
             "affine.for %i = 1 to 65 {{\naffine.for %j = 1 to 65 {{\n%k = affine.apply affine_map<(j) -> (j + 1)>(%j)
-               %x = affine.load %a[%i - 1, %k] : {M}\n%y = affine.load %b[{0}, %j] : {M}\n%z = affine.load %a[%i - 1, %k] : {M}
+               %x = affine.load %a[%i - 1, %k] : {M}\n%y = affine.load %b[{0}, %j] : {M}
+               %z = affine.load %a[%i - 1, %k] : {M}
                %w = affine.load %c[%i, 0] : {M}\n%s = arith.addf %x, %y : f32\n%t = math.fma %s, %z, %w : f32
                affine.store %t, %b[{0}, %j] : {M}\n}}\n}}",
             ["%i", "0"][i % 2]
@@ -238,7 +244,8 @@ pub fn affine_body(size: usize) -> String {
         )
     };
     format!(
-        "func.func @f(%m: memref<?x?xf32>) {{\naffine.for %i = 0 to 64 {{\naffine.for %j = 0 to 64 {{\n{}}}\n}}\nreturn\n}}",
+        "func.func @f(%m: memref<?x?xf32>) {{\naffine.for %i = 0 to 64 {{\naffine.for %j = 0 to 64 {{\n{}}}\n}}
+         return\n}}",
         each(size, update)
     )
 }
@@ -292,7 +299,8 @@ pub fn tiling_script(size: usize) -> String {
         "module attributes {{transform.with_named_sequence}} {{\n{}
          transform.named_sequence @__transform_main(%root: {OP} {{transform.readonly}}) {{
            %all = transform.structured.match ops{{[\"linalg.matmul\"]}} in %root : ({OP}) -> {OP}
-           %tiled, %loops:2 = transform.structured.tile_using_for %all tile_sizes [8, 4, 0] : ({OP}) -> ({OP}, {OP}, {OP})
+           %tiled, %loops:2 = transform.structured.tile_using_for %all tile_sizes [8, 4, 0]
+             : ({OP}) -> ({OP}, {OP}, {OP})
            transform.yield\n}}\n}}",
         tensor_layers(size)
     )

@@ -9,7 +9,7 @@ pub struct Workload {
     pub name: &'static str,
     /// The input at a size.
     pub shape: Shape,
-    /// The flags of each run, with spaces between them.
+    /// Groups of runs, each given by its flags with spaces between them.
     pub runs: &'static [&'static [&'static str]],
 }
 
@@ -72,12 +72,14 @@ const INDICES: &[&str] = &[
     "--pass-pipeline=builtin.module(func.func(affine-simplify-min-max))",
 ];
 const BUFFERIZE: &str = "--one-shot-bufferize=bufferize-function-boundaries";
+const LINALG_TO_LOOPS: &[&str] = &["--convert-linalg-to-loops", "--convert-linalg-to-affine-loops"];
 const TO_BRANCHES: &[&str] = &["--convert-scf-to-cf"];
 
 macro_rules! workloads {
     ($($shape:ident: $($runs:expr),*;)*) => {
         /// Every workload.
-        pub const WORKLOADS: &[Workload] = &[$(Workload { name: stringify!($shape), shape: $shape, runs: &[$($runs),*] }),*];
+        pub const WORKLOADS: &[Workload] =
+            &[$(Workload { name: stringify!($shape), shape: $shape, runs: &[$($runs),*] }),*];
     };
 }
 
@@ -93,7 +95,7 @@ workloads! {
     tensor_layers: TENSORS;
     tensor_arithmetic: &["--convert-elementwise-to-linalg"];
     tiled_loops: TENSORS, SCF, &["--scf-for-loop-peeling=peel-front"];
-    buffers: &["--canonicalize", "--cse", "--convert-linalg-to-loops", "--convert-linalg-to-affine-loops"], BUFFERS, TO_BRANCHES;
+    buffers: &["--canonicalize", "--cse"], LINALG_TO_LOOPS, BUFFERS, TO_BRANCHES;
     affine_nests: AFFINE;
     affine_body: AFFINE;
     apply_chain: AFFINE;

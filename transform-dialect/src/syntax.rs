@@ -14,7 +14,8 @@ property_kinds! {
         |ctx, attr| array_of(ctx, attr, |item| item.as_str(ctx).is_some()), |ctx, items| Array::write(ctx, items);
     /// `[@a, @b]`.
     pub SymbolRefs "an array of symbol references" -> &'static [Attr],
-        |ctx, attr| array_of(ctx, attr, |item| item.as_symbol_ref(ctx).is_some()), |ctx, items| Array::write(ctx, items);
+        |ctx, attr| array_of(ctx, attr, |item| item.as_symbol_ref(ctx).is_some()),
+        |ctx, items| Array::write(ctx, items);
     /// `array<i1: false, true>`. Zero is false.
     pub BoolArray "an array<i1>" -> &'static [i64],
         |ctx, attr| int_array_of(ctx, attr, Type::I1), |ctx, flags| Attr::int_array(ctx, Type::I1, flags);

@@ -10,8 +10,8 @@ use crate::{Quantity, Term};
 
 /// States facts about the `index` results and region arguments of an op, and about the sizes of its shaped ones.
 ///
-/// Any `fn(&mut Facts, Op, Quantity)` is a model. An op needs none for what `DestinationStyle`, `SelectLike`, `LoopLike`
-/// or `RegionBranch` says of it.
+/// Any `fn(&mut Facts, Op, Quantity)` is a model. An op needs none for what `DestinationStyle`, `SelectLike`,
+/// `LoopLike` or `RegionBranch` says of it.
 pub trait ValueBounds: Sync {
     /// Says what is known of `subject`, which `op` defines.
     fn describe(&self, facts: &mut Facts, op: Op, subject: Quantity);

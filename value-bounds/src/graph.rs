@@ -44,7 +44,7 @@ pub(crate) struct Node {
     pub rows: Vec<Linear>,
     /// If there are any, it equals one of these.
     pub cases: Vec<Linear>,
-    pub operation: Option<Operation>,
+    pub operation: Option<Box<Operation>>,
     pub recurrence: Option<Box<Recurrence>>,
     pub summary: Summary,
     progress: Progress,
@@ -118,13 +118,13 @@ impl Graph {
     }
 
     fn operation(&mut self, kind: BinaryKind, lhs: Linear, rhs: Linear) -> Linear {
-        self.add_node(Node { operation: Some((kind, lhs, rhs)), ..Node::default() }).into()
+        self.add_node(Node { operation: Some(Box::new((kind, lhs, rhs))), ..Node::default() }).into()
     }
 
     /// The nodes that the facts of `var` mention.
     pub fn inputs(&self, var: Var) -> impl Iterator<Item = Var> {
         let node = &self.nodes[var.0];
-        let operands = node.operation.iter().flat_map(|(_, lhs, rhs)| [lhs, rhs]);
+        let operands = node.operation.as_deref().into_iter().flat_map(|(_, lhs, rhs)| [lhs, rhs]);
         let forms = node.equal.iter().map(|equal| &equal.1).chain(&node.rows).chain(&node.cases).chain(operands);
         forms.flat_map(|form| form.terms().iter().map(|term| term.0)).filter(move |&input| input != var)
     }

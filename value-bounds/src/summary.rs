@@ -69,7 +69,7 @@ impl Graph {
     pub fn summarize(&mut self, var: Var) {
         let mut summary = Summary::unknown(var);
         if let Some(operation) = self.nodes[var.0].operation.clone() {
-            summary.range = self.expand_operation(var, operation);
+            summary.range = self.expand_operation(var, *operation);
         }
         let node = &self.nodes[var.0];
         if let Some(Quantity::Size(..)) = node.quantity {

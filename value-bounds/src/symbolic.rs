@@ -76,7 +76,7 @@ impl Graph {
     /// What a node equals, over other nodes, and without a fact that is only an inequality.
     fn definition(&self, var: Var) -> Option<AffineExpr> {
         let (node, symbol) = (&self.nodes[var.0], |input: Var| AffineExpr::symbol(input.0));
-        match (&node.equal, &node.operation) {
+        match (&node.equal, node.operation.as_deref()) {
             (Some((Some(written), _)), _) => Some(written.clone()),
             (_, Some((kind, lhs, rhs))) => {
                 Some(AffineExpr::binary(*kind, expr_of(lhs, symbol)?, expr_of(rhs, symbol)?))

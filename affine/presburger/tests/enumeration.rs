@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use purlin_presburger::{Budget, Extremum, Int, Linear, OutOfBudget, Point, System, Var};
+use purlin_presburger::{Budget, Extremum, Int, Linear, OutOfBudget, Point, Quotient, System, Var};
 
 const RADIUS: i64 = 4;
 
@@ -51,7 +51,9 @@ fn ample() -> Budget {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default()
+    })]
 
     #[test]
     fn samples_exist_exactly_when_points_do(system in system()) {
@@ -82,7 +84,7 @@ proptest! {
         let bounds = system.symbolic_bounds(&form, |var| var == Var(0), &mut ample()).unwrap();
         for point in points(&system) {
             let value = form.evaluate(&point);
-            let compare = |bound: &purlin_presburger::Quotient| bound.numerator.evaluate(&point).cmp(&(&value * &bound.denominator));
+            let compare = |bound: &Quotient| bound.numerator.evaluate(&point).cmp(&(&value * &bound.denominator));
             prop_assert!(bounds.equal.iter().all(|bound| compare(bound).is_eq()));
             prop_assert!(bounds.lower.iter().all(|bound| compare(bound).is_le()));
             prop_assert!(bounds.upper.iter().all(|bound| compare(bound).is_ge()));

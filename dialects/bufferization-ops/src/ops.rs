@@ -50,7 +50,8 @@ ops! {
     /// The contents of a buffer as a tensor. `restrict` promises that no other such tensor aliases the buffer.
     op ToTensor "bufferization.to_tensor" (buffer: MEMREF) -> (result: TENSOR) {
         properties: (restrict: Unit, writable: Unit);
-        format: "$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($result)";
+        format: "$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict
+                 `:` type($buffer) `to` type($result)";
         verify: verify_conversion;
     }
 

@@ -32,7 +32,7 @@ pub fn given_size(ir: &Ir, memref: Value, dim: usize) -> Option<Mixed> {
     let sizes = (producer.cast::<Allocation>(ir).map(|allocation| allocation.sizes(ir)))
         .or_else(|| producer.cast::<View>(ir).map(|view| Mixed::join(shape, view.sizes(ir))))
         .or_else(|| producer.cast::<SubView>(ir).map(|view| view.result_sizes(ir)))?;
-    Some(sizes[dim])
+    sizes.get(dim).copied()
 }
 
 impl Cast {
@@ -87,7 +87,7 @@ impl SubView {
 
     /// For each dimension of the source, whether the result leaves it out.
     pub fn dropped_dims(self, ir: &Ir) -> Vec<bool> {
-        types::dropped_dims(ir, self.unreduced_type(ir), self.result(ir).ty(ir)).expect("the op is verified")
+        types::dropped_dims(ir, self.unreduced_type(ir), self.result(ir).ty(ir)).unwrap_or_default()
     }
 
     /// The size of each dimension of the result.

@@ -1,9 +1,9 @@
 //! The folds.
 
-use purlin_interfaces::{Fold, Folded, Mixed, require};
+use purlin_interfaces::{Fold, Folded, require};
 use purlin_ir::{Attr, Context, Ir, Op, SymbolTables, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{conversion_types, fold_rank, folded_index, slice_lists};
+use purlin_shaped::{conversion_types, fold_rank, folded_index, is_leading, slice_lists};
 
 use crate::ops::*;
 use crate::{RESHAPES, given_size};
@@ -55,8 +55,7 @@ fn whole_subview(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
         return Some(source.into());
     }
     let (inner, slice) = (source.defined_by::<SubView>(ir)?, SubView(op).slice(ir));
-    let all = |list: &[Mixed], value| list.iter().all(|item| item.constant(ir) == Some(value));
-    (all(&slice.offsets, 0) && all(&slice.strides, 1) && slice.sizes == inner.slice(ir).sizes).then_some(source.into())
+    (is_leading(ir, &slice) && slice.sizes == inner.slice(ir).sizes).then_some(source.into())
 }
 
 fn same_layout(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {

@@ -23,13 +23,20 @@ property_kinds! {
         |ctx, attr| Int64::read(ctx, attr).filter(|&bytes| bytes >= 0), |ctx, bytes| Int64::write(ctx, bytes);
     /// Whether a prefetch is for writing.
     pub ReadOrWrite "true or false" -> bool, |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
-        { parse: |p| parse_flag(p, "write", "read"), print: |p, attr| p.write(if attr == Attr::TRUE { "write" } else { "read" }) };
+        {
+            parse: |p| parse_flag(p, "write", "read"),
+            print: |p, attr| p.write(if attr == Attr::TRUE { "write" } else { "read" }),
+        };
     /// Whether a prefetch is into the data cache.
     pub CacheKind "true or false" -> bool, |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
-        { parse: |p| parse_flag(p, "data", "instr"), print: |p, attr| p.write(if attr == Attr::TRUE { "data" } else { "instr" }) };
+        {
+            parse: |p| parse_flag(p, "data", "instr"),
+            print: |p, attr| p.write(if attr == Attr::TRUE { "data" } else { "instr" }),
+        };
     /// How long prefetched data should stay cached.
     pub Locality "an i32 from 0 to 3" -> i64,
-        |ctx, attr| Int32::read(ctx, attr).filter(|level| (0..=3).contains(level)), |ctx, level| Int32::write(ctx, level),
+        |ctx, attr| Int32::read(ctx, attr).filter(|level| (0..=3).contains(level)),
+        |ctx, level| Int32::write(ctx, level),
         { parse: Int32::KIND.parse, print: Int32::KIND.print };
     /// A map that is spelled without `affine_map<>`.
     pub BareMap "an affine map" -> &'static purlin_ir::affine::AffineMap,
@@ -42,7 +49,8 @@ property_kinds! {
     pub InitialValue "elements or a unit attribute" -> Attr,
         |ctx, attr| {
             use AttrData::*;
-            matches!(attr.data(ctx), Unit | Dense { .. } | DenseStrings { .. } | DenseResource { .. } | Sparse { .. }).then_some(attr)
+            matches!(attr.data(ctx), Unit | Dense { .. } | DenseStrings { .. } | DenseResource { .. } | Sparse { .. })
+                .then_some(attr)
         },
         |_, attr| attr;
 }

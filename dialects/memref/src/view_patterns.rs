@@ -4,7 +4,7 @@ use purlin_arith::Constant;
 use purlin_interfaces::{Mixed, MixedList, PatternSet, Slice, require};
 use purlin_ir::{Context, Ir, Op, Rewriter, Type, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{conversion_types, fold_dynamic_sizes, folded_slice, static_parts};
+use purlin_shaped::{conversion_types, fold_dynamic_sizes, folded_slice, is_whole, static_parts};
 
 use crate::ops::*;
 use crate::{RESHAPES, types};
@@ -61,11 +61,7 @@ fn subview_of_cast(rw: &mut Rewriter, view: SubView) -> Option<()> {
 
 fn subview_of_everything(rw: &mut Rewriter, view: SubView) -> Option<()> {
     let ((from, to), slice) = (conversion_types(rw, view.0), view.slice(rw));
-    let is_whole = |dim: usize| {
-        let parts = [slice.offsets[dim], slice.sizes[dim], slice.strides[dim]].map(|part| part.constant(rw));
-        parts == [0, from.shape(rw)[dim], 1].map(Some)
-    };
-    require(from.rank(rw) == to.rank(rw) && (0..from.rank(rw)).all(is_whole))?;
+    require(from.rank(rw) == to.rank(rw) && is_whole(rw, &slice, from.shape(rw)))?;
     replace_with_cast(rw, view.0, view.source(rw))
 }
 

@@ -27,12 +27,17 @@ use purlin_ir::number::ApInt;
 use purlin_ir::property::array_of;
 use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type, Value};
 pub use reassociation::Reassociation;
-pub use slice::{SliceLists, build_slice_op, folded_slice, slice_lists, slice_of, static_parts};
+pub use slice::{
+    SliceLists, are_all, build_slice_op, folded_slice, is_leading, is_whole, slice_lists, slice_of, static_parts,
+};
 
 purlin_ir::property_kinds! {
     /// The stored form of a [`Reassociation`].
     pub Groups "an array of arrays of integers" -> Attr,
-        |ctx, attr| array_of(ctx, attr, |group| array_of(ctx, group, |dim| dim.as_int(ctx).is_some()).is_some()).map(|_| attr),
+        |ctx, attr| {
+            let is_group = |group| array_of(ctx, group, |dim| dim.as_int(ctx).is_some()).is_some();
+            array_of(ctx, attr, is_group).map(|_| attr)
+        },
         |_, attr| attr;
 }
 

@@ -1,4 +1,5 @@
-//! Ops that hold a slice. Their last three operand groups and first three properties are its offsets, sizes and strides.
+//! Ops that hold a slice. Their last three operand groups and first three properties are its offsets, sizes and
+//! strides.
 
 use purlin_interfaces::{Mixed, MixedList, Slice};
 use purlin_ir::{Attr, DYNAMIC, Ir, Op, OpDef, OpState, Rewriter, Shape, Type, Value};
@@ -58,4 +59,19 @@ pub fn folded_slice(ir: &Ir, op: Op, shape: &[i64]) -> Option<Slice> {
     let new = Slice { offsets, sizes, strides: fold(&old.strides, |&stride| stride != 0 && stride != DYNAMIC) };
     let [offsets, sizes, strides] = static_parts(&new);
     (new != old && crate::verify::slice_in_bounds(shape, &offsets, &sizes, &strides).is_ok()).then_some(new)
+}
+
+/// Whether every index of a list is this constant.
+pub fn are_all(ir: &Ir, list: &[Mixed], value: i64) -> bool {
+    list.iter().all(|item| item.constant(ir) == Some(value))
+}
+
+/// Whether a slice starts at the origin and skips nothing.
+pub fn is_leading(ir: &Ir, slice: &Slice) -> bool {
+    are_all(ir, &slice.offsets, 0) && are_all(ir, &slice.strides, 1)
+}
+
+/// Whether a slice is visibly all of a value of this shape.
+pub fn is_whole(ir: &Ir, slice: &Slice, shape: &[i64]) -> bool {
+    is_leading(ir, slice) && slice.sizes.iter().map(|size| size.constant(ir)).eq(shape.iter().copied().map(Some))
 }

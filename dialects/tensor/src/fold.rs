@@ -1,9 +1,9 @@
 //! The folds.
 
-use purlin_interfaces::{Fold, Folded, Mixed, Slice, require};
+use purlin_interfaces::{Fold, Folded, Mixed, require};
 use purlin_ir::{Attr, Context, Ir, Op, Shape, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{conversion_types, fold_rank, fold_splat_source, folded_index, queried_dim};
+use purlin_shaped::{conversion_types, fold_rank, fold_splat_source, folded_index, is_whole, queried_dim};
 
 use crate::RESHAPES;
 use crate::ops::*;
@@ -98,12 +98,6 @@ fn reshape(ir: &Ir, op: Op, constants: Constants) -> Option<Folded> {
         let sizes = Reshape(op).shape(ir).defined_by::<FromElements>(ir);
         (shape.len() <= 1 || sizes?.elements(ir).iter().enumerate().all(is_own_size)).then_some(source.into())
     })
-}
-
-/// Whether a slice is visibly all of a tensor of this shape.
-fn is_whole(ir: &Ir, slice: &Slice, shape: &[i64]) -> bool {
-    let parts = |dim: usize| [slice.offsets[dim], slice.sizes[dim], slice.strides[dim]].map(|part| part.constant(ir));
-    shape.iter().enumerate().all(|(dim, &size)| parts(dim) == [0, size, 1].map(Some))
 }
 
 fn extract_slice(ir: &Ir, op: Op, constants: Constants) -> Option<Folded> {

@@ -62,7 +62,8 @@ ops! {
         properties: (static_low: I64Array, static_high: I64Array, nofold: Unit);
         regions: (body: block);
         format: "$source (`nofold` $nofold^)? `low` `` custom<MIXED_LIST>($low, $static_low)
-                 `high` `` custom<MIXED_LIST>($high, $static_high) $body attr-dict `:` type($source) `to` type($result)";
+                 `high` `` custom<MIXED_LIST>($high, $static_high) $body attr-dict
+                 `:` type($source) `to` type($result)";
         verify: verify::pad;
         verify_regions: verify::element_body;
         result_name: "padded";
@@ -165,7 +166,9 @@ ops! {
     }
 
     /// The destination with the slices at the coordinates in `indices` replaced by those of the source.
-    op Scatter "tensor.scatter" (source: RANKED_TENSOR, dest: RANKED_TENSOR, indices: INDICES) -> (result: RANKED_TENSOR) {
+    op Scatter "tensor.scatter"
+        (source: RANKED_TENSOR, dest: RANKED_TENSOR, indices: INDICES) -> (result: RANKED_TENSOR)
+    {
         traits: PURE;
         properties: (scatter_dims: I64Array, unique: Unit);
         format: "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` (`unique` $unique^)?

@@ -32,7 +32,9 @@ fn built_by_operators(raw: &AffineExpr) -> AffineExpr {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+    })]
 
     #[test]
     fn rewrites_keep_values(raw in small_tree(), dims in [-20..20i64, -20..20], symbols in [1..7i64, 1..7]) {
@@ -62,7 +64,8 @@ proptest! {
     fn composing_is_applying_in_turn(outer in small_tree(), inner in [small_tree(), small_tree()], x in -9..9i64) {
         let (outer, inner) = (AffineMap::new(2, 2, [outer]), AffineMap::new(2, 2, inner));
         let middle = inner.evaluate(&[x, 2, 3, 4]).unwrap();
-        prop_assert_eq!(outer.compose(&inner).evaluate(&[x, 2, 1, 5, 3, 4]), outer.evaluate(&[middle[0], middle[1], 1, 5]));
+        let in_turn = outer.evaluate(&[middle[0], middle[1], 1, 5]);
+        prop_assert_eq!(outer.compose(&inner).evaluate(&[x, 2, 1, 5, 3, 4]), in_turn);
     }
 }
 

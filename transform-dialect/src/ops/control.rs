@@ -43,7 +43,10 @@ ops! {
 
     /// Runs a named sequence.
     op Include "transform.include" (arguments: [HANDLE]) -> (results: [HANDLE]) {
-        properties: (target: SymbolRef, failure_propagation_mode: FailureMode, arg_attrs: Dictionaries?, res_attrs: Dictionaries?);
+        properties: (
+            target: SymbolRef, failure_propagation_mode: FailureMode, arg_attrs: Dictionaries?,
+            res_attrs: Dictionaries?
+        );
         format: "$target `failures` `(` $failure_propagation_mode `)` ` ` `(` $arguments `)` attr-dict
                  `:` functional-type(operands, results)";
         verify_symbols: verify::include;
@@ -66,7 +69,8 @@ ops! {
         properties: (with_zip_shortest: Unit);
         regions: (body: block);
         terminator: Yield::DEF;
-        format: "$targets (`with_zip_shortest` $with_zip_shortest^)? `:` type($targets) (`->` type($results)^)? $body attr-dict";
+        format: "$targets (`with_zip_shortest` $with_zip_shortest^)?
+                 `:` type($targets) (`->` type($results)^)? $body attr-dict";
         verify_regions: verify::foreach;
     }
 

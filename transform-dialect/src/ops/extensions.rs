@@ -12,12 +12,20 @@ use crate::verify;
 
 purlin_ir::enum_attr! {
     /// A kind of op that `structured.match` can look for.
-    pub enum MatchInterface: I32 { Structured = 0 "LinalgOp", Tiling = 1 "TilingInterface", LoopLike = 2 "LoopLikeInterface" }
+    pub enum MatchInterface: I32 {
+        Structured = 0 "LinalgOp",
+        Tiling = 1 "TilingInterface",
+        LoopLike = 2 "LoopLikeInterface",
+    }
 }
 
 purlin_ir::enum_attr! {
     /// The layout that buffers get in function signatures.
-    pub enum LayoutChoice: I32 { Infer = 0 "InferLayoutMap", Identity = 1 "IdentityLayoutMap", FullyDynamic = 2 "FullyDynamicLayoutMap" }
+    pub enum LayoutChoice: I32 {
+        Infer = 0 "InferLayoutMap",
+        Identity = 1 "IdentityLayoutMap",
+        FullyDynamic = 2 "FullyDynamicLayoutMap",
+    }
 }
 
 const SCF_FOR: TypeConstraint =
@@ -51,7 +59,8 @@ ops! {
     op Interchange "transform.structured.interchange" (target: OP_HANDLE) -> (transformed: OP_HANDLE) {
         row: &CONSUMES_FIRST;
         properties: (iterator_interchange: I64Array? = &[]);
-        format: "$target (`iterator_interchange` `=` $iterator_interchange^)? attr-dict `:` functional-type(operands, results)";
+        format: "$target (`iterator_interchange` `=` $iterator_interchange^)? attr-dict
+                 `:` functional-type(operands, results)";
         verify: |ir, op| verify::permutation(Interchange(op).iterator_interchange(ir));
     }
 
@@ -93,7 +102,10 @@ ops! {
         -> (transformed: OP_HANDLE, loops: [OP_HANDLE])
     {
         row: &CONSUMES_FIRST;
-        properties: (static_tile_sizes: I64Array? = &[], static_tile_interchange: I64Array? = &[], apply_cleanup: Unit, use_forall: Unit);
+        properties: (
+            static_tile_sizes: I64Array? = &[], static_tile_interchange: I64Array? = &[], apply_cleanup: Unit,
+            use_forall: Unit
+        );
         format: "$target oilist(
                      `tile_sizes` custom<MIXED_LIST>($tile_sizes, $static_tile_sizes)
                    | `interchange` custom<MIXED_LIST>($tile_interchange, $static_tile_interchange))
@@ -103,7 +115,8 @@ ops! {
     }
 
     /// Moves producers into the op that uses them, computing only the slices that it needs.
-    op FuseIntoContainingOp "transform.structured.fuse_into_containing_op" (producer_op: OP_HANDLE, containing_op: OP_HANDLE)
+    op FuseIntoContainingOp "transform.structured.fuse_into_containing_op"
+        (producer_op: OP_HANDLE, containing_op: OP_HANDLE)
         -> (fused_op: OP_HANDLE, new_containing_op: OP_HANDLE)
     {
         row: &CONSUMES_FIRST;
@@ -176,7 +189,8 @@ ops! {
             test_analysis_only: Bool = false, print_conflicts: Bool = false, check_parallel_regions: Bool = true,
             memcpy_op: Str = "memref.copy"
         );
-        format: "(`layout` `{` $function_boundary_type_conversion^ `}`)? $target attr-dict `:` functional-type(operands, results)";
+        format: "(`layout` `{` $function_boundary_type_conversion^ `}`)? $target attr-dict
+                 `:` functional-type(operands, results)";
         verify: verify::one_shot_bufferize;
     }
 }

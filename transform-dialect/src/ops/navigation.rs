@@ -57,7 +57,10 @@ ops! {
     /// For each op, the `nth_parent` enclosing op that has the given name and traits.
     op GetParentOp "transform.get_parent_op" (target: OP_HANDLE) -> (parent: OP_HANDLE) {
         row: &READS.giving(Lineage::Around);
-        properties: (isolated_from_above: Unit, allow_empty_results: Unit, op_name: Str?, deduplicate: Unit, nth_parent: Int64 = 1);
+        properties: (
+            isolated_from_above: Unit, allow_empty_results: Unit, op_name: Str?, deduplicate: Unit,
+            nth_parent: Int64 = 1
+        );
         format: "$target attr-dict `:` functional-type(operands, results)";
         verify: |ir, op| verify::positive("nth_parent", GetParentOp(op).nth_parent(ir));
     }
@@ -77,7 +80,9 @@ ops! {
     }
 
     /// The items of all handles in turn.
-    op MergeHandles "transform.merge_handles" (handles: [HANDLE] = purlin_ir::constraint::same(result)) -> (result: HANDLE) {
+    op MergeHandles "transform.merge_handles"
+        (handles: [HANDLE] = purlin_ir::constraint::same(result)) -> (result: HANDLE)
+    {
         row: &READS_HANDLES.giving(Lineage::Union);
         properties: (deduplicate: Unit);
         format: "(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)";
@@ -86,7 +91,9 @@ ops! {
     /// One handle for each item. `overflow_result` takes the items that are left over.
     op SplitHandle "transform.split_handle" (handle: HANDLE) -> (results: [HANDLE]) {
         row: &READS_HANDLES.giving(Lineage::Part);
-        properties: (pass_through_empty_handle: Bool = true, fail_on_payload_too_small: Bool = true, overflow_result: Int64?);
+        properties: (
+            pass_through_empty_handle: Bool = true, fail_on_payload_too_small: Bool = true, overflow_result: Int64?
+        );
         format: "$handle attr-dict `:` functional-type(operands, results)";
         verify: verify::split_handle;
     }
@@ -127,7 +134,9 @@ ops! {
     }
 
     /// Fails unless each integer compares with the reference at its position.
-    op MatchParamCmpI "transform.match.param.cmpi" (param: PARAM, reference: PARAM = purlin_ir::constraint::same(param)) {
+    op MatchParamCmpI "transform.match.param.cmpi"
+        (param: PARAM, reference: PARAM = purlin_ir::constraint::same(param))
+    {
         row: &READS_HANDLES;
         properties: (predicate: Predicate);
         format: "$predicate $param `,` $reference attr-dict `:` type($param)";

@@ -45,11 +45,13 @@ ops! {
     }
 
     /// Runs a pass or a pipeline on each op. An option's value may be a parameter.
-    op ApplyRegisteredPass "transform.apply_registered_pass" (target: OP_HANDLE, dynamic_options: [PARAM]) -> (result: OP_HANDLE) {
+    op ApplyRegisteredPass "transform.apply_registered_pass"
+        (target: OP_HANDLE, dynamic_options: [PARAM]) -> (result: OP_HANDLE)
+    {
         row: &CONSUMES_FIRST;
         properties: (pass_name: Str, options: Dictionary = Attr::EMPTY_DICTIONARY);
-        format: "$pass_name (`with` `options` `=` custom<PASS_OPTIONS>($options, $dynamic_options)^)? `to` $target attr-dict
-                 `:` functional-type(operands, results)";
+        format: "$pass_name (`with` `options` `=` custom<PASS_OPTIONS>($options, $dynamic_options)^)? `to` $target
+                 attr-dict `:` functional-type(operands, results)";
         verify: verify::pass_options;
     }
 }

@@ -203,7 +203,8 @@ ops! {
         Vecmat "linalg.vecmat" { row: &Fixed("nk: k,kn -> n", MultiplyAdd); }
     }
 
-    /// A convolution or pooling. Its windows move by `strides` and sample every `dilations` elements; both default to 1.
+    /// A convolution or pooling. Its windows move by `strides` and sample every `dilations` elements; both default to
+    /// 1.
     family Windowed (inputs: [ANY], outputs: [SHAPED]) -> (results: [RANKED_TENSOR]) {
         properties: (strides: WindowSteps?, dilations: WindowSteps?);
         traits: RECURSIVE_EFFECTS | RECURSIVELY_SPECULATABLE;

@@ -51,13 +51,7 @@ fn unpack_over_written_dest(rw: &mut Rewriter, unpack: Unpack) -> Option<()> {
 fn slice_of_unpack(rw: &mut Rewriter, unpack: Unpack) -> Option<()> {
     let extract = unpack.result(rw).only_use(rw)?.user(rw).cast::<tensor::ExtractSlice>(rw)?;
     let (slice, ty, packing) = (extract.slice(rw), extract.result(rw).ty(rw), Packing::of(rw, unpack.0));
-    let are_all = |list: &[Mixed], value| list.iter().all(|item| item.constant(rw) == Some(value));
-    require(
-        ty.rank(rw) == slice.sizes.len()
-            && ty.has_static_shape(rw)
-            && are_all(&slice.offsets, 0)
-            && are_all(&slice.strides, 1),
-    )?;
+    require(ty.rank(rw) == slice.sizes.len() && ty.has_static_shape(rw) && purlin_shaped::is_leading(rw, &slice))?;
     require(
         *packing.packed_shape(ty.shape(rw)) == *packing.packed.ty(rw).shape(rw)
             && packing.packed.ty(rw).has_static_shape(rw),

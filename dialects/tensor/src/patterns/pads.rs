@@ -4,6 +4,7 @@ use purlin_affine::apply;
 use purlin_interfaces::{Mixed, MixedList, PatternSet, require};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Rewriter, Type, Value};
+use purlin_shaped::are_all;
 use purlin_shaped::sizes::join;
 
 use crate::ops::*;
@@ -16,10 +17,6 @@ pub fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, pads_of_different_dims);
     set.add(ctx, constant_pad_sizes);
     set.add(ctx, consecutive_pads);
-}
-
-fn are_all(ir: &Ir, list: &[Mixed], value: i64) -> bool {
-    list.iter().all(|item| item.constant(ir) == Some(value))
 }
 
 /// Replaces `old` by a pad with its body and attributes.
