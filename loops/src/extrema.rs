@@ -1,7 +1,7 @@
 //! Decides an `affine.min` or `affine.max` from linear facts about its operands.
 
 use purlin_affine::{AppliedMap, Apply, MapOp, Min, Roles};
-use purlin_interfaces::Mixed;
+use purlin_interfaces::{Mixed, require};
 use purlin_ir::affine::{AffineExpr, BinaryKind};
 use purlin_ir::{Ir, Rewriter, Value};
 use purlin_presburger::{Budget, Linear, System, Var};
@@ -46,13 +46,15 @@ impl Facts {
         })
     }
 
-    /// Replaces a minimum or maximum by the one of its expressions that the facts show to win.
+    /// Replaces a minimum or maximum by the one of its expressions that the facts show to win. Facts that
+    /// contradict each other would show any to, so they decide nothing.
     pub fn decide(mut self, rw: &mut Rewriter, op: MapOp) -> Option<()> {
         let (applied, sign) = (op.applied(rw), if op.0.is::<Min>(rw) { 1 } else { -1 });
         let results = applied.map.results();
         let forms: Vec<Linear> =
             results.iter().map(|result| self.expression(rw, &applied, result)).collect::<Option<_>>()?;
         let mut budget = Budget::default();
+        require(self.system.is_empty(&mut budget) == Ok(false))?;
         let mut wins = |form: &Linear| {
             forms.iter().all(|other| self.system.implies(&((other - form) * sign), &mut budget) == Ok(true))
         };

@@ -107,7 +107,10 @@ fn find_pairs<'a>(
             .all(|other| comparer.are_disjoint(ir, &other.slice, &extraction.slice))
             .then_some((extraction, insertion))
     });
-    pairs.collect()
+    // The loop carries the parts in the order in which either op of each pair is first met.
+    let mut pairs: Vec<_> = pairs.collect();
+    pairs.sort_by_cached_key(|(a, b)| accesses.iter().position(|access| access.op == a.op || access.op == b.op));
+    pairs
 }
 
 fn hoist(rw: &mut Rewriter, looping: Op, position: usize, extraction: &Access, insertion: &Access) -> Option<()> {

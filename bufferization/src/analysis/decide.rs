@@ -110,6 +110,8 @@ impl Decider<'_> {
                 Some(conflict) if copies_all_writes && !graph.operands[id].aliases.is_empty() => {
                     self.conflicts[id] = Some(conflict)
                 }
+                // The op fills an argument of a region that stays on tensors, and has no other buffer to write to.
+                Some(Conflict::ReadOnly { .. }) if copies_all_writes => self.merge(id),
                 Some(conflict) => return Err(self.unavoidable(id, conflict)),
                 None => {}
             }
