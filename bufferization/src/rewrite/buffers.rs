@@ -20,8 +20,8 @@ pub struct Buffers<'a> {
     moved: Moved,
     /// Worked out while the values that they speak of still exist.
     reasons: FxHashMap<Use, Location>,
-    /// The view that the current op makes, if that is to be copied.
-    moved_view: Option<OutOfPlace>,
+    /// The views that the current op makes and that are to be copied.
+    moved_views: FxHashMap<Value, OutOfPlace>,
     allocations: Vec<Value>,
     symbols: SymbolTables,
     globals: FxHashMap<Op, FxHashMap<(Attr, Type), Name>>,
@@ -58,25 +58,33 @@ impl Buffers<'_> {
 
     /// The buffer under another type of its shape: cast if it is known to fit, and otherwise copied.
     pub fn convert(&mut self, rw: &mut Rewriter, buffer: Value, ty: Type) -> Value {
+        self.convert_keeping(rw, buffer, ty, true)
+    }
+
+    fn convert_keeping(&mut self, rw: &mut Rewriter, buffer: Value, ty: Type, keeps_contents: bool) -> Value {
         if emit::always_fits(rw, buffer.ty(rw), ty) {
             return purlin_memref::Cast::to(rw, ty, buffer);
         }
         let (converted, copy) = emit::duplicate(rw, buffer, ty, self.options.alignment);
-        give_reason(rw, copy, "it is needed in another layout or memory space");
+        if keeps_contents || !copy.results(rw).is_empty() {
+            give_reason(rw, copy, "it is needed in another layout or memory space");
+        } else {
+            rw.erase_op(copy);
+        }
         converted
     }
 
     /// Converts each operand that is passed on to the type of the value that receives it.
     pub fn convert_operands(&mut self, rw: &mut Rewriter, flows: impl IntoIterator<Item = (Use, Type)>) {
         for (operand, ty) in flows {
-            let converted = self.convert(rw, operand.value(rw), ty);
+            let converted = self.convert_keeping(rw, operand.value(rw), ty, !self.plan.unread.contains(&operand));
             rw.set_use(operand, converted);
         }
     }
 
     /// Makes every use of a tensor use a buffer, which is ready at the insertion point.
     pub fn replace_value(&mut self, rw: &mut Rewriter, tensor: Value, mut buffer: Value) -> Result {
-        if let Some(moved) = self.moved_view.take_if(|moved| moved.view == Some(tensor)) {
+        if let Some(moved) = self.moved_views.remove(&tensor) {
             buffer = self.move_out(rw, buffer, moved)?;
         }
         if tensor.ty(rw).is_tensor(rw) {
@@ -115,7 +123,7 @@ impl Buffers<'_> {
             rw.set_type(value, self.ty(rw, value));
             rw.point = Point::after_definition(rw, value);
             let mut buffer = value;
-            if let Some(moved) = self.moved_view.take_if(|moved| moved.view == Some(value)) {
+            if let Some(moved) = self.moved_views.remove(&value) {
                 let users: Vec<Use> = value.uses(rw).collect();
                 buffer = self.move_out(rw, value, moved)?;
                 users.into_iter().for_each(|operand| rw.set_use(operand, buffer));
@@ -162,8 +170,8 @@ impl<'a> Buffers<'a> {
         let reasons = copied
             .map(|moved| (moved.operand, conflict_location(ir, moved.operand.user(ir), moved.conflict)))
             .collect();
-        let (allocations, symbols, globals) = Default::default();
-        Self { options, plan, moved, reasons, moved_view: None, allocations, symbols, globals }
+        let (moved_views, allocations, symbols, globals) = Default::default();
+        Self { options, plan, moved, reasons, moved_views, allocations, symbols, globals }
     }
 
     pub(super) fn rewrite_all(mut self, rw: &mut Rewriter) -> Result {
@@ -189,7 +197,7 @@ impl<'a> Buffers<'a> {
                 buffer = rw.at(Point::after_definition(rw, buffer), |rw| ToBuffer::build(rw, ty, buffer).buffer(rw));
             }
             match self.moved.remove(&operand) {
-                Some(moved) if moved.view.is_some() => self.moved_view = Some(moved),
+                Some(moved @ OutOfPlace { view: Some(view), .. }) => drop(self.moved_views.insert(view, moved)),
                 Some(moved) => buffer = self.move_out(rw, buffer, moved)?,
                 None => {}
             }

@@ -19,6 +19,8 @@ pub(super) struct Plan {
     /// The argument and result types of each function.
     pub signatures: FxHashMap<Function, [Types; 2]>,
     pub callees: FxHashMap<Op, Function>,
+    /// Arguments of calls whose contents the callee does not need. Other writes may be under way in them.
+    pub unread: FxHashSet<Use>,
     /// The ops to rewrite, each after those that define its operands.
     pub ops: Vec<Op>,
     /// Operands of ops that stay on tensors.
@@ -204,6 +206,9 @@ impl<'a> BufferTypes<'a> {
             self.plan.callees.extend(self.summaries.callee(op).map(|callee| (op, callee)));
             for operand in tensor_operands() {
                 let role = model.operand_role(ir, self.summaries, operand);
+                if !role.reads && self.plan.callees.contains_key(&op) {
+                    self.plan.unread.insert(operand);
+                }
                 let same_shape = role
                     .aliases
                     .iter()
