@@ -254,13 +254,14 @@ impl<'a> BufferTypes<'a> {
     fn define(&mut self, op: Op, values: &[Value]) -> Result {
         let ir = self.ir;
         let model = op.require::<dyn crate::Bufferizable>(ir)?;
-        let moved_view = op.operand_uses(ir).find_map(|operand| self.moved.get(&operand)?.view);
+        let moved_views: FxHashSet<Value> =
+            op.operand_uses(ir).filter_map(|operand| self.moved.get(&operand)?.view).collect();
         for &value in values.iter().filter(|value| value.ty(ir).is_tensor(ir)) {
             let known = model.buffer_type(self, value).map(|own| own.or(self.passed.get(&value).copied()));
             let ty = known
                 .and_then(|ty| ty.map_or_else(|| self.of_allocation(value.ty(ir)), Ok))
                 .map_err(|error| op.blame(ir, error))?;
-            if moved_view == Some(value) {
+            if moved_views.contains(&value) {
                 self.plan.view_types.insert(value, ty);
                 self.plan.types.insert(value, contiguous_type(ir, ty, ty.memory_space(ir)));
             } else {
