@@ -35,11 +35,13 @@ struct Access {
 pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let Some(model) = looping.model::<dyn LoopLike>(rw) else { return };
     let (mut comparer, mut position) = (slice_comparer(rw), 0);
-    while let Some(&carried) = model.carried(rw, looping).get(position) {
+    let mut all_carried = model.carried(rw, looping);
+    while let Some(&carried) = all_carried.get(position) {
         let mut accesses = Vec::new();
         if collect_accesses(rw, carried, true, &mut accesses).is_some() {
             for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut *comparer) {
                 hoist(rw, looping, position, extraction, insertion);
+                all_carried = model.carried(rw, looping);
             }
         }
         position += 1;

@@ -108,6 +108,28 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
         .fails_with("nests more than 1024 levels");
 }
 
+/// Large callees wait for their caller to be inlined first, so this also covers a caller that never is.
+#[test]
+fn a_long_chain_of_calls_is_inlined_on_both_sides_of_a_function_that_forbids_it() {
+    let link = |i: usize| {
+        format!(
+            "func.func private @f{}(%x: i32) -> i32 attributes {{{}}} {{
+               %y = arith.muli %x, %x : i32\n%z = call @f{i}(%y) : (i32) -> i32
+               %r = arith.subi %z, %x : i32\nreturn %r : i32\n}}",
+            i + 1,
+            if i == 100 { "no_inline" } else { "" }
+        )
+    };
+    let program = format!(
+        "func.func private @f0(%x: i32) -> i32 {{ return %x : i32 }}\n{}
+         func.func @main(%x: i32) -> i32 {{\n%r = call @f200(%x) : (i32) -> i32\nreturn %r : i32\n}}",
+        (0..200).map(link).collect::<String>()
+    );
+    let output = opt(&["--inline", "--check-by-running"], program).succeeds();
+    let counts = ["func.func", "call @", "call @f101", "arith.muli"].map(|text| output.matches(text).count());
+    assert_eq!(counts, [2, 1, 1, 200]);
+}
+
 #[test]
 fn a_failed_run_leaves_the_output_file_alone_and_a_good_one_may_replace_the_input() {
     let folder = tempfile::tempdir().unwrap();

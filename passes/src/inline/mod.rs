@@ -1,12 +1,16 @@
 //! `--inline`: works up the call graph, so that each function is simplified before it is copied.
 
 mod call;
+mod references;
+
+use std::collections::VecDeque;
 
 pub use call::{can_inline, inline_call};
-use purlin_interfaces::{CallGraph, Function, called_function, has_only_visible_uses};
+use purlin_interfaces::{CallGraph, Function, called_function};
 use purlin_ir::pass::{Pass, PassDef, PassOption, Pipeline};
-use purlin_ir::{Context, Ir, Op, Result, Rewriter, SymbolTables, Traits, ensure};
-use rustc_hash::{FxHashMap, FxHashSet};
+use purlin_ir::{Context, Ir, Op, Result, Rewriter, Traits, ensure};
+use references::References;
+use rustc_hash::FxHashSet;
 
 /// `--inline`.
 pub static INLINE: PassDef = PassDef {
@@ -45,31 +49,18 @@ struct Inliner {
     threshold: Option<usize>,
 }
 
-/// How often each symbol is referred to, kept up to date as code is simplified, copied and erased.
-struct References {
-    root: Op,
-    symbols: SymbolTables,
-    counts: FxHashMap<Op, isize>,
+/// A function with more ops than this is moved up a chain of sole callers in one step, not once per link.
+const FEW_OPS: usize = 64;
+
+/// One run of the pass.
+struct Run<'a> {
+    inliner: &'a Inliner,
+    references: References,
     /// Which function called which when the pass began.
     calls: FxHashSet<(Op, Op)>,
-}
-
-impl References {
-    fn count(&mut self, ir: &Ir, ops: impl IntoIterator<Item = Op>, change: isize) {
-        for op in ops {
-            op.for_each_symbol_ref(ir, |reference| {
-                if let Some(symbol) = self.symbols.resolve(ir, op, reference) {
-                    *self.counts.entry(symbol).or_default() += change;
-                }
-            });
-        }
-    }
-
-    /// Whether exactly this many references exist, in the IR and outside it.
-    fn are(&self, ir: &Ir, function: Function, count: isize) -> bool {
-        self.counts.get(&function.op()).copied().unwrap_or(0) == count
-            && has_only_visible_uses(ir, function.op(), self.root)
-    }
+    /// Functions with a call that waits until they have been inlined themselves, callees first.
+    waiting: Vec<Function>,
+    dead: FxHashSet<Function>,
 }
 
 impl Pass for Inliner {
@@ -78,26 +69,17 @@ impl Pass for Inliner {
         let graph = CallGraph::new(rw, root);
         let edges = graph.nodes().flat_map(|node| node.calls.iter().map(|&call| (call, node.function.op())));
         let calls = edges.filter_map(|(call, callee)| Some((Function::around(rw, call)?.op(), callee))).collect();
-        let mut references = References { root, symbols: SymbolTables::default(), counts: FxHashMap::default(), calls };
-        references.count(rw, root.walk(rw), 1);
-        let mut dead = Vec::new();
-        for mut group in graph.bottom_up() {
-            for _ in 0..self.max_iterations.max(1) {
-                group.retain(|function| function.body(rw).is_some());
-                group.iter().try_for_each(|&function| self.simplify(rw, function, &mut references))?;
-                for unused in group.extract_if(.., |function| references.are(rw, *function, 0)).collect::<Vec<_>>() {
-                    references.count(rw, unused.op().walk(rw), -1);
-                    dead.push(unused);
-                }
-                if !group
-                    .iter()
-                    .fold(false, |changed, &caller| self.inline_into(rw, caller, &mut references, &mut dead) | changed)
-                {
-                    break;
-                }
+        let references = References::new(rw, root);
+        let mut run = Run { inliner: self, references, calls, waiting: Vec::new(), dead: FxHashSet::default() };
+        // A threshold compares the sizes that the functions have when all below them is inlined.
+        let may_wait = self.threshold.is_none();
+        graph.bottom_up().into_iter().try_for_each(|group| run.group(rw, group, may_wait))?;
+        while let Some(function) = run.waiting.pop() {
+            if !run.dead.contains(&function) {
+                run.group(rw, vec![function], false)?;
             }
         }
-        for function in dead {
+        for function in graph.nodes().map(|node| node.function).filter(|function| run.dead.contains(function)) {
             if !function.op().is_erased(rw) {
                 rw.erase_op(function.op());
             }
@@ -106,54 +88,73 @@ impl Pass for Inliner {
     }
 }
 
-impl Inliner {
-    fn simplify(&self, rw: &mut Rewriter, function: Function, references: &mut References) -> Result {
+impl Run<'_> {
+    /// Simplifies and inlines in turns, in functions that call each other.
+    fn group(&mut self, rw: &mut Rewriter, mut group: Vec<Function>, may_wait: bool) -> Result {
+        for _ in 0..self.inliner.max_iterations.max(1) {
+            group.retain(|function| function.body(rw).is_some());
+            group.iter().try_for_each(|&function| self.simplify(rw, function))?;
+            for unused in group.extract_if(.., |function| self.references.are(rw, *function, 0)).collect::<Vec<_>>() {
+                self.references.count(rw, unused.op().walk(rw), -1);
+                self.dead.insert(unused);
+            }
+            if !group.iter().fold(false, |changed, &caller| self.inline_into(rw, caller, may_wait) | changed) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn simplify(&mut self, rw: &mut Rewriter, function: Function) -> Result {
         let op = function.op();
-        let fitting = self.pipelines.iter().find(|(name, _)| name.as_ref().is_none_or(|name| name == op.name(rw)));
+        let mut pipelines = self.inliner.pipelines.iter();
+        let fitting = pipelines.find(|(name, _)| name.as_ref().is_none_or(|name| name == op.name(rw)));
         let Some((_, pipeline)) = fitting.filter(|_| op.has(rw, Traits::ISOLATED)) else { return Ok(()) };
-        references.count(rw, op.walk(rw), -1);
+        self.references.count(rw, op.walk(rw), -1);
         Pass::run(pipeline, rw, op)?;
-        references.count(rw, op.walk(rw), 1);
+        self.references.count(rw, op.walk(rw), 1);
         Ok(())
     }
 
     /// Inlines the calls in a function, and those that this brings in. Returns whether there were any.
-    fn inline_into(
-        &self,
-        rw: &mut Rewriter,
-        caller: Function,
-        references: &mut References,
-        dead: &mut Vec<Function>,
-    ) -> bool {
+    fn inline_into(&mut self, rw: &mut Rewriter, caller: Function, may_wait: bool) -> bool {
+        let may_wait = may_wait && self.references.are(rw, caller, 1);
         // Each pending op has the last link of the chain of callees that brought it in, which it may not call again.
-        let mut chains: Vec<(Function, Option<usize>)> = Vec::new();
-        let mut pending: std::collections::VecDeque<(Op, Option<usize>)> =
-            caller.op().walk(rw).map(|op| (op, None)).collect();
+        let (mut chains, mut inlined_before) = (Vec::<(Function, Option<usize>)>::new(), FxHashSet::default());
+        let mut pending: VecDeque<(Op, Option<usize>)> = caller.op().walk(rw).map(|op| (op, None)).collect();
+        let mut caller_size = pending.len() - 1;
         while let Some((call, chain)) = pending.pop_front() {
-            let Some(callee) = called_function(rw, call, &mut references.symbols) else { continue };
-            let is_repeat = std::iter::successors(chain, |&link| chains[link].1).any(|link| chains[link].0 == callee);
-            let calls_back =
-                [callee, caller].iter().any(|target| references.calls.contains(&(callee.op(), target.op())));
-            if is_repeat || calls_back || !self.is_worthwhile(rw, caller, callee) || !can_inline(rw, call, callee) {
+            let Some(callee) = called_function(rw, call, &mut self.references.symbols) else { continue };
+            let is_last_use = self.references.are(rw, callee, 1);
+            if may_wait && is_last_use && callee.op().walk(rw).nth(FEW_OPS).is_some() {
+                self.waiting.extend((self.waiting.last() != Some(&caller)).then_some(caller));
                 continue;
             }
-            let is_last_use = references.are(rw, callee, 1);
-            references.count(rw, [call], -1);
+            let mut links = std::iter::successors(chain, |&link| chains[link].1);
+            let is_repeat = inlined_before.contains(&callee) && links.any(|link| chains[link].0 == callee);
+            let calls_back = [callee, caller].iter().any(|target| self.calls.contains(&(callee.op(), target.op())));
+            if is_repeat || calls_back || !self.is_worthwhile(rw, caller_size, callee) || !can_inline(rw, call, callee)
+            {
+                continue;
+            }
+            self.references.count(rw, [call], -1);
             let inlined = inline_call(rw, call, callee, is_last_use);
             if is_last_use {
-                dead.push(callee);
+                self.dead.insert(callee);
             } else {
-                references.count(rw, inlined.iter().copied(), 1);
+                self.references.count(rw, inlined.iter().copied(), 1);
             }
+            caller_size = caller_size + inlined.len() - 1;
             pending.extend(inlined.into_iter().map(|op| (op, Some(chains.len()))));
             chains.push((callee, chain));
+            inlined_before.insert(callee);
             rw.count("calls inlined", 1);
         }
         !chains.is_empty()
     }
 
-    fn is_worthwhile(&self, ir: &Ir, caller: Function, callee: Function) -> bool {
-        let size = |function: Function| function.op().walk(ir).count() - 1;
-        self.threshold.is_none_or(|percent| percent > 0 && size(callee) * 100 / size(caller).max(1) <= percent)
+    fn is_worthwhile(&self, ir: &Ir, caller_size: usize, callee: Function) -> bool {
+        let size = || callee.op().walk(ir).count() - 1;
+        self.inliner.threshold.is_none_or(|percent| percent > 0 && size() * 100 / caller_size.max(1) <= percent)
     }
 }
