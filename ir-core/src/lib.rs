@@ -93,7 +93,7 @@ pub use builtin::types::*;
 pub use context::{Context, Name};
 pub use diagnostic::{Diagnostic, DiagnosticData, Result, Severity, did_you_mean};
 pub use dominance::{Dominance, DominatorTree};
-pub use entity::{Entity, SideTable};
+pub use entity::{Entity, EntitySet, SideTable};
 pub use op::*;
 pub use purlin_macros::ops;
 pub use registry::{AttrCheck, AttrHost, Interface, OpKind};

@@ -2,8 +2,9 @@
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::pass::PassDef;
 use crate::{
@@ -39,6 +40,14 @@ pub(crate) struct KindInfo {
     pub property_names: Vec<Name>,
     pub defaults: Vec<Option<Attr>>,
     pub interface_verifiers: Vec<Verifier>,
+    /// The [`interface_bit`] of each model. Most questions are to ops that have no model, and end here.
+    interface_bits: u64,
+}
+
+/// One of 64 bits, which the compiler works out. Several interfaces may share it.
+#[inline(always)]
+fn interface_bit<I: Interface + ?Sized>() -> u64 {
+    1 << (FxBuildHasher.hash_one(TypeId::of::<I>()) % 64)
 }
 
 #[derive(Default)]
@@ -96,6 +105,7 @@ impl Context {
                 property_names: properties.clone().map(|property| self.name(property.name)).collect(),
                 defaults: properties.map(|property| property.default.map(|default| default(self))).collect(),
                 interface_verifiers: Vec::new(),
+                interface_bits: 0,
             };
             let registry = &mut self.registry;
             registry.kinds_by_def.insert(def, OpKind(registry.kinds.len().try_into().expect("too many kinds of op")));
@@ -147,6 +157,7 @@ impl Context {
             models.resize(models.len().max(kind + 1), None);
             if models[kind].replace(model).is_none() {
                 self.registry.kinds[kind].interface_verifiers.extend(I::VERIFY);
+                self.registry.kinds[kind].interface_bits |= interface_bit::<I>();
             }
         }
     }
@@ -169,6 +180,10 @@ impl Context {
     /// The model of an interface for a kind of op.
     #[inline]
     pub fn model_of<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
+        if self.kind_info(kind).interface_bits & interface_bit::<I>() == 0 { None } else { self.attached_model(kind) }
+    }
+
+    fn attached_model<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
         *self.extension::<Models<I>>()?.get(kind.index())?
     }
 

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use corosensei::stack::DefaultStack;
+
 /// The deepest nesting of regions, types, attributes and expressions, counted together, that the parser accepts.
 pub const MAX_NESTING: usize = 1024;
 
@@ -11,40 +13,49 @@ const SHALLOW: usize = 24;
 const LARGE_STACK_BYTES: usize = 256 << 20;
 
 thread_local! {
-    /// Levels of [`with_stack`] on this thread; `None` on a large stack.
+    /// Levels of [`with_stack`] on this thread; `None` on its large stack.
     static DEPTH: Cell<Option<usize>> = const { Cell::new(Some(0)) };
+    /// The thread's large stack, between uses.
+    static LARGE_STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+}
+
+/// Puts the depth back, also when a panic unwinds.
+struct RestoreDepth(Option<usize>);
+
+impl Drop for RestoreDepth {
+    #[inline]
+    fn drop(&mut self) {
+        DEPTH.set(self.0);
+    }
 }
 
 /// Runs one level of a recursion on nesting. A deep recursion moves to a large stack; a shallow one pays nothing.
 #[inline]
-pub fn with_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
+pub fn with_stack<T>(run: impl FnOnce() -> T) -> T {
     let depth = DEPTH.get();
     if depth == Some(SHALLOW) {
         return on_large_stack(run);
     }
-    DEPTH.set(depth.map(|depth| depth + 1));
-    let result = run();
-    DEPTH.set(depth);
-    result
+    let _restore = RestoreDepth(DEPTH.replace(depth.map(|depth| depth + 1)));
+    run()
 }
 
-/// Runs code that may recurse freely up to [`MAX_NESTING`]. Unless the caller is on a large stack, this starts a thread.
-pub fn on_large_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
+/// Runs code that may recurse freely up to [`MAX_NESTING`], on the calling thread.
+///
+/// Passes run on this stack. Code that measures the thread's own stack, as the `stacker` crate does, may find it full.
+pub fn on_large_stack<T>(run: impl FnOnce() -> T) -> T {
     let (mut run, mut result) = (Some(run), None);
     switch_stack(&mut || result = run.take().map(|run| run()));
     result.expect("the closure ran")
 }
 
-fn switch_stack(run: &mut (dyn FnMut() + Send)) {
-    if DEPTH.get().is_none() {
+fn switch_stack(run: &mut dyn FnMut()) {
+    let outer = RestoreDepth(DEPTH.take());
+    if outer.0.is_none() {
         return run();
     }
-    let tracer = tracing::dispatcher::get_default(Clone::clone);
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(LARGE_STACK_BYTES).spawn_scoped(scope, || {
-            DEPTH.set(None);
-            tracing::dispatcher::with_default(&tracer, run);
-        });
-        thread.expect("cannot start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-    });
+    let new = || DefaultStack::new(LARGE_STACK_BYTES).expect("cannot reserve a stack");
+    let mut stack = LARGE_STACK.take().unwrap_or_else(new);
+    corosensei::on_stack(&mut stack, run);
+    LARGE_STACK.set(Some(stack));
 }

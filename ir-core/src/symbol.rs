@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, AttrData, Context, Diagnostic, Ir, Name, Op, Result, Rewriter, Traits};
+use crate::{Attr, AttrData, Context, Diagnostic, Ir, Name, Op, Result, Rewriter, Traits, with_stack};
 
 /// Who may refer to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,21 +47,22 @@ impl Op {
 }
 
 impl Attr {
+    #[inline]
     fn for_each_symbol_ref(self, ctx: &Context, visit: &mut dyn FnMut(Attr)) {
-        let (mut next, mut pending) = (Some(self), smallvec::SmallVec::<[Attr; 8]>::new());
-        while let Some(attr) = next {
-            match attr.data(ctx) {
-                AttrData::SymbolRef(_) => visit(attr),
-                AttrData::Array(items) | AttrData::Dialect { params: items, .. } => {
-                    pending.extend(items.iter().rev().copied())
-                }
-                AttrData::Dictionary(entries) => pending.extend(entries.iter().rev().map(|(_, value)| *value)),
-                AttrData::Distinct { value, .. } => pending.push(*value),
-                _ => {}
+        match self.data(ctx) {
+            AttrData::SymbolRef(_) => visit(self),
+            AttrData::Array(items) | AttrData::Dialect { params: items, .. } => {
+                refs_in(ctx, items.iter().copied(), visit)
             }
-            next = pending.pop();
+            AttrData::Dictionary(entries) => refs_in(ctx, entries.iter().map(|(_, value)| *value), visit),
+            AttrData::Distinct { value, .. } => refs_in(ctx, [*value], visit),
+            _ => {}
         }
     }
+}
+
+fn refs_in(ctx: &Context, parts: impl IntoIterator<Item = Attr>, visit: &mut dyn FnMut(Attr)) {
+    with_stack(|| parts.into_iter().for_each(|part| part.for_each_symbol_ref(ctx, visit)));
 }
 
 /// Finds symbols by name. Each table is indexed on first use, and sees later changes only through this object.

@@ -70,7 +70,6 @@ pub enum Arity {
 }
 
 /// The positions of the `group`th name's items, when all names that are not [`Arity::One`] share the rest equally.
-#[inline]
 pub fn group_range(arities: impl Iterator<Item = Arity>, total: usize, group: usize) -> Range<usize> {
     let (mut fixed, mut open, mut open_before, mut is_open) = (0, 0, 0, false);
     for (position, arity) in arities.enumerate() {
@@ -170,6 +169,15 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// The positions of the `group`th operand's values, if at most one operand is not [`Arity::One`].
+    #[inline]
+    pub(crate) fn operand_range(&self, total: usize, group: usize) -> Range<usize> {
+        if total == self.operands.len() {
+            return group..group + 1;
+        }
+        group_range(self.operands.iter().map(|def| def.arity), total, group)
+    }
+
     /// The slot of the property of this name.
     #[inline]
     pub fn property_slot(&self, name: &str) -> Option<usize> {

@@ -4,7 +4,7 @@ use super::{Options, Pass, PassDef};
 use crate::{Context, Ir, Op, Result, Rewriter, Traits, bail, did_you_mean, on_large_stack};
 
 /// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
-pub trait Observer: Send {
+pub trait Observer {
     /// Whether it must hear of every run of a nested pass. If not, those may run on several threads, unheard of.
     fn needs_every_run(&self) -> bool {
         true

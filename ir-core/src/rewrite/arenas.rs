@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::storage::{BlockData, Link, OpData, RegionData, Span, ValueData};
-use crate::{Block, Entity, Ir, Op, OpState, Owner, Point, Region, Rewriter, Use, Value, with_stack};
+use crate::{Block, Ir, Op, OpState, Owner, Point, Region, Rewriter, Use, Value, with_stack};
 
 #[derive(Default)]
 struct Copies {
@@ -23,9 +23,8 @@ impl Rewriter<'_> {
             for operand in old.uses(from) {
                 let at = copies.ops[&operand.user(from)].operand_use(self, operand.position(from));
                 let ir = &mut *self.ir;
-                (ir.operand_pool[at.index()], ir.links[at.index()].prev) = (new, prev);
-                *prev.map_or(&mut ir.values[new.index()].first_use, |prev: Use| &mut ir.links[prev.index()].next) =
-                    Some(at);
+                (ir.operand_pool[at], ir.links[at].prev) = (new, prev);
+                *prev.map_or(&mut ir.values[new].first_use, |prev: Use| &mut ir.links[prev].next) = Some(at);
                 prev = Some(at);
             }
         }
@@ -41,8 +40,8 @@ impl Rewriter<'_> {
             op.regions(from).iter().map(|region| with_stack(|| self.import_region(from, *region, copies))).collect();
         let copy = self.create_as_given(state, point);
         let ir = &mut *self.ir;
-        ir.ops[copy.index()].operands = Span::push(&mut ir.operand_pool, op.operands(from).iter().copied());
-        ir.links.resize(ir.operand_pool.len(), Link { user: copy, prev: None, next: None });
+        ir.ops[copy].operands = Span::push(&mut ir.operand_pool.entries, op.operands(from).iter().copied());
+        ir.links.entries.resize(ir.operand_pool.len(), Link { user: copy, prev: None, next: None });
         copies.ops.insert(op, copy);
         copies.values.extend(op.results(from).iter().copied().zip(copy.results(self).iter().copied()));
         copy
@@ -63,7 +62,7 @@ impl Rewriter<'_> {
         }
         // The order of a block's incoming branches is that of their creation, which here is not the original's.
         for block in region.blocks(from) {
-            self.ir.blocks[copies.blocks[&block].index()].branches =
+            self.ir.blocks[copies.blocks[&block]].branches =
                 block.incoming_branches(from).iter().map(|op| copies.ops[op]).collect();
         }
         copy
@@ -72,15 +71,10 @@ impl Rewriter<'_> {
     /// Takes over everything in another arena of the same context. Returns what each of its ops is called here.
     pub(crate) fn absorb(&mut self, mut other: Ir) -> impl Fn(Op) -> Op + use<> {
         let ir = &mut *self.ir;
-        let [ops, values, blocks, regions, uses] =
-            [ir.ops.len(), ir.values.len(), ir.blocks.len(), ir.regions.len(), ir.links.len()];
-        let op = move |old: Op| Op::at(old.index() + ops);
-        let value = |old: Value| Value::at(old.index() + values);
-        let block = |old: Block| Block::at(old.index() + blocks);
-        let region = |old: Region| Region::at(old.index() + regions);
-        let operand = |old: Use| Use::at(old.index() + uses);
+        let (op, value, block) = (ir.ops.appended(), ir.values.appended(), ir.blocks.appended());
+        let (region, operand, uses) = (ir.regions.appended(), ir.links.appended(), ir.links.len());
         let span = |old: Span, start: usize| Span { start: old.start + start as u32, ..old };
-        ir.ops.extend(other.ops.into_iter().map(|old| OpData {
+        ir.ops.entries.extend(other.ops.entries.into_iter().map(|old| OpData {
             parent: old.parent.map(block),
             prev: old.prev.map(op),
             next: old.next.map(op),
@@ -95,12 +89,12 @@ impl Rewriter<'_> {
             Owner::Op(old) => Owner::Op(op(old)),
             Owner::Block(old) => Owner::Block(block(old)),
         };
-        ir.values.extend(other.values.into_iter().map(|old| ValueData {
+        ir.values.entries.extend(other.values.entries.into_iter().map(|old| ValueData {
             first_use: old.first_use.map(operand),
             owner: old.owner.map(owner),
             ..old
         }));
-        ir.blocks.extend(other.blocks.into_iter().map(|old| BlockData {
+        ir.blocks.entries.extend(other.blocks.entries.into_iter().map(|old| BlockData {
             parent: old.parent.map(region),
             prev: old.prev.map(block),
             next: old.next.map(block),
@@ -116,13 +110,13 @@ impl Rewriter<'_> {
             last: old.last.map(block),
             ..old
         };
-        ir.regions.extend(other.regions.into_iter().map(moved_region));
-        ir.links.extend(other.links.into_iter().map(|old| Link {
+        ir.regions.entries.extend(other.regions.entries.into_iter().map(moved_region));
+        ir.links.entries.extend(other.links.entries.into_iter().map(|old| Link {
             user: op(old.user),
             prev: old.prev.map(operand),
             next: old.next.map(operand),
         }));
-        ir.operand_pool.extend(other.operand_pool.into_iter().map(value));
+        ir.operand_pool.entries.extend(other.operand_pool.entries.into_iter().map(value));
         ir.result_pool.extend(other.result_pool.into_iter().map(value));
         ir.region_pool.extend(other.region_pool.into_iter().map(region));
         ir.successor_pool.extend(other.successor_pool.into_iter().map(block));

@@ -1,19 +1,17 @@
 //! Creating, moving and erasing blocks and regions.
 
 use crate::storage::{BlockData, RegionData, ValueData};
-use crate::{Block, Entity, Location, Op, OpDef, OpState, Owner, Point, Region, Rewriter, Traits, Type, Value};
+use crate::{Block, Location, Op, OpDef, OpState, Owner, Point, Region, Rewriter, Traits, Type, Value};
 
 impl Rewriter<'_> {
     /// An empty region that belongs to no op yet; see [`OpState::regions`].
     pub fn new_region(&mut self) -> Region {
-        self.ir.regions.push(RegionData::default());
-        Region::at(self.regions.len() - 1)
+        self.ir.regions.push(RegionData::default())
     }
 
     /// An empty block that is in no region yet.
     pub fn new_detached_block(&mut self, argument_types: &[Type]) -> Block {
-        self.ir.blocks.push(BlockData::default());
-        let block = Block::at(self.blocks.len() - 1);
+        let block = self.ir.blocks.push(BlockData::default());
         for &ty in argument_types {
             self.add_argument(block, ty);
         }
@@ -48,10 +46,10 @@ impl Rewriter<'_> {
     /// Adds an argument at a position.
     pub fn insert_argument(&mut self, block: Block, position: usize, ty: Type) -> Value {
         let ir = &mut *self.ir;
-        let value = Value::at(ir.values.len());
-        ir.values.push(ValueData { ty, first_use: None, owner: Some(Owner::Block(block)), position: position as u32 });
-        let data = &mut ir.blocks[block.index()];
-        data.arguments[position..].iter().for_each(|later| ir.values[later.index()].position += 1);
+        let owner = Some(Owner::Block(block));
+        let value = ir.values.push(ValueData { ty, first_use: None, owner, position: position as u32 });
+        let data = &mut ir.blocks[block];
+        data.arguments[position..].iter().for_each(|later| ir.values[*later].position += 1);
         data.arguments.insert(position, value);
         data.argument_locations.insert(position, self.location);
         ir.journal.touch();
@@ -60,19 +58,19 @@ impl Rewriter<'_> {
 
     /// Sets the location of a block's argument.
     pub fn set_argument_location(&mut self, block: Block, position: usize, location: Location) {
-        self.ir.blocks[block.index()].argument_locations[position] = location;
+        self.ir.blocks[block].argument_locations[position] = location;
     }
 
     /// Removes the arguments at the positions that `erase` picks, which must be unused.
     pub fn erase_arguments(&mut self, block: Block, mut erase: impl FnMut(usize) -> bool) {
-        let locations = std::mem::take(&mut self.ir.blocks[block.index()].argument_locations);
+        let locations = std::mem::take(&mut self.ir.blocks[block].argument_locations);
         let mut kept_locations = smallvec::SmallVec::new();
         let kept = self.erase_values(block.arguments(self).into(), |position| {
             let erased = erase(position);
             kept_locations.extend((!erased).then_some(locations[position]));
             erased
         });
-        let data = &mut self.ir.blocks[block.index()];
+        let data = &mut self.ir.blocks[block];
         (data.arguments, data.argument_locations) = (kept, kept_locations);
         self.note_owner_changed(Owner::Block(block));
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::storage::{OpData, Span, ValueData};
-use crate::{Arity, Attr, Block, Context, Entity, Ir, Location, Name, NamedAttr, Op, OpDef, Owner, Point, Region};
+use crate::{Arity, Attr, Block, Context, Ir, Location, Name, NamedAttr, Op, OpDef, Owner, Point, Region};
 use crate::{Result, Rewriter, Shape, Type, Types, UNREGISTERED, Value, Values};
 
 /// The parts of an op that is about to be created. Typed views' `build` functions fill one in.
@@ -168,14 +168,14 @@ impl Rewriter<'_> {
         {
             *slot = slot.or(default.filter(|_| !property.optional));
         }
-        let op = Op::at(ir.ops.len());
+        let op = ir.ops.next_key();
         for (position, region) in state.regions.iter().enumerate() {
-            let data = &mut ir.regions[region.index()];
+            let data = &mut ir.regions[*region];
             assert!(data.parent.replace(op).is_none(), "{region:?} already belongs to an op");
             data.position = position as u32;
         }
         for successor in &state.successors {
-            ir.blocks[successor.index()].branches.push(op);
+            ir.blocks[*successor].branches.push(op);
         }
         let data = OpData {
             def,
@@ -212,7 +212,7 @@ impl Rewriter<'_> {
             span.start = start;
         }
         let added = ir.push_results(op, span.len, types);
-        ir.ops[op.index()].results = Span { start: span.start, len: span.len + added.len };
+        ir.ops[op].results = Span { start: span.start, len: span.len + added.len };
         ir.journal.record(crate::Change::Modified(op));
         &ir.result_pool[added.range()]
     }
@@ -223,8 +223,7 @@ impl Ir {
     #[inline]
     fn push_results(&mut self, op: Op, first_position: u32, types: &[Type]) -> Span {
         let values = (first_position..).zip(types).map(|(position, &ty)| {
-            self.values.push(ValueData { ty, first_use: None, owner: Some(Owner::Op(op)), position });
-            Value::at(self.values.len() - 1)
+            self.values.push(ValueData { ty, first_use: None, owner: Some(Owner::Op(op)), position })
         });
         Span::push(&mut self.result_pool, values)
     }

@@ -1,7 +1,7 @@
 //! The arena's linked lists: uses of a value, ops of a block, blocks of a region.
 
 use crate::storage::{Link, Span};
-use crate::{Block, Change, Entity, Ir, Op, Point, Region, Use, Value};
+use crate::{Block, Change, Ir, Op, Point, Region, Use, Value};
 
 /// The gap between the order numbers of ops that are added at either end of a block.
 const ORDER_GAP: u64 = 1 << 28;
@@ -12,25 +12,25 @@ impl Ir {
     #[inline]
     pub(super) fn link_use(&mut self, operand: Use, value: Value) {
         let next = self.value(value).first_use;
-        self.values[value.index()].first_use = Some(operand);
-        self.operand_pool[operand.index()] = value;
-        let link = &mut self.links[operand.index()];
+        self.values[value].first_use = Some(operand);
+        self.operand_pool[operand] = value;
+        let link = &mut self.links[operand];
         (link.prev, link.next) = (None, next);
         if let Some(next) = next {
-            self.links[next.index()].prev = Some(operand);
+            self.links[next].prev = Some(operand);
         }
     }
 
     #[inline]
     pub(super) fn unlink_use(&mut self, operand: Use) {
-        let Link { prev, next, .. } = self.links[operand.index()];
-        let value = self.operand_pool[operand.index()];
+        let Link { prev, next, .. } = self.links[operand];
+        let value = self.operand_pool[operand];
         match prev {
-            Some(prev) => self.links[prev.index()].next = next,
-            None => self.values[value.index()].first_use = next,
+            Some(prev) => self.links[prev].next = next,
+            None => self.values[value].first_use = next,
         }
         if let Some(next) = next {
-            self.links[next.index()].prev = prev;
+            self.links[next].prev = prev;
         }
         self.journal.record(Change::UseDropped(value));
     }
@@ -38,16 +38,17 @@ impl Ir {
     /// Gives `user` a new run of the operand pool.
     #[inline]
     pub(super) fn push_operands(&mut self, user: Op, values: &[Value]) -> Span {
-        let span = Span::push(&mut self.operand_pool, values.iter().copied());
-        self.links.resize(self.operand_pool.len(), Link { user, prev: None, next: None });
-        for (at, &value) in span.range().zip(values) {
-            self.link_use(Use::at(at), value);
+        let start = self.links.len() as u32;
+        for &value in values {
+            self.operand_pool.push(value);
+            let operand = self.links.push(Link { user, prev: None, next: None });
+            self.link_use(operand, value);
         }
-        span
+        Span { start, len: values.len() as u32 }
     }
 
     pub(super) fn forget_branch(&mut self, target: Block, branch: Op) {
-        let branches = &mut self.blocks[target.index()].branches;
+        let branches = &mut self.blocks[target].branches;
         if let Some(at) = branches.iter().rposition(|op| *op == branch) {
             branches.swap_remove(at);
         }
@@ -59,12 +60,12 @@ impl Ir {
             Point::Before(next) => (next.prev(self), Some(next)),
             _ => (block.last_op(self), None),
         };
-        let data = &mut self.ops[op.index()];
+        let data = &mut self.ops[op];
         (data.parent, data.prev, data.next) = (Some(block), prev, next);
-        *prev.map_or(&mut self.blocks[block.index()].first, |prev| &mut self.ops[prev.index()].next) = Some(op);
-        *next.map_or(&mut self.blocks[block.index()].last, |next| &mut self.ops[next.index()].prev) = Some(op);
-        let [low, high] = [prev, next].map(|op| op.map(|op| self.ops[op.index()].order));
-        self.ops[op.index()].order = match (low, high) {
+        *prev.map_or(&mut self.blocks[block].first, |prev| &mut self.ops[prev].next) = Some(op);
+        *next.map_or(&mut self.blocks[block].last, |next| &mut self.ops[next].prev) = Some(op);
+        let [low, high] = [prev, next].map(|op| op.map(|op| self.ops[op].order));
+        self.ops[op].order = match (low, high) {
             (None, None) => u64::MAX / 2,
             (Some(low), None) => low + ORDER_GAP,
             (None, Some(high)) => high - ORDER_GAP,
@@ -84,35 +85,35 @@ impl Ir {
         let step = end.map_or(ORDER_GAP, |end| (self.op(end).order - low) / (count + 1));
         let mut next = Some(first);
         for position in 1..=count {
-            let data = &mut self.ops[next.expect("the run was counted").index()];
+            let data = &mut self.ops[next.expect("the run was counted")];
             (data.order, next) = (low + position * step, data.next);
         }
         low + step
     }
 
     pub(super) fn unlink_op(&mut self, op: Op) {
-        let data = &mut self.ops[op.index()];
+        let data = &mut self.ops[op];
         let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
-        *prev.map_or(&mut self.blocks[block.index()].first, |prev| &mut self.ops[prev.index()].next) = next;
-        *next.map_or(&mut self.blocks[block.index()].last, |next| &mut self.ops[next.index()].prev) = prev;
+        *prev.map_or(&mut self.blocks[block].first, |prev| &mut self.ops[prev].next) = next;
+        *next.map_or(&mut self.blocks[block].last, |next| &mut self.ops[next].prev) = prev;
     }
 
     pub(super) fn link_block(&mut self, block: Block, region: Region, next: Option<Block>) {
         let prev = next.map_or(region.last_block(self), |next| next.prev(self));
-        let data = &mut self.blocks[block.index()];
+        let data = &mut self.blocks[block];
         (data.parent, data.prev, data.next) = (Some(region), prev, next);
-        let ends = &mut self.regions[region.index()];
-        *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev.index()].next) = Some(block);
-        *next.map_or(&mut ends.last, |next| &mut self.blocks[next.index()].prev) = Some(block);
+        let ends = &mut self.regions[region];
+        *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev].next) = Some(block);
+        *next.map_or(&mut ends.last, |next| &mut self.blocks[next].prev) = Some(block);
         self.journal.touch();
     }
 
     pub(super) fn unlink_block(&mut self, block: Block) {
-        let data = &mut self.blocks[block.index()];
+        let data = &mut self.blocks[block];
         let (Some(region), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
-        let ends = &mut self.regions[region.index()];
-        *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev.index()].next) = next;
-        *next.map_or(&mut ends.last, |next| &mut self.blocks[next.index()].prev) = prev;
+        let ends = &mut self.regions[region];
+        *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev].next) = next;
+        *next.map_or(&mut ends.last, |next| &mut self.blocks[next].prev) = prev;
         self.journal.touch();
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attr, Block, Change, Entity, Location, Op, Owner, Point, Rewriter, Shape, Type, Use, Value, Values};
+use crate::{Attr, Block, Change, Location, Op, Owner, Point, Rewriter, Shape, Type, Use, Value, Values};
 
 /// Changes in place.
 impl Rewriter<'_> {
@@ -27,10 +27,10 @@ impl Rewriter<'_> {
         if values.len() <= old.len() {
             old.clone().zip(values).for_each(|(operand, &value)| self.set_use(operand, value));
             old.skip(values.len()).for_each(|operand| self.ir.unlink_use(operand));
-            self.ir.ops[op.index()].operands.len = values.len() as u32;
+            self.ir.ops[op].operands.len = values.len() as u32;
         } else {
             old.for_each(|operand| self.ir.unlink_use(operand));
-            self.ir.ops[op.index()].operands = self.ir.push_operands(op, values);
+            self.ir.ops[op].operands = self.ir.push_operands(op, values);
         }
         self.ir.journal.record(Change::Modified(op));
     }
@@ -53,7 +53,7 @@ impl Rewriter<'_> {
         let span = self.op(op).successors;
         let old = std::mem::replace(&mut self.ir.successor_pool[span.range()][position], block);
         self.ir.forget_branch(old, op);
-        self.ir.blocks[block.index()].branches.push(op);
+        self.ir.blocks[block].branches.push(op);
         self.ir.journal.record(Change::Modified(op));
     }
 
@@ -81,20 +81,20 @@ impl Rewriter<'_> {
     /// Sets all discardable attributes at once.
     pub fn set_discardable_dictionary(&mut self, op: Op, dictionary: Attr) {
         if op.discardable_dictionary(self) != dictionary {
-            self.ir.ops[op.index()].attrs = dictionary;
+            self.ir.ops[op].attrs = dictionary;
             self.ir.journal.record(Change::Modified(op));
         }
     }
 
     /// Sets an op's location.
     pub fn set_location(&mut self, op: Op, location: Location) {
-        self.ir.ops[op.index()].location = location;
+        self.ir.ops[op].location = location;
     }
 
     /// Gives a value another type.
     pub fn set_type(&mut self, value: Value, ty: Type) {
         if value.ty(self) != ty {
-            self.ir.values[value.index()].ty = ty;
+            self.ir.values[value].ty = ty;
             self.note_owner_changed(value.owner(self));
         }
     }
@@ -113,7 +113,7 @@ impl Rewriter<'_> {
     /// Removes the results at the positions that `erase` picks, which must be unused.
     pub fn erase_results(&mut self, op: Op, erase: impl FnMut(usize) -> bool) {
         let kept = self.erase_values(op.results(self).into(), erase);
-        self.ir.ops[op.index()].results.len = kept.len() as u32;
+        self.ir.ops[op].results.len = kept.len() as u32;
         let span = self.op(op).results;
         self.ir.result_pool[span.range()].copy_from_slice(&kept);
         self.ir.journal.record(Change::Modified(op));
@@ -126,7 +126,7 @@ impl Rewriter<'_> {
             if erase(position) {
                 self.erase_value(value);
             } else {
-                self.ir.values[value.index()].position = kept.len() as u32;
+                self.ir.values[value].position = kept.len() as u32;
                 kept.push(value);
             }
         }
@@ -138,7 +138,7 @@ impl Rewriter<'_> {
         if let Some(user) = value.users(self).next() {
             panic!("{value:?} is erased while '{}' still uses it", user.name(self));
         }
-        self.ir.values[value.index()].owner = None;
+        self.ir.values[value].owner = None;
     }
 }
 
@@ -155,7 +155,7 @@ impl Rewriter<'_> {
     pub fn replace_uses_if(&mut self, old: Value, new: Value, mut replace: impl FnMut(&crate::Ir, Use) -> bool) {
         let mut next = self.value(old).first_use.filter(|_| old != new);
         while let Some(operand) = next {
-            next = self.links[operand.index()].next;
+            next = self.links[operand].next;
             if replace(self, operand) {
                 self.set_use(operand, new);
             }
@@ -200,8 +200,11 @@ impl Rewriter<'_> {
     /// Erases an op and all that it holds. Nothing else may still use their values.
     #[track_caller]
     pub fn erase_op(&mut self, op: Op) {
-        let doomed: SmallVec<[Op; 8]> = op.walk_post_order(self).collect();
         self.detach(op);
+        if op.regions(self).is_empty() {
+            return self.destroy(&[op], &[]);
+        }
+        let doomed: SmallVec<[Op; 8]> = op.walk_post_order(self).collect();
         self.destroy(&doomed, &[]);
     }
 
@@ -212,18 +215,18 @@ impl Rewriter<'_> {
         for &op in ops {
             op.operand_uses(self).for_each(|operand| self.ir.unlink_use(operand));
             self.op(op).successors.range().for_each(|at| self.ir.forget_branch(self.successor_pool[at], op));
-            blocks.extend(op.blocks(self));
+            op.blocks(self).for_each(|block| blocks.push(block));
         }
         for &op in ops {
             self.op(op).results.range().for_each(|at| self.erase_value(self.result_pool[at]));
-            self.ir.ops[op.index()].erased = true;
+            self.ir.ops[op].erased = true;
             self.ir.journal.record(Change::Erased(op));
         }
         for block in blocks {
             assert!(block.incoming_branches(self).is_empty(), "{block:?} is erased while an op still branches to it");
-            let data = std::mem::take(&mut self.ir.blocks[block.index()]);
+            let data = std::mem::take(&mut self.ir.blocks[block]);
             data.arguments.into_iter().for_each(|argument| self.erase_value(argument));
-            self.ir.blocks[block.index()].erased = true;
+            self.ir.blocks[block].erased = true;
         }
     }
 }

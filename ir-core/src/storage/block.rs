@@ -2,12 +2,12 @@
 
 use std::iter::successors;
 
-use crate::{Block, Entity, Ir, Op, Region, Traits, Value};
+use crate::{Block, Ir, Op, Region, Traits, Value};
 
 impl Block {
     /// Whether the block has been erased. No other question may be asked of an erased block.
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.blocks[self.index()].erased
+        ir.blocks[self].erased
     }
 
     /// All arguments.
@@ -109,12 +109,12 @@ impl Region {
     /// The entry block, unless the region is empty.
     #[inline]
     pub fn first_block(self, ir: &Ir) -> Option<Block> {
-        ir.regions[self.index()].first
+        ir.regions[self].first
     }
 
     /// The last block, unless the region is empty.
     pub fn last_block(self, ir: &Ir) -> Option<Block> {
-        ir.regions[self.index()].last
+        ir.regions[self].last
     }
 
     /// The entry block of a region that is known to have one.
@@ -148,13 +148,13 @@ impl Region {
     /// The op that owns the region.
     #[inline]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
-        ir.regions[self.index()].parent
+        ir.regions[self].parent
     }
 
     /// Which of its op's regions this is.
     #[inline]
     pub fn position(self, ir: &Ir) -> usize {
-        ir.regions[self.index()].position as usize
+        ir.regions[self].position as usize
     }
 
     /// This region, the one around its op, and so on outwards.

@@ -1,9 +1,11 @@
 //! The arena that holds a module, and read access to it.
 //!
-//! Handles are never reused, so using an erased one is always caught. All changes go through a [`Rewriter`].
+//! Handles are never reused, so using an erased one is always caught. Debug builds also catch one of another arena.
+//! All changes go through a [`Rewriter`].
 
 mod block;
 mod op;
+mod table;
 mod value;
 mod walk;
 
@@ -12,29 +14,30 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub(crate) use table::Handle;
+use table::{ArenaId, Table, handle, misused};
 pub use walk::{Visit, Walk};
 
-use crate::entity::entity;
 use crate::rewrite::Journal;
-use crate::{Attr, Context, Diagnostic, Entity, Location, Name, OpDef, OpKind, Rewriter, Type};
+use crate::{Attr, Context, Diagnostic, Location, Name, OpDef, OpKind, Rewriter, Type};
 
-entity! {
+handle! {
     /// An operation.
     Op
 }
-entity! {
+handle! {
     /// An SSA value: an op's result or a block's argument.
     Value
 }
-entity! {
+handle! {
     /// A list of ops with arguments.
     Block
 }
-entity! {
+handle! {
     /// A list of blocks that an op owns.
     Region
 }
-entity! {
+handle! {
     /// One operand of one op. It is valid until that op's number of operands changes.
     Use
 }
@@ -59,7 +62,8 @@ impl Span {
     #[inline]
     pub fn push<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
         let start = pool.len();
-        pool.extend(items);
+        // The lists are short, and `extend` takes longer to start than these take to end.
+        items.into_iter().for_each(|item| pool.push(item));
         let end = u32::try_from(pool.len()).expect("more than 2^32 entries in a pool");
         Span { start: start as u32, len: end - start as u32 }
     }
@@ -136,13 +140,12 @@ pub(crate) struct RegionData {
 /// The ops, values, blocks and regions of one module. It dereferences to its [`Context`].
 pub struct Ir {
     ctx: Arc<Context>,
-    pub(crate) ops: Vec<OpData>,
-    pub(crate) values: Vec<ValueData>,
-    pub(crate) blocks: Vec<BlockData>,
-    pub(crate) regions: Vec<RegionData>,
-    /// Indexed by [`Use`], as `links` is.
-    pub(crate) operand_pool: Vec<Value>,
-    pub(crate) links: Vec<Link>,
+    pub(crate) ops: Table<Op, OpData>,
+    pub(crate) values: Table<Value, ValueData>,
+    pub(crate) blocks: Table<Block, BlockData>,
+    pub(crate) regions: Table<Region, RegionData>,
+    pub(crate) operand_pool: Table<Use, Value>,
+    pub(crate) links: Table<Use, Link>,
     pub(crate) result_pool: Vec<Value>,
     pub(crate) region_pool: Vec<Region>,
     pub(crate) successor_pool: Vec<Block>,
@@ -166,14 +169,15 @@ impl Deref for Ir {
 impl Ir {
     /// An empty arena.
     pub fn new(ctx: impl Into<Arc<Context>>) -> Self {
+        let arena = ArenaId::new();
         Self {
             ctx: ctx.into(),
-            ops: Vec::new(),
-            values: Vec::new(),
-            blocks: Vec::new(),
-            regions: Vec::new(),
-            operand_pool: Vec::new(),
-            links: Vec::new(),
+            ops: Table::new(arena),
+            values: Table::new(arena),
+            blocks: Table::new(arena),
+            regions: Table::new(arena),
+            operand_pool: Table::new(arena),
+            links: Table::new(arena),
             result_pool: Vec::new(),
             region_pool: Vec::new(),
             successor_pool: Vec::new(),
@@ -183,6 +187,15 @@ impl Ir {
             statistics: Vec::new(),
             external_resources: Default::default(),
         }
+    }
+
+    /// Makes room for about this many more ops, so that the tables are not copied as they grow.
+    pub(crate) fn reserve(&mut self, ops: usize) {
+        self.ops.entries.reserve(ops);
+        self.values.entries.reserve(ops);
+        self.result_pool.reserve(ops);
+        self.operand_pool.entries.reserve(2 * ops);
+        self.links.entries.reserve(2 * ops);
     }
 
     /// The shared context. Clone it to borrow from types and attributes while the IR changes.
@@ -208,33 +221,21 @@ impl Ir {
     #[inline]
     #[track_caller]
     pub(crate) fn op(&self, op: Op) -> &OpData {
-        match self.ops.get(op.index()) {
-            Some(data) if !data.erased => data,
-            _ => stale(&op),
-        }
+        let data = &self.ops[op];
+        if data.erased { misused(op, "was erased") } else { data }
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn value(&self, value: Value) -> &ValueData {
-        match self.values.get(value.index()) {
-            Some(data) if data.owner.is_some() => data,
-            _ => stale(&value),
-        }
+        let data = &self.values[value];
+        if data.owner.is_none() { misused(value, "was erased") } else { data }
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn block(&self, block: Block) -> &BlockData {
-        match self.blocks.get(block.index()) {
-            Some(data) if !data.erased => data,
-            _ => stale(&block),
-        }
+        let data = &self.blocks[block];
+        if data.erased { misused(block, "was erased") } else { data }
     }
-}
-
-#[cold]
-#[track_caller]
-fn stale(handle: &dyn std::fmt::Debug) -> ! {
-    panic!("{handle:?} was erased, or belongs to another `Ir`")
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Handle;
 use crate::op::group_range;
-use crate::{Attr, Block, Diagnostic, Entity, Interface, Ir, Location, Name, NamedAttr, Op, OpDef, OpKind, OpView};
+use crate::{Attr, Block, Diagnostic, Interface, Ir, Location, Name, NamedAttr, Op, OpDef, OpKind, OpView};
 use crate::{Region, Traits, Type, Types, UNREGISTERED, Use, Value};
 
 /// Identity.
@@ -36,6 +37,7 @@ impl Op {
     }
 
     /// Whether a dialect declares this op.
+    #[inline]
     pub fn is_registered(self, ir: &Ir) -> bool {
         self.def(ir) != &UNREGISTERED
     }
@@ -43,7 +45,7 @@ impl Op {
     /// Whether the op has been erased. No other question may be asked of an erased op.
     #[inline]
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.ops[self.index()].erased
+        ir.ops[self].erased
     }
 
     /// Whether the op has all of these traits.
@@ -53,6 +55,7 @@ impl Op {
     }
 
     /// Whether the op has these traits or is unregistered, so that it might.
+    #[inline]
     pub fn might_have(self, ir: &Ir, traits: Traits) -> bool {
         self.has(ir, traits) || !self.is_registered(ir)
     }
@@ -107,7 +110,7 @@ impl Op {
     /// All operands.
     #[inline]
     pub fn operands(self, ir: &Ir) -> &[Value] {
-        &ir.operand_pool[ir.op(self).operands.range()]
+        &ir.operand_pool.entries[ir.op(self).operands.range()]
     }
 
     /// One operand.
@@ -119,13 +122,15 @@ impl Op {
     /// The operands as uses of their values.
     #[inline]
     pub fn operand_uses(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Use> + ExactSizeIterator + Clone + use<> {
-        ir.op(self).operands.range().map(Use::at)
+        ir.links.keys(ir.op(self).operands.range())
     }
 
     /// One operand as a use of its value.
     #[inline]
     pub fn operand_use(self, ir: &Ir, position: usize) -> Use {
-        self.operand_uses(ir).nth(position).expect("no such operand")
+        let operands = ir.op(self).operands;
+        assert!(position < operands.len as usize, "no such operand");
+        Use::new(self.arena(), operands.start as usize + position)
     }
 
     /// The positions of the operands of the declaration's `group`th operand.
@@ -133,14 +138,19 @@ impl Op {
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
         let signature = self.def(ir).signature;
         match signature.segments_slot {
-            None if signature.arities[0][1..] == [0, 0] => group..group + 1,
-            None => group_range(signature.operands.iter().map(|def| def.arity), self.operands(ir).len(), group),
-            Some(slot) => {
-                let sizes = self.properties(ir)[slot].and_then(|sizes| sizes.as_int_array(ir)).expect("segment sizes");
-                let start = sizes[..group].iter().sum::<i64>() as usize;
-                start..start + sizes[group] as usize
-            }
+            Some(slot) => self.segment(ir, slot, group),
+            None => signature.operand_range(self.operands(ir).len(), group),
         }
+    }
+
+    fn segment(self, ir: &Ir, slot: usize, group: usize) -> Range<usize> {
+        let sizes = self.properties(ir)[slot].and_then(|sizes| sizes.as_int_array(ir)).expect("segment sizes");
+        let start = match sizes[..group] {
+            [] => 0,
+            [first] => first,
+            ref earlier => earlier.iter().sum(),
+        };
+        start as usize..(start + sizes[group]) as usize
     }
 
     /// The values of the declaration's `group`th operand.
@@ -172,6 +182,7 @@ impl Op {
     }
 
     /// Whether no result is used.
+    #[inline]
     pub fn is_unused(self, ir: &Ir) -> bool {
         self.results(ir).iter().all(|result| result.is_unused(ir))
     }
@@ -208,7 +219,9 @@ impl Op {
 impl Ir {
     /// The type of each value.
     pub fn types_of(&self, values: &[Value]) -> Types {
-        values.iter().map(|value| value.ty(self)).collect()
+        let mut types = Types::new();
+        values.iter().for_each(|value| types.push(value.ty(self)));
+        types
     }
 
     /// Types in parentheses, for messages.
@@ -235,6 +248,7 @@ impl Op {
     }
 
     /// The attributes that the declaration does not know, sorted by name.
+    #[inline]
     pub fn discardable_attrs(self, ir: &Ir) -> &[NamedAttr] {
         match ir.op(self).attrs {
             Attr::EMPTY_DICTIONARY => &[],
@@ -243,6 +257,7 @@ impl Op {
     }
 
     /// A property or a discardable attribute, by name.
+    #[inline]
     pub fn attr(self, ir: &Ir, name: &str) -> Option<Attr> {
         match self.def(ir).signature.property_slot(name) {
             Some(slot) => self.properties(ir)[slot],

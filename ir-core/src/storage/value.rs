@@ -11,7 +11,7 @@ impl Value {
 
     /// Whether the value's op or block has been erased. No other question may be asked of an erased value.
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.values[self.index()].owner.is_none()
+        ir.values[self].owner.is_none()
     }
 
     /// The op or block that defines the value.
@@ -69,6 +69,7 @@ impl Value {
     }
 
     /// The region in which the value is defined.
+    #[inline]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_block(ir)?.parent_region(ir)
     }
@@ -100,7 +101,7 @@ impl Value {
     /// The operands that use the value, latest first.
     #[inline]
     pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Clone {
-        std::iter::successors(ir.value(self).first_use, |operand| ir.links[operand.index()].next)
+        std::iter::successors(ir.value(self).first_use, |operand| ir.links[*operand].next)
     }
 
     /// The op of each use.
@@ -116,8 +117,9 @@ impl Value {
     }
 
     /// The use of a value that has exactly one.
+    #[inline]
     pub fn only_use(self, ir: &Ir) -> Option<Use> {
-        ir.value(self).first_use.filter(|first| ir.links[first.index()].next.is_none())
+        ir.value(self).first_use.filter(|first| ir.links[*first].next.is_none())
     }
 }
 
@@ -125,13 +127,14 @@ impl Use {
     /// The value that is used.
     #[inline]
     pub fn value(self, ir: &Ir) -> Value {
-        ir.operand_pool[self.index()]
+        debug_assert!(!self.user(ir).is_erased(ir), "the op of {self:?} was erased");
+        ir.operand_pool[self]
     }
 
     /// The op that has this operand.
     #[inline]
     pub fn user(self, ir: &Ir) -> Op {
-        ir.links[self.index()].user
+        ir.links[self].user
     }
 
     /// Which of its op's operands this is.

@@ -21,6 +21,7 @@ pub struct Walk<'a> {
 
 impl Walk<'_> {
     /// Passes over the regions, and the exit, of the op that was just entered.
+    #[inline]
     pub fn skip_regions(&mut self) {
         if let Some(Visit::Enter(op)) = self.last {
             self.last = Some(Visit::Exit(op));
@@ -31,54 +32,116 @@ impl Walk<'_> {
 impl Iterator for Walk<'_> {
     type Item = Visit;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Visit> {
         let ir = self.ir;
         let visit = match self.last {
             None => Visit::Enter(self.root),
-            Some(Visit::Enter(op)) => first_op(ir, op.regions(ir)).map_or(Visit::Exit(op), Visit::Enter),
+            Some(Visit::Enter(op)) => first_nested(ir, op).map_or(Visit::Exit(op), Visit::Enter),
             Some(Visit::Exit(op)) if op == self.root => return None,
-            Some(Visit::Exit(op)) => match op.next(ir) {
-                Some(next) => Visit::Enter(next),
-                None => after_block(ir, op.parent_block(ir)?)?,
-            },
+            Some(Visit::Exit(op)) => after(ir, op)?,
         };
         self.last = Some(visit);
         self.last
     }
 }
 
-#[inline]
-fn first_op(ir: &Ir, regions: &[Region]) -> Option<Op> {
-    regions.iter().find_map(|region| region.blocks(ir).find_map(|block| block.first_op(ir)))
+/// The entries of a [`Walk`] alone, in fewer steps.
+#[derive(Clone)]
+struct PreOrder<'a> {
+    ir: &'a Ir,
+    root: Op,
+    next: Option<Op>,
 }
 
+impl Iterator for PreOrder<'_> {
+    type Item = Op;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Op> {
+        let op = self.next?;
+        let data = &self.ir.ops[op];
+        let is_plain = data.regions.len == 0 && data.next.is_some() && op != self.root;
+        self.next = if is_plain { data.next } else { next_in_pre_order(self.ir, self.root, op) };
+        Some(op)
+    }
+}
+
+fn next_in_pre_order(ir: &Ir, root: Op, mut op: Op) -> Option<Op> {
+    if let Some(nested) = first_nested(ir, op) {
+        return Some(nested);
+    }
+    while op != root {
+        match after(ir, op)? {
+            Visit::Enter(next) => return Some(next),
+            Visit::Exit(parent) => op = parent,
+        }
+    }
+    None
+}
+
+#[inline(always)]
+fn first_nested(ir: &Ir, op: Op) -> Option<Op> {
+    let regions = ir.op(op).regions;
+    if regions.len == 0 { None } else { first_op(ir, None, &ir.region_pool[regions.range()]) }
+}
+
+/// The first op of `block` and the blocks after it, or else of the regions.
+#[inline]
+fn first_op(ir: &Ir, mut block: Option<Block>, mut regions: &[Region]) -> Option<Op> {
+    loop {
+        match block.map(|block| &ir.blocks[block]) {
+            Some(data) if data.first.is_some() => return data.first,
+            Some(data) => block = data.next,
+            None => block = ir.regions[*regions.split_off_first()?].first,
+        }
+    }
+}
+
+/// What follows the exit of an op.
+#[inline(always)]
+fn after(ir: &Ir, op: Op) -> Option<Visit> {
+    let data = &ir.ops[op];
+    match data.next {
+        Some(next) => Some(Visit::Enter(next)),
+        None => after_block(ir, data.parent?),
+    }
+}
+
+#[inline(always)]
 fn after_block(ir: &Ir, block: Block) -> Option<Visit> {
-    let region = block.parent_region(ir)?;
-    let parent = region.parent_op(ir)?;
-    let next = std::iter::successors(block.next(ir), |block| block.next(ir))
-        .find_map(|block| block.first_op(ir))
-        .or_else(|| first_op(ir, &parent.regions(ir)[region.position(ir) + 1..]));
-    Some(next.map_or(Visit::Exit(parent), Visit::Enter))
+    let block = &ir.blocks[block];
+    let region = &ir.regions[block.parent?];
+    let parent = region.parent?;
+    let regions = ir.ops[parent].regions;
+    if block.next.is_none() && region.position + 1 == regions.len {
+        return Some(Visit::Exit(parent));
+    }
+    let later = &ir.region_pool[regions.range()][region.position as usize + 1..];
+    Some(first_op(ir, block.next, later).map_or(Visit::Exit(parent), Visit::Enter))
 }
 
 impl Op {
     /// Both the entry and the exit of this op and of all ops in it.
+    #[inline]
     pub fn visit(self, ir: &Ir) -> Walk<'_> {
         Walk { ir, root: self, last: None }
     }
 
     /// This op and all ops in it, each before those that it holds.
+    #[inline]
     pub fn walk(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        self.visit(ir).filter_map(|visit| if let Visit::Enter(op) = visit { Some(op) } else { None })
+        PreOrder { ir, root: self, next: Some(self) }
     }
 
     /// This op and all ops in it, each after those that it holds.
+    #[inline]
     pub fn walk_post_order(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
         self.visit(ir).filter_map(|visit| if let Visit::Exit(op) = visit { Some(op) } else { None })
     }
 
     /// The blocks of this op's own regions.
+    #[inline]
     pub fn blocks(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone {
         self.regions(ir).iter().flat_map(|region| region.blocks(ir))
     }

@@ -128,6 +128,26 @@ fn skip(text: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
+/// Passes over spaces eight at a time, since deep nests are mostly indentation.
+#[inline]
+fn skip_indentation(text: &[u8], mut at: usize) -> usize {
+    while let Some(chunk) = text[at..].first_chunk() {
+        let spaces = (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() / 8;
+        at += spaces as usize;
+        if spaces < 8 {
+            break;
+        }
+    }
+    at
+}
+
+/// A name after its `%`, `^`, `#` or `!`.
+#[inline(always)]
+fn prefixed(text: &[u8], at: usize, token: Token) -> (Token, usize) {
+    let end = if is(text, at, DIGIT) { skip(text, at + 1, DIGIT) } else { skip(text, at, SUFFIX) };
+    (if end == at { Token::BadCharacter } else { token }, end)
+}
+
 /// Whether `text` is one [`Token::Word`], and so can be printed without quotes.
 pub(crate) fn is_word(text: &str) -> bool {
     is(text.as_bytes(), 0, WORD_START) && skip(text.as_bytes(), 0, WORD) == text.len()
@@ -139,7 +159,9 @@ pub(crate) fn next_token(source: &str, mut start: usize) -> (Token, usize, usize
     let first = loop {
         match text.get(start) {
             None => return (Token::End, text.len(), text.len()),
-            Some(b' ' | b'\n' | b'\t' | b'\r' | 0) => start += 1,
+            Some(&byte) if byte > b'/' || byte == b'%' => break byte,
+            Some(b' ' | b'\t' | b'\r' | 0) => start += 1,
+            Some(b'\n') => start = skip_indentation(text, start + 1),
             Some(b'/') if text.get(start + 1) == Some(&b'/') => {
                 start = memchr::memchr2(b'\n', b'\r', &text[start..]).map_or(text.len(), |length| start + length);
             }
@@ -148,17 +170,13 @@ pub(crate) fn next_token(source: &str, mut start: usize) -> (Token, usize, usize
     };
     let next = start + 1;
     let follows = |rest: &[u8]| text[next..].starts_with(rest);
-    let prefixed = |token| match skip(text, next, if is(text, next, DIGIT) { DIGIT } else { SUFFIX }) {
-        end if end == next => (Token::BadCharacter, end),
-        end => (token, end),
-    };
     let (token, end) = match first {
         b'a'..=b'z' | b'A'..=b'Z' | b'_' => (Token::Word, skip(text, next, WORD)),
-        b'%' => prefixed(Token::ValueName),
-        b'^' => prefixed(Token::BlockName),
+        b'%' => prefixed(text, next, Token::ValueName),
+        b'^' => prefixed(text, next, Token::BlockName),
         b'#' if follows(b"-}") => (Token::MetadataEnd, next + 2),
-        b'#' => prefixed(Token::HashName),
-        b'!' => prefixed(Token::BangName),
+        b'#' => prefixed(text, next, Token::HashName),
+        b'!' => prefixed(text, next, Token::BangName),
         b'@' if follows(b"\"") => string(text, next + 1, Token::SymbolName),
         b'@' if is(text, next, WORD_START) => (Token::SymbolName, skip(text, next, WORD)),
         b'"' => string(text, next, Token::String),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use signature::{check_inputs, check_result_count};
 
-use crate::{Diagnostic, Dominance, Ir, Op, Result, SymbolTables, Traits, Visit, threads};
+use crate::{Block, Diagnostic, Dominance, Ir, Op, Result, SymbolTables, Traits, Visit, threads};
 
 /// Analyses that last for one verification, for [`Hooks::verify_cached`](crate::Hooks::verify_cached).
 #[derive(Default)]
@@ -53,6 +53,8 @@ struct Verifier {
     /// Ops whose symbol references wait for the end of their table, and where each open table's ops start.
     symbol_users: Vec<Op>,
     open_tables: Vec<usize>,
+    /// The ops around the current one, outermost first. An isolated one is `None`.
+    open_ops: Vec<Option<(Block, Op)>>,
     /// Any other error is likely the cause of this one, and so comes first.
     misplaced_use: Option<Diagnostic>,
 }
@@ -78,9 +80,12 @@ impl Verifier {
         signature::check_types(ir, op)?;
         hooks.verify.map_or(Ok(()), |verify| verify(ir, op))?;
         hooks.verify_cached.map_or(Ok(()), |verify| verify(ir, op, &mut self.caches))?;
-        structure::check_regions(ir, op)?;
+        op.regions(ir).iter().try_for_each(|region| structure::check_region(ir, op, *region))?;
         if !is_root && self.misplaced_use.is_none() {
-            self.misplaced_use = structure::check_uses(ir, op, &mut self.dominance).err();
+            self.misplaced_use = structure::check_uses(ir, op, &self.open_ops, &mut self.dominance).err();
+        }
+        if !op.regions(ir).is_empty() {
+            self.open_ops.push(op.parent_block(ir).filter(|_| !op.has(ir, Traits::ISOLATED)).map(|block| (block, op)));
         }
         if hooks.verify_symbols.is_some() {
             self.symbol_users.push(op);
@@ -92,6 +97,9 @@ impl Verifier {
     }
 
     fn exit(&mut self, ir: &Ir, op: Op) -> Result {
+        if !op.regions(ir).is_empty() {
+            self.open_ops.pop();
+        }
         if op.has(ir, Traits::SYMBOL_TABLE) {
             self.symbols.verify_table(ir, op)?;
             for user in self.symbol_users.drain(self.open_tables.pop().unwrap_or_default()..) {

@@ -5,7 +5,8 @@ use crate::{Arity, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, ba
 
 #[inline]
 fn check_count(what: &str, arities: [u8; 3], found: usize) -> Result {
-    if found == arities[0].into() { Ok(()) } else { check_open_count(what, arities, found) }
+    let is_plain = found == arities[0].into() || found > arities[0].into() && arities[2] > 0;
+    if is_plain { Ok(()) } else { check_open_count(what, arities, found) }
 }
 
 fn check_open_count(what: &str, arities: [u8; 3], found: usize) -> Result {
@@ -51,6 +52,7 @@ pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
 }
 
 /// Checks what the accessors of results rely on.
+#[inline]
 pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
     let (arities, found) = (op.def(ir).signature.arities[1], op.results(ir).len());
     check_count("results", arities, found)?;
@@ -95,11 +97,10 @@ pub(super) fn check_types(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_values(ir: &Ir, op: Op, what: &str, def: &ValueDef, values: &[Value]) -> Result {
-    let name = def.name;
     for ty in values.iter().map(|value| value.ty(ir)) {
-        let wanted = def.constraint.description;
+        let (name, wanted) = (def.name, def.constraint.description);
         ensure!((def.constraint.accepts)(ir, ty), "needs its {what} '{name}' to be {wanted}, found {}", ty.display(ir));
     }
     let TypeRule::Derived(slot, derive) = def.rule else { return Ok(()) };
@@ -108,6 +109,11 @@ fn check_values(ir: &Ir, op: Op, what: &str, def: &ValueDef, values: &[Value]) -
     {
         return Ok(());
     }
+    check_derived(ir, op, what, def, values)
+}
+
+fn check_derived(ir: &Ir, op: Op, what: &str, def: &ValueDef, values: &[Value]) -> Result {
+    let (name, TypeRule::Derived(slot, derive)) = (def.name, def.rule) else { return Ok(()) };
     let sources = slot_types(ir, op, slot);
     let is_pairwise = def.arity == Arity::Variadic && sources.len() != 1;
     ensure!(

@@ -1,6 +1,6 @@
 //! Checks how ops, blocks and regions fit together.
 
-use crate::{Block, Diagnostic, Dominance, Ir, Op, Result, Traits, bail, ensure};
+use crate::{Block, Diagnostic, Dominance, Ir, Op, Region, Result, Traits, bail, ensure};
 
 pub(super) fn check_traits(ir: &Ir, op: Op) -> Result {
     let def = op.def(ir);
@@ -31,8 +31,8 @@ fn may_lack_terminator(ir: &Ir, block: Block) -> bool {
     is_alone && block.parent_op(ir).is_none_or(|op| op.might_have(ir, Traits::NO_TERMINATOR))
 }
 
-pub(super) fn check_regions(ir: &Ir, op: Op) -> Result {
-    for block in op.blocks(ir) {
+pub(super) fn check_region(ir: &Ir, op: Op, region: Region) -> Result {
+    for block in region.blocks(ir) {
         ensure!(
             !block.is_entry(ir) || block.incoming_branches(ir).is_empty(),
             "has a branch to the entry block of a region"
@@ -64,11 +64,14 @@ pub(super) fn check_terminators(ir: &Ir, op: Op) -> Result {
 }
 
 /// Each operand must be defined on every path to `op`, and inside the nearest isolated op.
-pub(super) fn check_uses(ir: &Ir, op: Op, dominance: &mut Dominance) -> Result {
+/// `open_ops` are some of the ops around it, outermost first, each with its block, and `None` for an isolated one.
+pub(super) fn check_uses(ir: &Ir, op: Op, open_ops: &[Option<(Block, Op)>], dominance: &mut Dominance) -> Result {
     let Some(block) = op.parent_block(ir) else { return Ok(()) };
     for (position, &value) in op.operands(ir).iter().enumerate() {
-        let is_local = value.parent_block(ir) == Some(block);
-        if is_local && value.defining_op(ir).is_none_or(|definition| definition.is_before(ir, op)) {
+        let home = value.parent_block(ir);
+        let around = || open_ops.iter().rev().map_while(|open| *open).find(|(block, _)| Some(*block) == home);
+        let user = if home == Some(block) { Some(op) } else { around().map(|(_, user)| user) };
+        if user.is_some_and(|user| value.defining_op(ir).is_none_or(|definition| definition.is_before(ir, user))) {
             continue;
         }
         let home = value.parent_region(ir);

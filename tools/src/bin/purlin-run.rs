@@ -60,7 +60,7 @@ fn main() -> ExitCode {
         }
     };
     let mut ir = Ir::new(purlin_tools::context());
-    let outcome = match purlin_ir::on_large_stack(|| run(&mut ir, &flags)) {
+    let outcome = match run(&mut ir, &flags) {
         Err(error) if error.location.is_some() => {
             show(&ir, &error);
             Ok(false)

@@ -31,7 +31,11 @@ impl Parser<'_> {
             (Token::HashName, _) => self.dialect_attr(ty)?,
             (Token::String, _) => self.string_attr(ty)?,
             (Token::SymbolName, _) => self.symbol_ref()?,
-            (Token::LBrace, _) => Attr::dictionary(ctx, self.dictionary_entries()?),
+            (Token::LBrace, _) => self.read_once(
+                *b"{}",
+                |state| &mut state.dictionaries,
+                |parser| Ok(Attr::dictionary(ctx, parser.dictionary_entries()?)),
+            )?,
             (Token::LBracket, _) => {
                 ctx.intern_attr(AttrData::Array(self.part(|parser| parser.list(Token::LBracket, Self::attr))?))
             }

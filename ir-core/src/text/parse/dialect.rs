@@ -75,8 +75,8 @@ impl<'a> Parser<'a> {
         let (start, at) = (self.offset(), self.here());
         let token = self.bump();
         let has_body = self.at(Token::Less) && self.offset() == self.previous_end();
-        let (dialect, has_name) =
-            token[1..].split_once('.').map_or((&token[1..], false), |(dialect, _)| (dialect, true));
+        let dot = token.bytes().position(|byte| byte == b'.');
+        let (dialect, has_name) = (&token[1..dot.unwrap_or(token.len())], dot.is_some());
         if !has_name && !has_body {
             return Ok(Extended::Alias(token));
         }

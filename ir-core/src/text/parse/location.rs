@@ -24,7 +24,7 @@ impl Parser<'_> {
         self.expect_keyword("loc")?;
         self.parenthesized(|parser| {
             let (name, offset) = (parser.spelling(), parser.offset());
-            if parser.at(Token::HashName) && !name.contains('.') && !parser.builtin.attr_aliases.contains_key(name) {
+            if parser.at(Token::HashName) && !parser.builtin.attr_aliases.contains_key(name) && !name.contains('.') {
                 parser.bump();
                 return Ok(TrailingLocation::Deferred(offset));
             }
@@ -71,16 +71,20 @@ impl Parser<'_> {
             Token::HashName => self.attr().and_then(|attr| self.as_location(attr, offset)),
             Token::String => self.file_or_named_location(),
             _ if self.eat_keyword("unknown") => Ok(Location::UNKNOWN),
-            _ if self.eat_keyword("callsite") => self.part(|parser| parser.parenthesized(Self::call_site)),
+            _ if self.at_keyword("callsite") => self.read_once(*b"()", |state| &mut state.locations, Self::call_site),
             _ if self.eat_keyword("fused") => self.part(Self::fused_location),
             _ => Err(self.expected("a location")),
         }
     }
 
     fn call_site(&mut self) -> Result<Location> {
-        let callee = self.bare_location()?;
-        self.expect_keyword("at")?;
-        Ok(Location::new(self.ctx, LocationData::CallSite { callee, caller: self.bare_location()? }))
+        let ends = |parser: &mut Self| {
+            let callee = parser.bare_location()?;
+            parser.expect_keyword("at")?;
+            Ok(LocationData::CallSite { callee, caller: parser.bare_location()? })
+        };
+        self.bump();
+        self.part(|parser| parser.parenthesized(ends)).map(|data| Location::new(self.ctx, data))
     }
 
     fn fused_location(&mut self) -> Result<Location> {

@@ -71,6 +71,10 @@ impl Ir {
     /// With no `implicit_module`, the text must hold exactly one op at its top level.
     pub fn parse_source(&mut self, source: SourceId, range: Range<usize>, implicit_module: bool) -> Result<Op> {
         let ctx = self.context().clone();
+        // Most lines are an op, and hardly any op is shorter than this.
+        const SHORTEST_OP: usize = 24;
+        let lines = memchr::memchr_iter(b'\n', &source.text(&ctx).as_bytes()[range.clone()]).count();
+        self.reserve(lines.min(range.len() / SHORTEST_OP));
         let parser = Parser::new(&ctx, source, range);
         let (scopes, late_locations) = (Scopes::default(), Vec::new());
         let mut parser =

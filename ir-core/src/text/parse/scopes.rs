@@ -1,10 +1,14 @@
 //! The names of values and blocks that are in scope, and those that were used before their definition.
 
-use rustc_hash::FxHashMap;
+use std::hash::Hasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::{OpParser, Parser};
+use crate::storage::Handle;
 use crate::text::Token;
-use crate::{Block, Diagnostic, Entity, Result, Type, Value, Values, did_you_mean};
+use crate::{Block, Diagnostic, Result, Type, Value, Values, did_you_mean};
 
 /// `%name` or `%name#2` as it stands in the text. [`OpParser::resolve`] turns it into a value once its type is known.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +16,20 @@ pub struct OperandRef {
     pub(super) start: usize,
     pub(super) len: u32,
     number: u32,
+}
+
+impl OperandRef {
+    #[inline]
+    fn spelling(self, text: &str) -> &[u8] {
+        &text.as_bytes()[self.start..][..self.len as usize]
+    }
+
+    #[inline]
+    fn hash(self, text: &str) -> u64 {
+        let mut hasher = FxHasher::default();
+        hasher.write(self.spelling(text));
+        hasher.finish()
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -51,7 +69,7 @@ impl<'a> Parser<'a> {
 struct Definition {
     first: Value,
     count: u32,
-    offset: usize,
+    name: OperandRef,
 }
 
 struct BlockEntry {
@@ -62,9 +80,10 @@ struct BlockEntry {
 
 #[derive(Default)]
 pub(super) struct Scopes<'a> {
-    values: FxHashMap<&'a str, Definition>,
-    /// The keys of `values`, in the order of definition.
-    defined: Vec<&'a str>,
+    /// The names in scope, in the order of definition.
+    defined: Vec<Definition>,
+    /// Positions in `defined`, by name. They are small, so that the table of a huge function stays in the cache.
+    positions: HashTable<u32>,
     /// For each open region: where its names start in `defined`, and its blocks.
     regions: Vec<(usize, FxHashMap<&'a str, BlockEntry>)>,
     /// Stand-ins for values that are not defined yet, with their first use.
@@ -73,29 +92,37 @@ pub(super) struct Scopes<'a> {
     stand_ins: Option<Block>,
 }
 
+impl Scopes<'_> {
+    #[inline]
+    fn find(&self, text: &str, name: OperandRef, hash: u64) -> Option<&Definition> {
+        let definition = |position: &u32| &self.defined[*position as usize];
+        self.positions.find(hash, |at| definition(at).name.spelling(text) == name.spelling(text)).map(definition)
+    }
+}
+
 impl OpParser<'_> {
     /// The value that an operand names, which must have this type.
     pub fn resolve(&mut self, operand: OperandRef, ty: Type) -> Result<Value> {
-        let (name, number) = self.operand_key(operand);
-        let (value, offset) = match self.scopes.values.get(name) {
-            Some(known) if number < known.count => (Value::at(known.first.index() + number as usize), known.offset),
+        let (value, typed_at) = match self.scopes.find(self.text, operand, operand.hash(self.text)) {
+            Some(known) if operand.number < known.count => (known.first.plus(operand.number as usize), known.name),
             Some(known) => {
+                let (name, number) = self.operand_key(operand);
                 let message = format!("{name} has {} results, so there is no {name}#{number}", known.count);
                 return Err(Diagnostic::error(self.operand_location(operand), message));
             }
             None => {
                 let block = *self.scopes.stand_ins.get_or_insert_with(|| self.rw.new_detached_block(&[]));
-                let entry = self.scopes.forward.entry((name, number));
-                let (value, first_use) = *entry.or_insert_with(|| (self.rw.add_argument(block, ty), operand));
-                (value, first_use.start)
+                let key = self.operand_key(operand);
+                *self.scopes.forward.entry(key).or_insert_with(|| (self.rw.add_argument(block, ty), operand))
             }
         };
         let actual = value.ty(&self.rw);
         if actual != ty {
+            let (name, _) = self.operand_key(operand);
             let message =
                 format!("expected {name} to be {}, but it is {}", ty.display(self.ctx), actual.display(self.ctx));
             let error = Diagnostic::error(self.operand_location(operand), message);
-            return Err(error.with_note(self.location_of(offset), "it got its type here"));
+            return Err(error.with_note(self.operand_location(typed_at), "it got its type here"));
         }
         Ok(value)
     }
@@ -109,7 +136,11 @@ impl OpParser<'_> {
                 message,
             ));
         }
-        operands.iter().zip(types).map(|(operand, ty)| self.resolve(*operand, *ty)).collect()
+        let mut values = Values::new();
+        for (operand, ty) in operands.iter().zip(types) {
+            values.push(self.resolve(*operand, *ty)?);
+        }
+        Ok(values)
     }
 
     /// Resolves operands that all have one type.
@@ -119,15 +150,19 @@ impl OpParser<'_> {
 
     /// Names `count` values with consecutive handles.
     pub(super) fn define(&mut self, name: OperandRef, first: Value, count: u32) -> Result {
-        let (key, _) = self.operand_key(name);
-        if let Some(earlier) = self.scopes.values.insert(key, Definition { first, count, offset: name.start }) {
-            let error = Diagnostic::error(self.operand_location(name), format!("{key} is defined twice"));
-            return Err(error.with_note(self.location_of(earlier.offset), "first defined here"));
+        let (text, hash) = (self.text, name.hash(self.text));
+        if let Some(earlier) = self.scopes.find(text, name, hash) {
+            let message = format!("{} is defined twice", self.operand_key(name).0);
+            let error = Diagnostic::error(self.operand_location(name), message);
+            return Err(error.with_note(self.operand_location(earlier.name), "first defined here"));
         }
-        self.scopes.defined.push(key);
+        let Scopes { defined, positions, .. } = &mut self.scopes;
+        positions.insert_unique(hash, defined.len() as u32, |at| defined[*at as usize].name.hash(text));
+        defined.push(Definition { first, count, name });
         for number in 0..if self.scopes.forward.is_empty() { 0 } else { count } {
+            let (key, _) = self.operand_key(name);
             let Some((stand_in, first_use)) = self.scopes.forward.remove(&(key, number)) else { continue };
-            let value = Value::at(first.index() + number as usize);
+            let value = first.plus(number as usize);
             let (used, defined) = (stand_in.ty(&self.rw), value.ty(&self.rw));
             if used != defined {
                 let message =
@@ -170,8 +205,16 @@ impl OpParser<'_> {
         {
             return Err(Diagnostic::error(self.location_of(offset), format!("this region has no block {name}")));
         }
-        for name in self.scopes.defined.drain(first..) {
-            self.scopes.values.remove(name);
+        let (text, Scopes { defined, positions, .. }) = (self.text, &mut self.scopes);
+        // Emptying the whole table is quicker, unless an earlier region has left it far larger than this one needs.
+        if first == 0 && positions.capacity() < 64 * defined.len() {
+            positions.clear();
+            defined.clear();
+        }
+        for (position, definition) in (first as u32..).zip(defined.drain(first..)) {
+            if let Ok(entry) = positions.find_entry(definition.name.hash(text), |at| *at == position) {
+                entry.remove();
+            }
         }
         Ok(())
     }
@@ -184,7 +227,8 @@ impl OpParser<'_> {
         let (name, number) = self.operand_key(*operand);
         let suffix = if number > 0 { format!("#{number}") } else { String::new() };
         let message = format!("{name}{suffix} is not defined here");
-        let hint = did_you_mean(name, self.scopes.values.keys().copied().filter(|other| *other != name));
+        let known = self.scopes.defined.iter().map(|definition| self.operand_key(definition.name).0);
+        let hint = did_you_mean(name, known.filter(|other| *other != name));
         Err(Diagnostic::error(self.operand_location(*operand), message + &hint))
     }
 }

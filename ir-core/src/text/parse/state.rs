@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use crate::text::{ExternalResources, Token};
-use crate::{Attr, Diagnostic, MAX_NESTING, Name, Resource, Result, Type, did_you_mean};
+use crate::{Attr, Diagnostic, Location, MAX_NESTING, Name, Resource, Result, Type, did_you_mean};
 
 /// Something already read, with the levels of nesting that it stands for wherever it is used again.
 #[derive(Clone, Copy)]
@@ -13,13 +13,20 @@ pub(super) struct Remembered<T> {
     height: usize,
 }
 
+/// Things by their text, since a file spells the same few over and over.
+type Spellings<'a, T> = FxHashMap<&'a [u8], Remembered<T>>;
+
+/// The longest text that is looked up before it is read.
+const LONGEST_SPELLING: usize = 300;
+
 #[derive(Default)]
 pub(crate) struct BuiltinState<'a> {
     /// Keys include the `#` or `!`.
     pub(super) attr_aliases: FxHashMap<&'a str, Remembered<Attr>>,
     pub(super) type_aliases: FxHashMap<&'a str, Remembered<Type>>,
-    /// Shaped types by their text, since a file spells the same few over and over.
-    pub(super) shaped_types: FxHashMap<&'a str, Remembered<Type>>,
+    pub(super) shaped_types: Spellings<'a, Type>,
+    pub(super) dictionaries: Spellings<'a, Attr>,
+    pub(super) locations: Spellings<'a, Location>,
     pub(super) distinct: FxHashMap<u64, Attr>,
     pub(super) resources: FxHashMap<Name, Resource>,
     pub(super) external_resources: ExternalResources,
@@ -29,7 +36,7 @@ pub(crate) struct BuiltinState<'a> {
 
 impl<'a> Parser<'a> {
     /// [`Parser::nested`] for the parts of a type or an attribute.
-    pub(super) fn part<T: Send>(&mut self, read: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
+    pub(super) fn part<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.builtin.deepest = self.builtin.deepest.max(self.depth + 1);
         self.nested(read)
     }
@@ -49,6 +56,40 @@ impl<'a> Parser<'a> {
         }
         self.builtin.deepest = self.builtin.deepest.max(self.depth + known.height);
         Ok(known.value)
+    }
+
+    /// Reads something that ends with its closing bracket, unless the same text was read before.
+    #[inline]
+    pub(super) fn read_once<T: Copy>(
+        &mut self,
+        brackets: [u8; 2],
+        spellings: impl for<'s> Fn(&'s mut BuiltinState<'a>) -> &'s mut Spellings<'a, T>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let text = self.text_to_closing(brackets);
+        let end = self.offset() + text.len();
+        if let Some(&known) = spellings(&mut self.builtin).get(text) {
+            self.reset_to(end);
+            return self.reuse(known);
+        }
+        let known = self.remember(read)?;
+        if self.previous_end() == end {
+            spellings(&mut self.builtin).insert(text, known);
+        }
+        self.reuse(known)
+    }
+
+    /// A guess at the text up to the bracket that closes the first one. A wrong guess is only never found.
+    fn text_to_closing(&self, [open, close]: [u8; 2]) -> &'a [u8] {
+        let rest = &self.text.as_bytes()[self.offset()..];
+        let (window, mut depth) = (&rest[..rest.len().min(LONGEST_SPELLING)], 0);
+        for at in memchr::memchr2_iter(open, close, window).filter(|&at| !window[..=at].ends_with(b"->")) {
+            depth += if window[at] == open { 1 } else { -1 };
+            if depth == 0 {
+                return &rest[..=at];
+            }
+        }
+        &[]
     }
 
     /// The attribute of the alias `name`, which is spelled at `offset`.

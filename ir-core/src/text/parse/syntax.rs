@@ -82,7 +82,7 @@ impl OpParser<'_> {
         if !self.at(Token::LBrace) {
             return Ok(());
         }
-        for (name, value) in self.dictionary_entries()? {
+        for &(name, value) in self.attr()?.as_dictionary(self.ctx).unwrap_or_default() {
             match property_slot(state.def, name.as_str(self.ctx)) {
                 Some(slot) => state.properties[slot] = Some(value),
                 None => state.attrs.push((name, value)),

@@ -199,7 +199,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Runs `read` one level deeper, and refuses to pass [`MAX_NESTING`].
-    pub fn nested<T: Send>(&mut self, read: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.descend()?;
         let result = crate::with_stack(|| read(self));
         self.depth -= 1;

@@ -9,8 +9,6 @@ use crate::{Attr, AttrData, DYNAMIC, Diagnostic, Location, Result, Shape, Signed
 
 /// The widest integer type.
 const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
-/// The longest text of a shaped type that is looked up before it is read.
-const MAX_CACHED_LENGTH: usize = 200;
 
 /// The signedness and the digits of `i32`, `si32` or `ui32`.
 fn integer_keyword(word: &str) -> Option<(Signedness, &str)> {
@@ -117,31 +115,7 @@ impl<'a> Parser<'a> {
 
     /// [`Parser::angled_type`], unless the same text was read before.
     fn shaped_type(&mut self, body: fn(&mut Self, Location) -> Result<Type>) -> Result<Type> {
-        let start = self.offset();
-        let text = self.text_to_closing_angle();
-        if let Some(&known) = self.builtin.shaped_types.get(text) {
-            self.reset_to(start + text.len());
-            return self.reuse(known);
-        }
-        let known = self.remember(|parser| parser.angled_type(body))?;
-        if self.previous_end() == start + text.len() {
-            self.builtin.shaped_types.insert(text, known);
-        }
-        self.reuse(known)
-    }
-
-    /// A guess at the text of the type that starts here. A wrong one only misses the cache.
-    fn text_to_closing_angle(&self) -> &'a str {
-        let rest = &self.text[self.offset()..];
-        let window = &rest.as_bytes()[..rest.len().min(MAX_CACHED_LENGTH)];
-        let mut open = 0;
-        for at in memchr::memchr2_iter(b'<', b'>', window).filter(|&at| window[at - 1] != b'-') {
-            open += if window[at] == b'<' { 1 } else { -1 };
-            if open == 0 {
-                return &rest[..=at];
-            }
-        }
-        ""
+        self.read_once(*b"<>", |state| &mut state.shaped_types, |parser| parser.angled_type(body))
     }
 
     fn element_type(&mut self, container: &str, allowed: fn(&TypeData) -> bool) -> Result<Type> {

@@ -80,7 +80,7 @@ impl Aliases {
 
 impl Printer<'_> {
     /// Prints one type or attribute with `spell`, and gives its depth among aliases.
-    pub(super) fn measured(&mut self, spell: impl FnOnce(&mut Self) + Send) -> u32 {
+    pub(super) fn measured(&mut self, spell: impl FnOnce(&mut Self)) -> u32 {
         let outer = mem::take(&mut self.builtin.aliases.depth);
         crate::with_stack(|| spell(self));
         let parts = self.builtin.aliases.depth;

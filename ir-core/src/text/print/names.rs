@@ -76,10 +76,14 @@ impl Names {
     #[inline]
     pub fn print(&self, printer: &mut Printer, value: Value, with_member: bool) {
         let ValueName { stem, member } = self.values[value];
-        printer.write(if matches!(stem, Stem::Argument(_)) { "%arg" } else { "%" });
+        printer.write("%");
         match stem {
             Stem::Unnamed => printer.write("<unknown>"),
-            Stem::Number(number) | Stem::Argument(number) => printer.integer(number),
+            Stem::Number(number) => printer.integer(number),
+            Stem::Argument(number) => {
+                printer.write("arg");
+                printer.integer(number);
+            }
             Stem::Text(start, end) => printer.write(&self.text[start as usize..end as usize]),
         }
         if with_member && member > 0 {

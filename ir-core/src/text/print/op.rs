@@ -130,8 +130,12 @@ impl OpPrinter<'_> {
 
     fn write_indent(&mut self) {
         const SPACES: &str = "                                ";
-        (0..self.indent / SPACES.len()).for_each(|_| self.printer.write(SPACES));
-        self.printer.write(&SPACES[..self.indent % SPACES.len()]);
+        // Copies of a fixed length are quick, so the last one is too long and is cut.
+        let end = self.printer.out.plain.len() + self.indent;
+        while self.printer.out.plain.len() < end {
+            self.printer.write(SPACES);
+        }
+        self.printer.out.plain.truncate(end);
     }
 
     /// Prints `{ ... }`.
