@@ -70,7 +70,11 @@ fn fold_by_traits(ir: &Ir, op: Op) -> Option<FoldedResults> {
 
 /// Folds with the constants that define the operands.
 pub fn fold(ir: &Ir, op: Op) -> Option<FoldedResults> {
-    let constants: SmallVec<[Option<Attr>; 8]> = op.operands(ir).iter().map(|operand| operand.constant(ir)).collect();
+    let mut constants = SmallVec::<[Option<Attr>; 8]>::new();
+    // Only a model looks at them.
+    if op.model::<dyn Fold>(ir).is_some() {
+        op.operands(ir).iter().for_each(|operand| constants.push(operand.constant(ir)));
+    }
     fold_with(ir, op, &constants)
 }
 
@@ -115,7 +119,8 @@ pub fn index_constant(rw: &mut Rewriter, value: i64) -> Value {
 
 /// Replaces an op by what it folds to, and returns the replacements. A constant op stays.
 pub fn try_fold(rw: &mut Rewriter, op: Op) -> Option<Values> {
-    let folded = fold(rw, op).filter(|_| !op.has(rw, Traits::CONSTANT))?;
+    crate::require(!op.has(rw, Traits::CONSTANT))?;
+    let folded = fold(rw, op)?;
     let values = rw.at(purlin_ir::Point::Before(op), |rw| {
         rw.location = op.location(rw);
         let previous = op.prev(rw);

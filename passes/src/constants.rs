@@ -2,8 +2,8 @@
 
 use std::collections::hash_map::Entry;
 
-use purlin_ir::{Attr, Block, Ir, Location, Op, OpKind, Point, Rewriter, Traits, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use purlin_ir::{Attr, Block, EntitySet, Ir, Location, Op, OpKind, Point, Rewriter, Traits, Type};
+use rustc_hash::FxHashMap;
 
 /// The block at whose start the constants of `block` belong.
 pub(crate) fn home_of(ir: &Ir, block: Block) -> Block {
@@ -17,7 +17,7 @@ pub(crate) fn home_of(ir: &Ir, block: Block) -> Block {
 #[derive(Default)]
 pub(crate) struct Constants {
     first: FxHashMap<(Block, OpKind, Attr, Type), Op>,
-    kept: FxHashSet<Op>,
+    kept: EntitySet<Op>,
 }
 
 impl Constants {
@@ -34,7 +34,7 @@ impl Constants {
             }
             Entry::Vacant(entry) => entry.insert(op),
         };
-        if op.parent_block(rw) != Some(home) || op.prev(rw).is_some_and(|prev| !self.kept.contains(&prev)) {
+        if op.parent_block(rw) != Some(home) || op.prev(rw).is_some_and(|prev| !self.kept.contains(prev)) {
             rw.move_op(op, Point::start(rw, home));
             rw.set_location(op, Location::UNKNOWN);
         }

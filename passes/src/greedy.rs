@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use purlin_interfaces::{PatternSet, is_trivially_dead, require, try_fold};
-use purlin_ir::{Change, Ir, Listener, Op, Result, Rewriter, Traits, Values, Visit};
-use rustc_hash::FxHashSet;
+use purlin_ir::{Change, EntitySet, Ir, Listener, Op, Result, Rewriter, Traits, Values, Visit};
 
 use crate::constants::Constants;
 use crate::regions::{erase_unreachable_blocks, simplify_region};
@@ -88,9 +87,9 @@ struct Driver<'p> {
     /// Ops outside it, and the op itself, are left alone.
     scope: Option<Op>,
     /// If set, all other ops are left alone.
-    only: Option<FxHashSet<Op>>,
+    only: Option<EntitySet<Op>>,
     stack: Vec<Op>,
-    stacked: FxHashSet<Op>,
+    stacked: EntitySet<Op>,
     /// Ops around a change. Looking at one can cost its whole body, so they wait until the stack is empty.
     parents: Vec<Op>,
     /// Found in the last sweep, and not entered.
@@ -107,7 +106,7 @@ impl<'p> Driver<'p> {
         work: impl FnOnce(&mut Self, &mut Rewriter) -> Result<T>,
     ) -> Result<T> {
         let (stack, parents, isolated, unstructured) = Default::default();
-        let (listener, stacked) = (rw.listen(), FxHashSet::default());
+        let (listener, stacked) = (rw.listen(), EntitySet::default());
         let mut driver = Self {
             patterns,
             folds: if options.fold { PatternSet::folds(rw) } else { Arc::default() },
@@ -212,7 +211,7 @@ impl<'p> Driver<'p> {
                 std::mem::take(&mut self.parents).into_iter().rev().for_each(|parent| self.push(ir, parent));
             }
             let op = self.stack.pop()?;
-            self.stacked.remove(&op);
+            self.stacked.remove(op);
             if !op.is_erased(ir) {
                 return Some(op);
             }
@@ -260,7 +259,7 @@ impl<'p> Driver<'p> {
 
     fn push(&mut self, ir: &Ir, op: Op) {
         let is_inside = |scope: Op| op != scope && (scope.has(ir, Traits::ISOLATED) || scope.contains(ir, op));
-        let is_wanted = || self.scope.is_none_or(is_inside) && self.only.as_ref().is_none_or(|only| only.contains(&op));
+        let is_wanted = || self.scope.is_none_or(is_inside) && self.only.as_ref().is_none_or(|only| only.contains(op));
         if !op.is_erased(ir) && op.parent_block(ir).is_some() && is_wanted() && self.stacked.insert(op) {
             self.stack.push(op);
         }

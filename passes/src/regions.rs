@@ -1,8 +1,8 @@
 //! Removes what no path needs: unreachable blocks, and ops and block arguments that only feed each other.
 
 use purlin_interfaces::{Branch, branch_flows, drop_forwarded_operands, is_removable, is_trivially_dead};
-use purlin_ir::{Block, DominatorTree, Ir, Op, Owner, Point, Region, Rewriter, Value, Values};
-use rustc_hash::{FxHashMap, FxHashSet};
+use purlin_ir::{Block, DominatorTree, EntitySet, Ir, Op, Owner, Point, Region, Rewriter, Traits, Value, Values};
+use rustc_hash::FxHashMap;
 
 use crate::RegionSimplification;
 use crate::merge_blocks::merge_blocks;
@@ -43,8 +43,8 @@ pub fn erase_dead_ops(rw: &mut Rewriter, root: Op) {
 /// The ops directly in a region, and the arguments of its blocks, that something with an effect depends on.
 #[derive(Default)]
 struct Live {
-    ops: FxHashSet<Op>,
-    arguments: FxHashSet<Value>,
+    ops: EntitySet<Op>,
+    arguments: EntitySet<Value>,
 }
 
 impl Live {
@@ -53,14 +53,18 @@ impl Live {
         let mut incoming = FxHashMap::<Value, Values>::default();
         let mut needed: Vec<Value> = Vec::new();
         for op in region.ops(ir).filter(|op| !is_removable(ir, *op)) {
-            let forwarded: FxHashSet<_> = branch_flows(ir, op).map(|(operand, _)| operand).collect();
-            branch_flows(ir, op)
-                .for_each(|(operand, argument)| incoming.entry(argument).or_default().push(operand.value(ir)));
-            if op.model::<dyn Branch>(ir).is_none() {
+            let mut forwarded = EntitySet::default();
+            if op.model::<dyn Branch>(ir).is_some() {
+                for (operand, argument) in branch_flows(ir, op) {
+                    forwarded.insert(operand);
+                    incoming.entry(argument).or_default().push(operand.value(ir));
+                }
+            } else {
                 needed.extend(op.successors(ir).iter().flat_map(|block| block.arguments(ir)));
             }
-            let operands = op.walk(ir).flat_map(|nested| nested.operand_uses(ir));
-            needed.extend(operands.filter(|operand| !forwarded.contains(operand)).map(|operand| operand.value(ir)));
+            let reach = if op.has(ir, Traits::ISOLATED) { 1 } else { usize::MAX };
+            let operands = op.walk(ir).take(reach).flat_map(|nested| nested.operand_uses(ir));
+            needed.extend(operands.filter(|operand| !forwarded.contains(*operand)).map(|operand| operand.value(ir)));
             live.ops.insert(op);
         }
         while let Some(value) = needed.pop() {
@@ -81,11 +85,12 @@ impl Live {
 
 fn erase_dead_cycles(rw: &mut Rewriter, region: Region) -> bool {
     let live = Live::new(rw, region);
-    let dead_ops: Vec<Op> = region.ops(rw).filter(|op| !live.ops.contains(op)).collect();
+    let dead_ops: Vec<Op> = region.ops(rw).filter(|op| !live.ops.contains(*op)).collect();
     let has_dead_argument =
-        |block: &Block| block.arguments(rw).iter().any(|argument| !live.arguments.contains(argument));
+        |block: &Block| block.arguments(rw).iter().any(|argument| !live.arguments.contains(*argument));
     let blocks: Vec<Block> = region.blocks(rw).skip(1).filter(has_dead_argument).collect();
-    let flags = |block: &Block| block.arguments(rw).iter().map(|argument| !live.arguments.contains(argument)).collect();
+    let flags =
+        |block: &Block| block.arguments(rw).iter().map(|argument| !live.arguments.contains(*argument)).collect();
     let erased: Vec<Vec<bool>> = blocks.iter().map(flags).collect();
     blocks.iter().zip(&erased).for_each(|(&block, erased)| drop_forwarded_operands(rw, block, erased));
     if !dead_ops.is_empty() {

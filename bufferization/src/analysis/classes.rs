@@ -51,23 +51,31 @@ pub(super) struct Classes {
     sets: InPlaceUnificationTable<Key>,
     /// Valid at each set's root.
     classes: Vec<Class>,
-    /// Class, level, start and tensor. An interval of level `n` is shorter than `2^n`, so those that hold a position
-    /// start in a known range of each level.
-    intervals: BTreeSet<(ClassId, u8, Position, u32)>,
-    /// Class, position and operand.
-    writes: BTreeSet<(ClassId, Position, u32)>,
+    /// By [`ClassId`].
+    entries: Vec<Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    /// Level, start and tensor. An interval of level `n` is shorter than `2^n`, so those that hold a position start in
+    /// a known range of each level.
+    intervals: BTreeSet<(u8, Position, u32)>,
+    /// Position and operand.
+    writes: BTreeSet<(Position, u32)>,
 }
 
 impl Classes {
     /// A class for each tensor.
     pub fn new(graph: &Graph) -> Self {
-        let (mut sets, mut intervals) = (InPlaceUnificationTable::new(), Vec::new());
+        let (mut sets, mut entries) = (InPlaceUnificationTable::new(), Vec::new());
         let classes = (0..).zip(&graph.tensors).map(|(id, tensor)| {
             sets.new_key(());
             let level = graph
                 .needed_until(tensor)
                 .map(|end| (Position::BITS - end.saturating_sub(tensor.defined).leading_zeros()) as u8);
-            intervals.extend(level.map(|level| (id, level, tensor.defined, id)));
+            let mut own = Entries::default();
+            own.intervals.extend(level.map(|level| (level, tensor.defined, id)));
+            entries.push(own);
             let (levels, read_only) =
                 (level.map_or(0, |level| 1 << level), tensor.role.read_only.then_some(id as usize));
             Class {
@@ -80,7 +88,7 @@ impl Classes {
                 confined: None,
             }
         });
-        Self { classes: classes.collect(), sets, intervals: intervals.into_iter().collect(), writes: BTreeSet::new() }
+        Self { classes: classes.collect(), sets, entries }
     }
 
     fn root(&mut self, tensor: TensorId) -> usize {
@@ -102,17 +110,8 @@ impl Classes {
         self.classes[root].confined = self.classes[root].confined.max(Some((position, reason)));
     }
 
-    fn intervals_of(&self, class: ClassId) -> impl Iterator<Item = &(ClassId, u8, Position, u32)> {
-        self.intervals.range((class, 0, 0, 0)..(class + 1, 0, 0, 0))
-    }
-
-    fn writes_of(
-        &self,
-        class: ClassId,
-        first: Position,
-        last: Position,
-    ) -> impl Iterator<Item = &(ClassId, Position, u32)> {
-        self.writes.range((class, first, 0)..=(class, last.max(first), u32::MAX))
+    fn entries(&self, class: &Class) -> &Entries {
+        &self.entries[class.id as usize]
     }
 
     /// What would go wrong if these classes were one, and had `write` too.
@@ -164,10 +163,11 @@ impl Classes {
         write: OperandId,
     ) -> Option<(OperandId, OperandId)> {
         let position = graph.operands[write].position;
-        let levels = (0..=Position::BITS as u8).filter(|level| class.levels >> level & 1 != 0);
+        let remaining = std::iter::successors(Some(class.levels), |levels| Some(levels & levels.checked_sub(1)?));
+        let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
         let mut candidates = levels.flat_map(|level| {
             let earliest = u64::from(position).saturating_sub(1 << level) as Position;
-            self.intervals.range((class.id, level, earliest, 0)..(class.id, level, position, 0))
+            self.entries(class).intervals.range((level, earliest, 0)..(level, position, 0))
         });
         candidates.find_map(|&(.., tensor)| {
             let tensor = &graph.tensors[tensor as usize];
@@ -184,20 +184,17 @@ impl Classes {
         small: &Class,
         large: &Class,
     ) -> Option<(OperandId, OperandId)> {
-        let small_writes = small.write.into_iter().flat_map(|_| self.writes_of(small.id, 0, Position::MAX));
-        let mut small_intervals = large.write.into_iter().flat_map(|_| self.intervals_of(small.id));
-        small_writes.into_iter().find_map(|&(.., write)| self.hit_by(graph, hazards, large, write as usize)).or_else(
-            || {
-                small_intervals.find_map(|&(.., start, tensor)| {
-                    let tensor = &graph.tensors[tensor as usize];
-                    let end = graph.needed_until(tensor)?;
-                    let mut inside =
-                        self.writes_of(large.id, start + 1, end).filter(|(_, position, _)| *position <= end);
-                    inside
-                        .find_map(|&(.., write)| Some((write as usize, hazards.spoiled_read(tensor, write as usize)?)))
-                })
-            },
-        )
+        let (own, other_writes) = (self.entries(small), &self.entries(large).writes);
+        let by_own_write = own.writes.iter().find_map(|&(_, write)| self.hit_by(graph, hazards, large, write as usize));
+        if by_own_write.is_some() || other_writes.is_empty() {
+            return by_own_write;
+        }
+        own.intervals.iter().find_map(|&(_, start, tensor)| {
+            let tensor = &graph.tensors[tensor as usize];
+            let end = graph.needed_until(tensor)?;
+            let mut inside = other_writes.range((start + 1, 0)..).take_while(|(position, _)| *position <= end);
+            inside.find_map(|&(_, write)| Some((write as usize, hazards.spoiled_read(tensor, write as usize)?)))
+        })
     }
 
     pub fn add_write(&mut self, graph: &Graph, write: OperandId) {
@@ -205,27 +202,20 @@ impl Classes {
         let root = self.root(operand.tensor);
         let class = &mut self.classes[root];
         (class.size, class.write) = (class.size + 1, Some(write));
-        self.writes.insert((class.id, operand.position, write as u32));
+        self.entries[class.id as usize].writes.insert((operand.position, write as u32));
         self.confine(operand.tensor, operand.parallel_from, write);
     }
 
-    /// Files the smaller class's entries under the larger one's name.
+    /// Moves the smaller class's entries to the larger one.
     pub fn merge(&mut self, graph: &Graph, a: TensorId, b: TensorId) {
         let (first, second) = (self.of(a), self.of(b));
         if first.id == second.id {
             return;
         }
         let (small, large) = if first.size < second.size { (first, second) } else { (second, first) };
-        while let Some(&(_, level, start, tensor)) = { self.intervals_of(small.id).next() } {
-            self.intervals.remove(&(small.id, level, start, tensor));
-            self.intervals.insert((large.id, level, start, tensor));
-        }
-        while let Some(&(_, position, write)) =
-            small.write.and_then(|_| self.writes_of(small.id, 0, Position::MAX).next())
-        {
-            self.writes.remove(&(small.id, position, write));
-            self.writes.insert((large.id, position, write));
-        }
+        let moved = std::mem::take(&mut self.entries[small.id as usize]);
+        self.entries[large.id as usize].intervals.extend(moved.intervals);
+        self.entries[large.id as usize].writes.extend(moved.writes);
         self.sets.union(Key(a as u32), Key(b as u32));
         let root = self.root(a);
         self.classes[root] = Class {

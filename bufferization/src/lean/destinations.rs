@@ -10,11 +10,11 @@ use crate::models::tensor::groups;
 
 pub(super) fn compute_in_destinations(rw: &mut Rewriter, root: Op) {
     let mut dominance = Dominance::default();
-    let is_destination = |op: &Op| {
-        op.is::<Concat>(rw) || op.is::<Pad>(rw) || inserted(rw, *op).is_some() || op.model::<dyn LoopLike>(rw).is_some()
+    let is_destination = |op: Op| {
+        op.is::<Concat>(rw) || op.is::<Pad>(rw) || inserted(rw, op).is_some() || op.model::<dyn LoopLike>(rw).is_some()
     };
     // Consumers first would find a concatenation where they look for a chain, so producers come first.
-    for op in root.walk_post_order(rw).filter(is_destination).collect::<Vec<_>>() {
+    for op in super::candidates(rw, root, is_destination) {
         if let Some(concat) = op.cast(rw) {
             concatenate_in_place(rw, concat);
         } else if let Some(pad) = op.cast(rw) {

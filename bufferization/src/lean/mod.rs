@@ -1,7 +1,7 @@
 //! `--tensors-to-buffers`, and the rewrites on tensors that spare it copies and memory.
 //!
-//! They only choose when an op runs, and its destination where the contents of that do not matter. Whether a choice is safe in place is left
-//! to the analysis, so a bad choice costs an allocation and never a wrong result.
+//! They only choose when an op runs, and its destination where the contents of that do not matter. Whether a choice
+//! is safe in place is left to the analysis, so a bad choice costs an allocation and never a wrong result.
 
 mod destinations;
 mod empty;
@@ -11,10 +11,11 @@ mod sink;
 
 pub use empty::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors};
 use purlin_bufferization_ops::{DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor};
-use purlin_interfaces::{CallGraph, Function, Side};
+use purlin_interfaces::{CallGraph, Function, PatternSet, Side};
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
-use purlin_ir::{Attr, Op, Result, Rewriter, Traits, Visibility};
-use purlin_passes::{canonicalize, eliminate_common_subexpressions};
+use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Traits, Visibility, Visit};
+use purlin_linalg::Structured;
+use purlin_passes::{GreedyOptions, apply_patterns, canonicalize, eliminate_common_subexpressions};
 use tracing::info_span;
 
 use crate::passes::plain_pass;
@@ -60,7 +61,9 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
         if donate_arguments {
             donate(rw, root);
         }
-        info_span!("canonicalize").in_scope(|| canonicalize(rw, root))?;
+        // A second sweep would only share the new constants, and tidying does that.
+        let once = GreedyOptions { max_sweeps: Some(1), ..GreedyOptions::default() };
+        info_span!("canonicalize").in_scope(|| apply_patterns(rw, root, &PatternSet::canonical(rw), once))?;
         elementwise_to_linalg(rw, root)?;
         info_span!("choose destinations").in_scope(|| choose_destinations(rw, root));
         let options = Options {
@@ -98,6 +101,22 @@ fn choose_destinations(rw: &mut Rewriter, root: Op) {
             destinations::compute_in_destinations(rw, function);
         }
     }
+}
+
+/// The ops that `pick` picks, each after those that it holds. The scalar bodies of structured ops are passed over.
+fn candidates(ir: &Ir, root: Op, pick: impl Fn(Op) -> bool) -> Vec<Op> {
+    let (mut walk, mut picked) = (root.visit(ir), Vec::new());
+    while let Some(visit) = walk.next() {
+        match visit {
+            Visit::Enter(op) if op.regions(ir).is_empty() || op.is::<Structured>(ir) => {
+                walk.skip_regions();
+                picked.extend(pick(op).then_some(op));
+            }
+            Visit::Enter(_) => {}
+            Visit::Exit(op) => picked.extend(pick(op).then_some(op)),
+        }
+    }
+    picked
 }
 
 fn donate(rw: &mut Rewriter, root: Op) {

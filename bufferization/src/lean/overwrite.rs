@@ -25,10 +25,9 @@ struct Storages {
 }
 
 pub(super) fn overwrite_dying_inputs(rw: &mut Rewriter, root: Op) {
-    let candidates: Vec<Structured> =
-        crate::all_of(rw, root).into_iter().filter(|op| writes_fresh_elements(rw, *op)).collect();
+    let candidates = super::candidates(rw, root, |op| op.cast(rw).is_some_and(|op| writes_fresh_elements(rw, op)));
     let mut blocks = FxHashMap::<Block, Storages>::default();
-    for op in candidates {
+    for op in candidates.into_iter().map(Structured) {
         let Some(block) = op.op().parent_block(rw) else { continue };
         let storages = blocks.entry(block).or_insert_with(|| Storages::new(rw, block));
         if let Some(input) = storages.dying_input(rw, op) {
@@ -65,7 +64,7 @@ impl Storages {
         let summaries = Summaries::default();
         for op in block.ops(ir) {
             for nested in op.walk(ir) {
-                let used = nested.operands(ir).iter().filter_map(|value| this.of.get(value));
+                let used = nested.operands(ir).iter().filter(is_tensor).filter_map(|value| this.of.get(value));
                 used.for_each(|(storage, _)| this.all[*storage].last_use = Some((op, nested != op)));
             }
             // What goes into a larger tensor is to be computed there, and must then stay as it is.

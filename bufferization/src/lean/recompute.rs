@@ -7,7 +7,7 @@ use purlin_tensor::{Empty, ExtractSlice, Splat};
 
 /// Exporters and CSE share one `tensor.empty` or `linalg.fill` among hundreds of ops.
 pub(super) fn recompute_shared_destinations(rw: &mut Rewriter, root: Op) {
-    let cheap: Vec<Op> = root.walk(rw).filter(|op| is_cheap(rw, *op)).collect();
+    let cheap = super::candidates(rw, root, |op| is_cheap(rw, op));
     // Last first, so that a fill's copies are among the users of its empty by the time that comes up.
     for op in cheap.into_iter().rev() {
         let value = op.result(rw, 0);

@@ -5,7 +5,7 @@ use purlin_ir::{Ir, Op, Point, Rewriter, Value};
 use purlin_tensor::{CollapseShape, Empty, ExpandShape};
 
 pub(super) fn sink_growing_ops(rw: &mut Rewriter, root: Op) {
-    let candidates: Vec<Op> = root.walk(rw).filter(|op| grows(rw, *op)).collect();
+    let candidates = super::candidates(rw, root, |op| grows(rw, op));
     // Last first, so that a chain of them moves together.
     for op in candidates.into_iter().rev() {
         let Some(block) = op.parent_block(rw) else { continue };

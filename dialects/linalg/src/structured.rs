@@ -1,5 +1,7 @@
 //! One view of all structured ops: loops, a map for each operand, and a scalar body.
 
+use std::sync::LazyLock;
+
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::property::Property;
 use purlin_ir::{Attr, Block, Context, DYNAMIC, Ir, NameValue, Op, OpDef, OpState, OpView, Shape, Type, Value};
@@ -29,6 +31,14 @@ pub(crate) enum Form {
     /// The iteration space is given in the notation of [`Indexing`].
     Fixed(&'static str, Scalar),
 }
+
+/// The identity on this many loops, and the map of a scalar in them.
+fn pointwise_maps(rank: usize) -> [AffineMap; 2] {
+    [AffineMap::projection(rank, 0..rank), AffineMap::new(rank, 0, [])]
+}
+
+/// Those of the usual ranks, which need not be built and interned at each question.
+static POINTWISE_MAPS: LazyLock<[[AffineMap; 2]; 7]> = LazyLock::new(|| std::array::from_fn(pointwise_maps));
 
 /// The map of each operand.
 pub type IndexingMaps<'a> = SmallVec<[&'a AffineMap; 4]>;
@@ -165,9 +175,12 @@ impl Structured {
                 stored(self.0.attr(ir, "indexing_maps"))
             }
             Form::Map | Form::Pointwise(_) => {
-                let identity = without(rank, &[]);
-                let is_scalar = |operand: &Value| indexed_shape(ir, operand.ty(ir)).is_empty();
-                let map = |operand| if is_scalar(operand) { interned(AffineMap::new(rank, 0, [])) } else { identity };
+                let [identity, scalar] = match POINTWISE_MAPS.get(rank) {
+                    Some(maps) => maps.each_ref(),
+                    None => pointwise_maps(rank).map(interned),
+                };
+                let map =
+                    |operand: &Value| if indexed_shape(ir, operand.ty(ir)).is_empty() { scalar } else { identity };
                 operands.iter().map(map).collect()
             }
             Form::Reduce => {

@@ -133,8 +133,9 @@ pub fn parse_generic(p: &mut OpParser, state: &mut OpState) -> Result {
     let Some(names) = state.attr(ctx, "iterator_types").and_then(|attr| attr.as_array(ctx)) else {
         return Err(Diagnostic::error(at, "expected an array named 'iterator_types' in this dictionary"));
     };
+    let parallel = IteratorKind::write(ctx, IteratorKind::Parallel);
     let kinds = names.iter().map(|name| match name.as_str(ctx) {
-        Some("parallel") => Ok(IteratorKind::write(ctx, IteratorKind::Parallel)),
+        Some("parallel") => Ok(parallel),
         Some("reduction") => Ok(IteratorKind::write(ctx, IteratorKind::Reduction)),
         _ => Err(
             p.error(format!("expected \"parallel\" or \"reduction\" as an iterator type, found {}", name.display(ctx)))
