@@ -50,6 +50,19 @@ fn is_well_formed(expr: &AffineExpr) -> bool {
         })
 }
 
+/// Whether the expression divides by something that passes a test, or takes a remainder by it.
+pub(crate) fn has_divisor(expr: &AffineExpr, test: &mut impl FnMut(&AffineExpr) -> bool) -> bool {
+    expr.as_binary().is_some_and(|(kind, lhs, rhs)| {
+        let divides = !matches!(kind, BinaryKind::Add | BinaryKind::Mul);
+        (divides && test(rhs)) || has_divisor(lhs, test) || has_divisor(rhs, test)
+    })
+}
+
+/// The results of `map`, with each input replaced by the expression at its position.
+fn substituted<'a>(map: &'a AffineMap, inputs: &'a [AffineExpr]) -> impl Iterator<Item = AffineExpr> {
+    map.results().iter().map(|result| result.substitute(|old| inputs[old.operand_index(map.num_dims())].clone()))
+}
+
 impl AppliedMap {
     /// A map with these operands.
     pub fn new(map: &AffineMap, operands: &[Value]) -> Self {
@@ -83,11 +96,7 @@ impl AppliedMap {
         for Self { map, operands } in parts {
             let variables: Vec<_> =
                 operands.iter().enumerate().map(|(at, &value)| inputs.add(value, at >= map.num_dims())).collect();
-            results.extend(
-                map.results()
-                    .iter()
-                    .map(|result| result.substitute(|old| variables[old.operand_index(map.num_dims())].clone())),
-            );
+            results.extend(substituted(map, &variables));
         }
         inputs.finish(results)
     }
@@ -114,6 +123,14 @@ impl AppliedMap {
         results.map(|result| result.evaluate_with(&mut |variable| self.operand(variable).constant_int(ir))).collect()
     }
 
+    /// Replaces by its value each result that uses only constants.
+    pub fn with_constant_results(&self, ir: &Ir) -> Self {
+        let value = |result: &AffineExpr| result.evaluate_with(&mut |input| self.operand(input).constant_int(ir));
+        self.with_results(
+            self.map.results().iter().map(|result| value(result).map_or_else(|| result.clone(), AffineExpr::Const)),
+        )
+    }
+
     /// Simplifies each result.
     pub fn simplified(self) -> Self {
         Self { map: self.map.simplify(), ..self }
@@ -138,17 +155,10 @@ impl AppliedMap {
                     .constant_int(ir)
                     .map_or_else(|| inputs.add(value, (at >= num_dims) != moves), AffineExpr::Const);
             }
-            inputs.finish(
-                self.map
-                    .results()
-                    .iter()
-                    .map(|result| result.substitute(|old| variables[old.operand_index(num_dims)].clone()))
-                    .collect(),
-            )
+            inputs.finish(substituted(&self.map, &variables).collect())
         };
-        Some(with_roles(true))
-            .filter(|result| result.map.results().iter().all(is_well_formed))
-            .unwrap_or_else(|| with_roles(false))
+        let demoted = with_roles(true);
+        if demoted.map.results().iter().all(is_well_formed) { demoted } else { with_roles(false) }
     }
 
     /// Replaces operands that `affine.apply` defines by their expressions, and gives the simplified normal form.
@@ -157,12 +167,8 @@ impl AppliedMap {
         let mut position = 0;
         // In a graph region, applies may form a cycle.
         for _ in 0..MAX_COMPOSED_SIZE {
-            let applies = composed.operands.iter().enumerate().skip(position);
-            let Some((at, apply)) =
-                applies.into_iter().find_map(|(at, value)| Some((at, value.defined_by::<Apply>(ir)?)))
-            else {
-                break;
-            };
+            let apply_at = |at: usize| Some((at, composed.operands[at].defined_by::<Apply>(ir)?));
+            let Some((at, apply)) = (position..composed.operands.len()).find_map(apply_at) else { break };
             let next = composed.inline(at, &apply.applied(ir).canonical(ir, roles));
             let is_fine = |result: &AffineExpr| {
                 result.size() <= MAX_COMPOSED_SIZE && result.depth() <= MAX_NESTING && is_well_formed(result)

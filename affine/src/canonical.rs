@@ -1,15 +1,19 @@
 //! The folds and canonical forms of the ops that have maps.
 
-use purlin_interfaces::{Fold, Folded, FoldedResults, PatternSet, require};
-use purlin_ir::affine::{AffineExpr, BinaryKind, Flattener};
-use purlin_ir::{Attr, Context, Ir, Op, OpDef, Point, Rewriter, Values};
+use purlin_interfaces::{Fold, Folded, FoldedResults, PatternSet, replace_by_block, require};
+use purlin_ir::affine::{AffineExpr, FlatExpr, Flattener, Variable};
+use purlin_ir::{Attr, Context, Ir, Op, OpDef, Rewriter};
 use purlin_shaped::folded_index;
 
+use crate::applied::has_divisor;
 use crate::builders::extreme;
 use crate::ops::*;
 use crate::{Access, AppliedMap, Roles};
 
-pub fn register(ctx: &mut Context) {
+/// A `min` or `max` of this many results is not merged into its users, which would make a chain of them quadratic.
+const MAX_MERGED: usize = 16;
+
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, MapOp>(&fold_map);
     ctx.attach::<dyn Fold, Load>(&load_of_constant);
     ctx.attach::<dyn Fold, For>(&TrivialLoop);
@@ -36,12 +40,9 @@ pub fn fold_in_place(rw: &mut Rewriter, op: Op) -> Option<()> {
     }
 }
 
-/// Replaces by its value each result that uses only constants.
 fn fold_constant_results(rw: &mut Rewriter, op: MapOp) -> Option<()> {
     let applied = op.applied(rw);
-    let value = |result: &AffineExpr| Some(applied.with_results([result.clone()]).evaluate(rw)?[0].into());
-    let results = applied.map.results().iter().map(|result| value(result).unwrap_or_else(|| result.clone()));
-    let folded = applied.with_results(results);
+    let folded = applied.with_constant_results(rw);
     (folded.map != applied.map).then(|| op.set_applied(rw, &folded))
 }
 
@@ -52,17 +53,12 @@ fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     {
         return Some(op.operand(ir, variable.operand_index(map.num_dims())).into());
     }
-    let constant =
-        &mut |variable: purlin_ir::affine::Variable| constants[variable.operand_index(map.num_dims())]?.as_i64(ir);
-    let Some(results) = map.results().iter().map(|result| result.evaluate_with(constant)).collect::<Option<Vec<_>>>()
-    else {
-        let mut divides_by_zero = false;
-        map.results()[0].walk(&mut |expr| {
-            divides_by_zero |= expr.as_binary().is_some_and(|(kind, _, by)| {
-                !matches!(kind, BinaryKind::Add | BinaryKind::Mul) && by.evaluate_with(constant) == Some(0)
-            })
-        });
-        return (divides_by_zero && constants.iter().all(Option::is_some)).then(|| purlin_ub::poison(ir).into());
+    let constant = &mut |variable: Variable| constants[variable.operand_index(map.num_dims())]?.as_i64(ir);
+    let results: Option<Vec<_>> = map.results().iter().map(|result| result.evaluate_with(constant)).collect();
+    let Some(results) = results else {
+        require(constants.iter().all(Option::is_some))?;
+        let is_zero = &mut |divisor: &AffineExpr| divisor.evaluate_with(constant) == Some(0);
+        return has_divisor(&map.results()[0], is_zero).then(|| purlin_ub::poison(ir).into());
     };
     Some(folded_index(ir, extreme(op.def(ir), results)?.into()))
 }
@@ -104,7 +100,8 @@ fn simplified(ir: &Ir, applied: &AppliedMap) -> AppliedMap {
 /// Replaces each result of a `min` that is itself a `min` by that one's results, and likewise for `max`.
 fn merge_nested(ir: &Ir, def: &OpDef, applied: AppliedMap) -> AppliedMap {
     let producer = |result: &AffineExpr| {
-        applied.operand(result.as_variable()?).defined_by::<MapOp>(ir).filter(|inner| inner.0.def(ir) == def)
+        let inner = applied.operand(result.as_variable()?).defined_by::<MapOp>(ir)?;
+        (inner.0.def(ir) == def && inner.map(ir).num_results() < MAX_MERGED).then_some(inner)
     };
     let nested: Vec<_> = applied.map.results().iter().filter_map(producer).map(|inner| inner.applied(ir)).collect();
     let own = applied.with_results(applied.map.results().iter().filter(|result| producer(result).is_none()).cloned());
@@ -120,7 +117,7 @@ fn in_canonical_order(applied: AppliedMap) -> AppliedMap {
     }
     let mut flattener = Flattener::new(map.num_dims(), map.num_symbols());
     if results.iter().all(|result| flattener.flatten(result).is_some()) && flattener.locals().is_empty() {
-        let row = |flat: purlin_ir::affine::FlatExpr| {
+        let row = |flat: FlatExpr| {
             ((0..map.num_inputs()).map(|column| flat.coefficient(column)).collect::<Vec<_>>(), flat.constant)
         };
         results.sort_by_cached_key(|result| flattener.flatten(result).map(row));
@@ -189,14 +186,10 @@ pub(crate) fn inline_decided_branch(rw: &mut Rewriter, op: If) -> Option<()> {
     let set = op.condition(rw);
     let always = matches!(set.constraints(), [only] if only.is_equality && only.expr.as_const() == Some(0));
     require(always || set.is_canonical_empty())?;
-    let mut results = Values::new();
-    if let Some(block) = op.0.region(rw, usize::from(!always)).first_block(rw) {
-        let terminator = block.terminator(rw)?;
-        results.extend_from_slice(terminator.operands(rw));
-        rw.erase_op(terminator);
-        rw.inline_block(block, Point::Before(op.0), &[]);
+    match op.0.region(rw, usize::from(!always)).first_block(rw) {
+        Some(block) => replace_by_block(rw, op.0, block, &[])?,
+        None => rw.erase_op(op.0),
     }
-    rw.replace_op(op.0, &results);
     Some(())
 }
 

@@ -11,7 +11,7 @@ use purlin_shaped::sizes::known;
 use crate::apply;
 use crate::ops::{DelinearizeIndex, LinearizeIndex};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, LinearizeIndex>(&fold_linearize);
     ctx.attach::<dyn Fold, DelinearizeIndex>(&FoldDelinearize);
     PatternSet::register_folds(ctx, |set, ctx| {
@@ -98,8 +98,7 @@ impl Fold for FoldDelinearize {
 
 fn constant_basis(rw: &mut Rewriter, op: Op) -> Option<()> {
     let old = Mixed::join(op.properties(rw)[0]?.as_int_array(rw)?, op.operand_group(rw, 1));
-    let new: MixedList =
-        old.iter().map(|size| size.constant(rw).filter(|&size| size > 0).map_or(*size, Mixed::Static)).collect();
+    let new: MixedList = old.iter().map(|size| size.folded_if(rw, |size| size > 0)).collect();
     require(new != old)?;
     let (sizes, operands) = Mixed::split(&new);
     rw.set_property(op, 0, Some(Attr::int_array(rw, Type::I64, &sizes)));
@@ -192,12 +191,9 @@ fn merge_delinearized_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()
 /// Drops a leading zero, and each digit of size 1 that must be zero.
 fn drop_zero_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()> {
     let (digits, disjoint) = (op.digits(rw), op.disjoint(rw));
-    let matters = |(position, (value, size)): &(usize, Digit)| match (
-        value.constant_int(rw) == Some(0),
-        *size == Some(Mixed::Static(1)),
-    ) {
-        (true, is_unit) => !is_unit && *position > 0,
-        (false, is_unit) => !(is_unit && disjoint),
+    let matters = |(position, (value, size)): &(usize, Digit)| {
+        let is_unit = *size == Some(Mixed::Static(1));
+        if value.constant_int(rw) == Some(0) { !is_unit && *position > 0 } else { !(is_unit && disjoint) }
     };
     let kept: Vec<_> = digits.iter().copied().enumerate().filter(matters).map(|(_, digit)| digit).collect();
     require(kept.len() < digits.len())?;

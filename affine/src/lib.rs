@@ -21,16 +21,14 @@
 //! ```
 //!
 //! [`Roles`] says which values are dimensions and symbols, [`AppliedMap`] composes maps with their operands, and
-//! [`Dependence`] relates two accesses. [`apply`], [`min`] and [`max`] build ops that are already composed and folded.
+//! [`Dependences`] relates accesses. [`apply`], [`min`] and [`max`] build ops that are already composed and folded.
 
 mod applied;
 mod builders;
 mod canonical;
-mod constraints;
 mod dependence;
 mod digits;
 mod expand;
-mod expansions;
 mod models;
 mod operand_facts;
 mod ops;
@@ -45,11 +43,11 @@ mod views;
 pub use applied::AppliedMap;
 pub use builders::{apply, max, min};
 pub use canonical::{fold_in_place, simplify_map};
-pub use dependence::{Dependence, Distance, Overlap, common_depth};
+pub use dependence::{Dependence, Dependences, Distance, common_depth, linear_form};
 pub use ops::*;
 pub use passes::*;
 use purlin_ir::Context;
-pub use scope::{Role, Roles, scope_of};
+pub use scope::{Role, Roles, is_top_level, scope_of};
 pub use views::Access;
 
 /// Adds the dialect, its passes, and the dialects that it builds on, to a context.

@@ -1,55 +1,42 @@
 //! The ops' models of the general interfaces.
 
 use purlin_interfaces::*;
-use purlin_ir::affine::BinaryKind;
+use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
 use smallvec::smallvec;
 
+use crate::applied::has_divisor;
 use crate::ops::*;
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn MemoryEffects>(&[Load::DEF, VectorLoad::DEF], &EffectsOn(&[(EffectKind::Read, "memref")]));
     ctx.attach_to::<dyn MemoryEffects>(&[Store::DEF, VectorStore::DEF], &EffectsOn(&[(EffectKind::Write, "memref")]));
     ctx.attach::<dyn Speculation, MapOp>(&divides_only_by_constants);
     ctx.attach::<dyn RegionBranch, For>(&ForModel);
     ctx.attach::<dyn LoopLike, For>(&ForModel);
     ctx.attach::<dyn RegionBranch, If>(&IfModel);
-    ctx.attach::<dyn RegionBranch, Parallel>(&ParallelModel);
+    ctx.attach::<dyn RegionBranch, Parallel>(&RepeatedBody);
     ctx.attach::<dyn LoopLike, Parallel>(&ParallelModel);
 }
 
 /// A symbolic divisor could be zero where the program would not have divided, and lowered code traps on that.
 fn divides_only_by_constants(ir: &Ir, op: Op) -> bool {
-    let mut is_safe = true;
-    for result in MapOp(op).map(ir).results().iter().filter(|result| !result.is_pure_affine()) {
-        result.walk(&mut |expr| {
-            is_safe &= expr.as_binary().is_none_or(|(kind, _, by)| {
-                matches!(kind, BinaryKind::Add | BinaryKind::Mul) || by.as_const().is_some()
-            });
-        });
-    }
-    is_safe
+    let is_symbolic = &mut |divisor: &AffineExpr| divisor.as_const().is_none();
+    MapOp(op).map(ir).results().iter().all(|result| result.is_pure_affine() || !has_divisor(result, is_symbolic))
 }
 
 struct ForModel;
 
-impl ForModel {
-    /// The edges into the body and out of the loop, as far as they are possible.
-    fn edges(ir: &Ir, op: Op, operands: std::ops::Range<usize>, [enters, leaves]: [bool; 2]) -> RegionEdges {
-        let into = enters.then(|| RegionEdge::into_region(ir, op.region(ir, 0), operands.clone(), 1));
-        into.into_iter().chain(leaves.then(|| RegionEdge::out_of(ir, op, operands))).collect()
-    }
-}
-
 impl RegionBranch for ForModel {
     fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
         let trips = For(op).plain_trip_count(ir);
-        Self::edges(ir, op, op.operand_range(ir, 2), [trips != Some(0), trips.is_none_or(|trips| trips == 0)])
+        let (enters, skips) = (trips != Some(0), trips.is_none_or(|trips| trips == 0));
+        RegionEdge::of_counted_loop(ir, op, op.operand_range(ir, 2), enters, skips)
     }
 
     fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, _: Known) -> RegionEdges {
         let repeats = For(op).plain_trip_count(ir) != Some(1);
-        Self::edges(ir, op, 0..terminator.operands(ir).len(), [repeats, true])
+        RegionEdge::of_counted_loop(ir, op, 0..terminator.operands(ir).len(), repeats, true)
     }
 }
 
@@ -105,18 +92,7 @@ impl RegionBranch for IfModel {
     }
 }
 
-/// The results are reductions of what is yielded, so no value travels along an edge unchanged.
 struct ParallelModel;
-
-impl RegionBranch for ParallelModel {
-    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
-        smallvec![RegionEdge::bare(Some(op.region(ir, 0))), RegionEdge::bare(None)]
-    }
-
-    fn exit_edges(&self, ir: &Ir, op: Op, _: Op, known: Known) -> RegionEdges {
-        self.entry_edges(ir, op, known)
-    }
-}
 
 impl LoopLike for ParallelModel {
     fn inductions(&self, ir: &Ir, op: Op) -> Inductions {

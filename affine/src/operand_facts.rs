@@ -17,12 +17,17 @@ fn variable_bound(ir: &Ir, value: Value, upper: bool) -> Option<i64> {
     Some(limit - first.and_then(|first| limit.checked_sub(first)).map_or(0, |span| span.max(0) % owner.step(ir)))
 }
 
+/// A remainder is bounded whatever its operands are.
+fn has_remainder(expr: &AffineExpr) -> bool {
+    expr.as_binary().is_some_and(|(kind, lhs, rhs)| kind == BinaryKind::Mod || has_remainder(lhs) || has_remainder(rhs))
+}
+
 impl AppliedMap {
     /// A constant bound of an expression over this map's inputs.
     pub(crate) fn bound(&self, ir: &Ir, expr: &AffineExpr, upper: bool) -> Option<i64> {
-        let flat = expr.simplify(self.map.num_dims(), self.map.num_symbols());
+        let flat = || expr.simplify(self.map.num_dims(), self.map.num_symbols());
         let bound_of = |variable: Variable, upper| variable_bound(ir, self.operand(variable), upper);
-        expr.constant_bound(upper, &bound_of).or_else(|| flat.constant_bound(upper, &bound_of))
+        expr.constant_bound(upper, &bound_of).or_else(|| flat().constant_bound(upper, &bound_of))
     }
 
     /// A number that divides every value of an expression over this map's inputs.
@@ -35,21 +40,22 @@ impl AppliedMap {
     }
 
     /// Removes the divisions and remainders whose outcome the ranges and steps of loop variables decide.
-    pub fn simplified_by_loops(self, ir: &Ir) -> Self {
+    pub(crate) fn simplified_by_loops(self, ir: &Ir) -> Self {
+        if self.operands.iter().all(|&operand| For::of_variable(ir, operand).is_none())
+            && !self.map.results().iter().any(has_remainder)
+        {
+            return self;
+        }
+
         Self { map: self.map.map_results(|result| self.simplify_expr(ir, result)), ..self.clone() }
     }
 
     fn simplify_expr(&self, ir: &Ir, expr: &AffineExpr) -> AffineExpr {
         let Some((kind, lhs, rhs)) = expr.as_binary() else { return expr.clone() };
         let expr = AffineExpr::binary(kind, self.simplify_expr(ir, lhs), self.simplify_expr(ir, rhs));
-        match expr.as_binary() {
-            Some((
-                kind @ (BinaryKind::FloorDiv | BinaryKind::CeilDiv | BinaryKind::Mod),
-                lhs,
-                &AffineExpr::Const(by @ 1..),
-            )) => self.simplify_division(ir, kind, lhs, by).unwrap_or(expr.clone()),
-            _ => expr,
-        }
+        let Some((kind, dividend, &AffineExpr::Const(by @ 1..))) = expr.as_binary() else { return expr };
+        let divides = !matches!(kind, BinaryKind::Add | BinaryKind::Mul);
+        divides.then(|| self.simplify_division(ir, kind, dividend, by)).flatten().unwrap_or(expr)
     }
 
     fn simplify_division(&self, ir: &Ir, kind: BinaryKind, dividend: &AffineExpr, by: i64) -> Option<AffineExpr> {
@@ -77,7 +83,7 @@ impl AppliedMap {
     }
 
     /// Drops the results that repeat another, or that loop ranges show never to be the maximum (or the minimum).
-    pub fn without_dominated_results(self, ir: &Ir, is_max: bool) -> Self {
+    pub(crate) fn without_dominated_results(self, ir: &Ir, is_max: bool) -> Self {
         let results = self.map.results();
         // Each result's best and worst case, as numbers of which the greater wins.
         let signed =

@@ -1,11 +1,12 @@
 //! The ops' declarations.
 
+use purlin_interfaces::MIXED_TUPLE;
 use purlin_ir::constraint::*;
 use purlin_ir::ops;
 use purlin_ir::property::*;
 use purlin_memref::{CacheKind, Locality, ReadOrWrite};
 
-use crate::syntax::{self, BASIS, Flag, GroupSizes, MAP_OPERANDS, Reductions, SUBSCRIPTS, Steps};
+use crate::syntax::{self, Flag, GroupSizes, MAP_OPERANDS, Reductions, SUBSCRIPTS, Steps};
 use crate::verify;
 
 ops! {
@@ -113,7 +114,8 @@ ops! {
     {
         traits: PURE;
         properties: (static_basis: I64Array);
-        format: "$linear_index `into` custom<BASIS>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)";
+        format: "$linear_index `into` custom<MIXED_TUPLE>($dynamic_basis, $static_basis)
+                 attr-dict `:` type($multi_index)";
         verify: verify::delinearize;
     }
 
@@ -123,8 +125,8 @@ ops! {
     {
         traits: PURE;
         properties: (static_basis: I64Array, disjoint: Flag = false);
-        format: "(`disjoint` `` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<BASIS>($dynamic_basis, $static_basis)
-                 attr-dict `:` type($linear_index)";
+        format: "(`disjoint` `` $disjoint^)? ` ` `[` $multi_index `]` `by`
+                 custom<MIXED_TUPLE>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)";
         verify: verify::linearize;
     }
 }

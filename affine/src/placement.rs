@@ -6,7 +6,7 @@ use purlin_ir::{Context, Ir, Op, Region, Traits, Type, Value};
 use crate::ops::*;
 use crate::{Access, Role, Roles, scope_of};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     let has_maps = |def: &&purlin_ir::OpDef| ![Yield::DEF, DelinearizeIndex::DEF, LinearizeIndex::DEF].contains(def);
     ctx.attach_to::<dyn Placement>(&OPS.iter().copied().filter(has_maps).collect::<Vec<_>>(), &AffinePlacement);
 }

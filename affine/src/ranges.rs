@@ -6,7 +6,7 @@ use purlin_ir::{Context, Ir, Op};
 
 use crate::Apply;
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn InferIntRange, Apply>(&applied_range);
 }
 

@@ -111,7 +111,7 @@ impl Roles {
 }
 
 /// Whether `value` is defined at the top level of `scope`, or outside it.
-fn is_top_level(ir: &Ir, value: Value, scope: Option<Region>) -> bool {
+pub fn is_top_level(ir: &Ir, value: Value, scope: Option<Region>) -> bool {
     scope.zip(value.parent_region(ir)).is_some_and(|(scope, region)| region == scope || region.contains(ir, scope))
 }
 

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use purlin_interfaces::{Mixed, parse_mixed_list, print_mixed_list};
 use purlin_ir::affine::{AffineExpr, AffineMap, Variable};
 use purlin_ir::format::Custom;
 use purlin_ir::number::{ApInt, Scalar};
@@ -64,7 +63,7 @@ fn print_inputs(p: &mut OpPrinter, operands: &[Value], num_dims: usize) {
 }
 
 /// `(%dims)[%symbols]`, after the map.
-pub static MAP_OPERANDS: Custom = Custom {
+pub(crate) static MAP_OPERANDS: Custom = Custom {
     parse: |p, draft, slots| {
         let Some(map) = draft.state.properties[slots[1].index()].and_then(|attr| attr.as_map(p.ctx)) else {
             bail!("needs an affine map");
@@ -74,19 +73,6 @@ pub static MAP_OPERANDS: Custom = Custom {
         Ok(())
     },
     print: |p, op, _| print_inputs(p, op.operands(p.ir), crate::MapOp(op).map(p.ir).num_dims()),
-};
-
-/// `(4, %n)`.
-pub static BASIS: Custom = Custom {
-    parse: |p, draft, slots| {
-        let sizes = parse_mixed_list(p, Token::LParen, |operand| draft.push_operand(slots[0], operand))?;
-        draft.set_property(slots[1], Attr::int_array(p.ctx, Type::I64, &sizes));
-        Ok(())
-    },
-    print: |p, op, slots| {
-        let sizes = op.properties(p.ir)[slots[1].index()].and_then(|attr| attr.as_int_array(p.ir)).unwrap_or_default();
-        print_mixed_list(p, "(", &Mixed::join(sizes, op.slot_values(p.ir, slots[0])), ")");
-    },
 };
 
 /// Turns the SSA names in expressions into the dimensions and symbols of a map.
@@ -114,10 +100,8 @@ impl NamedInputs {
     }
 
     fn finish(self, results: Vec<AffineExpr>) -> (AffineMap, OperandRefs) {
-        (
-            AffineMap::new(self.dims.len(), self.symbols.len(), results),
-            self.dims.into_iter().chain(self.symbols).collect(),
-        )
+        let map = AffineMap::new(self.dims.len(), self.symbols.len(), results);
+        (map, self.dims.into_iter().chain(self.symbols).collect())
     }
 }
 
@@ -142,7 +126,7 @@ fn print_expr(p: &mut OpPrinter, expr: &AffineExpr, operands: &[Value], num_dims
 }
 
 /// `[%i + symbol(%n), 0]`.
-pub static SUBSCRIPTS: Custom = Custom {
+pub(crate) static SUBSCRIPTS: Custom = Custom {
     parse: |p, draft, slots| {
         let mut inputs = NamedInputs::default();
         let results = p.affine_exprs_with(Token::LBracket, &mut |p, is_symbol| inputs.read(p, is_symbol))?;
@@ -194,7 +178,7 @@ fn print_bound(p: &mut OpPrinter, map: &AffineMap, operands: &[Value], prefix: &
     }
 }
 
-pub fn parse_for(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_for(p: &mut OpParser, state: &mut OpState) -> Result {
     let mut arguments = vec![p.argument(false, false)?];
     p.expect(Token::Equal)?;
     let lower = parse_bound(p, state, "max")?;
@@ -229,7 +213,7 @@ fn print_body(p: &mut OpPrinter, op: Op, region: usize) {
     p.region(op.region(p.ir, region), RegionStyle::BODY.with_terminator(!op.results(p.ir).is_empty()));
 }
 
-pub fn print_for(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_for(p: &mut OpPrinter, op: Op) {
     let (ir, view) = (p.ir, For(op));
     p.write(" ");
     p.value(view.induction_variable(ir));
@@ -250,7 +234,7 @@ pub fn print_for(p: &mut OpPrinter, op: Op) {
     p.attr_dict(op, &["lowerBoundMap", "upperBoundMap", "step"]);
 }
 
-pub fn parse_if(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_if(p: &mut OpParser, state: &mut OpState) -> Result {
     let condition = p.attr()?;
     let Some(set) = condition.as_set(p.ctx) else { bail!("needs an integer set, found {}", condition.display(p.ctx)) };
     let operands = parse_inputs(p, set.num_dims(), set.num_symbols())?;
@@ -262,7 +246,7 @@ pub fn parse_if(p: &mut OpParser, state: &mut OpState) -> Result {
     p.attr_dict(state)
 }
 
-pub fn print_if(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_if(p: &mut OpPrinter, op: Op) {
     let (ir, view) = (p.ir, If(op));
     p.write(" ");
     op.properties(ir).iter().flatten().for_each(|condition| p.attr(*condition));
@@ -306,7 +290,7 @@ fn print_bound_groups(p: &mut OpPrinter, open: &str, bounds: &[AppliedMap], comb
     });
 }
 
-pub fn parse_parallel(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_parallel(p: &mut OpParser, state: &mut OpState) -> Result {
     let arguments: Vec<_> = p.list(Token::LParen, |p| p.argument(false, false))?;
     p.expect(Token::Equal)?;
     parse_bound_groups(p, state, "max", "lower")?;
@@ -326,7 +310,7 @@ pub fn parse_parallel(p: &mut OpParser, state: &mut OpState) -> Result {
     p.attr_dict(state)
 }
 
-pub fn print_parallel(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_parallel(p: &mut OpPrinter, op: Op) {
     let (ir, view) = (p.ir, Parallel(op));
     p.delimited(" (", view.region(ir).arguments(ir), ")", |p, variable| p.value(*variable));
     print_bound_groups(p, " = (", &view.lower_bounds(ir), "max(");

@@ -32,7 +32,7 @@ fn map_operands(ir: &Ir, op: Op, caches: &mut Caches, map: &AffineMap, operands:
     roles(ir, op, caches, map.num_dims(), operands)
 }
 
-pub fn map_op(ir: &Ir, op: Op) -> Result {
+pub(crate) fn map_op(ir: &Ir, op: Op) -> Result {
     let results = MapOp(op).map(ir).num_results();
     ensure!(results == 1 || !op.is::<Apply>(ir), "needs a map with one result, found {results}");
     ensure!(results > 0, "needs a map with at least one result");
@@ -40,7 +40,7 @@ pub fn map_op(ir: &Ir, op: Op) -> Result {
 }
 
 /// An apply takes any index, except that it may not pass a loop variable off as a symbol.
-pub fn apply_operands(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
+pub(crate) fn apply_operands(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     let (roles, scope) = (caches.get::<Roles>(), scope_of(ir, op));
     let mut operands = op.operands(ir).iter().enumerate().skip(MapOp(op).map(ir).num_dims());
     match operands.find(|(_, operand)| roles.verified_role(ir, **operand, scope) == Role::Dim) {
@@ -49,7 +49,7 @@ pub fn apply_operands(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     }
 }
 
-pub fn for_loop(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
+pub(crate) fn for_loop(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     let view = For(op);
     for (map, operands) in
         [(view.lower_bound_map(ir), view.lower_operands(ir)), (view.upper_bound_map(ir), view.upper_operands(ir))]
@@ -67,7 +67,7 @@ pub fn for_loop(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     Ok(())
 }
 
-pub fn conditional(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
+pub(crate) fn conditional(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     let set = If(op).condition(ir);
     ensure!(
         op.results(ir).is_empty() || !If(op).else_region(ir).is_empty(ir),
@@ -77,7 +77,7 @@ pub fn conditional(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     roles(ir, op, caches, set.num_dims(), op.operands(ir))
 }
 
-pub fn parallel(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
+pub(crate) fn parallel(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     let view = Parallel(op);
     let (variables, steps) = (view.region(ir).arguments(ir), view.steps(ir));
     let (loops, lower, upper) = (variables.len(), view.lower_bounds_map(ir), view.upper_bounds_map(ir));
@@ -106,7 +106,7 @@ pub fn parallel(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     map_operands(ir, op, caches, upper, upper_operands)
 }
 
-pub fn yielded(ir: &Ir, op: Op) -> Result {
+pub(crate) fn yielded(ir: &Ir, op: Op) -> Result {
     let (wanted, found) =
         (op.parent_op(ir).map(|parent| parent.result_types(ir)).unwrap_or_default(), op.operand_types(ir));
     ensure!(
@@ -118,7 +118,7 @@ pub fn yielded(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub fn access(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
+pub(crate) fn access(ir: &Ir, op: Op, caches: &mut Caches) -> Result {
     let (map, ty) = (Access(op).map(ir), Access(op).memref(ir).ty(ir));
     ensure!(
         map.num_results() == ty.rank(ir),
@@ -140,13 +140,13 @@ fn basis(digits: usize, sizes: &[i64], operands: &[Value]) -> Result {
     Mixed::verify_list("basis sizes", sizes.len(), sizes, operands)
 }
 
-pub fn delinearize(ir: &Ir, op: Op) -> Result {
+pub(crate) fn delinearize(ir: &Ir, op: Op) -> Result {
     let (view, sizes) = (DelinearizeIndex(op), DelinearizeIndex(op).static_basis(ir));
     ensure!(sizes.iter().all(|&size| size > 0 || size == DYNAMIC), "needs positive basis sizes");
     basis(view.multi_index(ir).len(), sizes, view.dynamic_basis(ir))
 }
 
-pub fn linearize(ir: &Ir, op: Op) -> Result {
+pub(crate) fn linearize(ir: &Ir, op: Op) -> Result {
     let view = LinearizeIndex(op);
     basis(view.multi_index(ir).len(), view.static_basis(ir), view.dynamic_basis(ir))
 }

@@ -1,33 +1,16 @@
 //! Readers and builders that see an op's maps together with their operands.
 
 use purlin_interfaces::{Mixed, MixedList};
-use purlin_ir::affine::{AffineMap, IntegerSet};
-use purlin_ir::{Block, Ir, Op, OpDef, OpView, Rewriter, Shape, Type, Types, Value};
+use purlin_ir::affine::{AffineExpr, AffineMap, IntegerSet};
+use purlin_ir::{Block, Ir, Op, Rewriter, Shape, Type, Types, Value};
 use purlin_memref::AtomicRmwKind;
 
 use crate::AppliedMap;
 use crate::ops::*;
 
-/// Any op that has a memref and affine subscripts: a load, a store or a prefetch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access(pub Op);
-
-impl OpView for Access {
-    const DEFS: &'static [&'static OpDef] = &[Load::DEF, Store::DEF, VectorLoad::DEF, VectorStore::DEF, Prefetch::DEF];
-
-    fn matches(def: &OpDef) -> bool {
-        Self::DEFS.contains(&def)
-    }
-
-    fn wrap(op: Op) -> Self {
-        Self(op)
-    }
-}
-
-impl From<Access> for Op {
-    fn from(access: Access) -> Self {
-        access.0
-    }
+purlin_ir::union_view! {
+    /// Any op that has a memref and affine subscripts: a load, a store or a prefetch.
+    pub Access = Load | Store | VectorLoad | VectorStore | Prefetch
 }
 
 impl Access {
@@ -39,6 +22,22 @@ impl Access {
     /// The value that a load reads.
     pub fn loaded(self, ir: &Ir) -> Option<Value> {
         self.0.results(ir).first().copied()
+    }
+
+    /// The view of a load or a store. A prefetch touches nothing.
+    pub(crate) fn touching(ir: &Ir, op: Op) -> Option<Self> {
+        op.cast(ir).filter(|_| !op.is::<Prefetch>(ir))
+    }
+
+    /// The type of what is read or written.
+    pub(crate) fn value_type(self, ir: &Ir) -> Option<Type> {
+        self.stored(ir).or(self.loaded(ir)).map(|value| value.ty(ir))
+    }
+
+    /// How many adjacent elements it touches along each of the last dimensions; nothing for a single element.
+    pub(crate) fn vector_shape(self, ir: &Ir) -> &[i64] {
+        let element = self.memref(ir).ty(ir).element(ir);
+        self.value_type(ir).filter(|&ty| ty != element).map_or(&[], |vector| vector.shape(ir))
     }
 
     pub(crate) fn memref_position(self, ir: &Ir) -> usize {
@@ -152,10 +151,14 @@ impl For {
         Some(spans.with_results(spans.map.results().iter().map(|span| span.ceil_div(self.step(ir)))))
     }
 
+    /// The lower and the upper bound, if both are written as constants.
+    pub fn constant_bounds(self, ir: &Ir) -> Option<(i64, i64)> {
+        self.lower_bound_map(ir).as_single_constant().zip(self.upper_bound_map(ir).as_single_constant())
+    }
+
     /// The number of iterations, if both bounds are written as constants.
-    pub fn plain_trip_count(self, ir: &Ir) -> Option<u64> {
-        let (lower, upper) =
-            (self.lower_bound_map(ir).as_single_constant()?, self.upper_bound_map(ir).as_single_constant()?);
+    pub(crate) fn plain_trip_count(self, ir: &Ir) -> Option<u64> {
+        let (lower, upper) = self.constant_bounds(ir)?;
         Some(upper.max(lower).abs_diff(lower).div_ceil(self.step(ir).max(1) as u64))
     }
 
@@ -167,6 +170,15 @@ impl For {
         let counts = self.trip_counts(ir)?.evaluate(ir)?;
         Some(counts.into_iter().min()?.max(0) as u64)
     }
+
+    /// Whether the number of iterations is known to be a multiple of `factor`.
+    pub(crate) fn runs_a_multiple_of(self, ir: &Ir, factor: u64) -> bool {
+        let divides = |count: &AffineExpr| count.largest_known_divisor().is_multiple_of(factor);
+        match self.trip_count(ir) {
+            Some(trips) => trips.is_multiple_of(factor),
+            None => self.trip_counts(ir).is_some_and(|counts| counts.map.results().iter().all(divides)),
+        }
+    }
 }
 
 impl If {
@@ -176,7 +188,7 @@ impl If {
     }
 
     /// Makes the condition compare other expressions in the same ways.
-    pub fn set_tested(self, rw: &mut Rewriter, tested: &AppliedMap) {
+    pub(crate) fn set_tested(self, rw: &mut Rewriter, tested: &AppliedMap) {
         let condition: IntegerSet = self.condition(rw).with_map(&tested.map);
         self.set_condition(rw, &condition);
         self.set_arguments(rw, &tested.operands);
@@ -200,13 +212,13 @@ impl Parallel {
     }
 
     /// The lower bounds of all loops, and then the upper ones, as one map each.
-    pub fn joined_bounds(self, ir: &Ir) -> [AppliedMap; 2] {
+    pub(crate) fn joined_bounds(self, ir: &Ir) -> [AppliedMap; 2] {
         let (lower, upper) = self.arguments(ir).split_at(self.lower_bounds_map(ir).num_inputs());
         [AppliedMap::new(self.lower_bounds_map(ir), lower), AppliedMap::new(self.upper_bounds_map(ir), upper)]
     }
 
     /// Sets what [`joined_bounds`](Self::joined_bounds) gives.
-    pub fn set_joined_bounds(self, rw: &mut Rewriter, [lower, upper]: &[AppliedMap; 2]) {
+    pub(crate) fn set_joined_bounds(self, rw: &mut Rewriter, [lower, upper]: &[AppliedMap; 2]) {
         self.set_lower_bounds_map(rw, &lower.map);
         self.set_upper_bounds_map(rw, &upper.map);
         self.set_arguments(rw, &[&lower.operands[..], &upper.operands].concat());

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use purlin_affine::{Access, Dependence, Distance};
+use purlin_affine::{Access, Dependences, Distance};
 use purlin_ir::{Context, Ir};
 
 /// For each depth, the distances from a store of `[%i, %j]` to a later load of `subscripts`, in a 10 by 10 nest.
@@ -22,7 +22,9 @@ fn distances(subscripts: &str) -> Vec<Option<Vec<Distance>>> {
     );
     let module = ir.parse(&text).unwrap();
     let accesses: Vec<Access> = module.walk(&ir).filter_map(|op| op.cast(&ir)).collect();
-    (0..3).map(|depth| Dependence::find(&ir, accesses[0], accesses[1], depth).map(|found| found.distances())).collect()
+    (0..3)
+        .map(|depth| Dependences::default().find(&ir, accesses[0], accesses[1], depth).map(|found| found.distances()))
+        .collect()
 }
 
 fn between(min: i64, max: i64) -> Distance {

@@ -2,7 +2,7 @@
 #![allow(missing_docs, reason = "criterion declares the entry points")]
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use purlin_affine::{For, is_parallel};
+use purlin_affine::{Dependences, For};
 use purlin_benches::{on_module, on_passes, settings, shapes};
 use purlin_presburger::{Budget, Linear, System};
 
@@ -28,7 +28,8 @@ fn suite(c: &mut Criterion) {
         c.bench_function(&format!("project/{depth}"), |b| b.iter(|| system.project(|var| var.0 == 0, &mut budget())));
     }
     on_module(c, "dependences", shapes::affine_nests, |ir, root| {
-        root.walk(ir).filter_map(|op| op.cast::<For>(ir)).filter(|&op| is_parallel(ir, op)).count()
+        let mut dependences = Dependences::trusting_callers(ir, root);
+        root.walk(ir).filter_map(|op| op.cast::<For>(ir)).filter(|&op| dependences.is_parallel(ir, op)).count()
     });
     on_passes(c, "compose", shapes::apply_chain, "canonicalize");
     on_passes(c, "tile", shapes::affine_nests, "func.func(affine-loop-tile{tile-size=8})");

@@ -1,4 +1,4 @@
-//! What an op does besides computing its results, and whether it may run when the program would not have run it.
+//! What an op does besides computing its results.
 
 use purlin_ir::{Ir, Op, Traits, Value, Visit};
 use smallvec::SmallVec;
@@ -97,7 +97,7 @@ pub fn own_effects(ir: &Ir, op: Op) -> Option<Effects> {
 }
 
 /// Whether `holds` for `op`, and for the ops in its regions for as long as they have the trait `recursive`.
-fn all_through(ir: &Ir, op: Op, recursive: Traits, mut holds: impl FnMut(Op) -> bool) -> bool {
+pub(crate) fn all_through(ir: &Ir, op: Op, recursive: Traits, mut holds: impl FnMut(Op) -> bool) -> bool {
     let mut walk = op.visit(ir);
     while let Some(visit) = walk.next() {
         match visit {
@@ -145,31 +145,4 @@ pub fn is_removable(ir: &Ir, op: Op) -> bool {
 #[inline]
 pub fn is_trivially_dead(ir: &Ir, op: Op) -> bool {
     op.is_unused(ir) && is_removable(ir, op)
-}
-
-/// For an op that is speculatable only on some operands, such as a division. Any `fn(&Ir, Op) -> bool` is a model.
-pub trait Speculation: Sync {
-    /// Whether the op itself ends with defined behaviour. With [`Traits::RECURSIVELY_SPECULATABLE`], so must its ops.
-    fn is_speculatable(&self, ir: &Ir, op: Op) -> bool;
-}
-
-crate::interface!(Speculation);
-
-impl<F: Fn(&Ir, Op) -> bool + Sync> Speculation for F {
-    fn is_speculatable(&self, ir: &Ir, op: Op) -> bool {
-        self(ir, op)
-    }
-}
-
-/// Whether the op ends, with defined behaviour, even where the program would not have run it.
-pub fn is_speculatable(ir: &Ir, op: Op) -> bool {
-    all_through(ir, op, Traits::RECURSIVELY_SPECULATABLE, |nested| match nested.model::<dyn Speculation>(ir) {
-        Some(model) => model.is_speculatable(ir, nested),
-        None => nested.def(ir).traits.intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE),
-    })
-}
-
-/// Whether the op is speculatable and touches no memory, so that it can move anywhere below its operands.
-pub fn is_pure(ir: &Ir, op: Op) -> bool {
-    is_effect_free(ir, op) && is_speculatable(ir, op)
 }

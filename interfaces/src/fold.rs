@@ -1,6 +1,6 @@
 //! Folding: finding that an op's results are constants or values that exist already.
 
-use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Traits, Type, Value, Values};
+use purlin_ir::{Attr, Context, Ir, Op, Point, Rewriter, Traits, Type, Value, Values};
 use smallvec::{SmallVec, smallvec};
 
 /// What a result folds to.
@@ -117,11 +117,10 @@ pub fn index_constant(rw: &mut Rewriter, value: i64) -> Value {
     int_constant(rw, Type::INDEX, value)
 }
 
-/// Replaces an op by what it folds to, and returns the replacements. A constant op stays.
-pub fn try_fold(rw: &mut Rewriter, op: Op) -> Option<Values> {
-    crate::require(!op.has(rw, Traits::CONSTANT))?;
+/// Builds, just before an op, the values that it folds to. The op stays, and `None` means that nothing was built.
+pub fn build_folded(rw: &mut Rewriter, op: Op) -> Option<Values> {
     let folded = fold(rw, op)?;
-    let values = rw.at(purlin_ir::Point::Before(op), |rw| {
+    rw.at(Point::Before(op), |rw| {
         rw.location = op.location(rw);
         let previous = op.prev(rw);
         let values = folded.iter().enumerate().map(|(position, folded)| match *folded {
@@ -133,7 +132,13 @@ pub fn try_fold(rw: &mut Rewriter, op: Op) -> Option<Values> {
             rw.erase_op(unused);
         }
         values
-    })?;
+    })
+}
+
+/// Replaces an op by what it folds to, and returns the replacements. A constant op stays.
+pub fn try_fold(rw: &mut Rewriter, op: Op) -> Option<Values> {
+    crate::require(!op.has(rw, Traits::CONSTANT))?;
+    let values = build_folded(rw, op)?;
     rw.replace_op(op, &values);
     Some(values)
 }

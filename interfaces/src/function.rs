@@ -86,8 +86,7 @@ impl Function {
 
     /// The types of the arguments or of the results.
     pub fn types(self, ir: &Ir, side: Side) -> &[Type] {
-        let signature = self.0.attr(ir, "function_type").and_then(|attr| attr.as_type(ir)?.as_function(ir));
-        let (arguments, results) = signature.unwrap_or_default();
+        let (arguments, results) = crate::function_syntax::signature(ir, self.0);
         if side == Side::Arguments { arguments } else { results }
     }
 

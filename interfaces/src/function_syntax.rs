@@ -4,7 +4,11 @@
 //! `res_attrs`. Use [`parse`], [`print()`] and [`verify`] as its hooks.
 
 use purlin_ir::text::{Argument, OpParser, OpPrinter, ParseLists, PrintLists, RegionStyle, Token};
-use purlin_ir::{Attr, AttrHost, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Type, Types, Visibility, ensure};
+use purlin_ir::{
+    Attr, AttrHost, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Type, Types, Visibility, bail, ensure,
+};
+
+use crate::Side;
 
 /// The properties that the signature spells.
 const SPELLED: [&str; 5] = ["sym_visibility", "sym_name", "function_type", "arg_attrs", "res_attrs"];
@@ -84,7 +88,7 @@ fn parse_results(p: &mut OpParser) -> Result<Annotated> {
 }
 
 /// The argument and result types.
-fn signature(ir: &Ir, op: Op) -> (&[Type], &[Type]) {
+pub(crate) fn signature(ir: &Ir, op: Op) -> (&[Type], &[Type]) {
     op.attr(ir, "function_type").and_then(|ty| ty.as_type(ir)?.as_function(ir)).unwrap_or_default()
 }
 
@@ -134,24 +138,17 @@ pub fn verify(ir: &Ir, op: Op) -> Result {
 /// Like [`verify`], but allows a public declaration.
 pub fn verify_signature(ir: &Ir, op: Op) -> Result {
     let (inputs, results) = signature(ir, op);
-    for (property, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
+    let sides = [(Side::Arguments, AttrHost::Argument, inputs.len()), (Side::Results, AttrHost::Result, results.len())];
+    for (side, host, wanted) in sides {
+        let property = side.attrs_property();
         let Some(dictionaries) = op.attr(ir, property).and_then(|all| all.as_array(ir)) else { continue };
-        ensure!(
-            dictionaries.len() == count,
-            "needs {count} dictionaries in '{property}', found {}",
-            dictionaries.len()
-        );
-        for (name, _) in dictionaries.iter().filter_map(|dictionary| dictionary.as_dictionary(ir)).flatten() {
-            let name = name.as_str(ir);
-            ensure!(
-                name.contains('.'),
-                "needs a dialect's prefix on attributes of arguments and results, found '{name}'"
-            );
-        }
-    }
-    for (property, host) in [("arg_attrs", AttrHost::Argument), ("res_attrs", AttrHost::Result)] {
-        for attrs in op.attr(ir, property).and_then(|all| all.as_array(ir)).unwrap_or_default() {
-            op.verify_attrs(ir, host, attrs.as_dictionary(ir).unwrap_or_default())?;
+        let found = dictionaries.len();
+        ensure!(found == wanted, "needs {wanted} dictionaries in '{property}', found {found}");
+        for attrs in dictionaries.iter().filter_map(|dictionary| dictionary.as_dictionary(ir)) {
+            if let Some(name) = attrs.iter().map(|(name, _)| name.as_str(ir)).find(|name| !name.contains('.')) {
+                bail!("needs a dialect's prefix on attributes of arguments and results, found '{name}'");
+            }
+            op.verify_attrs(ir, host, attrs)?;
         }
     }
     let Some(entry) = op.region(ir, 0).first_block(ir) else {

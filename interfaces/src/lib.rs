@@ -36,7 +36,7 @@
 //! | Give an op | And it gets |
 //! |---|---|
 //! | [`Fold`], or a pattern in a [`PatternSet`] | Canonicalization and constant propagation |
-//! | [`MemoryEffects`], [`Speculation`] | Dead-code removal, CSE, code motion, alias analysis |
+//! | [`MemoryEffects`], [`Speculation`], [`InBounds`] | Dead-code removal, CSE, code motion, alias analysis |
 //! | [`Branch`], [`RegionBranch`] | Every dataflow analysis, and checks of the types along its edges |
 //! | [`LoopLike`], [`Subset`] | Hoisting, and bounds on its induction variables |
 //! | [`Call`], [`Callable`] | The [`CallGraph`], inlining, and analyses across calls |
@@ -61,8 +61,10 @@ mod region_branch;
 mod region_patterns;
 mod scalar;
 mod shape;
+mod speculation;
 mod subset;
 mod tiling;
+mod unrolling;
 
 pub use branch::*;
 pub use call::*;
@@ -78,8 +80,10 @@ pub use region_branch::*;
 pub use region_patterns::*;
 pub use scalar::*;
 pub use shape::*;
+pub use speculation::*;
 pub use subset::*;
 pub use tiling::*;
+pub use unrolling::*;
 
 /// Gives the constant that a value is known to hold. `&|_| None` knows nothing.
 pub type Known<'a> = &'a dyn Fn(purlin_ir::Value) -> Option<purlin_ir::Attr>;

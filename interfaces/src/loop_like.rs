@@ -68,3 +68,20 @@ pub trait LoopLike: Sync {
 }
 
 crate::interface!(LoopLike);
+
+/// The induction that a value is the variable of.
+pub fn induction_of(ir: &Ir, variable: Value) -> Option<Induction> {
+    let op = variable.argument_of(ir)?.parent_op(ir)?;
+    op.model::<dyn LoopLike>(ir)?.inductions(ir, op).into_iter().find(|induction| induction.variable == variable)
+}
+
+/// The values that an op carries; none unless it is a loop.
+pub fn carried_by(ir: &Ir, op: Op) -> Vec<Carried> {
+    op.model::<dyn LoopLike>(ir).map(|model| model.carried(ir, op)).unwrap_or_default()
+}
+
+/// The carried value that a loop's body receives as `argument`.
+pub fn carried_as(ir: &Ir, argument: Value) -> Option<Carried> {
+    let carried = carried_by(ir, argument.argument_of(ir)?.parent_op(ir)?);
+    carried.into_iter().find(|carried| carried.argument == argument)
+}

@@ -2,7 +2,7 @@
 
 use purlin_ir::format::{Custom, Slot};
 use purlin_ir::text::{Draft, OpParser, OpPrinter, ParseLists, PrintLists, Token};
-use purlin_ir::{Attr, DYNAMIC, Diagnostic, Ir, Result, Rewriter, Shape, Type, Value, Values, ensure};
+use purlin_ir::{Attr, DYNAMIC, Diagnostic, Ir, Op, Result, Rewriter, Shape, Type, Value, Values, ensure};
 use smallvec::SmallVec;
 
 use crate::index_constant;
@@ -47,7 +47,12 @@ impl Mixed {
 
     /// Static if it is a constant.
     pub fn folded(self, ir: &Ir) -> Mixed {
-        self.constant(ir).filter(|constant| *constant != DYNAMIC).map_or(self, Mixed::Static)
+        self.folded_if(ir, |_| true)
+    }
+
+    /// Static if it is a constant that the op which stores it would accept.
+    pub fn folded_if(self, ir: &Ir, is_valid: impl FnOnce(i64) -> bool) -> Mixed {
+        self.constant(ir).filter(|&constant| constant != DYNAMIC && is_valid(constant)).map_or(self, Mixed::Static)
     }
 
     /// The static index, or [`DYNAMIC`].
@@ -84,14 +89,22 @@ impl Mixed {
 
 /// `custom<MIXED_LIST>($values, $statics)` spells `[1, %a]`.
 pub static MIXED_LIST: Custom = Custom {
-    parse: |p, draft, slots| parse_mixed_slots(p, draft, slots, Token::LBracket),
-    print: |p, op, slots| {
-        let statics = op.properties(p.ir)[slots[1].index()].and_then(|statics| statics.as_int_array(p.ir));
-        print_mixed_list(p, "[", &Mixed::join(statics.unwrap_or_default(), op.slot_values(p.ir, slots[0])), "]");
-    },
+    parse: |p, draft, slots| parse_slots(p, draft, slots, Token::LBracket),
+    print: |p, op, slots| print_mixed_list(p, "[", &list_in_slots(p.ir, op, slots), "]"),
 };
 
-fn parse_mixed_slots(p: &mut OpParser, draft: &mut Draft, slots: &[Slot], open: Token) -> Result {
+/// `custom<MIXED_TUPLE>($values, $statics)` spells `(1, %a)`.
+pub static MIXED_TUPLE: Custom = Custom {
+    parse: |p, draft, slots| parse_slots(p, draft, slots, Token::LParen),
+    print: |p, op, slots| print_mixed_list(p, "(", &list_in_slots(p.ir, op, slots), ")"),
+};
+
+fn list_in_slots(ir: &Ir, op: Op, slots: &[Slot]) -> MixedList {
+    let statics = op.properties(ir)[slots[1].index()].and_then(|statics| statics.as_int_array(ir));
+    Mixed::join(statics.unwrap_or_default(), op.slot_values(ir, slots[0]))
+}
+
+fn parse_slots(p: &mut OpParser, draft: &mut Draft, slots: &[Slot], open: Token) -> Result {
     let statics = parse_mixed_list(p, open, |operand| draft.push_operand(slots[0], operand))?;
     draft.set_property(slots[1], Attr::int_array(p.ctx, Type::I64, &statics));
     Ok(())

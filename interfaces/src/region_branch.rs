@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use purlin_ir::{Ir, Op, Region, Result, Traits, Type, Use, Value};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Known;
 
@@ -35,6 +35,13 @@ impl RegionEdge {
     /// An edge along which no value travels.
     pub fn bare(target: Option<Region>) -> Self {
         Self { target, operands: 0..0, inputs: 0..0 }
+    }
+
+    /// The edges of a loop whose one region takes a counter and then the carried values, which are `operands`: the one
+    /// into that region if control `enters`, and the one out of the loop if it `leaves`.
+    pub fn of_counted_loop(ir: &Ir, op: Op, operands: Range<usize>, enters: bool, leaves: bool) -> RegionEdges {
+        let into = enters.then(|| Self::into_region(ir, op.region(ir, 0), operands.clone(), 1));
+        into.into_iter().chain(leaves.then(|| Self::out_of(ir, op, operands))).collect()
     }
 
     /// The values that receive the operands, where `op` owns the regions.
@@ -84,6 +91,20 @@ pub trait RegionBranch: Sync {
 }
 
 crate::interface!(RegionBranch, verify_edges);
+
+/// The model of [`RegionBranch`] for an op that runs its one region any number of times, and whose results combine
+/// those runs, so that no value travels along an edge.
+pub struct RepeatedBody;
+
+impl RegionBranch for RepeatedBody {
+    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
+        smallvec![RegionEdge::bare(Some(op.region(ir, 0))), RegionEdge::bare(None)]
+    }
+
+    fn exit_edges(&self, ir: &Ir, op: Op, _: Op, known: Known) -> RegionEdges {
+        self.entry_edges(ir, op, known)
+    }
+}
 
 /// The terminators by which control leaves a region.
 pub fn region_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> + Clone {

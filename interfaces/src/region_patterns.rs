@@ -3,7 +3,7 @@
 //! An *input* is a result of the op, or an argument of one of its regions, that receives operands along edges.
 
 use petgraph::unionfind::UnionFind;
-use purlin_ir::{Attr, Context, Ir, Op, OpDef, Owner, Point, Rewriter, Use, Value, Values};
+use purlin_ir::{Attr, Block, Context, Ir, Op, OpDef, Point, Rewriter, Use, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Known, PatternSet, RegionBranch, region_edges, region_exits, require};
@@ -57,7 +57,7 @@ enum Sources {
 }
 
 /// An input that only one value from outside the op can reach is that value.
-pub fn forward_invariant_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
+fn forward_invariant_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
     let inputs = Inputs::reachable(rw, op)?;
     let (mut sources, mut feeds) = (vec![Sources::None; inputs.values.len()], vec![Vec::new(); inputs.values.len()]);
     let mut pending = Vec::new();
@@ -88,7 +88,7 @@ pub fn forward_invariant_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
 }
 
 /// Of two results, or two arguments of one region, that get the same value along every edge, the first serves for both.
-pub fn merge_equal_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
+fn merge_equal_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
     let inputs = Inputs::reachable(rw, op).filter(|inputs| inputs.values.len() > 1)?;
     let mut received = vec![Values::new(); inputs.values.len()];
     inputs.flows.iter().for_each(|&(operand, input)| received[input].push(operand.value(rw)));
@@ -127,20 +127,23 @@ pub fn erase_unused_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
     };
     let kept: Vec<Values> = senders.iter().map(|&sender| kept(sender).collect()).collect();
     senders.into_iter().zip(kept).for_each(|(sender, kept)| rw.set_operands(sender, &kept));
-    let entries = op.regions(rw).iter().filter_map(|region| region.first_block(rw)).map(Owner::Block);
-    for owner in entries.chain([Owner::Op(op)]).collect::<Vec<_>>() {
-        let is_erased = |values: &[Value]| values.iter().map(|value| dead.contains(value)).collect::<Vec<_>>();
-        match owner {
-            Owner::Block(block) => {
-                let erased = is_erased(block.arguments(rw));
-                rw.erase_arguments(block, |position| erased[position]);
-            }
-            Owner::Op(op) => {
-                let erased = is_erased(op.results(rw));
-                rw.erase_results(op, |position| erased[position]);
-            }
-        }
+    let flags = |values: &[Value]| values.iter().map(|value| dead.contains(value)).collect::<Vec<_>>();
+    for entry in op.regions(rw).iter().filter_map(|region| region.first_block(rw)).collect::<Vec<_>>() {
+        let erased = flags(entry.arguments(rw));
+        rw.erase_arguments(entry, |position| erased[position]);
     }
+    let erased = flags(op.results(rw));
+    rw.erase_results(op, |position| erased[position]);
+    Some(())
+}
+
+/// Replaces an op by one run of a block of its own on these arguments, with the results that the terminator passes.
+pub fn replace_by_block(rw: &mut Rewriter, op: Op, block: Block, arguments: &[Value]) -> Option<()> {
+    let terminator = block.last_op(rw)?;
+    rw.inline_block(block, Point::Before(op), arguments);
+    let results = Values::from_slice(terminator.operands(rw));
+    rw.erase_op(terminator);
+    rw.replace_op(op, &results);
     Some(())
 }
 

@@ -45,6 +45,15 @@ pub trait DestinationStyle: Sync {
 
 crate::interface!(DestinationStyle, verify_destinations);
 
+/// The model of [`DestinationStyle`] for an op whose one init is the operand at this position.
+pub struct InitOperand(pub usize);
+
+impl DestinationStyle for InitOperand {
+    fn inits(&self, _: &Ir, _: Op) -> Range<usize> {
+        self.0..self.0 + 1
+    }
+}
+
 fn verify_destinations(ir: &Ir, op: Op) -> Result {
     let inits = ir.types_of(&op.operands(ir)[op.require::<dyn DestinationStyle>(ir)?.inits(ir, op)]);
     if let Some(other) = inits.iter().find(|ty| !ty.is_tensor(ir) && !ty.is_memref(ir)) {
@@ -80,6 +89,17 @@ pub trait ReifyShape: Sync {
 }
 
 crate::interface!(ReifyShape);
+
+/// Builds all sizes of a ranked result without using that result; `None` if its op cannot give a dynamic one.
+pub fn reify_sizes(rw: &mut Rewriter, result: Value) -> Option<MixedList> {
+    let (op, ty) = (result.defining_op(rw)?, result.ty(rw));
+    let dims = 0..ty.rank(rw);
+    dims.map(|dim| match ty.shape(rw)[dim] {
+        DYNAMIC => op.model::<dyn ReifyShape>(rw)?.reify_dim(rw, op, result.position(rw), dim),
+        size => Some(size.into()),
+    })
+    .collect()
+}
 
 /// Builds the op that reads a dynamic size, if the value is of the dialect's kind of shaped type.
 pub type DimBuilder = fn(&mut Rewriter, Value, usize) -> Option<Value>;

@@ -1,8 +1,11 @@
 //! Decides an `affine.min` or `affine.max` from linear facts about its operands.
+//!
+//! `purlin-value-bounds` derives its facts from definitions. These are assumed: a peeled loop's bounds are a maximum of a
+//! remainder by a step that may be dynamic, from which no linear reasoning recovers that the step is full.
 
-use purlin_affine::{AppliedMap, Apply, MapOp, Min, Roles};
+use purlin_affine::{AppliedMap, Apply, MapOp, Min, Roles, linear_form};
 use purlin_interfaces::{Mixed, require};
-use purlin_ir::affine::{AffineExpr, BinaryKind};
+use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Ir, Rewriter, Value};
 use purlin_presburger::{Budget, Linear, System, Var};
 use rustc_hash::FxHashMap;
@@ -14,45 +17,33 @@ pub(crate) struct Facts {
     variables: FxHashMap<Value, Var>,
 }
 
+fn form_of(ir: &Ir, system: &mut System, variables: &mut FxHashMap<Value, Var>, index: Mixed) -> Linear {
+    match index.folded(ir) {
+        Mixed::Static(constant) => constant.into(),
+        Mixed::Dynamic(value) => (*variables.entry(value).or_insert_with(|| system.add_variable())).into(),
+    }
+}
+
 impl Facts {
     /// The form that stands for an index.
-    pub fn form(&mut self, ir: &Ir, index: impl Into<Mixed>) -> Linear {
-        match index.into().folded(ir) {
-            Mixed::Static(constant) => constant.into(),
-            Mixed::Dynamic(value) => {
-                (*self.variables.entry(value).or_insert_with(|| self.system.add_variable())).into()
-            }
-        }
+    pub(crate) fn form(&mut self, ir: &Ir, index: impl Into<Mixed>) -> Linear {
+        form_of(ir, &mut self.system, &mut self.variables, index.into())
     }
 
-    /// `None` if the expression is not linear, with divisions by positive constants.
-    fn expression(&mut self, ir: &Ir, applied: &AppliedMap, expr: &AffineExpr) -> Option<Linear> {
-        let Some((kind, lhs, rhs)) = expr.as_binary() else {
-            return expr
-                .as_const()
-                .map(Linear::from)
-                .or_else(|| Some(self.form(ir, applied.operand(expr.as_variable()?))));
-        };
-        let (lhs, rhs) = (self.expression(ir, applied, lhs)?, self.expression(ir, applied, rhs)?);
-        let divisor = || rhs.as_constant()?.to_i64().filter(|&divisor| divisor > 0);
-        Some(match kind {
-            BinaryKind::Add => lhs + &rhs,
-            BinaryKind::Mul => {
-                rhs.as_constant().map(|factor| lhs.scaled(factor)).or_else(|| Some(rhs.scaled(lhs.as_constant()?)))?
-            }
-            BinaryKind::FloorDiv => self.system.floor_div(lhs, divisor()?).into(),
-            BinaryKind::CeilDiv => self.system.floor_div(lhs + (divisor()? - 1), divisor()?).into(),
-            BinaryKind::Mod => self.system.modulo(lhs, divisor()?),
+    /// The form of an expression over the inputs of a map.
+    fn expression(&mut self, ir: &Ir, applied: &AppliedMap, expr: &AffineExpr) -> Linear {
+        let variables = &mut self.variables;
+        linear_form(&mut self.system, expr, &mut |system, input| {
+            form_of(ir, system, variables, applied.operand(input).into())
         })
     }
 
     /// Replaces a minimum or maximum by the one of its expressions that the facts show to win. Facts that
     /// contradict each other would show any to, so they decide nothing.
-    pub fn decide(mut self, rw: &mut Rewriter, op: MapOp) -> Option<()> {
+    pub(crate) fn decide(mut self, rw: &mut Rewriter, op: MapOp) -> Option<()> {
         let (applied, sign) = (op.applied(rw), if op.0.is::<Min>(rw) { 1 } else { -1 });
         let results = applied.map.results();
-        let forms: Vec<Linear> =
-            results.iter().map(|result| self.expression(rw, &applied, result)).collect::<Option<_>>()?;
+        let forms: Vec<Linear> = results.iter().map(|result| self.expression(rw, &applied, result)).collect();
         let mut budget = Budget::default();
         require(self.system.is_empty(&mut budget) == Ok(false))?;
         let mut wins = |form: &Linear| {

@@ -2,13 +2,12 @@
 
 use purlin_arith::{AddI, CmpI, CmpIPredicate};
 use purlin_interfaces::PatternSet;
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::PassDef;
 use purlin_ir::{Rewriter, Value, Values};
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::pattern_pass;
 use purlin_scf::{Condition, For, While};
 
-/// `--scf-for-to-while`.
-pub static SCF_FOR_TO_WHILE: PassDef = PassDef {
+pub(crate) static SCF_FOR_TO_WHILE: PassDef = PassDef {
     name: "scf-for-to-while",
     summary: "Turn each scf.for into an scf.while",
     anchor: None,
@@ -16,7 +15,7 @@ pub static SCF_FOR_TO_WHILE: PassDef = PassDef {
     build: |ctx, _| {
         let mut patterns = PatternSet::default();
         patterns.add(ctx, |rw, op: For| Some(_ = for_to_while(rw, op)));
-        from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+        pattern_pass(patterns)
     },
 };
 

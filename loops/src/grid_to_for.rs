@@ -4,8 +4,7 @@ use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Point, Rewriter, Value, Values};
 use purlin_scf::{For, Forall, Parallel, promote_forall, promote_parallel};
 
-/// `--scf-forall-to-for`.
-pub static SCF_FORALL_TO_FOR: PassDef = PassDef {
+pub(crate) static SCF_FORALL_TO_FOR: PassDef = PassDef {
     name: "scf-forall-to-for",
     summary: "Turn each scf.forall into a nest of scf.for",
     anchor: None,

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use purlin_ir::{Context, Ir};
-//! use purlin_loops::{fuse_producers, normalize_forall, tile_to_for};
+//! use purlin_loops::{fuse_producers, tile_to_for};
 //!
 //! let mut ctx = Context::new();
 //! purlin_loops::register(&mut ctx);
@@ -42,14 +42,13 @@ mod scf_to_cf;
 mod tiling;
 mod unroll;
 
-pub use for_to_while::{SCF_FOR_TO_WHILE, for_to_while};
-pub use grid_to_for::{SCF_FORALL_TO_FOR, forall_to_for, parallel_to_for};
-pub use linalg_to_loops::{CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, LoopKind, structured_to_loops};
-pub use loop_canonicalization::SCF_FOR_LOOP_CANONICALIZATION;
-pub use lower_affine::{LOWER_AFFINE, lower_affine};
+pub use for_to_while::for_to_while;
+pub use grid_to_for::{forall_to_for, parallel_to_for};
+pub use linalg_to_loops::{LoopKind, structured_to_loops};
+pub use lower_affine::lower_affine;
 pub use outline::outline;
-pub use peel::{SCF_FOR_LOOP_PEELING, peel_first_iteration, peel_partial_iteration};
-pub use scf_to_cf::{CONVERT_SCF_TO_CF, lower_to_branches};
+pub use peel::{peel_first_iteration, peel_partial_iteration};
+pub use scf_to_cf::lower_to_branches;
 pub use tiling::{Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall};
 pub use unroll::unroll;
 
@@ -60,12 +59,16 @@ pub fn register(ctx: &mut purlin_ir::Context) {
     purlin_vector::register(ctx);
     purlin_func::register(ctx);
     tiling::register(ctx);
-    ctx.register_pass(&CONVERT_LINALG_TO_AFFINE_LOOPS);
-    ctx.register_pass(&CONVERT_LINALG_TO_LOOPS);
-    ctx.register_pass(&CONVERT_SCF_TO_CF);
-    ctx.register_pass(&LOWER_AFFINE);
-    ctx.register_pass(&SCF_FOR_LOOP_CANONICALIZATION);
-    ctx.register_pass(&SCF_FOR_LOOP_PEELING);
-    ctx.register_pass(&SCF_FOR_TO_WHILE);
-    ctx.register_pass(&SCF_FORALL_TO_FOR);
+    for pass in [
+        &for_to_while::SCF_FOR_TO_WHILE,
+        &grid_to_for::SCF_FORALL_TO_FOR,
+        &linalg_to_loops::CONVERT_LINALG_TO_AFFINE_LOOPS,
+        &linalg_to_loops::CONVERT_LINALG_TO_LOOPS,
+        &loop_canonicalization::SCF_FOR_LOOP_CANONICALIZATION,
+        &lower_affine::LOWER_AFFINE,
+        &peel::SCF_FOR_LOOP_PEELING,
+        &scf_to_cf::CONVERT_SCF_TO_CF,
+    ] {
+        ctx.register_pass(pass);
+    }
 }

@@ -4,11 +4,11 @@ use purlin_affine::{self as affine, AppliedMap};
 use purlin_arith::Constant;
 use purlin_interfaces::{Mixed, PatternSet, require};
 use purlin_ir::affine::AffineMap;
-use purlin_ir::pass::{Pass, PassDef, from_local_fn};
+use purlin_ir::pass::{Pass, PassDef};
 use purlin_ir::{Context, Mapping, Op, Point, Result, Rewriter, Value, Values};
 use purlin_linalg::{Index, Structured};
 use purlin_memref as memref;
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::pattern_pass;
 
 /// The dialect that loops and accesses are built in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +19,7 @@ pub enum LoopKind {
     Affine,
 }
 
-/// `--convert-linalg-to-loops`.
-pub static CONVERT_LINALG_TO_LOOPS: PassDef = PassDef {
+pub(crate) static CONVERT_LINALG_TO_LOOPS: PassDef = PassDef {
     name: "convert-linalg-to-loops",
     summary: "Lower structured ops on buffers to scf.for loops",
     anchor: None,
@@ -28,8 +27,7 @@ pub static CONVERT_LINALG_TO_LOOPS: PassDef = PassDef {
     build: |ctx, _| lowering_to(ctx, LoopKind::Scf),
 };
 
-/// `--convert-linalg-to-affine-loops`.
-pub static CONVERT_LINALG_TO_AFFINE_LOOPS: PassDef = PassDef {
+pub(crate) static CONVERT_LINALG_TO_AFFINE_LOOPS: PassDef = PassDef {
     name: "convert-linalg-to-affine-loops",
     summary: "Lower structured ops on buffers to affine.for loops",
     anchor: None,
@@ -41,7 +39,7 @@ fn lowering_to(ctx: &Context, kind: LoopKind) -> Result<Box<dyn Pass>> {
     let mut patterns = PatternSet::default();
     patterns.add(ctx, move |rw, op: Structured| structured_to_loops(rw, op, kind).map(drop));
     patterns.add(ctx, |rw, op: affine::Apply| affine::simplify_map(rw, *op));
-    from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+    pattern_pass(patterns)
 }
 
 /// Replaces a structured op on buffers by a nest of loops, and returns them, outermost first. It is `None` for an op on
@@ -52,10 +50,7 @@ pub fn structured_to_loops(rw: &mut Rewriter, op: Structured, kind: LoopKind) ->
     let is_symbol = |&(buffer, dim): &(Value, usize)| match memref::given_size(rw, buffer, dim) {
         Some(Mixed::Dynamic(size)) => affine::Roles::default().role(rw, size, scope) == affine::Role::Symbol,
         Some(Mixed::Static(_)) => true,
-        None => buffer
-            .parent_region(rw)
-            .zip(scope)
-            .is_some_and(|(region, scope)| region == scope || region.contains(rw, scope)),
+        None => affine::is_top_level(rw, buffer, scope),
     };
     require(kind == LoopKind::Scf || op.loop_sources(rw).iter().all(is_symbol))?;
     rw.before(op.0);

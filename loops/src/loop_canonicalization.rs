@@ -2,16 +2,15 @@
 //! they carry.
 
 use purlin_affine::{MapOp, Max, Min};
-use purlin_interfaces::{Induction, LoopLike, PatternSet, require, tied_init};
-use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Rewriter, Value, with_stack};
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_interfaces::{Induction, PatternSet, induction_of, require};
+use purlin_ir::pass::PassDef;
+use purlin_ir::{Ir, Op, Rewriter, Value};
+use purlin_passes::pattern_pass;
 use purlin_scf::For;
 
 use crate::extrema::Facts;
 
-/// `--scf-for-loop-canonicalization`.
-pub static SCF_FOR_LOOP_CANONICALIZATION: PassDef = PassDef {
+pub(crate) static SCF_FOR_LOOP_CANONICALIZATION: PassDef = PassDef {
     name: "scf-for-loop-canonicalization",
     summary: "Simplify minima, maxima and sizes with what loops guarantee",
     anchor: None,
@@ -20,20 +19,19 @@ pub static SCF_FOR_LOOP_CANONICALIZATION: PassDef = PassDef {
         let mut patterns = PatternSet::default();
         patterns.add_for(ctx, &[Min::DEF, Max::DEF], decide_by_loop_bounds);
         patterns.add_for(ctx, &[purlin_tensor::Dim::DEF, purlin_memref::Dim::DEF], size_before_loop);
-        from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+        pattern_pass(patterns)
     },
 };
 
-fn induction_of(ir: &Ir, value: Value) -> Option<Induction> {
-    let op = value.argument_of(ir)?.parent_op(ir).filter(|op| op.dialect(ir) == "scf")?;
-    let model = op.model::<dyn LoopLike>(ir).filter(|model| !model.is_unsigned(ir, op))?;
-    model.inductions(ir, op).into_iter().find(|induction| induction.variable == value)
+fn signed_induction(ir: &Ir, value: Value) -> Option<Induction> {
+    let op = value.owner_op(ir).filter(|op| op.dialect(ir) == "scf")?;
+    induction_of(ir, value).filter(|_| op.cast::<For>(ir).is_none_or(|op| !op.unsigned_cmp(ir)))
 }
 
 /// An induction variable is a whole number of steps from its lower bound, and below its upper one.
 fn decide_by_loop_bounds(rw: &mut Rewriter, op: Op) -> Option<()> {
     let (mut facts, mut knows_something) = (Facts::default(), false);
-    for induction in op.operands(rw).iter().filter_map(|&operand| induction_of(rw, operand)) {
+    for induction in op.operands(rw).iter().filter_map(|&operand| signed_induction(rw, operand)) {
         let (Some(lower), Some(upper)) = (induction.lower, induction.upper) else { continue };
         let [variable, lower, upper] = [induction.variable.into(), lower, upper].map(|index| facts.form(rw, index));
         if let Some(step) = induction.step.constant(rw).filter(|&step| step > 0) {
@@ -48,24 +46,12 @@ fn decide_by_loop_bounds(rw: &mut Rewriter, op: Op) -> Option<()> {
     facts.decide(rw, MapOp(op))
 }
 
-/// Whether a carried value is, at the end of each iteration, an update in place of what it was at the start.
-fn keeps_sizes(ir: &Ir, op: For, position: usize) -> bool {
-    let earlier = |&value: &Value| match value.defined_by::<For>(ir) {
-        Some(inner) => {
-            with_stack(|| keeps_sizes(ir, inner, value.position(ir))).then(|| inner.inits(ir)[value.position(ir)])
-        }
-        None => Some(tied_init(ir, value)?.value(ir)),
-    };
-    std::iter::successors(Some(op.terminator(ir).values(ir)[position]), earlier)
-        .any(|value| value == op.iter_args(ir)[position])
-}
-
-/// The size of such a value, inside the loop or after it, is that of the value that the loop starts with.
+/// If a loop keeps the sizes of a carried value, they are those of its init, inside the loop and after it.
 fn size_before_loop(rw: &mut Rewriter, dim: Op) -> Option<()> {
     let source = dim.operand(rw, 0);
     let op = source.owner_op(rw)?.cast::<For>(rw)?;
     let position = source.position(rw) - usize::from(source.argument_of(rw).is_some());
-    require(keeps_sizes(rw, op, position))?;
+    require(op.keeps_sizes(rw, position, None))?;
     rw.set_operand(dim, 0, op.inits(rw)[position]);
     Some(())
 }

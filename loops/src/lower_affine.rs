@@ -2,15 +2,13 @@
 
 use purlin_affine::{self as affine, Access, AppliedMap, MapOp};
 use purlin_arith::{AndI, CmpI, CmpIPredicate, Constant, IntBinary, MaxSI, MinSI};
-use purlin_interfaces::{Folded, fold, materialize, try_fold};
-use purlin_ir::affine::AffineExpr;
+use purlin_interfaces::{Folded, FoldedResults, PatternSet, build_folded, fold, try_fold};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Op, OpDef, OpState, Region, Result, Rewriter, Value, Values, bail};
 use purlin_memref as memref;
 use purlin_scf as scf;
 
-/// `--lower-affine`.
-pub static LOWER_AFFINE: PassDef = PassDef {
+pub(crate) static LOWER_AFFINE: PassDef = PassDef {
     name: "lower-affine",
     summary: "Lower affine ops to scf, memref, vector and arith ops",
     anchor: None,
@@ -24,18 +22,18 @@ pub fn lower_affine(rw: &mut Rewriter, root: Op) -> Result {
         |op: Op| ["arith", "memref", "scf", "vector"].contains(&op.dialect(rw)) || op.is::<affine::Yield>(rw);
     let ops: Vec<Op> = root.walk(rw).filter(|&op| op != root && !is_target(op)).collect();
     // Applies stay until the end, so that the bounds and conditions that use them can still be composed.
-    let mut applies = Vec::new();
+    let (mut applies, in_place) = (Vec::new(), PatternSet::folds(rw));
     for op in ops {
         if op.is_erased(rw) {
             continue;
         }
         if op.dialect(rw) != "affine" {
-            try_fold(rw, op);
+            fold_on_the_way(rw, op, &in_place);
             continue;
         }
         rw.before(op);
         while affine::fold_in_place(rw, op).is_some() {}
-        let results = folded_results(rw, op).map_or_else(|| lower(rw, op), Ok).map_err(|error| op.blame(rw, error))?;
+        let results = build_folded(rw, op).map_or_else(|| lower(rw, op), Ok).map_err(|error| op.blame(rw, error))?;
         if op.is::<affine::Apply>(rw) { applies.push((op, results)) } else { rw.replace_op(op, &results) }
     }
     // An apply may have become another's result, so later ones go first. Those in an erased loop are gone already.
@@ -49,13 +47,14 @@ pub fn lower_affine(rw: &mut Rewriter, root: Op) -> Result {
     Ok(())
 }
 
-fn folded_results(rw: &mut Rewriter, op: Op) -> Option<Values> {
-    let results = fold(rw, op)?;
-    let result = |(position, folded): (usize, Folded)| match folded {
-        Folded::Value(value) => Some(value),
-        Folded::Attr(attr) => materialize(rw, Some(op), attr, op.result(rw, position).ty(rw)),
-    };
-    results.into_iter().enumerate().map(result).collect()
+/// Folds an op of another dialect, unless that would make `index` constants, which are no more lowered than the op.
+fn fold_on_the_way(rw: &mut Rewriter, op: Op, in_place: &PatternSet) {
+    rw.before(op);
+    let has_changed = in_place.for_kind(op.kind(rw)).iter().any(|fold| (fold.apply)(rw, op).is_some());
+    let makes_constant = |results: FoldedResults| results.iter().any(|result| matches!(result, Folded::Attr(_)));
+    if !(has_changed || op.dialect(rw) == "index" && fold(rw, op).is_some_and(makes_constant)) {
+        try_fold(rw, op);
+    }
 }
 
 fn lower(rw: &mut Rewriter, op: Op) -> Result<Values> {
@@ -65,16 +64,8 @@ fn lower(rw: &mut Rewriter, op: Op) -> Result<Values> {
         def if def == affine::Parallel::DEF => lower_parallel(rw, affine::Parallel(op))?,
         _ if op.is::<Access>(rw) => lower_access(rw, Access(op))?,
         def if op.is::<MapOp>(rw) => {
-            let mut applied = MapOp(op).applied(rw);
-            let constant = |result: &AffineExpr| {
-                applied
-                    .with_results([result.clone()])
-                    .evaluate(rw)
-                    .map_or_else(|| result.clone(), |value| value[0].into())
-            };
-            applied.map = applied.map.map_results(constant);
-            return extreme(rw, &applied, if def == affine::Max::DEF { MaxSI::DEF } else { MinSI::DEF })
-                .map(|value| [value].into_iter().collect());
+            let combiner = if def == affine::Max::DEF { MaxSI::DEF } else { MinSI::DEF };
+            return Ok(Values::from_slice(&[extreme(rw, &MapOp(op).applied(rw).with_constant_results(rw), combiner)?]));
         }
         _ => return Ok(affine::expand_to_arith(rw, op)),
     };
@@ -118,12 +109,12 @@ fn lower_if(rw: &mut Rewriter, op: affine::If) -> Result<Op> {
     let (tested, zero, mut all) = (op.tested(rw), Constant::index(rw, 0), None);
     for constraint in op.condition(rw).constraints().to_vec() {
         let value = tested.expand_expr(rw, &constraint.expr)?;
-        let holds =
-            CmpI::build(rw, value, zero, if constraint.is_equality { CmpIPredicate::Eq } else { CmpIPredicate::Sge })
-                .result(rw);
+        let predicate = if constraint.is_equality { CmpIPredicate::Eq } else { CmpIPredicate::Sge };
+        let holds = CmpI::build(rw, value, zero, predicate).result(rw);
         all = Some(all.map_or(holds, |all| AndI::build(rw, all, holds).result(rw)));
     }
-    let new = scf::If::build(rw, &op.0.result_types(rw), all.expect("a set has a constraint"));
+    let condition = all.unwrap_or_else(|| Constant::bool(rw, true));
+    let new = scf::If::build(rw, &op.0.result_types(rw), condition);
     Ok(take_yielding_bodies(rw, op.0, new.0))
 }
 
@@ -169,15 +160,8 @@ fn lower_access(rw: &mut Rewriter, access: Access) -> Result<Op> {
         (_, Some(value)) => purlin_vector::Load::build(rw, value.ty(rw), buffer, &indices).0,
         (None, None) => {
             let hint = affine::Prefetch(op);
-            memref::Prefetch::build(
-                rw,
-                buffer,
-                &indices,
-                hint.is_write(rw),
-                hint.locality_hint(rw),
-                hint.is_data_cache(rw),
-            )
-            .0
+            let (is_write, locality, is_data) = (hint.is_write(rw), hint.locality_hint(rw), hint.is_data_cache(rw));
+            memref::Prefetch::build(rw, buffer, &indices, is_write, locality, is_data).0
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use purlin_func::{Call, Func, Return};
 use purlin_interfaces::Function;
-use purlin_ir::{Mapping, Name, Op, Result, Rewriter, SymbolTables, Traits, Value, Values};
+use purlin_ir::{Mapping, Name, Op, Result, Rewriter, SymbolTables, Traits, Type, Value, Values};
 use purlin_scf::{ExecuteRegion, Yield};
 use rustc_hash::FxHashSet;
 
@@ -25,13 +25,8 @@ pub fn outline(rw: &mut Rewriter, op: Op, name: Name, symbols: &mut SymbolTables
     let mut mapping = Mapping::of(&captured, entry.arguments(rw));
     rw.at_end(entry);
     // The function is easier to optimize if it knows its index constants.
-    for constant in captured
-        .iter()
-        .filter_map(|value| {
-            value.defining_op(rw).filter(|_| value.constant_int(rw).is_some() && value.ty(rw) == purlin_ir::Type::INDEX)
-        })
-        .collect::<Vec<_>>()
-    {
+    let constants = captured.iter().filter(|value| value.ty(rw) == Type::INDEX && value.constant_int(rw).is_some());
+    for constant in constants.filter_map(|value| value.defining_op(rw)).collect::<Vec<_>>() {
         rw.clone_op(constant, &mut mapping);
     }
     let copy = rw.clone_op(op, &mut mapping);

@@ -4,17 +4,16 @@
 //! of the split is clamped, unless the bounds are known to be in order.
 
 use purlin_affine::{AppliedMap, Apply, MapOp, Max, Min, Roles};
-use purlin_interfaces::{Mixed, PatternSet, folded, local_range, require};
+use purlin_interfaces::{Mixed, PatternSet, continue_in_copy, folded, local_range, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
-use purlin_ir::{Ir, Mapping, Op, OpDef, Rewriter, Type, Value, Values};
+use purlin_ir::{Ir, Op, OpDef, Rewriter, Type, Value};
 use purlin_passes::{GreedyOptions, apply_patterns};
 use purlin_scf::For;
 
 use crate::extrema::Facts;
 
-/// `--scf-for-loop-peeling`.
-pub static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
+pub(crate) static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
     name: "scf-for-loop-peeling",
     summary: "Split the last, partial iteration off each scf.for",
     anchor: None,
@@ -31,9 +30,9 @@ pub static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
             pending.reverse();
             while let Some(op) = pending.pop() {
                 let copy = if front { peel_first_iteration(rw, op) } else { peel_partial_iteration(rw, op) };
-                pending.extend(
-                    copy.filter(|_| front || !skip_partial).into_iter().flat_map(|copy| loops_in(rw, copy.0)).rev(),
-                );
+                if let Some(copy) = copy.filter(|_| front || !skip_partial) {
+                    pending.extend(loops_in(rw, copy.0).into_iter().rev());
+                }
             }
             apply_patterns(rw, root, &PatternSet::default(), GreedyOptions::for_cleanup()).map(drop)
         })
@@ -48,11 +47,8 @@ fn index_bounds(ir: &Ir, op: For) -> Option<[Value; 3]> {
 
 /// Whether `lower + margin <= upper` follows from how each is defined.
 fn is_known_below(ir: &Ir, lower: Value, margin: i64, upper: Value) -> bool {
-    let extreme = |value, end: usize| local_range(ir, value).and_then(|range| range.bounds(true)[end].to_i64());
-    extreme(lower, 1)
-        .and_then(|lower| lower.checked_add(margin))
-        .zip(extreme(upper, 0))
-        .is_some_and(|(lower, upper)| lower <= upper)
+    let extreme = |value, end: usize| local_range(ir, value)?.bounds(true)[end].to_i64().map(i128::from);
+    extreme(lower, 1).zip(extreme(upper, 0)).is_some_and(|(lower, upper)| lower + i128::from(margin) <= upper)
 }
 
 fn build_over_symbols(rw: &mut Rewriter, def: &'static OpDef, results: &[AffineExpr], symbols: &[Value]) -> Value {
@@ -62,13 +58,7 @@ fn build_over_symbols(rw: &mut Rewriter, def: &'static OpDef, results: &[AffineE
 
 /// Ends `op` at `split`, and returns a copy that goes on from there.
 pub(crate) fn split_at(rw: &mut Rewriter, op: For, split: Value) -> For {
-    rw.after(op.0);
-    let rest = For(rw.clone_op(op.0, &mut Mapping::default()));
-    let results = Values::from_slice(op.results(rw));
-    for (position, &result) in results.iter().enumerate() {
-        rw.replace_all_uses(result, rest.results(rw)[position]);
-    }
-    rest.set_inits(rw, &results);
+    let rest = For(continue_in_copy(rw, op.0));
     rest.set_lower_bound(rw, split);
     op.set_upper_bound(rw, split);
     rest

@@ -11,8 +11,7 @@ use purlin_scf::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Paralle
 use crate::for_to_while::is_below_bound;
 use crate::{forall_to_for, parallel_to_for};
 
-/// `--convert-scf-to-cf`.
-pub static CONVERT_SCF_TO_CF: PassDef = PassDef {
+pub(crate) static CONVERT_SCF_TO_CF: PassDef = PassDef {
     name: "convert-scf-to-cf",
     summary: "Lower structured control flow to branches between blocks",
     anchor: None,

@@ -1,16 +1,13 @@
 //! Unrolling an `scf.for`.
 
 use purlin_arith::{AddI, CeilDivUI, Constant, MulI, RemUI, Select, SubI};
-use purlin_interfaces::{LoopLike, inline_only_path};
+use purlin_interfaces::{LoopLike, MAX_UNROLLED_OPS, inline_only_path, repeat_body};
 use purlin_ir::number::ApInt;
-use purlin_ir::{Attr, Mapping, Op, Result, Rewriter, Value, Values};
+use purlin_ir::{Attr, Result, Rewriter, Value};
 use purlin_scf::For;
 
 use crate::for_to_while::is_below_bound;
 use crate::peel::split_at;
-
-/// The most ops that unrolling one loop may create.
-const MAX_UNROLLED_OPS: u64 = 1 << 22;
 
 /// Makes each iteration do the work of `factor`, and adds a loop for the iterations that are left over. A loop that
 /// then runs once is replaced by its body.
@@ -31,11 +28,8 @@ pub fn unroll(rw: &mut Rewriter, op: For, factor: u64) -> Result {
     }
     if factor > 1 {
         rw.before(op.0);
-        let (split, wide_step) = match (
-            trips,
-            op.lower_bound(rw).constant(rw).and_then(|lower| lower.as_int(rw)).cloned(),
-            wide_step.flatten(),
-        ) {
+        let lower = op.lower_bound(rw).constant(rw).and_then(|lower| lower.as_int(rw)).cloned();
+        let (split, wide_step) = match (trips, lower, wide_step.flatten()) {
             (Some(trips), Some(lower), Some(wide_step)) => {
                 let end = lower.add(&wide_step.mul(&ApInt::from_u64(times.width(), trips / factor)));
                 let mut constant = |value: ApInt| Constant::of(rw, Attr::scalar(rw, ty, value.into()));
@@ -47,7 +41,12 @@ pub fn unroll(rw: &mut Rewriter, op: For, factor: u64) -> Result {
             inline_only_path(rw, rest.0, &[rest.lower_bound(rw)]);
         }
         op.set_step(rw, wide_step);
-        repeat_body(rw, op, step, factor);
+        rw.location = op.terminator(rw).0.location(rw);
+        repeat_body(rw, op.body(rw), factor, |rw, variable, copy| {
+            let steps = Constant::int(rw, ty, copy as i64);
+            let ahead = MulI::build(rw, step, steps).result(rw);
+            AddI::build(rw, variable, ahead).result(rw)
+        });
     }
     inline_only_path(rw, op.0, &[op.lower_bound(rw)]);
     Ok(())
@@ -65,23 +64,4 @@ fn dynamic_split(rw: &mut Rewriter, op: For, factor: u64) -> (Option<Value>, Val
     let grouped = SubI::build(rw, trips, left_over).result(rw);
     let covered = MulI::build(rw, grouped, step).result(rw);
     (Some(AddI::build(rw, lower, covered).result(rw)), MulI::build(rw, step, times).result(rw))
-}
-
-fn repeat_body(rw: &mut Rewriter, op: For, step: Value, factor: u64) {
-    let (terminator, variable) = (op.terminator(rw), op.induction_variable(rw));
-    let body: Vec<Op> = op.body(rw).ops(rw).filter(|&inner| inner != terminator.0).collect();
-    let (original, is_counter_used) = (Values::from_slice(terminator.values(rw)), !variable.is_unused(rw));
-    let mut carried = original.clone();
-    rw.before(terminator.0);
-    for copy in 1..factor {
-        let mut mapping = Mapping::of(op.iter_args(rw), &carried);
-        if is_counter_used {
-            let steps = Constant::int(rw, step.ty(rw), copy as i64);
-            let ahead = MulI::build(rw, step, steps).result(rw);
-            mapping.insert(variable, AddI::build(rw, variable, ahead).result(rw));
-        }
-        body.iter().for_each(|&inner| _ = rw.clone_op(inner, &mut mapping));
-        carried = mapping.values(&original);
-    }
-    terminator.set_values(rw, &carried);
 }

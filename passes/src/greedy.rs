@@ -66,6 +66,12 @@ pub fn apply_patterns(rw: &mut Rewriter, root: Op, patterns: &PatternSet, option
     })
 }
 
+/// The pass that applies these patterns, with the options of [`GreedyOptions::for_cleanup`].
+pub fn pattern_pass(patterns: PatternSet) -> Result<Box<dyn purlin_ir::pass::Pass>> {
+    let options = GreedyOptions::for_cleanup();
+    purlin_ir::pass::from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, options).map(drop))
+}
+
 /// Rewrites some ops and the ops that those rewrites create, and touches no other.
 pub fn apply_patterns_to(rw: &mut Rewriter, ops: &[Op], patterns: &PatternSet) -> Result {
     Driver::run(rw, patterns, GreedyOptions::default(), |driver, rw| {

@@ -63,7 +63,7 @@ mod symbols;
 pub use canonicalize::{CANONICALIZE, canonicalize};
 pub use cse::{CSE, eliminate_common_subexpressions};
 pub use dead_values::{REMOVE_DEAD_VALUES, remove_dead_values};
-pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to};
+pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to, pattern_pass};
 pub use inline::{INLINE, can_inline, inline_call};
 pub use motion::{CONTROL_FLOW_SINK, LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops, sink_into_regions};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};

@@ -1,6 +1,6 @@
 //! `--loop-invariant-code-motion` and `--control-flow-sink`.
 
-use purlin_interfaces::{LoopLike, Placement, RegionBranch, is_effect_free, is_pure};
+use purlin_interfaces::{LoopLike, Placement, RegionBranch, is_effect_free, is_in_bounds, is_pure, may_interrupt};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Type, Value};
 use rustc_hash::FxHashSet;
@@ -40,19 +40,34 @@ pub(crate) fn ops_with<I: purlin_ir::Interface + ?Sized>(ir: &Ir, root: Op) -> V
         .collect()
 }
 
-/// Moves each op of a loop's regions that is pure and uses nothing of the loop to just before it.
+/// Moves each op of a loop's regions that is pure and uses nothing of the loop to just before it. One that may be out
+/// of bounds moves only if it is certain to run.
 pub fn hoist_invariant_ops(rw: &mut Rewriter, looping: Op) {
     let Some(model) = looping.model::<dyn LoopLike>(rw).filter(|_| !looping.has(rw, Traits::ISOLATED)) else { return };
-    let body: Vec<Op> = model.regions(rw, looping).iter().flat_map(|region| region.ops(rw)).collect();
-    for op in body {
-        // Whatever `op` can see is in its own region or outside the loop, unless it is in `op` itself.
-        let is_available = |value: &Value| value.parent_region(rw) != op.parent_region(rw);
-        let is_invariant = op.walk(rw).all(|nested| nested.operands(rw).iter().all(is_available));
-        if is_invariant && !op.might_have(rw, Traits::TERMINATOR) && is_pure(rw, op) {
-            rw.move_op(op, Point::Before(looping));
-            rw.count("ops hoisted", 1);
+    for region in model.regions(rw, looping).to_vec() {
+        let mut is_certain = always_runs(rw, looping, region);
+        for op in region.ops(rw).collect::<Vec<_>>() {
+            // Whatever `op` can see is in its own region or outside the loop, unless it is in `op` itself.
+            let is_available = |value: &Value| value.parent_region(rw) != Some(region);
+            let is_invariant = op.walk(rw).all(|nested| nested.operands(rw).iter().all(is_available));
+            let is_movable = is_invariant && !op.might_have(rw, Traits::TERMINATOR) && is_pure(rw, op);
+            if is_movable && (is_certain || is_in_bounds(rw, op)) {
+                rw.move_op(op, Point::Before(looping));
+                rw.count("ops hoisted", 1);
+            } else {
+                is_certain = is_certain && !may_interrupt(rw, op);
+            }
         }
     }
+}
+
+/// Whether a region of a loop is one block that runs whenever the loop does.
+fn always_runs(ir: &Ir, looping: Op, region: Region) -> bool {
+    let has_trips = looping.model::<dyn LoopLike>(ir).and_then(|model| model.trip_count(ir, looping)) > Some(0);
+    let is_entered = |model: &dyn RegionBranch| {
+        model.invocation_bounds(ir, looping, region, &|value| value.constant(ir)).at_least > 0
+    };
+    region.only_block(ir).is_some() && (has_trips || looping.model(ir).is_some_and(is_entered))
 }
 
 /// Moves ops that have no effect into the regions of `op` that run at most once and hold all their uses.

@@ -43,7 +43,7 @@ impl Rows {
     }
 
     /// Divides out common factors and drops trivial equalities. Returns false on a contradiction.
-    pub fn normalize_equalities(&mut self, budget: &mut Budget) -> Result<bool, OutOfBudget> {
+    pub(crate) fn normalize_equalities(&mut self, budget: &mut Budget) -> Result<bool, OutOfBudget> {
         self.spend_on_all(budget)?;
         self.equalities.retain(|form| form.as_constant() != Some(&Int::ZERO));
         for form in &mut self.equalities {
@@ -61,7 +61,7 @@ impl Rows {
 
     /// Tightens each inequality, keeps the strongest in each direction, and turns two that meet into an equality.
     /// Returns false on a contradiction.
-    pub fn normalize_inequalities(&mut self) -> bool {
+    pub(crate) fn normalize_inequalities(&mut self) -> bool {
         // Each direction, with a positive first coefficient, has its strongest row and its strongest opposite row.
         let mut directions = FxHashMap::default();
         let mut pairs: Vec<[Option<Linear>; 2]> = Vec::with_capacity(self.inequalities.len());
@@ -101,12 +101,12 @@ impl Rows {
     }
 
     /// Replaces `var` by `value` everywhere.
-    pub fn substitute(&mut self, var: Var, value: &Linear) {
+    pub(crate) fn substitute(&mut self, var: Var, value: &Linear) {
         self.equalities.iter_mut().chain(&mut self.inequalities).for_each(|form| form.substitute(var, value));
     }
 
     /// The equality and the eligible variable in it that have the smallest coefficient.
-    pub fn choose_pivot(&self, eligible: impl Fn(Var) -> bool) -> Option<(usize, Var, Int)> {
+    pub(crate) fn choose_pivot(&self, eligible: impl Fn(Var) -> bool) -> Option<(usize, Var, Int)> {
         let mut best: Option<(usize, Var, Int)> = None;
         for (at, form) in self.equalities.iter().enumerate().rev() {
             for (var, coefficient) in form.terms.iter().rev().filter(|term| eligible(term.0)) {
@@ -123,7 +123,7 @@ impl Rows {
 
     /// The eligible variable of the inequalities that is cheapest to eliminate, and whether its real shadow is exact.
     /// Exact ones come first.
-    pub fn choose_variable(&self, num_variables: usize, eligible: impl Fn(Var) -> bool) -> Option<(Var, bool)> {
+    pub(crate) fn choose_variable(&self, num_variables: usize, eligible: impl Fn(Var) -> bool) -> Option<(Var, bool)> {
         let mut sides = vec![[Side::default(); 2]; num_variables];
         for (var, coefficient) in self.inequalities.iter().flat_map(|form| &form.terms) {
             let side = &mut sides[var.0][usize::from(coefficient.is_negative())];
@@ -139,14 +139,19 @@ impl Rows {
     }
 
     /// Removes the inequalities that mention `var`.
-    pub fn take_bounds(&mut self, var: Var) -> Bounds {
+    pub(crate) fn take_bounds(&mut self, var: Var) -> Bounds {
         let mentions = self.inequalities.extract_if(.., |form| form.coefficient(var).is_some());
         let (upper, lower) = mentions.partition(|form| form.coefficient(var).is_some_and(Int::is_negative));
         Bounds { var, lower, upper }
     }
 
     /// Adds what each pair of `bounds` says about the other variables.
-    pub fn add_shadow(&mut self, bounds: &Bounds, shadow: Shadow, budget: &mut Budget) -> Result<(), OutOfBudget> {
+    pub(crate) fn add_shadow(
+        &mut self,
+        bounds: &Bounds,
+        shadow: Shadow,
+        budget: &mut Budget,
+    ) -> Result<(), OutOfBudget> {
         for lower in &bounds.lower {
             for upper in &bounds.upper {
                 budget.spend(lower.cost() + upper.cost())?;
@@ -164,7 +169,7 @@ impl Rows {
 
 impl Bounds {
     /// The magnitude of the variable's coefficient in `form`.
-    pub fn magnitude(&self, form: &Linear) -> Int {
+    pub(crate) fn magnitude(&self, form: &Linear) -> Int {
         form.coefficient(self.var).map_or(Int::ZERO, Int::abs)
     }
 }

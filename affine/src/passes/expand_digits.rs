@@ -5,15 +5,15 @@ use std::cmp::Reverse;
 use purlin_arith::{AddI, CmpI, CmpIPredicate, Constant, DivSI, FloorDivSI, MulI, Overflow, RemSI, Select, Wrapping};
 use purlin_interfaces::{LoopLike, Mixed, MixedList, PatternSet, folded};
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::pass::{Pass, PassDef, from_local_fn};
+use purlin_ir::pass::{Pass, PassDef};
 use purlin_ir::{Context, Op, OpDef, Result, Rewriter, Value, Values};
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::pattern_pass;
 
 use crate::apply;
 use crate::digits::Digit;
 use crate::ops::{DelinearizeIndex, LinearizeIndex};
 
-pub static TO_ARITH: PassDef = PassDef {
+pub(super) static TO_ARITH: PassDef = PassDef {
     name: "affine-expand-index-ops",
     summary: "Lower affine.linearize_index and affine.delinearize_index to arith ops",
     anchor: None,
@@ -21,7 +21,7 @@ pub static TO_ARITH: PassDef = PassDef {
     build: |ctx, _| expanding_with(ctx, expand_to_arith),
 };
 
-pub static TO_AFFINE: PassDef = PassDef {
+pub(super) static TO_AFFINE: PassDef = PassDef {
     name: "affine-expand-index-ops-as-affine",
     summary: "Lower affine.linearize_index and affine.delinearize_index to affine.apply",
     anchor: None,
@@ -36,7 +36,7 @@ fn expanding_with(ctx: &Context, expand: fn(&mut Rewriter, Op) -> Values) -> Res
         rw.replace_op(op, &results);
         Some(())
     });
-    from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+    pattern_pass(patterns)
 }
 
 /// The sizes of all digits but the outermost.
@@ -72,11 +72,8 @@ fn build_strides(rw: &mut Rewriter, sizes: &[Mixed], flags: Overflow) -> Values 
 pub fn expand_to_arith(rw: &mut Rewriter, op: Op) -> Values {
     let Some(op) = op.cast::<LinearizeIndex>(rw) else { return delinearize_with_arith(rw, DelinearizeIndex(op)) };
     let digits = op.digits(rw);
-    let strides = build_strides(
-        rw,
-        &inner_sizes(&digits),
-        if op.disjoint(rw) { Overflow::NSW | Overflow::NUW } else { Overflow::NSW },
-    );
+    let flags = if op.disjoint(rw) { Overflow::NSW | Overflow::NUW } else { Overflow::NSW };
+    let strides = build_strides(rw, &inner_sizes(&digits), flags);
     let scale = |(at, &(digit, _)): (usize, &Digit)| {
         (digit, strides.get(at).map_or(digit, |&stride| wrapping(rw, MulI::DEF, digit, stride, Overflow::NSW)))
     };
@@ -86,12 +83,8 @@ pub fn expand_to_arith(rw: &mut Rewriter, op: Op) -> Values {
     terms.sort_by_key(|(digit, _)| {
         Reverse(loops.iter().take_while(|&&outer| !digit.is_defined_inside(rw, outer)).count())
     });
-    terms
-        .into_iter()
-        .map(|term| term.1)
-        .reduce(|sum, term| wrapping(rw, AddI::DEF, sum, term, Overflow::NSW))
-        .into_iter()
-        .collect()
+    let terms = terms.into_iter().map(|(_, term)| term);
+    Values::from_iter(terms.reduce(|sum, term| wrapping(rw, AddI::DEF, sum, term, Overflow::NSW)))
 }
 
 fn delinearize_with_arith(rw: &mut Rewriter, op: DelinearizeIndex) -> Values {
@@ -115,11 +108,8 @@ fn expand_to_applies(rw: &mut Rewriter, op: Op) -> Values {
     let s0 = AffineExpr::Symbol(0);
     let sizes = inner_sizes(&digits);
     let stride = |at: usize| {
-        apply(
-            rw,
-            (0..sizes.len() - at).fold(1.into(), |product: AffineExpr, size| product * AffineExpr::symbol(size)),
-            &sizes[at..],
-        )
+        let factors = (0..sizes.len() - at).map(AffineExpr::symbol);
+        apply(rw, factors.fold(1.into(), |product: AffineExpr, factor| product * factor), &sizes[at..])
     };
     let strides: MixedList = (0..digits.len()).map(stride).collect();
     if op.is::<LinearizeIndex>(rw) {

@@ -1,6 +1,5 @@
 //! The passes on affine loops, and the plain functions that they apply.
 
-mod carried;
 mod expand_digits;
 mod hoist;
 mod normalize;
@@ -8,15 +7,16 @@ mod parallelize;
 mod scalar_replacement;
 mod simplify;
 mod tile;
+mod tile_sizes;
 mod unroll;
 
 pub use expand_digits::expand_to_arith;
 pub use hoist::hoist_invariant_ops;
 pub use normalize::{normalize_for, normalize_parallel};
-pub use parallelize::{is_parallel, parallelize};
+pub use parallelize::parallelize;
 use purlin_ir::{Context, Ir, Op, OpView};
 pub use scalar_replacement::replace_scalars;
-pub use tile::{can_tile, perfect_nest, tile};
+pub use tile::{perfect_nest, tile};
 pub use unroll::{promote_single_iteration, unroll_by_factor, unroll_fully};
 
 pub(crate) fn register(ctx: &mut Context) {

@@ -8,7 +8,7 @@ use super::promote_single_iteration;
 use crate::ops::{Apply, For, Parallel};
 use crate::{AppliedMap, Roles};
 
-pub static PASS: PassDef = PassDef {
+pub(super) static PASS: PassDef = PassDef {
     name: "affine-loop-normalize",
     summary: "Make affine loops start at 0 and step by 1",
     anchor: Some("func.func"),

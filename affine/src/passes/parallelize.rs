@@ -4,14 +4,13 @@ use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
 use purlin_memref::AtomicRmwKind;
 
-use super::carried::SharedAccesses;
-use crate::expansions::Expansions;
+use crate::Dependences;
 use crate::ops::{For, Parallel};
 
-pub static PASS: PassDef = PassDef {
+pub(super) static PASS: PassDef = PassDef {
     name: "affine-parallelize",
     summary: "Turn each affine.for whose iterations are independent into an affine.parallel",
-    anchor: Some("func.func"),
+    anchor: None,
     options: &[
         PassOption::new("max-nested", "4294967295", "The most parallel loops to nest"),
         PassOption::new(
@@ -23,9 +22,9 @@ pub static PASS: PassDef = PassDef {
     build: |_, options| {
         let (most, reduces) = (options.number::<usize>("max-nested")?, options.flag("parallel-reductions")?);
         from_local_fn(move |rw, root| {
-            let loops = root.walk(rw).filter_map(|op| op.cast::<For>(rw));
-            let candidates: Vec<_> =
-                loops.filter(|&op| (reduces || op.inits(rw).is_empty()) && is_parallel(rw, op)).collect();
+            let mut dependences = Dependences::trusting_callers(rw, root);
+            let mut candidates: Vec<For> = root.walk(rw).filter_map(|op| op.cast(rw)).collect();
+            candidates.retain(|&op| (reduces || op.inits(rw).is_empty()) && dependences.is_parallel(rw, op));
             for op in candidates {
                 let around = op.0.ancestors(rw).take_while(|outer| !outer.has(rw, Traits::AFFINE_SCOPE));
                 if around.filter(|outer| outer.is::<Parallel>(rw)).count() < most {
@@ -59,14 +58,15 @@ fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
     op.carried_arguments(ir).iter().enumerate().map(reduction).collect()
 }
 
-/// Whether the iterations are proven to be independent, apart from reductions of carried values.
-pub fn is_parallel(ir: &Ir, op: For) -> bool {
-    let expansions = &mut Expansions::default();
-    reductions(ir, op).is_some()
-        && SharedAccesses::of(ir, expansions, op, |_| false).is_some_and(|mut all| !all.any_carried(ir, op, |_| true))
+impl Dependences {
+    /// Whether the iterations are proven to be independent, apart from reductions of carried values.
+    pub fn is_parallel(&mut self, ir: &Ir, op: For) -> bool {
+        reductions(ir, op).is_some()
+            && self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, &|_| true))
+    }
 }
 
-/// Replaces a loop that [`is_parallel`]. It is `None` if a carried value is not a reduction.
+/// Replaces a loop that [`Dependences::is_parallel`]. It is `None` if a carried value is not a reduction.
 pub fn parallelize(rw: &mut Rewriter, op: For) -> Option<Parallel> {
     let (reductions, inits) = (reductions(rw, op)?, Values::from_slice(op.inits(rw)));
     let kinds: Vec<_> = reductions.iter().map(|reduction| (reduction.contribution.ty(rw), reduction.kind)).collect();

@@ -1,20 +1,21 @@
 //! `--affine-scalrep`.
 
-use purlin_interfaces::{EffectKind, all_effects, own_effects};
+use purlin_interfaces::{EffectKind, all_effects, own_effects, require};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Rewriter, Traits, Value};
-use rustc_hash::FxHashMap;
+use purlin_ir::{Ir, Op, Rewriter, Traits, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inner_first;
-use crate::dependence::{collision, is_allocation};
-use crate::expansions::Expansions;
-use crate::ops::{For, If, Load, Prefetch, Store};
-use crate::{Access, Overlap};
+use crate::dependence::{is_allocation, is_injective};
+use crate::ops::{For, If};
+use crate::{Access, Dependences};
 
 /// How many ops one access looks past for a partner. It keeps the pass linear in the length of a block.
 const MAX_DISTANCE: usize = 512;
+/// How many effects of those ops, nested ones included, it looks at. One that needs the solver counts [`SOLVER_COST`].
+const MAX_EFFECTS: usize = 4096;
+const SOLVER_COST: usize = 32;
 
-pub static PASS: PassDef = PassDef {
+pub(super) static PASS: PassDef = PassDef {
     name: "affine-scalrep",
     summary: "Forward affine stores to loads, and remove repeated loads and overwritten stores",
     anchor: Some("func.func"),
@@ -30,45 +31,59 @@ pub static PASS: PassDef = PassDef {
 /// Replaces each affine load in `root` whose value is already at hand, and removes the stores and buffers that nothing
 /// reads any more.
 pub fn replace_scalars(rw: &mut Rewriter, root: Op) {
-    let mut accesses = inner_first::<Access>(rw, root);
-    accesses.retain(|access| !access.0.is::<Prefetch>(rw));
-    let places = &mut Places::new(rw, &accesses);
+    let accesses: Vec<Access> = root.walk(rw).filter_map(|op| Access::touching(rw, op)).collect();
+    let search = &mut Search::new(rw, &accesses);
     let (stores, mut loads): (Vec<_>, Vec<_>) = accesses.into_iter().partition(|access| access.stored(rw).is_some());
     let mut bypassed = Vec::new();
     loads.retain(|&load| {
-        let Some(value) = places.available(rw, load, Access::stored) else { return true };
-        bypassed.push(load.memref(rw));
-        rw.replace_op(load.0, &[value]);
-        false
+        let buffer = load.memref(rw);
+        let is_replaced = search.forward(rw, load, Access::stored).is_some();
+        bypassed.extend(is_replaced.then_some(buffer));
+        !is_replaced
     });
-    let overwritten: Vec<_> = stores.into_iter().filter(|&store| places.is_overwritten(rw, store)).collect();
+    let overwritten: Vec<_> = stores.into_iter().filter(|&store| search.is_overwritten(rw, store)).collect();
     overwritten.into_iter().for_each(|store| rw.erase_op(store.0));
-    bypassed.into_iter().for_each(|buffer| _ = remove_if_unread(rw, buffer));
-    for load in loads {
-        if let Some(value) = places.available(rw, load, Access::loaded) {
-            rw.replace_op(load.0, &[value]);
-        }
-    }
+    let mut seen = FxHashSet::default();
+    bypassed.into_iter().filter(|&buffer| seen.insert(buffer)).for_each(|buffer| _ = remove_if_unread(rw, buffer));
+    loads.into_iter().for_each(|load| _ = search.forward(rw, load, Access::loaded));
 }
 
-/// The place of each access, worked out once.
+/// What an access touches, as numbers that compare quickly.
+#[derive(Clone, Copy)]
+struct Spot {
+    /// The same for accesses that differ only in their offsets.
+    class: usize,
+    /// The same for accesses of the same elements.
+    place: usize,
+    /// Whether it is the first access of its place in the text.
+    is_first: bool,
+}
+
 #[derive(Default)]
-struct Places {
-    expansions: Expansions,
-    /// Accesses of one class differ only in their offsets.
-    of: FxHashMap<Op, (usize, Vec<i64>)>,
+struct Search {
+    dependences: Dependences,
+    spots: FxHashMap<Op, Spot>,
+    /// The last store to each place, if there is one.
+    last_stores: Vec<Option<Access>>,
+    effects_left: usize,
 }
 
-impl Places {
+impl Search {
     fn new(ir: &Ir, accesses: &[Access]) -> Self {
-        let (mut places, mut classes) = (Self::default(), FxHashMap::default());
+        let (mut search, mut classes, mut places) = (Self::default(), FxHashMap::default(), FxHashMap::default());
         for &access in accesses {
-            let (place, next) = (places.expansions.place(ir, access), classes.len());
-            let ty = access.stored(ir).or(access.loaded(ir)).map(|value| value.ty(ir));
-            let class = *classes.entry((access.memref(ir), ty, place.varying)).or_insert(next);
-            places.of.insert(access.0, (class, place.offsets));
+            let (subscripts, new_class, new_place) =
+                (search.dependences.expansions.place(ir, access), classes.len(), places.len());
+            let key = (access.memref(ir), access.value_type(ir), subscripts.varying.clone());
+            let class = *classes.entry(key).or_insert(new_class);
+            let place = *places.entry((class, subscripts.offsets.clone())).or_insert(new_place);
+            search.spots.insert(access.0, Spot { class, place, is_first: place == new_place });
+            search.last_stores.resize(places.len(), None);
+            if access.stored(ir).is_some() {
+                search.last_stores[place] = Some(access);
+            }
         }
-        places
+        search
     }
 
     /// How `op`, which runs once beside `access`, relates to it for effects of this kind.
@@ -76,42 +91,59 @@ impl Places {
         if op.has(ir, Traits::NO_EFFECTS) {
             return Relation::Apart;
         }
-        let is_plain = || (op.is::<Load>(ir) || op.is::<Store>(ir)) && access.memref(ir).ty(ir).layout(ir).is_none();
-        match (self.of.get(&op), &self.of[&access.0]) {
-            (Some(other), own) if other == own => return Relation::Same,
-            (Some(other), own) if other.0 == own.0 && is_plain() => return Relation::Apart,
-            _ => {}
+        let own = self.spots[&access.0];
+        let is_one_element = || access.vector_shape(ir).is_empty() && is_injective(ir, access.memref(ir).ty(ir));
+        match self.spots.get(&op).copied() {
+            Some(other) if other.place == own.place => Relation::Same,
+            Some(other) if other.class == own.class && is_one_element() => Relation::Apart,
+            _ if self.interferes(ir, op, access, kind) => Relation::Unclear,
+            _ => Relation::Apart,
         }
-        if self.interferes(ir, op, access, kind) { Relation::Unclear } else { Relation::Apart }
     }
 
     /// Whether anything in `op` may have an effect of this kind on the elements of `access`. If the access is in `op`,
     /// the two may be in different runs of its regions.
     fn interferes(&mut self, ir: &Ir, op: Op, access: Access, kind: EffectKind) -> bool {
-        let varies = |value: Value| value.is_defined_inside(ir, op);
+        let (own, varies) = (access.memref(ir), |value: Value| value.is_defined_inside(ir, op));
         !all_effects(ir, op, |nested, effect| {
-            let is_elsewhere = |buffer| Overlap::of(ir, buffer, access.memref(ir)) == Overlap::Never;
-            let misses = |other: Access| {
-                other.memref(ir) == access.memref(ir)
-                    && !collision(ir, &mut self.expansions, [other.into(), access.into()], &varies, &[]).is_possible()
+            let Some(buffer) = effect.value.filter(|_| effect.kind == kind) else {
+                return effect.kind != kind && self.spend(1);
             };
-            effect.kind != kind || effect.value.is_some_and(is_elsewhere) || nested.cast(ir).is_some_and(misses)
+            match nested.cast::<Access>(ir).filter(|_| buffer == own) {
+                Some(other) => self.spend(SOLVER_COST) && !self.dependences.may_collide(ir, [other, access], &varies),
+                None => self.spend(1) && !self.dependences.overlaps.may_overlap(ir, buffer, own),
+            }
         })
     }
 
-    /// The value that an earlier access of the same place, which `value_of` picks, shows the load to read.
-    fn available(&mut self, ir: &Ir, load: Access, value_of: fn(Access, &Ir) -> Option<Value>) -> Option<Value> {
+    /// Returns whether there was that much left.
+    fn spend(&mut self, cost: usize) -> bool {
+        self.effects_left = self.effects_left.saturating_sub(cost);
+        self.effects_left > 0
+    }
+
+    /// Replaces a load by the value of an earlier access of the same place, which `value_of` picks.
+    fn forward(&mut self, rw: &mut Rewriter, load: Access, value_of: ValueOf) -> Option<()> {
+        let value = self.available(rw, load, value_of)?;
+        rw.replace_op(load.0, &[value]);
+        // What is remembered of subscripts and buffers may name the load.
+        if value.ty(rw) == Type::INDEX || value.ty(rw).is_memref(rw) {
+            self.dependences = Dependences::default();
+        }
+        Some(())
+    }
+
+    fn available(&mut self, ir: &Ir, load: Access, value_of: ValueOf) -> Option<Value> {
+        require(!self.spots[&load.0].is_first)?;
+        self.effects_left = MAX_EFFECTS;
         let mut current = load.0;
         for _ in 0..MAX_DISTANCE {
             let Some(previous) = current.prev(ir) else {
                 current = current.parent_block(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?;
                 let runs_once = current.is::<If>(ir)
                     || current.cast::<For>(ir).is_some_and(|op| op.plain_trip_count(ir) == Some(1));
-                if current.has(ir, Traits::ISOLATED)
-                    || (!runs_once && self.interferes(ir, current, load, EffectKind::Write))
-                {
-                    return None;
-                }
+                require(!current.has(ir, Traits::ISOLATED))?;
+                require(runs_once || !self.interferes(ir, current, load, EffectKind::Write))?;
                 continue;
             };
             current = previous;
@@ -126,15 +158,19 @@ impl Places {
     }
 
     fn is_overwritten(&mut self, ir: &Ir, store: Access) -> bool {
+        let is_last = self.last_stores[self.spots[&store.0].place] == Some(store);
+        self.effects_left = MAX_EFFECTS;
         let mut later = std::iter::successors(store.0.next(ir), |op| op.next(ir)).take(MAX_DISTANCE);
         let decides = |op: Op| match self.relation(ir, op, store, EffectKind::Read) {
             Relation::Same => Some(Access(op).stored(ir).is_some()),
             Relation::Unclear => Some(false),
             Relation::Apart => None,
         };
-        later.find_map(decides) == Some(true)
+        !is_last && later.find_map(decides) == Some(true)
     }
 }
+
+type ValueOf = fn(Access, &Ir) -> Option<Value>;
 
 enum Relation {
     /// The op is an access of the same elements.
@@ -145,7 +181,7 @@ enum Relation {
 }
 
 fn remove_if_unread(rw: &mut Rewriter, buffer: Value) -> Option<()> {
-    purlin_interfaces::require(!buffer.is_erased(rw) && is_allocation(rw, buffer))?;
+    require(!buffer.is_erased(rw) && is_allocation(rw, buffer))?;
     let only_frees =
         |op| own_effects(rw, op).is_some_and(|effects| matches!(effects[..], [only] if only.kind == EffectKind::Free));
     let stores_into =

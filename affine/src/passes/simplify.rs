@@ -4,14 +4,12 @@ use purlin_interfaces::PatternSet;
 use purlin_ir::affine::{AffineExpr, Constraint, FlatExpr, Flattener, IntegerSet};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, Op, Rewriter};
-use purlin_presburger::{Linear, System, Var};
+use purlin_presburger::{Budget, System, Var};
 
-use crate::canonical;
-use crate::constraints::Constraints;
-use crate::expansions::Expansions;
 use crate::ops::{Apply, For, If};
+use crate::{canonical, linear_form};
 
-pub static PASS: PassDef = PassDef {
+pub(super) static PASS: PassDef = PassDef {
     name: "affine-simplify-structures",
     summary: "Simplify affine maps and sets, and the ops that hold them",
     anchor: Some("func.func"),
@@ -36,8 +34,8 @@ pub static PASS: PassDef = PassDef {
 fn simplify_attributes(rw: &mut Rewriter, op: Op) {
     for (name, old) in op.attrs(rw) {
         let map = old.as_map(rw).map(|map| Attr::map(rw, map.simplify()));
-        if let Some(new) = map.or_else(|| Some(Attr::set(rw, simplify_set(old.as_set(rw)?)))).filter(|&new| new != old)
-        {
+        let new = map.or_else(|| Some(Attr::set(rw, simplify_set(old.as_set(rw)?))));
+        if let Some(new) = new.filter(|&new| new != old) {
             let name = name.as_str(rw).to_owned();
             rw.set_attr(op, &name, new);
         }
@@ -48,17 +46,12 @@ fn simplify_attributes(rw: &mut Rewriter, op: Op) {
 /// terms and without those that a parallel one implies.
 fn simplify_set(set: &IntegerSet) -> IntegerSet {
     let (dims, symbols) = (set.num_dims(), set.num_symbols());
-    let expansions = &mut Expansions::default();
-    let mut facts = Constraints::new(expansions);
-    facts.system = System::new(set.num_inputs());
-    let input = &mut |_: &mut Constraints, leaf: &AffineExpr| {
-        leaf.as_variable().map_or_else(Linear::default, |input| Var(input.operand_index(dims)).into())
-    };
+    let mut system = System::new(set.num_inputs());
     for Constraint { expr, is_equality } in set.constraints() {
-        let form = facts.form(expr, input);
-        if *is_equality { facts.system.add_equality(form) } else { facts.system.add_inequality(form) }
+        let form = linear_form(&mut system, expr, &mut |_, input| Var(input.operand_index(dims)).into());
+        if *is_equality { system.add_equality(form) } else { system.add_inequality(form) }
     }
-    if facts.is_contradictory() {
+    if system.is_empty(&mut Budget::default()) == Ok(true) {
         return IntegerSet::empty(dims, symbols);
     }
     let mut flattener = Flattener::new(dims, symbols);
@@ -69,18 +62,13 @@ fn simplify_set(set: &IntegerSet) -> IntegerSet {
         let Ok(common @ 1..) = i64::try_from(terms.largest_known_divisor()) else { continue };
         row.terms.iter_mut().for_each(|term| term.1 /= common);
         row.constant = row.constant.div_euclid(common);
-        match rows
-            .iter_mut()
-            .find(|(known, is_other_equality)| !is_equality && !is_other_equality && known.terms == row.terms)
-        {
+        let mut inequalities = rows.iter_mut().filter(|(_, is_other_equality)| !is_equality && !is_other_equality);
+        match inequalities.find(|(known, _)| known.terms == row.terms) {
             Some((known, _)) => known.constant = known.constant.min(row.constant),
             None => rows.push((row, is_equality)),
         }
     }
     rows.sort_by_key(|(_, is_equality)| !is_equality);
-    IntegerSet::new(
-        dims,
-        symbols,
-        rows.iter().map(|(row, is_equality)| Constraint { expr: flattener.rebuild(row), is_equality: *is_equality }),
-    )
+    let constraint = |(row, is_equality)| Constraint { expr: flattener.rebuild(&row), is_equality };
+    IntegerSet::new(dims, symbols, rows.into_iter().map(constraint))
 }

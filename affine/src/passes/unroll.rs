@@ -1,19 +1,16 @@
 //! `--affine-loop-unroll`.
 
 use purlin_arith::Constant;
-use purlin_interfaces::{Function, require};
+use purlin_interfaces::{Function, MAX_UNROLLED_OPS, continue_in_copy, repeat_body, replace_by_block, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
-use purlin_ir::{Mapping, Op, Point, Rewriter, Values, ensure};
+use purlin_ir::{Point, Rewriter, ensure};
 
 use super::inner_first;
 use crate::ops::{Apply, For};
 use crate::{AppliedMap, Roles};
 
-/// Unrolling gives up on a loop that would get more ops than this.
-const MAX_UNROLLED_OPS: u64 = 1 << 22;
-
-pub static PASS: PassDef = PassDef {
+pub(super) static PASS: PassDef = PassDef {
     name: "affine-loop-unroll",
     summary: "Unroll innermost affine loops",
     anchor: Some("func.func"),
@@ -37,7 +34,7 @@ pub static PASS: PassDef = PassDef {
         let repetitions: usize = options.number("unroll-num-reps")?;
         let unroll = move |rw: &mut Rewriter, op: For| match (u64::try_from(factor), op.trip_count(rw)) {
             (Ok(factor), Some(trips)) if up_to && trips < factor => unroll_fully(rw, op),
-            (Ok(factor), _) if factor == 1 || up_to || !avoids_cleanup || divides_trip_count(rw, op, factor) => {
+            (Ok(factor), _) if factor == 1 || up_to || !avoids_cleanup || op.runs_a_multiple_of(rw, factor) => {
                 unroll_by_factor(rw, op, factor)
             }
             _ => unroll_fully(rw, op),
@@ -58,15 +55,6 @@ pub static PASS: PassDef = PassDef {
     },
 };
 
-/// Whether the number of iterations is known to be a multiple of `factor`.
-pub(super) fn divides_trip_count(ir: &purlin_ir::Ir, op: For, factor: u64) -> bool {
-    let divides = |count: &AffineExpr| count.largest_known_divisor().is_multiple_of(factor);
-    op.trip_count(ir).map_or_else(
-        || op.trip_counts(ir).is_some_and(|counts| counts.map.results().iter().all(divides)),
-        |trips| trips.is_multiple_of(factor),
-    )
-}
-
 /// Replaces a loop that runs exactly once by its body.
 pub fn promote_single_iteration(rw: &mut Rewriter, op: For) -> Option<()> {
     require(op.trip_count(rw) == Some(1))?;
@@ -81,12 +69,7 @@ pub fn promote_single_iteration(rw: &mut Rewriter, op: For) -> Option<()> {
         None if lower.map == AffineMap::identity(1) => lower.operands[0],
         None => lower.build(rw, Apply::DEF),
     };
-    let (terminator, arguments) = (op.terminator(rw), [&[first], op.inits(rw)].concat());
-    rw.inline_block(op.body(rw), Point::Before(op.0), &arguments);
-    let results = Values::from_slice(terminator.operands(rw));
-    rw.erase_op(terminator);
-    rw.replace_op(op.0, &results);
-    Some(())
+    replace_by_block(rw, op.0, op.body(rw), &[&[first], op.inits(rw)].concat())
 }
 
 /// Replaces a loop by a copy of its body for each iteration. It is `None` if their number is not known.
@@ -100,31 +83,23 @@ pub fn unroll_fully(rw: &mut Rewriter, op: For) -> Option<()> {
 /// Makes each iteration do the work of `factor`, and adds a loop for those that are left over. It is `None`, and
 /// nothing has changed, if the loop is shorter than that or its bounds do not allow it.
 pub fn unroll_by_factor(rw: &mut Rewriter, op: For, factor: u64) -> Option<()> {
-    let (step, terminator) = (op.step(rw), op.terminator(rw));
-    let body: Vec<Op> = op.body(rw).ops(rw).filter(|&nested| nested != terminator).collect();
-    if factor > 1 && !body.is_empty() {
+    let (step, size) = (op.step(rw), op.region(rw).walk(rw).count() as u64 - 1);
+    if factor > 1 && size > 0 {
         let new_step = step.checked_mul(factor.try_into().ok()?)?;
-        let size = (op.region(rw).walk(rw).count() as u64).saturating_mul(factor);
-        require(size <= MAX_UNROLLED_OPS && op.trip_count(rw).is_none_or(|trips| trips >= factor))?;
-        if !divides_trip_count(rw, op, factor) {
+        require(
+            size.saturating_mul(factor) <= MAX_UNROLLED_OPS && op.trip_count(rw).is_none_or(|trips| trips >= factor),
+        )?;
+        if !op.runs_a_multiple_of(rw, factor) {
             split_off_remainder(rw, op, factor as i64)?;
         }
         op.set_step(rw, new_step);
-        let (variable, yielded) = (op.induction_variable(rw), Values::from_slice(terminator.operands(rw)));
-        let mut carried = yielded.clone();
-        for copy in 1..factor as i64 {
-            (rw.point, rw.location) = (Point::Before(terminator), op.0.location(rw));
-            let mut mapping = Mapping::of(op.carried_arguments(rw), &carried);
-            if !variable.is_unused(rw) {
-                let shifted = AffineMap::new(1, 0, [AffineExpr::Dim(0) + copy * step]);
-                mapping.insert(variable, Apply::build(rw, &[variable], &shifted).result(rw));
-            }
-            body.iter().for_each(|&nested| _ = rw.clone_op(nested, &mut mapping));
-            carried = mapping.values(&yielded);
-        }
-        rw.set_operands(terminator, &carried);
+        rw.location = op.0.location(rw);
+        repeat_body(rw, op.body(rw), factor, |rw, variable, copy| {
+            let shifted = AffineMap::new(1, 0, [AffineExpr::Dim(0) + copy as i64 * step]);
+            Apply::build(rw, &[variable], &shifted).result(rw)
+        });
     }
-    if factor == 1 || !body.is_empty() {
+    if factor == 1 || size > 0 {
         promote_single_iteration(rw, op);
     }
     Some(())
@@ -135,20 +110,12 @@ fn split_off_remainder(rw: &mut Rewriter, op: For, factor: i64) -> Option<()> {
     let (counts, lower) = (op.trip_counts(rw).filter(|counts| counts.map.num_results() == 1)?, op.lower(rw));
     let both = AppliedMap::concat([&lower, &counts]);
     let [first, count] = both.map.results() else { return None };
-    let split =
-        both.with_results([first + (count - count.modulo(factor)) * op.step(rw)]).composed(rw, &mut Roles::default());
-    let split = split.canonical(rw, &mut Roles::default());
+    let (end, roles) = (first + (count - count.modulo(factor)) * op.step(rw), &mut Roles::default());
+    let split = both.with_results([end]).composed(rw, roles).canonical(rw, roles);
     // With the upper bound below the lower one, the split is lower still, and the copy must not start there.
-    let start = if op.spans_at_least(rw, 0) {
-        split.clone()
-    } else {
-        AppliedMap::concat([&split, &lower]).canonical(rw, &mut Roles::default())
-    };
-    rw.after(op.0);
-    let rest = For(rw.clone_op(op.0, &mut Mapping::default()));
-    let results = Values::from_slice(op.0.results(rw));
-    results.iter().enumerate().for_each(|(at, &result)| rw.replace_all_uses(result, rest.0.result(rw, at)));
-    rest.set_inits(rw, &results);
+    let is_ordered = op.spans_at_least(rw, 0);
+    let start = if is_ordered { split.clone() } else { AppliedMap::concat([&split, &lower]).canonical(rw, roles) };
+    let rest = For(continue_in_copy(rw, op.0));
     rest.set_lower(rw, &start);
     op.set_upper(rw, &split);
     promote_single_iteration(rw, rest);

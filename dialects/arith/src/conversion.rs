@@ -18,7 +18,7 @@ pub(crate) enum Conversion {
 
 impl Conversion {
     /// The row of an op that is a cast.
-    pub fn of(ir: &Ir, op: Op) -> Option<Self> {
+    pub(crate) fn of(ir: &Ir, op: Op) -> Option<Self> {
         op.def(ir).row().copied()
     }
 
@@ -45,7 +45,7 @@ impl Conversion {
     }
 
     /// The value as an element of type `to`; `None` where that is poison.
-    pub fn apply(self, ctx: &Context, value: &Scalar, to: Type, rounding: Rounding) -> Option<Scalar> {
+    pub(crate) fn apply(self, ctx: &Context, value: &Scalar, to: Type, rounding: Rounding) -> Option<Scalar> {
         let (width, format) = (to.bit_width(ctx)?, to.float_format(ctx));
         Some(match self {
             Self::ExtendInt { signed: true } | Self::Index { signed: true } => {

@@ -23,7 +23,6 @@
 //! ```
 
 mod attrs;
-mod compare;
 mod conversion;
 mod fold;
 mod matchers;
@@ -36,7 +35,7 @@ mod semantics;
 pub use attrs::*;
 pub use matchers::{is_negation, negated_operand};
 pub use ops::*;
-pub use passes::{INT_RANGE_OPTIMIZATIONS, UNSIGNED_WHEN_EQUIVALENT, optimize_with_ranges, use_unsigned_ops};
+pub use passes::{optimize_with_ranges, use_unsigned_ops};
 use purlin_interfaces::{IntOperation, IntRange, SelectLike, Speculation, local_range, register_fallback_materializer};
 use purlin_ir::number::ApInt;
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
@@ -58,8 +57,8 @@ pub fn register(ctx: &mut Context) {
     ranges::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);
-    ctx.register_pass(&INT_RANGE_OPTIMIZATIONS);
-    ctx.register_pass(&UNSIGNED_WHEN_EQUIVALENT);
+    ctx.register_pass(&passes::INT_RANGE_OPTIMIZATIONS);
+    ctx.register_pass(&passes::UNSIGNED_WHEN_EQUIVALENT);
 }
 
 fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {

@@ -14,6 +14,11 @@ pub(crate) fn int(ir: &Ir, constant: Option<Attr>) -> Option<ApInt> {
     }
 }
 
+/// The integer of a value that is a scalar constant.
+pub(crate) fn scalar_constant(ir: &Ir, value: Value) -> Option<ApInt> {
+    value.constant(ir)?.as_int(ir).cloned()
+}
+
 /// The float of a scalar or splat constant.
 pub(crate) fn float(ir: &Ir, constant: Option<Attr>) -> Option<Float> {
     constant?.as_scalar_or_splat(ir)?.as_float()

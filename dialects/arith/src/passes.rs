@@ -8,8 +8,7 @@ use purlin_passes::{GreedyOptions, apply_patterns};
 
 use crate::*;
 
-/// `--int-range-optimizations`.
-pub static INT_RANGE_OPTIMIZATIONS: PassDef = PassDef {
+pub(crate) static INT_RANGE_OPTIMIZATIONS: PassDef = PassDef {
     name: "int-range-optimizations",
     summary: "Replace the integers and comparisons that their ranges decide",
     anchor: None,
@@ -17,8 +16,7 @@ pub static INT_RANGE_OPTIMIZATIONS: PassDef = PassDef {
     build: |_, _| from_fn(optimize_with_ranges),
 };
 
-/// `--arith-unsigned-when-equivalent`.
-pub static UNSIGNED_WHEN_EQUIVALENT: PassDef = PassDef {
+pub(crate) static UNSIGNED_WHEN_EQUIVALENT: PassDef = PassDef {
     name: "arith-unsigned-when-equivalent",
     summary: "Use unsigned ops where no operand can be negative",
     anchor: None,

@@ -9,7 +9,7 @@ use purlin_tensor as tensor;
 
 use crate::ops::*;
 
-pub fn add_patterns(set: &mut PatternSet, ctx: &Context) {
+pub(crate) fn add_patterns(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, constant_alloc_sizes);
     set.add(ctx, dim_of_alloc_tensor);
     set.add(ctx, dim_of_to_tensor);
@@ -31,7 +31,7 @@ fn cast_always_succeeds(ir: &Ir, from: Type, to: Type) -> bool {
 
 /// The contents of a ranked `buffer` as a `ty` of the same rank: by a cast if that always succeeds, and otherwise by a
 /// copy into a new allocation. It is `None` if no such buffer can be allocated.
-pub fn cast_or_copy(rw: &mut Rewriter, buffer: Value, ty: Type) -> Option<Value> {
+fn cast_or_copy(rw: &mut Rewriter, buffer: Value, ty: Type) -> Option<Value> {
     let from = buffer.ty(rw);
     if from == ty || cast_always_succeeds(rw, from, ty) {
         return Some(memref::Cast::to(rw, ty, buffer));
@@ -81,9 +81,13 @@ fn load_of_to_buffer(rw: &mut Rewriter, load: memref::Load) -> Option<()> {
     let conversion = load.memref(rw).defined_by::<ToBuffer>(rw)?;
     let only_reads = |user: purlin_ir::Op| user.is::<memref::Load>(rw) || user.is::<memref::Dim>(rw);
     require(conversion.read_only(rw) || load.memref(rw).users(rw).all(only_reads))?;
-    let indices = Values::from_slice(load.indices(rw));
-    let new = tensor::Extract::build(rw, conversion.tensor(rw), &indices);
-    rw.replace_op_with(load.0, new);
+    // All loads go at once, so that the users are looked at once.
+    for load in load.memref(rw).users(rw).filter_map(|user| user.cast::<memref::Load>(rw)).collect::<Vec<_>>() {
+        let indices = Values::from_slice(load.indices(rw));
+        rw.before(load.0);
+        let new = tensor::Extract::build(rw, conversion.tensor(rw), &indices);
+        rw.replace_op_with(load.0, new);
+    }
     Some(())
 }
 

@@ -7,20 +7,15 @@ use purlin_memref as memref;
 
 use crate::ops::*;
 
-pub fn add_patterns(set: &mut PatternSet, ctx: &Context) {
-    add_dealloc_patterns(set, ctx);
-    set.add_for(ctx, &[CloneBuffer::DEF], memref::absorb_memref_casts);
-    set.add(ctx, redundant_clone);
-}
-
-/// Adds the canonical patterns of `bufferization.dealloc`.
-pub fn add_dealloc_patterns(set: &mut PatternSet, ctx: &Context) {
+pub(crate) fn add_patterns(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, merge_repeated_memrefs);
     set.add(ctx, merge_repeated_retained);
     set.add(ctx, dealloc_of_nothing);
     set.add(ctx, drop_false_conditions);
     set.add(ctx, free_the_allocation_itself);
     set.add(ctx, drop_unused_allocations);
+    set.add_for(ctx, &[CloneBuffer::DEF], memref::absorb_memref_casts);
+    set.add(ctx, redundant_clone);
 }
 
 fn freed(ir: &Ir, dealloc: Dealloc) -> Vec<(Value, Value)> {
@@ -51,7 +46,12 @@ fn merge_repeated_memrefs(rw: &mut Rewriter, dealloc: Dealloc) -> Option<()> {
 
 fn merge_repeated_retained(rw: &mut Rewriter, dealloc: Dealloc) -> Option<()> {
     let (mut distinct, mut known) = (Values::new(), rustc_hash::FxHashMap::default());
-    let mut position = |&value: &Value| *known.entry(value).or_insert_with(|| (distinct.len(), distinct.push(value)).0);
+    let mut position = |&value: &Value| {
+        *known.entry(value).or_insert_with(|| {
+            distinct.push(value);
+            distinct.len() - 1
+        })
+    };
     let positions: Vec<_> = dealloc.retained(rw).iter().map(&mut position).collect();
     require(distinct.len() < positions.len())?;
     let (memrefs, conditions): (Values, Values) = freed(rw, dealloc).into_iter().unzip();

@@ -26,8 +26,6 @@ mod marks;
 mod models;
 mod ops;
 
-pub use conversions::cast_or_copy;
-pub use frees::add_dealloc_patterns;
 pub use ops::*;
 use purlin_interfaces::PatternSet;
 use purlin_ir::Context;

@@ -3,7 +3,7 @@
 use purlin_interfaces::{EffectKind, own_effects};
 use purlin_ir::{Attr, AttrData, AttrHost, Ir, Op, Result, bail, ensure};
 
-pub fn verify(ir: &Ir, op: Op, host: AttrHost, name: &str, value: Attr) -> Result {
+pub(crate) fn verify(ir: &Ir, op: Op, host: AttrHost, name: &str, value: Attr) -> Result {
     match (host, name) {
         (AttrHost::Argument, "writable") => {
             ensure!(

@@ -1,14 +1,12 @@
 //! The ops' models of the general interfaces.
 
-use std::ops::Range;
-
 use purlin_interfaces::EffectKind::{Allocate, Read, Write};
 use purlin_interfaces::*;
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter};
 
 use crate::ops::*;
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn MemoryEffects, CloneBuffer>(&EffectsOn(&[
         (Read, "input"),
         (Write, "output"),
@@ -16,7 +14,7 @@ pub fn register(ctx: &mut Context) {
     ]));
     ctx.attach::<dyn MemoryEffects, ToTensor>(&EffectsOn(&[(Read, "buffer")]));
     ctx.attach::<dyn MemoryEffects, MaterializeInDestination>(&writes_buffer);
-    ctx.attach::<dyn DestinationStyle, MaterializeInDestination>(&Model);
+    ctx.attach::<dyn DestinationStyle, MaterializeInDestination>(&InitOperand(1));
     ctx.attach_to::<dyn ReifyShape>(&[AllocTensor::DEF, MaterializeInDestination::DEF], &Model);
     ctx.attach::<dyn Fold, ToTensor>(&tensor_round_trip);
     ctx.attach::<dyn Fold, ToBuffer>(&buffer_round_trip);
@@ -38,12 +36,6 @@ fn buffer_round_trip(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
 }
 
 struct Model;
-
-impl DestinationStyle for Model {
-    fn inits(&self, _: &Ir, _: Op) -> Range<usize> {
-        1..2
-    }
-}
 
 impl ReifyShape for Model {
     fn reify_dim(&self, rw: &mut Rewriter, op: Op, _: usize, dim: usize) -> Option<Mixed> {

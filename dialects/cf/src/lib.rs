@@ -88,7 +88,11 @@ struct SwitchModel;
 impl Branch for SwitchModel {
     fn forwarded(&self, ir: &Ir, op: Op, successor: usize) -> Range<usize> {
         match successor.checked_sub(1) {
-            Some(case) => Switch(op).case_ranges(ir).nth(case).expect("each case has a segment"),
+            Some(case) => {
+                let sizes = Switch(op).case_operand_segments(ir);
+                let start = op.operand_range(ir, 2).start + sizes[..case].iter().sum::<i64>() as usize;
+                start..start + sizes[case] as usize
+            }
             None => op.operand_range(ir, 1),
         }
     }

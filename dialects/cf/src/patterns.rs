@@ -3,7 +3,7 @@
 use purlin_arith::{Constant, Select};
 use purlin_interfaces::{PatternSet, require};
 use purlin_ir::number::ApInt;
-use purlin_ir::{Attr, Block, Context, Ir, Op, Point, Rewriter, Value, Values};
+use purlin_ir::{Attr, Block, Context, Ir, Op, Point, Rewriter, Use, Value, Values};
 use rustc_hash::FxHashSet;
 
 use crate::{Assert, Br, CondBr, Switch, Target};
@@ -56,20 +56,31 @@ fn lone_branch(ir: &Ir, block: Block) -> Option<Br> {
     block.first_op(ir)?.cast(ir)
 }
 
-/// Where an edge really goes, if its block only branches on.
-fn forwarded(ir: &Ir, target: &Target) -> Option<Target> {
+/// Where an edge goes next, if its block only branches on.
+fn next_target(ir: &Ir, target: &Target) -> Option<Target> {
     let br = lone_branch(ir, target.block)?;
     require(target.block.arguments(ir).iter().all(|argument| argument.users(ir).all(|user| user == br.0)))?;
-    // Such blocks may form a cycle, around which the edge would be moved forever.
-    let (mut seen, mut next) = (FxHashSet::default(), Some(br));
-    while let Some(br) = next {
-        require(seen.insert(br.0))?;
-        next = lone_branch(ir, br.dest(ir));
-    }
     let passed = |&value: &Value| {
         if value.argument_of(ir) == Some(target.block) { target.arguments[value.position(ir)] } else { value }
     };
     Some(Target { block: br.dest(ir), arguments: br.arguments(ir).iter().map(passed).collect() })
+}
+
+/// Where an edge really goes, past all blocks that only branch on. Those are pointed there too, so that a chain of them
+/// is followed once. `None` changes nothing.
+fn forwarded(rw: &mut Rewriter, target: &Target) -> Option<Target> {
+    next_target(rw, target)?;
+    // Such blocks may form a cycle, around which the edge would be moved forever.
+    let mut seen = FxHashSet::default();
+    let chain = std::iter::successors(lone_branch(rw, target.block), |br| lone_branch(rw, br.dest(rw)));
+    let chain: Vec<Br> = chain.map(|br| seen.insert(br.0).then_some(br)).collect::<Option<_>>()?;
+    for br in chain.into_iter().rev() {
+        if let Some(further) = next_target(rw, &Target::new(br.dest(rw), br.arguments(rw))) {
+            rw.set_successor(br.0, 0, further.block);
+            br.set_arguments(rw, &further.arguments);
+        }
+    }
+    next_target(rw, target)
 }
 
 fn skip_forwarding_block(rw: &mut Rewriter, br: Br) -> Option<()> {
@@ -83,15 +94,15 @@ fn branch_on_constant(rw: &mut Rewriter, br: CondBr) -> Option<()> {
 }
 
 fn skip_forwarding_blocks(rw: &mut Rewriter, br: CondBr) -> Option<()> {
-    let targets = [true, false].map(|side| forwarded(rw, &br.target(rw, side)));
-    require(targets.iter().any(Option::is_some))?;
-    for (successor, target) in
-        targets.iter().enumerate().filter_map(|(successor, target)| Some((successor, target.as_ref()?)))
-    {
-        rw.set_successor(br.0, successor, target.block);
-        rw.set_operand_group(br.0, successor + 1, &target.arguments);
+    let mut changed = None;
+    for (successor, side) in [true, false].into_iter().enumerate() {
+        if let Some(target) = forwarded(rw, &br.target(rw, side)) {
+            rw.set_successor(br.0, successor, target.block);
+            rw.set_operand_group(br.0, successor + 1, &target.arguments);
+            changed = Some(());
+        }
     }
-    Some(())
+    changed
 }
 
 /// Two edges to one block become one. Where they pass different values, selects pay only if the block can then merge.
@@ -118,12 +129,14 @@ fn branch_on_known_condition(rw: &mut Rewriter, br: CondBr) -> Option<()> {
 /// In a block that only one side leads to, the condition is a constant.
 fn propagate_condition(rw: &mut Rewriter, br: CondBr) -> Option<()> {
     let (condition, mut changed) = (br.condition(rw), None);
-    require(condition.constant(rw).is_none())?;
+    require(condition.constant(rw).is_none() && condition.only_use(rw).is_none())?;
     for (side, block) in [(true, br.true_dest(rw)), (false, br.false_dest(rw))] {
-        let is_inside = |ir: &Ir, operand: purlin_ir::Use| operand.user(ir).parent_block(ir) == Some(block);
-        if only_entry(rw, block).is_some() && condition.uses(rw).any(|operand| is_inside(rw, operand)) {
+        // Searching the block, and not the condition's uses, looks at each op once however many branches share it.
+        let operands = only_entry(rw, block).into_iter().flat_map(|_| block.ops(rw)).flat_map(|op| op.operand_uses(rw));
+        let inside: Vec<Use> = operands.filter(|operand| operand.value(rw) == condition).collect();
+        if !inside.is_empty() {
             let constant = Constant::bool(rw, side);
-            rw.replace_uses_if(condition, constant, is_inside);
+            inside.into_iter().for_each(|operand| rw.set_use(operand, constant));
             changed = Some(());
         }
     }

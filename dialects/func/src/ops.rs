@@ -4,7 +4,7 @@ use purlin_interfaces::function_syntax;
 use purlin_ir::constraint::{ANY, FUNCTION};
 use purlin_ir::format::Custom;
 use purlin_ir::property::{Dictionaries, FlatSymbolRef, FunctionType, Str, SymbolName, Unit};
-use purlin_ir::{Attr, Block, Ir, Name, Op, Result, Rewriter, SymbolTables, Type, bail, ensure, ops};
+use purlin_ir::{Block, Ir, Name, Op, Result, Rewriter, SymbolTables, Type, bail, ensure, ops};
 
 ops! {
     /// A function, or with no body the declaration of one.
@@ -74,11 +74,6 @@ impl Func {
     /// The types of the results.
     pub fn result_types(self, ir: &Ir) -> &[Type] {
         self.function_type(ir).as_function(ir).unwrap_or_default().1
-    }
-
-    /// An attribute of one argument.
-    pub fn argument_attr(self, ir: &Ir, position: usize, name: &str) -> Option<Attr> {
-        self.arg_attrs(ir)?.get(position)?.get(ir, name)
     }
 
     /// The `func.return` ops of the body.

@@ -26,7 +26,7 @@ pub(crate) enum Scalar {
 
 impl Scalar {
     /// The body of a named op. `attr` reads its properties, which may be invalid.
-    pub fn of(rw: &purlin_ir::Ir, def: &OpDef, attr: impl Fn(&str) -> Option<Attr>) -> Option<Self> {
+    pub(crate) fn of(rw: &purlin_ir::Ir, def: &OpDef, attr: impl Fn(&str) -> Option<Attr>) -> Option<Self> {
         match Form::of(def) {
             Form::Pointwise(scalar) | Form::Fixed(_, scalar) => Some(scalar),
             Form::Contract => Some(Self::MultiplyAdd),
@@ -36,7 +36,7 @@ impl Scalar {
         }
     }
 
-    pub fn num_inputs(self) -> usize {
+    pub(crate) fn num_inputs(self) -> usize {
         match self {
             Self::Convert => 1,
             Self::Apply(function) => function.arity(),

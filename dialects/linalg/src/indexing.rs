@@ -20,17 +20,17 @@ impl Indexing {
     }
 
     /// The number of sliding windows.
-    pub fn num_windows(self) -> usize {
+    pub(crate) fn num_windows(self) -> usize {
         self.0.matches('(').count()
     }
 
-    pub fn iterators(self) -> Vec<IteratorKind> {
+    pub(crate) fn iterators(self) -> Vec<IteratorKind> {
         let (loops, _, output) = self.parts();
         loops.chars().map(|name| IteratorKind::parallel_if(output.contains(name))).collect()
     }
 
     /// The map of each operand. `window(i)` gives the stride and dilation of the `i`th window.
-    pub fn maps(self, window: impl Fn(usize) -> (i64, i64)) -> Vec<AffineMap> {
+    pub(crate) fn maps(self, window: impl Fn(usize) -> (i64, i64)) -> Vec<AffineMap> {
         let (loops, inputs, output) = self.parts();
         let dim = |name: u8| AffineExpr::dim(loops.find(char::from(name)).expect("the table declares every loop"));
         let map = |operand: &str| {

@@ -5,21 +5,21 @@ use std::ops::Range;
 use purlin_affine::apply;
 use purlin_interfaces::*;
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Context, Ir, Op, OpView, Rewriter};
+use purlin_ir::{Context, DYNAMIC, Ir, Op, OpView, Rewriter};
 use purlin_shaped::sizes::known;
-use smallvec::smallvec;
 
 use crate::ops::*;
 use crate::{Packing, Structured};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     let others = [Softmax::DEF, Pack::DEF, Unpack::DEF];
     ctx.attach::<dyn DestinationStyle, Structured>(&Model);
     ctx.attach_to::<dyn DestinationStyle>(&others, &Model);
     ctx.attach_to::<dyn MemoryEffects>(&[Structured::DEFS, &[Softmax::DEF]].concat(), &buffer_effects);
     ctx.attach::<dyn Speculation, Structured>(&|ir: &Ir, op: Op| !Structured(op).is_on_buffers(ir));
     ctx.attach_to::<dyn Speculation>(&[Pack::DEF, Unpack::DEF], &tiles_always_fit);
-    ctx.attach::<dyn RegionBranch, Structured>(&Model);
+    ctx.attach::<dyn RegionBranch, Structured>(&RepeatedBody);
+    ctx.attach_to::<dyn InBounds>(&[Structured::DEFS, &others].concat(), &has_static_shapes);
     ctx.attach::<dyn ReifyShape, Structured>(&Model);
     ctx.attach_to::<dyn ReifyShape>(&others, &OtherShapes);
 }
@@ -43,22 +43,16 @@ fn tiles_always_fit(ir: &Ir, op: Op) -> bool {
         || (packing.tiled_dims.iter().all(is_static) && packing.tiles.iter().all(|tile| tile.constant(ir).is_some()))
 }
 
+/// The verifier compares only the sizes that are static.
+fn has_static_shapes(ir: &Ir, op: Op) -> bool {
+    op.operands(ir).iter().all(|operand| !operand.ty(ir).shape(ir).contains(&DYNAMIC))
+}
+
 struct Model;
 
 impl DestinationStyle for Model {
     fn inits(&self, ir: &Ir, op: Op) -> Range<usize> {
         op.cast::<Structured>(ir).map_or(1..2, |structured| structured.num_inputs(ir)..op.operands(ir).len())
-    }
-}
-
-/// The body runs any number of times. It takes and yields elements, so no value travels along an edge.
-impl RegionBranch for Model {
-    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
-        smallvec![RegionEdge::bare(Some(op.region(ir, 0))), RegionEdge::bare(None)]
-    }
-
-    fn exit_edges(&self, ir: &Ir, op: Op, _: Op, known: Known) -> RegionEdges {
-        self.entry_edges(ir, op, known)
     }
 }
 
@@ -90,10 +84,7 @@ impl ReifyShape for OtherShapes {
             return Some(packing.tiles[dim - packing.outer_dims.len()]);
         };
         let size = size_of(rw, source, plain);
-        Some(
-            packing
-                .tile_of(plain)
-                .map_or(size, |tile| apply(rw, AffineExpr::Symbol(0).ceil_div(AffineExpr::Symbol(1)), &[size, tile])),
-        )
+        let tiles_in = |tile| apply(rw, AffineExpr::Symbol(0).ceil_div(AffineExpr::Symbol(1)), &[size, tile]);
+        Some(packing.tile_of(plain).map_or(size, tiles_in))
     }
 }

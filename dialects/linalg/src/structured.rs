@@ -66,7 +66,7 @@ impl From<Structured> for Op {
 }
 
 impl Form {
-    pub fn of(def: &OpDef) -> Self {
+    pub(crate) fn of(def: &OpDef) -> Self {
         *def.row().expect("a structured op has a form")
     }
 }
@@ -165,35 +165,33 @@ impl Structured {
         let without = |rank, dims: &[i64]| {
             interned(AffineMap::projection(rank, (0..rank).filter(|&dim| !dims.contains(&(dim as i64)))))
         };
-        if self.0.is::<Generic>(ir) {
-            return stored(self.0.attr(ir, "indexing_maps"));
-        }
-        let (operands, rank) = (self.0.operands(ir), self.output_rank(ir));
         match self.form(ir) {
             Form::Fixed(..) if !self.0.is::<Contraction>(ir) => stored(self.0.attr(ir, MEMOIZED_MAPS)),
             Form::Generic | Form::Elementwise | Form::Contract | Form::Fixed(..) => {
                 stored(self.0.attr(ir, "indexing_maps"))
             }
             Form::Map | Form::Pointwise(_) => {
+                let rank = self.output_rank(ir);
                 let [identity, scalar] = match POINTWISE_MAPS.get(rank) {
                     Some(maps) => maps.each_ref(),
                     None => pointwise_maps(rank).map(interned),
                 };
                 let map =
                     |operand: &Value| if indexed_shape(ir, operand.ty(ir)).is_empty() { scalar } else { identity };
-                operands.iter().map(map).collect()
+                self.0.operands(ir).iter().map(map).collect()
             }
             Form::Reduce => {
-                let rank = operands[0].ty(ir).rank(ir);
+                let rank = self.0.operand(ir, 0).ty(ir).rank(ir);
                 let maps = [without(rank, &[]), without(rank, Reduce(self.0).dimensions(ir))];
-                maps.into_iter().flat_map(|map| std::iter::repeat_n(map, operands.len() / 2)).collect()
+                maps.into_iter().flat_map(|map| std::iter::repeat_n(map, self.num_inputs(ir))).collect()
             }
             Form::Transpose => {
-                let permutation = Transpose(self.0).permutation(ir);
+                let (permutation, rank) = (Transpose(self.0).permutation(ir), self.output_rank(ir));
                 let inverse = (0..rank as i64).filter_map(|dim| permutation.iter().position(|&from| from == dim));
                 [interned(AffineMap::projection(rank, inverse)), without(rank, &[])].into_iter().collect()
             }
             Form::Broadcast => {
+                let rank = self.output_rank(ir);
                 [without(rank, Broadcast(self.0).dimensions(ir)), without(rank, &[])].into_iter().collect()
             }
         }

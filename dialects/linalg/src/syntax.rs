@@ -9,7 +9,7 @@ use crate::body::{Scalar, add_implied_body, region_over};
 use crate::ops::{Contract, Contraction, Elementwise, Generic};
 use crate::structured::{Form, MEMOIZED_MAPS, Structured, default_maps};
 
-pub fn parse_yield(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_yield(p: &mut OpParser, state: &mut OpState) -> Result {
     let operands = p.operands()?;
     p.attr_dict(state)?;
     if !operands.is_empty() {
@@ -19,7 +19,7 @@ pub fn parse_yield(p: &mut OpParser, state: &mut OpState) -> Result {
     Ok(())
 }
 
-pub fn print_yield(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_yield(p: &mut OpPrinter, op: Op) {
     let values = op.operands(p.ir);
     p.write(if values.is_empty() { "" } else { " " });
     p.values(values);
@@ -75,7 +75,7 @@ fn parse_named_property(p: &mut OpParser, state: &mut OpState, name: &str) -> Re
     Ok(())
 }
 
-pub fn parse_named(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_named(p: &mut OpParser, state: &mut OpState) -> Result {
     if state.def == Elementwise::DEF && !p.at_keyword("kind") {
         return Err(p.expected("'kind'"));
     }
@@ -97,7 +97,7 @@ fn num_operands(p: &OpParser, state: &OpState) -> usize {
     Scalar::of(&p.rw, state.def, |name| state.attr(p.ctx, name)).map_or(0, |scalar| scalar.num_inputs() + 1)
 }
 
-pub fn print_named(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_named(p: &mut OpPrinter, op: Op) {
     let ir = p.ir;
     let unusual_maps = || {
         let maps = op.attr(ir, "indexing_maps");
@@ -123,7 +123,7 @@ fn print_prefixed(p: &mut OpPrinter, prefix: &str, value: Attr) {
     p.attr(value);
 }
 
-pub fn parse_generic(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_generic(p: &mut OpParser, state: &mut OpState) -> Result {
     let (ctx, at) = (p.ctx, p.here());
     let Some(entries) = p.attr()?.as_dictionary(ctx) else {
         return Err(Diagnostic::error(at, "expected a dictionary with 'indexing_maps' and 'iterator_types'"));
@@ -152,7 +152,7 @@ pub fn parse_generic(p: &mut OpParser, state: &mut OpState) -> Result {
     Ok(())
 }
 
-pub fn print_generic(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_generic(p: &mut OpPrinter, op: Op) {
     let ir = p.ir;
     p.write(" {");
     if let Some(doc) = op.attr(ir, "doc") {
@@ -180,7 +180,7 @@ fn payload_operands(form: Form, arguments: &[purlin_ir::Value]) -> Values {
 }
 
 /// Reads a `map`, `reduce`, `transpose` or `broadcast`, whose results follow from its inits.
-pub fn parse_payload(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_payload(p: &mut OpParser, state: &mut OpState) -> Result {
     let form = Form::of(state.def);
     let has_body = matches!(form, Form::Map | Form::Reduce);
     let payload = if has_body && p.eat(Token::LBrace) { Some(parse_short_form(p)?) } else { None };
@@ -234,7 +234,7 @@ fn short_form(ir: &Ir, op: Structured) -> Option<Op> {
     (is_plain && op.yielded(ir) == payload.results(ir)).then_some(payload)
 }
 
-pub fn print_payload(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_payload(p: &mut OpPrinter, op: Op) {
     let (ir, structured) = (p.ir, Structured(op));
     let has_body = matches!(structured.form(ir), Form::Map | Form::Reduce);
     let payload = short_form(ir, structured).filter(|_| has_body);

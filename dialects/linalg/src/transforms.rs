@@ -4,7 +4,7 @@ use purlin_interfaces::{PatternSet, require, sizes_of};
 use purlin_ir::affine::AffineMap;
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, Context, Ir, Op, OpState, Rewriter, Traits, Type, Types, Values};
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::pattern_pass;
 
 use crate::ops::{Generic, Index, Yield};
 use crate::{IteratorKind, Structured};
@@ -17,7 +17,7 @@ static GENERALIZE: PassDef = PassDef {
     build: |ctx, _| {
         let mut patterns = PatternSet::default();
         patterns.add(ctx, |rw, op: Structured| (!op.0.is::<Generic>(rw)).then(|| _ = generalize(rw, op)));
-        from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop))
+        pattern_pass(patterns)
     },
 };
 

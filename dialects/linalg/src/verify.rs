@@ -9,7 +9,7 @@ use crate::indexing::Indexing;
 use crate::ops::*;
 use crate::structured::{Form, MEMOIZED_MAPS, Structured, default_maps, indexed_element, indexed_shape};
 
-pub fn structured(ir: &Ir, op: Op) -> Result {
+pub(crate) fn structured(ir: &Ir, op: Op) -> Result {
     let (view, operands) = (Structured(op), op.operands(ir));
     let holds = |is: fn(Type, &purlin_ir::Context) -> bool| operands.iter().any(|operand| is(operand.ty(ir), ir));
     ensure!(
@@ -80,7 +80,7 @@ fn enclosing(ir: &Ir, op: Op) -> Result<Structured> {
     }
 }
 
-pub fn yielded(ir: &Ir, op: Op) -> Result {
+pub(crate) fn yielded(ir: &Ir, op: Op) -> Result {
     let wanted: Types = enclosing(ir, op)?.inits(ir).iter().map(|init| indexed_element(ir, init.ty(ir))).collect();
     let found = op.operand_types(ir);
     ensure!(
@@ -92,18 +92,18 @@ pub fn yielded(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub fn index(ir: &Ir, op: Op) -> Result {
+pub(crate) fn index(ir: &Ir, op: Op) -> Result {
     let (dim, loops) = (Index(op).dim(ir), enclosing(ir, op)?.num_loops(ir));
     ensure!((0..loops as i64).contains(&dim), "names loop {dim}, but the enclosing op has {loops} loops");
     Ok(())
 }
 
-pub fn fill(ir: &Ir, op: Op) -> Result {
+pub(crate) fn fill(ir: &Ir, op: Op) -> Result {
     let &[value, output] = op.operands(ir) else { bail!("needs one input and one output") };
     shaped::expected_type(ir, "a value", output.ty(ir).element(ir), value.ty(ir))
 }
 
-pub fn windows(ir: &Ir, op: Op) -> Result {
+pub(crate) fn windows(ir: &Ir, op: Op) -> Result {
     let Form::Fixed(indexing, _) = Structured(op).form(ir) else { return Ok(()) };
     let wanted = Indexing(indexing).num_windows();
     for (name, steps) in [("strides", Windowed(op).strides(ir)), ("dilations", Windowed(op).dilations(ir))] {
@@ -124,7 +124,7 @@ fn contraction_maps(ir: &Ir, op: Op) -> Result<[&AffineMap; 3]> {
 }
 
 /// Checks that maps other than the usual ones only transpose or broadcast an input.
-pub fn matmul(ir: &Ir, op: Op) -> Result {
+pub(crate) fn matmul(ir: &Ir, op: Op) -> Result {
     let Form::Fixed(indexing, _) = Structured(op).form(ir) else { return Ok(()) };
     let (maps, usual) = (contraction_maps(ir, op)?, Indexing(indexing).maps(|_| (1, 1)));
     let is_batched = usual[0].num_results() == 3;
@@ -142,7 +142,7 @@ pub fn matmul(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub fn contract(ir: &Ir, op: Op) -> Result {
+pub(crate) fn contract(ir: &Ir, op: Op) -> Result {
     let maps = contraction_maps(ir, op)?;
     for dim in 0..maps[0].num_dims() {
         let [lhs, rhs, output] = maps.map(|map| map.result_of_dim(dim).is_some());
@@ -159,7 +159,7 @@ fn ranked_shapes(ir: &Ir, op: Op) -> Result<Vec<&[i64]>> {
     }
 }
 
-pub fn map(ir: &Ir, op: Op) -> Result {
+pub(crate) fn map(ir: &Ir, op: Op) -> Result {
     let shapes = ranked_shapes(ir, op)?;
     ensure!(shapes.iter().all(|shape| *shape == shapes[0]), "needs operands of one shape");
     body_arguments(ir, op)
@@ -175,7 +175,7 @@ fn without_dimensions(wide: &[i64], dimensions: &[i64], narrow: &[i64]) -> Resul
     Ok(())
 }
 
-pub fn reduce(ir: &Ir, op: Op) -> Result {
+pub(crate) fn reduce(ir: &Ir, op: Op) -> Result {
     let (shapes, dimensions) = (ranked_shapes(ir, op)?, Reduce(op).dimensions(ir));
     ensure!(!shapes.is_empty() && shapes.len() % 2 == 0, "needs as many inits as inputs, and at least one");
     ensure!(dimensions.is_sorted_by(|a, b| a < b), "needs increasing dimensions, found {dimensions:?}");
@@ -186,7 +186,7 @@ pub fn reduce(ir: &Ir, op: Op) -> Result {
     body_arguments(ir, op)
 }
 
-pub fn broadcast(ir: &Ir, op: Op) -> Result {
+pub(crate) fn broadcast(ir: &Ir, op: Op) -> Result {
     let shapes = ranked_shapes(ir, op)?;
     without_dimensions(shapes[1], Broadcast(op).dimensions(ir), shapes[0])
 }
@@ -196,7 +196,7 @@ pub(crate) fn are_distinct_dims(list: &[i64], limit: usize) -> bool {
     list.iter().enumerate().all(|(at, dim)| (0..limit as i64).contains(dim) && !list[..at].contains(dim))
 }
 
-pub fn transpose(ir: &Ir, op: Op) -> Result {
+pub(crate) fn transpose(ir: &Ir, op: Op) -> Result {
     let (shapes, permutation) = (ranked_shapes(ir, op)?, Transpose(op).permutation(ir));
     let rank = shapes[0].len();
     let is_permutation = permutation.len() == rank && are_distinct_dims(permutation, rank);
@@ -206,7 +206,7 @@ pub fn transpose(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub fn softmax(ir: &Ir, op: Op) -> Result {
+pub(crate) fn softmax(ir: &Ir, op: Op) -> Result {
     let (rank, view) = (ranked_shapes(ir, op)?[0].len(), Softmax(op));
     shaped::compatible_shapes(ir, view.input(ir).ty(ir), view.output(ir).ty(ir))?;
     ensure!(

@@ -1,14 +1,14 @@
 //! The folds.
 
 use purlin_interfaces::{Fold, Folded, require};
-use purlin_ir::{Attr, Context, Ir, Op, SymbolTables, Value};
+use purlin_ir::{Attr, Context, Ir, Op, Value};
 use purlin_shaped::sizes::known;
 use purlin_shaped::{conversion_types, fold_rank, folded_index, is_leading, slice_lists};
 
 use crate::ops::*;
 use crate::{RESHAPES, given_size};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Dim>(&dim);
     ctx.attach::<dyn Fold, Rank>(&fold_rank);
     ctx.attach::<dyn Fold, AssumeAlignment>(&repeated_assumption);
@@ -37,7 +37,10 @@ fn dim(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
 /// The elements of the constant global that `buffer` is.
 pub fn constant_contents(ir: &Ir, buffer: Value) -> Option<Attr> {
     let access = buffer.defined_by::<GetGlobal>(ir)?;
-    let global = SymbolTables::default().lookup(ir, access.0, access.name(ir))?.cast::<Global>(ir)?;
+    // A fold keeps nothing, and one search is much cheaper than the index that `SymbolTables` would build.
+    let mut globals = access.0.symbol_scope(ir)?.region(ir, 0).ops(ir).filter_map(|op| op.cast::<Global>(ir));
+    let name = Some(Attr::string(ir, access.name(ir).as_str(ir)));
+    let global = globals.find(|global| global.0.properties(ir)[0] == name)?;
     global.initial_value(ir).filter(|elements| global.constant(ir) && elements.as_dense(ir).is_some())
 }
 

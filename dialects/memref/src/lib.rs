@@ -23,6 +23,7 @@
 
 mod atomic;
 mod builders;
+mod dma;
 mod fold;
 mod models;
 mod ops;
@@ -34,11 +35,12 @@ mod view_patterns;
 
 pub use atomic::AtomicRmwKind;
 pub use builders::{RESHAPES, given_size, uncast};
+pub use dma::DmaParts;
 pub use fold::constant_contents;
 pub use ops::*;
 pub use patterns::absorb_memref_casts;
 use purlin_ir::Context;
-pub use syntax::{CacheKind, DmaParts, Locality, ReadOrWrite};
+pub use syntax::{CacheKind, Locality, ReadOrWrite};
 
 /// Adds the dialect, and those that it builds on, to a context.
 pub fn register(ctx: &mut Context) {

@@ -6,7 +6,7 @@ use purlin_ir::{Context, Ir, Op, Rewriter, Value};
 
 use crate::ops::*;
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn MemoryEffects, Alloc>(&EffectsOn(&[(Allocate, "memref")]));
     ctx.attach::<dyn MemoryEffects, Alloca>(&stack_allocation);
     ctx.attach::<dyn MemoryEffects, Realloc>(&EffectsOn(&[(Read, "source"), (Free, "source"), (Allocate, "result")]));

@@ -7,7 +7,7 @@ use purlin_ir::{Ir, NameValue, Op, Type, ops};
 use purlin_shaped::{Groups, HAS_DIMENSIONS};
 
 use crate::syntax::{self, Alignment, BareMap, CacheKind, INITIAL_VALUE, InitialValue, Locality, ReadOrWrite};
-use crate::{AtomicRmwKind, types, verify};
+use crate::{AtomicRmwKind, dma, types, verify};
 
 const STRIDED: TypeConstraint =
     TypeConstraint::new("a memref with a strided layout", |ctx, ty| ty.strides_and_offset(ctx).is_some());
@@ -68,7 +68,7 @@ ops! {
         traits: PURE;
         properties: (alignment: Int32);
         format: "$memref `,` $alignment attr-dict `:` type($memref)";
-        verify: verify::assume_alignment;
+        verify: |ir, op| purlin_shaped::verify::alignment(Some(AssumeAlignment(op).alignment(ir)));
         result_name: "assume_align";
     }
 
@@ -139,9 +139,9 @@ ops! {
     /// Starts a transfer. Its operands are the source, the target, the element count, the tag, and perhaps a stride
     /// and the elements per stride; each memref is followed by its indices.
     op DmaStart "memref.dma_start" (arguments: [ANY]) {
-        parse: syntax::parse_dma_start;
-        print: syntax::print_dma_start;
-        verify: verify::dma_start;
+        parse: dma::parse;
+        print: dma::print;
+        verify: dma::verify;
     }
 
     /// Waits for the transfer with this tag.

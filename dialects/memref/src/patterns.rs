@@ -1,7 +1,7 @@
 //! The canonical forms of allocations and accesses.
 
 use purlin_arith::IndexCast;
-use purlin_interfaces::{EffectKind, PatternSet, Resource, own_effects, require};
+use purlin_interfaces::{EffectKind, PatternSet, Resource, own_effects, replace_by_block, require};
 use purlin_ir::{Context, Dominance, Ir, Op, Point, Rewriter, Traits, Type, Values};
 use purlin_shaped::{absorb_casts, fold_dynamic_sizes};
 
@@ -9,7 +9,7 @@ use crate::ops::*;
 use crate::uncast;
 use crate::view_patterns::{more_static_source, static_metadata};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     PatternSet::register_folds(ctx, |set, ctx| {
         let accesses = [Load::DEF, Prefetch::DEF, Dealloc::DEF, AtomicRmw::DEF, DmaStart::DEF, DmaWait::DEF];
         set.add_for(ctx, &accesses, absorb_memref_casts);
@@ -98,22 +98,14 @@ fn dim_of_reshape(rw: &mut Rewriter, dim: Dim) -> Option<()> {
 
 /// Whether an op allocates on the stack; `None` if its effects are unknown.
 fn allocates_on_stack(ir: &Ir, op: Op) -> Option<bool> {
-    Some(
-        own_effects(ir, op)?
-            .iter()
-            .any(|effect| effect.kind == EffectKind::Allocate && effect.resource == Resource::STACK),
-    )
+    let effects = own_effects(ir, op)?;
+    Some(effects.iter().any(|effect| effect.kind == EffectKind::Allocate && effect.resource == Resource::STACK))
 }
 
 /// The ops in `scope` whose stack allocations would belong to it.
 fn ops_in_scope(ir: &Ir, scope: Op) -> impl Iterator<Item = Op> {
-    let belongs = move |op: &Op| {
-        op.parent_op(ir)
-            .into_iter()
-            .flat_map(|parent| parent.ancestors(ir))
-            .find(|outer| outer.has(ir, Traits::ALLOCATION_SCOPE))
-    };
-    scope.region(ir, 0).walk(ir).filter(move |op| belongs(op) == Some(scope))
+    let scope_of = move |op: Op| op.ancestors(ir).skip(1).find(|outer| outer.has(ir, Traits::ALLOCATION_SCOPE));
+    scope.region(ir, 0).walk(ir).filter(move |&op| scope_of(op) == Some(scope))
 }
 
 /// Whether nothing but a terminator follows `op` in its region.
@@ -125,13 +117,7 @@ fn ends_region(ir: &Ir, op: Op) -> bool {
 fn inline_alloca_scope(rw: &mut Rewriter, scope: AllocaScope) -> Option<()> {
     let may_allocate = ops_in_scope(rw, scope.0).any(|op| allocates_on_stack(rw, op) != Some(false));
     require(!may_allocate || (scope.0.parent_op(rw)?.has(rw, Traits::ALLOCATION_SCOPE) && ends_region(rw, scope.0)))?;
-    let body = scope.body(rw).entry(rw);
-    let terminator = body.terminator(rw)?;
-    let results = Values::from_slice(terminator.operands(rw));
-    rw.erase_op(terminator);
-    rw.inline_block(body, Point::Before(scope.0), &[]);
-    rw.replace_op(scope.0, &results);
-    Some(())
+    replace_by_block(rw, scope.0, scope.body(rw).entry(rw), &[])
 }
 
 /// Moves allocations to the enclosing allocation scope, if that ends right after this one and defines their sizes.

@@ -2,10 +2,10 @@
 
 use purlin_ir::format::Custom;
 use purlin_ir::property::{Int32, Int64, Map};
-use purlin_ir::text::{OpParser, OpPrinter, ParseLists, Parser, PrintLists, RegionStyle, Token};
-use purlin_ir::{Attr, AttrData, Ir, Op, OpState, Result, Type, Value, property_kinds};
+use purlin_ir::text::{OpParser, OpPrinter, Parser, PrintLists, RegionStyle, Token};
+use purlin_ir::{Attr, AttrData, Op, OpState, Result, property_kinds};
 
-use crate::ops::{AllocaScopeReturn, DmaStart};
+use crate::ops::AllocaScopeReturn;
 use crate::types::tensor_of;
 
 fn parse_flag(parser: &mut Parser, set: &str, clear: &str) -> Result<Attr> {
@@ -56,7 +56,7 @@ property_kinds! {
 }
 
 /// ` = dense<...>` with the type left implicit, ` = uninitialized`, or nothing.
-pub static INITIAL_VALUE: Custom = Custom {
+pub(crate) static INITIAL_VALUE: Custom = Custom {
     parse: |p, draft, slots| {
         let ty = draft.state.properties[slots[0].index()].and_then(|attr| attr.as_type(p.ctx));
         let Some(ty) = ty.filter(|ty| ty.is_memref(p.ctx) && ty.has_static_shape(p.ctx)) else {
@@ -81,7 +81,7 @@ pub static INITIAL_VALUE: Custom = Custom {
     },
 };
 
-pub fn parse_alloca_scope(p: &mut OpParser, state: &mut OpState) -> Result {
+pub(crate) fn parse_alloca_scope(p: &mut OpParser, state: &mut OpState) -> Result {
     state.result_types = p.optional_arrow_types()?;
     let body = p.region(&[])?;
     p.rw.ensure_terminator(body, AllocaScopeReturn::DEF);
@@ -89,7 +89,7 @@ pub fn parse_alloca_scope(p: &mut OpParser, state: &mut OpState) -> Result {
     p.attr_dict(state)
 }
 
-pub fn print_alloca_scope(p: &mut OpPrinter, op: Op) {
+pub(crate) fn print_alloca_scope(p: &mut OpPrinter, op: Op) {
     let (ir, results) = (p.ir, op.results(p.ir));
     p.write(" ");
     if !results.is_empty() {
@@ -98,72 +98,4 @@ pub fn print_alloca_scope(p: &mut OpPrinter, op: Op) {
     p.write(" ");
     p.region(op.region(ir, 0), RegionStyle::BODY.with_terminator(!results.is_empty()));
     p.attr_dict(op, &[]);
-}
-
-/// The operands of a [`DmaStart`]. Each memref is followed by its indices.
-#[derive(Clone, Copy, Debug)]
-pub struct DmaParts<'a> {
-    /// Where the transfer reads.
-    pub source: &'a [Value],
-    /// Where it writes.
-    pub target: &'a [Value],
-    /// How many elements it moves.
-    pub count: Value,
-    /// What a `dma_wait` names it by.
-    pub tag: &'a [Value],
-    /// The stride and the elements per stride, or nothing.
-    pub stride: &'a [Value],
-}
-
-impl DmaStart {
-    /// Splits the operands. It succeeds on a verified op.
-    pub fn parts<'a>(self, ir: &'a Ir) -> Option<DmaParts<'a>> {
-        let indexed = |operands: &'a [Value]| {
-            let ty = operands.first().map(|memref| memref.ty(ir)).filter(|ty| ty.is_memref(ir))?;
-            operands.split_at_checked(1 + ty.ranked_shape(ir)?.len())
-        };
-        let (source, rest) = indexed(self.arguments(ir))?;
-        let (target, rest) = indexed(rest)?;
-        let (&count, rest) = rest.split_first()?;
-        let (tag, stride) = indexed(rest)?;
-        Some(DmaParts { source, target, count, tag, stride })
-    }
-}
-
-pub fn parse_dma_start(p: &mut OpParser, state: &mut OpState) -> Result {
-    let mut operands = Vec::new();
-    p.separated(|p| {
-        let operand = p.operand()?;
-        operands.push((operand, p.at(Token::LBracket).then(|| p.operand_list(Token::LBracket)).transpose()?));
-        Ok(())
-    })?;
-    p.attr_dict(state)?;
-    p.expect(Token::Colon)?;
-    let mut types = p.type_list()?.into_iter();
-    for (operand, indices) in operands {
-        let ty = if indices.is_some() { types.next() } else { Some(Type::INDEX) };
-        state.operands.push(p.resolve(operand, ty.ok_or_else(|| p.expected("a type for each memref"))?)?);
-        state.operands.extend(p.resolve_as(&indices.unwrap_or_default(), Type::INDEX)?);
-    }
-    purlin_ir::ensure!(types.next().is_none(), "has more types than memrefs");
-    Ok(())
-}
-
-pub fn print_dma_start(p: &mut OpPrinter, op: Op) {
-    let Some(parts) = DmaStart(op).parts(p.ir) else { return };
-    let indexed = |p: &mut OpPrinter, prefix: &str, operands: &[Value]| {
-        p.write(prefix);
-        p.value(operands[0]);
-        p.delimited("[", &operands[1..], "]", |p, index| p.value(*index));
-    };
-    indexed(p, " ", parts.source);
-    indexed(p, ", ", parts.target);
-    p.write(", ");
-    p.value(parts.count);
-    indexed(p, ", ", parts.tag);
-    p.write(if parts.stride.is_empty() { "" } else { ", " });
-    p.values(parts.stride);
-    p.attr_dict(op, &[]);
-    p.write(" : ");
-    p.value_types(&[parts.source[0], parts.target[0], parts.tag[0]]);
 }

@@ -150,7 +150,7 @@ pub fn are_cast_compatible(ctx: &Context, from: Type, to: Type) -> bool {
 }
 
 /// Whether a cast between these ranked, strided types only forgets what `from` knows.
-pub fn cast_only_forgets(ctx: &Context, from: Type, to: Type) -> bool {
+pub(crate) fn cast_only_forgets(ctx: &Context, from: Type, to: Type) -> bool {
     let facts = |ty: Type| {
         let (strides, offset) = ty.strides_and_offset(ctx)?;
         Some([ty.shape(ctx), &strides, &[offset]].concat())

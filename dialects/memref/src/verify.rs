@@ -21,7 +21,7 @@ fn identity_layouts(ir: &Ir, types: [Type; 2]) -> Result {
     }
 }
 
-pub fn allocation(ir: &Ir, op: Op) -> Result {
+pub(crate) fn allocation(ir: &Ir, op: Op) -> Result {
     let op = Allocation(op);
     verify::dynamic_sizes(ir, op.memref(ir), op.dynamic_sizes(ir))?;
     let wanted = op.memref(ir).ty(ir).layout(ir).map_or(0, |layout| match layout.data(ir) {
@@ -34,16 +34,13 @@ pub fn allocation(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub fn alloca(ir: &Ir, op: Op) -> Result {
-    let mut ancestors = std::iter::successors(op.parent_op(ir), |op| op.parent_op(ir));
-    ensure!(
-        ancestors.any(|op| op.has(ir, Traits::ALLOCATION_SCOPE)),
-        "must be in an allocation scope, such as a function"
-    );
+pub(crate) fn alloca(ir: &Ir, op: Op) -> Result {
+    let is_scoped = op.ancestors(ir).any(|op| op.has(ir, Traits::ALLOCATION_SCOPE));
+    ensure!(is_scoped, "must be in an allocation scope, such as a function");
     allocation(ir, op)
 }
 
-pub fn realloc(ir: &Ir, op: Op) -> Result {
+pub(crate) fn realloc(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     identity_layouts(ir, [from, to])?;
     same_space(ir, from, to)?;
@@ -51,38 +48,30 @@ pub fn realloc(ir: &Ir, op: Op) -> Result {
     verify::dynamic_sizes(ir, op.result(ir, 0), Realloc(op).size(ir).as_slice())
 }
 
-pub fn assume_alignment(ir: &Ir, op: Op) -> Result {
-    let alignment = AssumeAlignment(op).alignment(ir);
-    ensure!(alignment > 0 && alignment.count_ones() == 1, "needs a power of two as its alignment, found {alignment}");
-    Ok(())
-}
-
-pub fn distinct_objects(ir: &Ir, op: Op) -> Result {
+pub(crate) fn distinct_objects(ir: &Ir, op: Op) -> Result {
     ensure!(!op.operands(ir).is_empty(), "needs at least one operand");
     Ok(())
 }
 
 /// Checks an op whose operands from `MEMREF` on are a memref and its indices.
-pub fn access<const MEMREF: usize>(ir: &Ir, op: Op) -> Result {
-    if let Some(alignment) = op.attr(ir, "alignment").and_then(|attr| attr.as_i64(ir)) {
-        ensure!(alignment.count_ones() == 1, "needs a power of two as its alignment, found {alignment}");
-    }
+pub(crate) fn access<const MEMREF: usize>(ir: &Ir, op: Op) -> Result {
+    verify::alignment(op.attr(ir, "alignment").and_then(|attr| attr.as_i64(ir)))?;
     verify::subscripts(ir, op.operand(ir, MEMREF), &op.operands(ir)[MEMREF + 1..])
 }
 
-pub fn copy(ir: &Ir, op: Op) -> Result {
+pub(crate) fn copy(ir: &Ir, op: Op) -> Result {
     let [from, to] = [0, 1].map(|position| op.operand(ir, position).ty(ir));
     verify::same_element(ir, from, to)?;
     verify::compatible_shapes(ir, from, to)
 }
 
-pub fn atomic_rmw(ir: &Ir, op: Op) -> Result {
+pub(crate) fn atomic_rmw(ir: &Ir, op: Op) -> Result {
     let (kind, ty) = (AtomicRmw(op).kind(ir), op.result(ir, 0).ty(ir));
     ensure!(kind.applies_to(ir, ty), "cannot apply '{}' to {}", kind.keyword(), ty.display(ir));
     access::<1>(ir, op)
 }
 
-pub fn atomic_body(ir: &Ir, op: Op) -> Result {
+pub(crate) fn atomic_body(ir: &Ir, op: Op) -> Result {
     let (body, ty) = (op.region(ir, 0), op.result(ir, 0).ty(ir));
     ensure!(*ir.types_of(body.arguments(ir)) == [ty], "needs a body with one argument, of type {}", ty.display(ir));
     ensure!(body.ops(ir).last().is_some_and(|last| last.is::<AtomicYield>(ir)), "must end in 'memref.atomic_yield'");
@@ -92,21 +81,12 @@ pub fn atomic_body(ir: &Ir, op: Op) -> Result {
     }
 }
 
-pub fn atomic_yield(ir: &Ir, op: Op) -> Result {
+pub(crate) fn atomic_yield(ir: &Ir, op: Op) -> Result {
     let Some(parent) = op.parent_op(ir) else { return Ok(()) };
     verify::expected_type(ir, "an operand", parent.result(ir, 0).ty(ir), op.operand(ir, 0).ty(ir))
 }
 
-pub fn dma_start(ir: &Ir, op: Op) -> Result {
-    let Some(parts) = DmaStart(op).parts(ir) else {
-        bail!("needs a source, a target, an element count and a tag, and after each memref its indices");
-    };
-    ensure!(matches!(parts.stride.len(), 0 | 2), "needs both a stride and the elements per stride, or neither");
-    let indices = [&parts.source[1..], &parts.target[1..], &parts.tag[1..], &[parts.count], parts.stride].concat();
-    indices.iter().try_for_each(|index| verify::expected_type(ir, "indices and counts", Type::INDEX, index.ty(ir)))
-}
-
-pub fn global(ir: &Ir, op: Op) -> Result {
+pub(crate) fn global(ir: &Ir, op: Op) -> Result {
     let op = Global(op);
     let ty = op.r#type(ir);
     ensure!(ty.is_memref(ir) && ty.has_static_shape(ir), "needs a memref of static shape, found {}", ty.display(ir));
@@ -114,12 +94,10 @@ pub fn global(ir: &Ir, op: Op) -> Result {
         verify::same_element(ir, ty, found)?;
         verify::compatible_shapes(ir, ty, found)?;
     }
-    let alignment = op.alignment(ir).unwrap_or(1);
-    ensure!(alignment.count_ones() == 1, "needs a power of two as its alignment, found {alignment}");
-    Ok(())
+    verify::alignment(op.alignment(ir))
 }
 
-pub fn get_global(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Result {
+pub(crate) fn get_global(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Result {
     let name = GetGlobal(op).name(ir);
     let Some(global) = symbols.lookup(ir, op, name).and_then(|symbol| symbol.cast::<Global>(ir)) else {
         bail!("refers to @{}, which is not a 'memref.global'", name.as_str(ir));
@@ -127,39 +105,40 @@ pub fn get_global(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Result {
     verify::expected_type(ir, "a result", global.r#type(ir), op.result(ir, 0).ty(ir))
 }
 
-pub fn cast(ir: &Ir, op: Op) -> Result {
+pub(crate) fn cast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     ensure!(types::are_cast_compatible(ir, from, to), "cannot cast {} to {}", from.display(ir), to.display(ir));
     Ok(())
 }
 
-pub fn memory_space_cast(ir: &Ir, op: Op) -> Result {
+pub(crate) fn memory_space_cast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     let same = from.ranked_shape(ir) == to.ranked_shape(ir) && from.layout(ir) == to.layout(ir);
     ensure!(same, "may change only the memory space, found {} and {}", from.display(ir), to.display(ir));
     verify::same_element(ir, from, to)
 }
 
-pub fn reinterpret_cast(ir: &Ir, op: Op) -> Result {
+pub(crate) fn reinterpret_cast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     let lists = slice_lists(ir, op);
     verify::slice_lists(lists, 1, to.rank(ir))?;
     same_space(ir, from, to)?;
     verify::same_element(ir, from, to)?;
     let (strides, offset) = types::layout_of(ir, to);
-    for ((what, in_type), (given, _)) in
-        [("offset", &[offset][..]), ("size", to.shape(ir)), ("stride", &strides)].into_iter().zip(lists)
-    {
-        if let Some((typed, &given)) =
-            in_type.iter().zip(given).find(|(typed, given)| **typed != DYNAMIC && typed != given)
-        {
-            bail!("gives the {what} {}, but its result type has {typed}", spell(given));
+    let typed = [("offset", &[offset][..]), ("size", to.shape(ir)), ("stride", &strides)];
+    for ((what, typed), (given, _)) in typed.into_iter().zip(lists) {
+        for (&typed, &given) in typed.iter().zip(given) {
+            ensure!(
+                typed == DYNAMIC || typed == given,
+                "gives the {what} {}, but its result type has {typed}",
+                spell(given)
+            );
         }
     }
     Ok(())
 }
 
-pub fn subview(ir: &Ir, op: Op) -> Result {
+pub(crate) fn subview(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     same_space(ir, from, to)?;
     verify::slice(ir, slice_lists(ir, op), from, to)?;
@@ -170,21 +149,21 @@ pub fn subview(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub fn reshape(ir: &Ir, op: Op) -> Result {
+pub(crate) fn reshape(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     verify::same_element(ir, from, to)?;
     identity_layouts(ir, [from, to])?;
     verify::shape_operand(ir, op.operand(ir, 1).ty(ir), to)
 }
 
-pub fn expand_shape(ir: &Ir, op: Op) -> Result {
+pub(crate) fn expand_shape(ir: &Ir, op: Op) -> Result {
     let ((from, to), op) = (conversion_types(ir, op), ExpandShape(op));
     let groups = verify::reshape(ir, op.reassociation(ir), to, from)?;
     verify::expected_type(ir, "a result", types::expanded(ir, from, to.shape(ir), &groups), to)?;
     verify::output_shape(ir, to, op.static_output_shape(ir), op.output_shape(ir))
 }
 
-pub fn collapse_shape(ir: &Ir, op: Op) -> Result {
+pub(crate) fn collapse_shape(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     let groups = verify::reshape(ir, CollapseShape(op).reassociation(ir), from, to)?;
     match types::collapsed(ir, from, &groups) {
@@ -193,7 +172,7 @@ pub fn collapse_shape(ir: &Ir, op: Op) -> Result {
     }
 }
 
-pub fn transpose(ir: &Ir, op: Op) -> Result {
+pub(crate) fn transpose(ir: &Ir, op: Op) -> Result {
     let ((from, to), map) = (conversion_types(ir, op), Transpose(op).permutation(ir));
     let Some(permutation) = map.dim_positions().filter(|_| map.is_permutation() && map.num_dims() == from.rank(ir))
     else {
@@ -204,7 +183,7 @@ pub fn transpose(ir: &Ir, op: Op) -> Result {
     verify::expected_type(ir, "a result", types::transposed(ir, from, &permutation), found)
 }
 
-pub fn view(ir: &Ir, op: Op) -> Result {
+pub(crate) fn view(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     identity_layouts(ir, [from, to])?;
     same_space(ir, from, to)?;

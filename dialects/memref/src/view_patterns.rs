@@ -4,12 +4,14 @@ use purlin_arith::Constant;
 use purlin_interfaces::{Mixed, MixedList, PatternSet, Slice, require};
 use purlin_ir::{Context, Ir, Op, Rewriter, Type, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{conversion_types, fold_dynamic_sizes, folded_slice, is_whole, static_parts};
+use purlin_shaped::{
+    conversion_types, fold_dynamic_sizes, folded_slice, has_constant_operands, is_whole, may_fit, static_parts,
+};
 
 use crate::ops::*;
 use crate::{RESHAPES, types};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     PatternSet::register_canonical(ctx, |set, ctx| {
         set.add(ctx, constant_subview_operands);
         set.add(ctx, subview_of_cast);
@@ -34,7 +36,7 @@ fn replace_with_cast(rw: &mut Rewriter, op: Op, new: Value) -> Option<()> {
 }
 
 /// The memref that `value` is a cast of, if that knows at least as much.
-pub fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
+pub(crate) fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
     let source = value.defined_by::<Cast>(ir)?.source(ir);
     types::cast_only_forgets(ir, source.ty(ir), value.ty(ir)).then_some(source)
 }
@@ -53,9 +55,7 @@ fn constant_subview_operands(rw: &mut Rewriter, view: SubView) -> Option<()> {
 
 fn subview_of_cast(rw: &mut Rewriter, view: SubView) -> Option<()> {
     let (source, slice) = (more_static_source(rw, view.source(rw))?, view.slice(rw));
-    let [offsets, sizes, strides] = static_parts(&slice);
-    require(slice.values().all(|operand| operand.constant_int(rw).is_none()))?;
-    purlin_shaped::verify::slice_in_bounds(source.ty(rw).shape(rw), &offsets, &sizes, &strides).ok()?;
+    require(!has_constant_operands(rw, &slice) && may_fit(&slice, source.ty(rw).shape(rw)))?;
     replace_subview(rw, view, source, &slice)
 }
 
@@ -128,7 +128,7 @@ fn constant_reinterpret_operands(rw: &mut Rewriter, view: ReinterpretCast) -> Op
     replace_with_cast(rw, view.0, new)
 }
 
-pub fn static_metadata(rw: &mut Rewriter, metadata: ExtractStridedMetadata) -> Option<()> {
+pub(crate) fn static_metadata(rw: &mut Rewriter, metadata: ExtractStridedMetadata) -> Option<()> {
     let ty = metadata.source(rw).ty(rw);
     let (strides, offset) = ty.strides_and_offset(rw)?;
     let parts = [&[offset], ty.shape(rw), &strides].concat();

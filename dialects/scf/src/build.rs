@@ -198,6 +198,7 @@ impl InParallel {
         rw.new_block(op.region(rw), &[]);
         op
     }
+
     /// The block that holds the insertions.
     pub fn body(self, ir: &Ir) -> Block {
         self.region(ir).entry(ir)

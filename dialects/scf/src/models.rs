@@ -18,7 +18,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn RegionBranch, ExecuteRegion>(&Choice(|ir, op, _| {
         smallvec![RegionEdge::bare(Some(op.region(ir, 0)))]
     }));
-    ctx.attach_to::<dyn RegionBranch>(&[Parallel::DEF, Forall::DEF], &GridModel);
+    ctx.attach_to::<dyn RegionBranch>(&[Parallel::DEF, Forall::DEF], &RepeatedBody);
     ctx.attach::<dyn LoopLike, For>(&ForModel);
     ctx.attach::<dyn LoopLike, While>(&WhileModel);
     ctx.attach_to::<dyn LoopLike>(&[Parallel::DEF, Forall::DEF], &GridModel);
@@ -46,30 +46,30 @@ impl For {
         }
         let no_wrap = if signed { Overflow::NSW } else { Overflow::NUW };
         let sum = upper.defined_by::<AddI>(ir).filter(|sum| sum.overflow_flags(ir).contains(no_wrap))?;
-        let distance = int([sum.lhs(ir), sum.rhs(ir)][usize::from(sum.lhs(ir) == lower)])
-            .filter(|_| sum.0.0.operands(ir).contains(&lower))?;
+        let distance = match [sum.lhs(ir), sum.rhs(ir)] {
+            [start, distance] | [distance, start] if start == lower => int(distance)?,
+            _ => return None,
+        };
         count_trips(&ApInt::zero(distance.width()), distance, step, signed)
     }
 }
 
 struct ForModel;
 
-impl ForModel {
-    /// The edges into the body and out of the loop, as far as they can be taken.
-    fn edges(ir: &Ir, op: Op, operands: Range<usize>, repeats: bool, leaves: bool) -> RegionEdges {
-        let into = repeats.then(|| RegionEdge::into_region(ir, op.region(ir, 0), operands.clone(), 1));
-        into.into_iter().chain(leaves.then(|| RegionEdge::out_of(ir, op, operands))).collect()
-    }
-}
-
 impl RegionBranch for ForModel {
     fn entry_edges(&self, ir: &Ir, op: Op, known: Known) -> RegionEdges {
         let trips = For(op).trips(ir, known);
-        Self::edges(ir, op, 3..op.operands(ir).len(), trips != Some(0), trips.is_none_or(|trips| trips == 0))
+        RegionEdge::of_counted_loop(
+            ir,
+            op,
+            3..op.operands(ir).len(),
+            trips != Some(0),
+            trips.is_none_or(|trips| trips == 0),
+        )
     }
 
     fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, known: Known) -> RegionEdges {
-        Self::edges(ir, op, all_operands(ir, terminator), For(op).trips(ir, known) != Some(1), true)
+        RegionEdge::of_counted_loop(ir, op, all_operands(ir, terminator), For(op).trips(ir, known) != Some(1), true)
     }
 
     fn invocation_bounds(&self, ir: &Ir, op: Op, _: Region, known: Known) -> InvocationBounds {
@@ -169,18 +169,8 @@ fn enter_switch(ir: &Ir, op: Op, known: Known) -> RegionEdges {
     smallvec![RegionEdge::bare(Some(case.map_or(switch.default_region(ir), |case| switch.case_regions(ir)[case])))]
 }
 
-/// `scf.parallel` and `scf.forall`. Their results combine all iterations, so no value travels along an edge.
+/// `scf.parallel` and `scf.forall`.
 struct GridModel;
-
-impl RegionBranch for GridModel {
-    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
-        smallvec![RegionEdge::bare(Some(op.region(ir, 0))), RegionEdge::bare(None)]
-    }
-
-    fn exit_edges(&self, ir: &Ir, op: Op, _: Op, known: Known) -> RegionEdges {
-        self.entry_edges(ir, op, known)
-    }
-}
 
 /// How often one dimension of a grid runs, if constants or equal bounds decide that.
 pub(crate) fn dimension_trips(ir: &Ir, dimension: &Induction) -> Option<u64> {

@@ -118,11 +118,14 @@ pub(crate) fn forall(ir: &Ir, op: Op) -> Result {
 
 pub(crate) fn in_parallel(ir: &Ir, op: Op) -> Result {
     let shared = op.enclosing::<Forall>(ir).map_or(&[][..], |forall| forall.shared_outs(ir));
+    let indices = op.enclosing::<Forall>(ir).map_or(0, |forall| forall.rank(ir));
+    let is_shared =
+        |value: Value| value.position(ir).checked_sub(indices).and_then(|at| shared.get(at)) == Some(&value);
     for write in op.region(ir, 0).ops(ir) {
         let Some(subset) = write.model::<dyn Subset>(ir).filter(|_| write.results(ir).is_empty()) else {
             bail!("can only hold parallel insertions, found '{}'", write.name(ir));
         };
-        if !shared.contains(&subset.container(ir, write).value(ir)) {
+        if !is_shared(subset.container(ir, write).value(ir)) {
             return Err(write.error(ir, "can only insert into one of the loop's 'shared_outs'"));
         }
     }

@@ -3,6 +3,9 @@
 use purlin_interfaces::{Mixed, MixedList, require};
 use purlin_ir::{Ir, Op, OpState, Rewriter, Shape, Type, Value, Values};
 
+/// How many ops of a chain of updates one pattern looks past. It keeps canonicalization linear in the chain's length.
+pub const MAX_CHAIN: usize = 128;
+
 /// Replaces, in place, each operand for which `uncast` has an answer. It is `None` if there is none.
 pub fn absorb_casts(rw: &mut Rewriter, op: Op, uncast: impl Fn(&Ir, usize, Value) -> Option<Value>) -> Option<()> {
     let mut changed = false;
@@ -29,7 +32,7 @@ pub fn rebuild(rw: &mut Rewriter, op: Op, operands: &[Value], result_types: &[Ty
 /// Moves into `ty` those of its dynamic `sizes` that are valid constants, and returns it with the remaining sizes.
 /// It is `None` if there are no such constants.
 pub fn fold_dynamic_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, Values)> {
-    let fold = |size: &Mixed| size.constant(ir).filter(|&size| size >= 0).map_or(*size, Mixed::Static);
+    let fold = |size: &Mixed| size.folded_if(ir, |size| size >= 0);
     let (shape, remaining): (Shape, _) =
         Mixed::split(&Mixed::join(ty.shape(ir), sizes).iter().map(fold).collect::<MixedList>());
     (remaining.len() < sizes.len()).then(|| (ty.with_shape(ir, &shape), remaining))

@@ -20,7 +20,7 @@ pub mod sizes;
 mod slice;
 pub mod verify;
 
-pub use edit::{absorb_casts, fold_dynamic_sizes, rebuild};
+pub use edit::{MAX_CHAIN, absorb_casts, fold_dynamic_sizes, rebuild};
 use purlin_interfaces::{Folded, IntRange};
 use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::number::ApInt;
@@ -28,7 +28,8 @@ use purlin_ir::property::array_of;
 use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type, Value};
 pub use reassociation::Reassociation;
 pub use slice::{
-    SliceLists, are_all, build_slice_op, folded_slice, is_leading, is_whole, slice_lists, slice_of, static_parts,
+    SliceLists, are_all, build_slice_op, folded_slice, has_constant_operands, is_leading, is_whole, may_fit, must_fit,
+    slice_lists, slice_of, static_parts,
 };
 
 purlin_ir::property_kinds! {

@@ -23,7 +23,11 @@ impl Reassociation {
     /// Consecutive groups of these lengths.
     pub fn from_lengths(lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut end = 0;
-        Self(lengths.into_iter().map(|length| (end..end + length, end += length).0).collect())
+        let next_group = |length| {
+            end += length;
+            end - length..end
+        };
+        Self(lengths.into_iter().map(next_group).collect())
     }
 
     /// Reads `[[0, 1], [2]]`. It is `None` unless the groups are not empty and count up from 0.
@@ -58,7 +62,7 @@ impl Reassociation {
     }
 
     /// The collapse that gives `coarser` when done after this one, if each of these groups lies within one of its.
-    pub fn remainder_of(&self, coarser: &Self) -> Option<Self> {
+    pub(crate) fn remainder_of(&self, coarser: &Self) -> Option<Self> {
         let mut start = 0;
         let groups = coarser.iter().map(|group| {
             let end = self.iter().position(|finer| finer.end == group.end)? + 1;
@@ -88,7 +92,7 @@ impl Reassociation {
 
     /// The grouping that collapses `source` to `target` directly, when each collapses to one common shape by the
     /// grouping beside it.
-    pub fn between((source, from): (&[i64], &Self), (target, to): (&[i64], &Self)) -> Option<Self> {
+    pub(crate) fn between((source, from): (&[i64], &Self), (target, to): (&[i64], &Self)) -> Option<Self> {
         if from.is_empty() {
             return Self::infer(source, target);
         }

@@ -2,7 +2,7 @@
 //! strides.
 
 use purlin_interfaces::{Mixed, MixedList, Slice};
-use purlin_ir::{Attr, DYNAMIC, Ir, Op, OpDef, OpState, Rewriter, Shape, Type, Value};
+use purlin_ir::{Attr, Ir, Op, OpDef, OpState, Rewriter, Shape, Type, Value};
 
 /// The constant parts of a slice's offsets, sizes and strides, each beside its operands.
 pub type SliceLists<'a> = [(&'a [i64], &'a [Value]); 3];
@@ -51,14 +51,29 @@ pub fn build_slice_op(
 pub fn folded_slice(ir: &Ir, op: Op, shape: &[i64]) -> Option<Slice> {
     let operands = slice_lists(ir, op).into_iter().flat_map(|list| list.1);
     operands.into_iter().find(|operand| operand.constant_int(ir).is_some())?;
-    let fold = |list: &[Mixed], is_valid: fn(&i64) -> bool| -> MixedList {
-        list.iter().map(|item| item.constant(ir).filter(is_valid).map_or(*item, Mixed::Static)).collect()
+    let fold = |list: &[Mixed], is_valid: fn(i64) -> bool| -> MixedList {
+        list.iter().map(|item| item.folded_if(ir, is_valid)).collect()
     };
     let old = slice_of(ir, op);
-    let [offsets, sizes] = [&old.offsets, &old.sizes].map(|list| fold(list, |&index| index >= 0));
-    let new = Slice { offsets, sizes, strides: fold(&old.strides, |&stride| stride != 0 && stride != DYNAMIC) };
-    let [offsets, sizes, strides] = static_parts(&new);
-    (new != old && crate::verify::slice_in_bounds(shape, &offsets, &sizes, &strides).is_ok()).then_some(new)
+    let [offsets, sizes] = [&old.offsets, &old.sizes].map(|list| fold(list, |index| index >= 0));
+    let new = Slice { offsets, sizes, strides: fold(&old.strides, |stride| stride != 0) };
+    (new != old && may_fit(&new, shape)).then_some(new)
+}
+
+/// Whether the verifier would accept a slice of a value of this shape: its static parts stay inside.
+pub fn may_fit(slice: &Slice, shape: &[i64]) -> bool {
+    let [offsets, sizes, strides] = static_parts(slice);
+    crate::verify::slice_in_bounds(shape, &offsets, &sizes, &strides).is_ok()
+}
+
+/// Whether constants prove that one dimension of a slice is inside a value of this shape.
+pub fn must_fit(ir: &Ir, slice: &Slice, shape: &[i64], dim: usize) -> bool {
+    slice.static_extent(ir, dim).is_some_and(|extent| extent.start >= 0 && extent.end <= shape[dim])
+}
+
+/// Whether an index of the slice is an operand that could be static.
+pub fn has_constant_operands(ir: &Ir, slice: &Slice) -> bool {
+    slice.values().any(|operand| operand.constant_int(ir).is_some())
 }
 
 /// Whether every index of a list is this constant.

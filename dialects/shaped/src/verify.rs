@@ -42,6 +42,14 @@ pub fn expected_type(ir: &Ir, what: &str, expected: Type, found: Type) -> Result
     Ok(())
 }
 
+/// Checks that an alignment, if there is one, is a power of two.
+pub fn alignment(bytes: Option<i64>) -> Result {
+    match bytes.filter(|&bytes| bytes <= 0 || bytes.count_ones() != 1) {
+        Some(bytes) => bail!("needs a power of two as its alignment, found {bytes}"),
+        None => Ok(()),
+    }
+}
+
 /// Checks that the 1-D `shape` operand of a reshape has one entry for each dimension of `result`.
 pub fn shape_operand(ir: &Ir, shape: Type, result: Type) -> Result {
     if let Some(sizes) = result.ranked_shape(ir) {
@@ -65,7 +73,7 @@ pub fn slice_lists(lists: SliceLists, num_offsets: usize, rank: usize) -> Result
 }
 
 /// Checks that the constant parts of a slice stay inside `shape`.
-pub fn slice_in_bounds(shape: &[i64], offsets: &[i64], sizes: &[i64], strides: &[i64]) -> Result {
+pub(crate) fn slice_in_bounds(shape: &[i64], offsets: &[i64], sizes: &[i64], strides: &[i64]) -> Result {
     for (dim, &extent) in shape.iter().enumerate() {
         let (Some(extent), Some(offset)) = (known(extent), known(offsets[dim])) else { continue };
         ensure!(offset < extent, "starts at {offset} in dimension {dim}, which has size {extent}");

@@ -2,7 +2,7 @@
 
 use purlin_arith::{Constant, MulI};
 use purlin_interfaces::{Mixed, MixedList, Slice, folded};
-use purlin_ir::{Ir, Op, OpDef, OpView, Rewriter, Shape, Type, Value};
+use purlin_ir::{Ir, Op, OpDef, Rewriter, Shape, Type, Value};
 use purlin_shaped::reshape::{Reshapes, groups_of, output_sizes};
 use purlin_shaped::sizes::{dropped_units, without_dropped};
 use purlin_shaped::{Reassociation, build_slice_op, slice_lists, slice_of};
@@ -95,26 +95,9 @@ impl ExtractSlice {
     }
 }
 
-/// An `insert_slice` or a `parallel_insert_slice`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Insertion(pub Op);
-
-impl OpView for Insertion {
-    const DEFS: &'static [&'static OpDef] = &[InsertSlice::DEF, ParallelInsertSlice::DEF];
-
-    fn matches(def: &OpDef) -> bool {
-        Self::DEFS.contains(&def)
-    }
-
-    fn wrap(op: Op) -> Self {
-        Self(op)
-    }
-}
-
-impl From<Insertion> for Op {
-    fn from(insertion: Insertion) -> Self {
-        insertion.0
-    }
+purlin_ir::union_view! {
+    /// An `insert_slice` or a `parallel_insert_slice`.
+    pub Insertion = InsertSlice | ParallelInsertSlice
 }
 
 impl Insertion {

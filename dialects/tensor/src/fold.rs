@@ -10,7 +10,7 @@ use crate::ops::*;
 
 type Constants<'a> = &'a [Option<Attr>];
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn Fold>(&[Cast::DEF, Bitcast::DEF, Concat::DEF], &only_operand);
     ctx.attach_to::<dyn Fold>(&[ExpandShape::DEF, CollapseShape::DEF], &regroup);
     ctx.attach::<dyn Fold, Dim>(&dim);

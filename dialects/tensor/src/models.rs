@@ -1,21 +1,25 @@
 //! The ops' models of the general interfaces.
 
-use std::ops::Range;
-
 use purlin_affine::apply;
 use purlin_interfaces::*;
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Op, OpView, Rewriter, Use, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::slice_of;
+use purlin_shaped::{must_fit, slice_of};
 
 use crate::Insertion;
 use crate::ops::*;
+use crate::types::refines;
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn InferIntRange, Dim>(&purlin_shaped::dim_range);
     ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
-    ctx.attach_to::<dyn DestinationStyle>(&[Insert::DEF, InsertSlice::DEF], &Model);
+    ctx.attach_to::<dyn DestinationStyle>(&[Insert::DEF, InsertSlice::DEF], &InitOperand(1));
+    ctx.attach_to::<dyn InBounds>(&[Extract::DEF, Insert::DEF], &element_is_in_bounds);
+    ctx.attach_to::<dyn InBounds>(&[ExtractSlice::DEF, InsertSlice::DEF], &slice_is_in_bounds);
+    ctx.attach_to::<dyn InBounds>(&[Gather::DEF, Scatter::DEF], &|_: &Ir, _| false);
+    let size_promises = [Cast::DEF, Concat::DEF, ExpandShape::DEF, Reshape::DEF, Pad::DEF];
+    ctx.attach_to::<dyn InBounds>(&size_promises, &promises_no_size);
     ctx.attach::<dyn Subset, ExtractSlice>(&Model);
     ctx.attach_to::<dyn Subset>(Insertion::DEFS, &Model);
     let sized = [Empty::DEF, Generate::DEF, Splat::DEF, ExtractSlice::DEF, InsertSlice::DEF, ExpandShape::DEF];
@@ -24,13 +28,31 @@ pub fn register(ctx: &mut Context) {
     register_dim_builder(ctx, |rw, value, dim| value.ty(rw).is_tensor(rw).then(|| Dim::of(rw, value, dim)));
 }
 
-struct Model;
+fn element_is_in_bounds(ir: &Ir, op: Op) -> bool {
+    let operands = &op.operands(ir)[usize::from(op.is::<Insert>(ir))..];
+    let is_inside = |(&index, &size): (&Value, &i64)| {
+        let bounds = local_range(ir, index).map(|range| range.bounds(true).map(|bound| bound.to_i64()));
+        matches!(bounds, Some([Some(0..), Some(most)]) if most < size)
+    };
+    operands[1..].iter().zip(operands[0].ty(ir).shape(ir)).all(is_inside)
+}
 
-impl DestinationStyle for Model {
-    fn inits(&self, _: &Ir, _: Op) -> Range<usize> {
-        1..2
+fn slice_is_in_bounds(ir: &Ir, op: Op) -> bool {
+    let (slice, shape) = (slice_of(ir, op), Model.container(ir, op).value(ir).ty(ir).shape(ir));
+    (0..shape.len()).all(|dim| must_fit(ir, &slice, shape, dim))
+}
+
+/// Whether the verifier has compared all the sizes that an op needs to agree.
+fn promises_no_size(ir: &Ir, op: Op) -> bool {
+    let result = op.result(ir, 0).ty(ir);
+    let mut tensors = op.operands(ir).iter().map(|operand| operand.ty(ir)).filter(|ty| ty.is_tensor(ir));
+    match op.def(ir) {
+        def if def == Cast::DEF => tensors.all(|source| !result.is_ranked(ir) || refines(ir, source, result)),
+        _ => result.has_static_shape(ir) && tensors.all(|operand| operand.has_static_shape(ir)),
     }
 }
+
+struct Model;
 
 impl Subset for Model {
     fn container(&self, ir: &Ir, op: Op) -> Use {

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use purlin_interfaces::{LoopLike, PatternSet, ReifyShape, index_constant};
+use purlin_interfaces::{PatternSet, ReifyShape, carried_as, index_constant};
 use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
 use purlin_ir::{Op, Point, Rewriter, Value, ensure};
 use purlin_passes::{GreedyOptions, apply_patterns};
@@ -79,9 +79,7 @@ fn dim_of_result(rw: &mut Rewriter, query: Op) -> Option<()> {
 
 /// The iterations of a parallel loop yield no new tensor, so its shared outputs keep their sizes.
 fn dim_of_shared_output(rw: &mut Rewriter, query: Dim) -> Option<()> {
-    let (source, owner) = (query.source(rw), query.source(rw).argument_of(rw)?.parent_op(rw)?);
-    let carried = owner.model::<dyn LoopLike>(rw)?.carried(rw, owner);
-    let shared = carried.into_iter().find(|carried| carried.argument == source && carried.yielded.is_none())?;
+    let shared = carried_as(rw, query.source(rw)).filter(|carried| carried.yielded.is_none())?;
     query.set_source(rw, shared.init.value(rw));
     Some(())
 }

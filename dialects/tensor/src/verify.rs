@@ -8,7 +8,7 @@ use purlin_shaped::{conversion_types, slice_lists, verify};
 use crate::ops::*;
 use crate::types;
 
-pub fn from_elements(ir: &Ir, op: Op) -> Result {
+pub(crate) fn from_elements(ir: &Ir, op: Op) -> Result {
     let (ty, elements) = (op.result(ir, 0).ty(ir), op.operands(ir));
     let wanted = ty.element_count(ir).unwrap_or(DYNAMIC);
     ensure!(wanted == elements.len() as i64, "needs {} elements, found {}", spell(wanted), elements.len());
@@ -16,7 +16,7 @@ pub fn from_elements(ir: &Ir, op: Op) -> Result {
 }
 
 /// Checks a body that maps indices to an element of the result.
-pub fn element_body(ir: &Ir, op: Op) -> Result {
+pub(crate) fn element_body(ir: &Ir, op: Op) -> Result {
     let (ty, body) = (op.result(ir, 0).ty(ir), op.region(ir, 0));
     let (rank, indices) = (ty.rank(ir), body.arguments(ir));
     let takes_indices = indices.len() == rank && indices.iter().all(|index| index.ty(ir) == Type::INDEX);
@@ -27,7 +27,7 @@ pub fn element_body(ir: &Ir, op: Op) -> Result {
     }
 }
 
-pub fn pad(ir: &Ir, op: Op) -> Result {
+pub(crate) fn pad(ir: &Ir, op: Op) -> Result {
     let ((from, to), op) = (conversion_types(ir, op), Pad(op));
     Mixed::verify_list("low paddings", from.rank(ir), op.static_low(ir), op.low(ir))?;
     Mixed::verify_list("high paddings", from.rank(ir), op.static_high(ir), op.high(ir))?;
@@ -39,7 +39,7 @@ pub fn pad(ir: &Ir, op: Op) -> Result {
     verify::same_element(ir, from, to)
 }
 
-pub fn concat(ir: &Ir, op: Op) -> Result {
+pub(crate) fn concat(ir: &Ir, op: Op) -> Result {
     let (result, dim, inputs) = (op.result(ir, 0).ty(ir), Concat(op).dim(ir), op.operand_types(ir));
     ensure!(!inputs.is_empty(), "needs at least one input");
     ensure!(
@@ -62,12 +62,12 @@ pub fn concat(ir: &Ir, op: Op) -> Result {
     }
 }
 
-pub fn extract_slice(ir: &Ir, op: Op) -> Result {
+pub(crate) fn extract_slice(ir: &Ir, op: Op) -> Result {
     let (whole, part) = conversion_types(ir, op);
     verify::slice(ir, slice_lists(ir, op), whole, part)
 }
 
-pub fn insert_slice(ir: &Ir, op: Op) -> Result {
+pub(crate) fn insert_slice(ir: &Ir, op: Op) -> Result {
     verify::slice(ir, slice_lists(ir, op), op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir))
 }
 
@@ -90,31 +90,31 @@ fn coordinates(ir: &Ir, whole: Type, indices: Type, dims: &[i64], slices: Type) 
     if slices == ty(None) { Ok(()) } else { verify::expected_type(ir, "slices", ty(Some(1)), slices) }
 }
 
-pub fn gather(ir: &Ir, op: Op) -> Result {
+pub(crate) fn gather(ir: &Ir, op: Op) -> Result {
     let ((whole, slices), op) = (conversion_types(ir, op), Gather(op));
     coordinates(ir, whole, op.indices(ir).ty(ir), op.gather_dims(ir), slices)
 }
 
-pub fn scatter(ir: &Ir, op: Op) -> Result {
+pub(crate) fn scatter(ir: &Ir, op: Op) -> Result {
     let op = Scatter(op);
     ensure!(op.unique(ir), "needs the 'unique' keyword: overlapping writes have no defined result");
     coordinates(ir, op.dest(ir).ty(ir), op.indices(ir).ty(ir), op.scatter_dims(ir), op.source(ir).ty(ir))
 }
 
-pub fn cast(ir: &Ir, op: Op) -> Result {
+pub(crate) fn cast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     verify::same_element(ir, from, to)?;
     verify::compatible_shapes(ir, from, to)
 }
 
-pub fn bitcast(ir: &Ir, op: Op) -> Result {
+pub(crate) fn bitcast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     let same_width = from.element(ir).bit_width(ir) == to.element(ir).bit_width(ir);
     ensure!(same_width, "needs elements of one width, found {} and {}", from.display(ir), to.display(ir));
     verify::compatible_shapes(ir, from, to)
 }
 
-pub fn reshape(ir: &Ir, op: Op) -> Result {
+pub(crate) fn reshape(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     verify::same_element(ir, from, to)?;
     let [old, new] = [from, to].map(|ty| ty.element_count(ir).unwrap_or(DYNAMIC));
@@ -122,13 +122,13 @@ pub fn reshape(ir: &Ir, op: Op) -> Result {
     verify::shape_operand(ir, op.operand(ir, 1).ty(ir), to)
 }
 
-pub fn expand_shape(ir: &Ir, op: Op) -> Result {
+pub(crate) fn expand_shape(ir: &Ir, op: Op) -> Result {
     let ((from, to), op) = (conversion_types(ir, op), ExpandShape(op));
     Mixed::verify_list("output sizes", to.rank(ir), op.static_output_shape(ir), op.output_shape(ir))?;
     verify::reshape(ir, op.reassociation(ir), to, from).map(drop)
 }
 
-pub fn collapse_shape(ir: &Ir, op: Op) -> Result {
+pub(crate) fn collapse_shape(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     verify::reshape(ir, CollapseShape(op).reassociation(ir), from, to).map(drop)
 }

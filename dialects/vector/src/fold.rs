@@ -1,7 +1,10 @@
 //! Folds and canonical forms of broadcasts, extractions and insertions.
 
+use std::iter::successors;
+
 use purlin_interfaces::{Fold, Folded, Mixed, MixedList, PatternSet, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
+use purlin_shaped::MAX_CHAIN;
 use purlin_ub::{is_poison, poison};
 
 use crate::*;
@@ -111,9 +114,7 @@ fn make_position_static(rw: &mut Rewriter, op: Op) -> Option<()> {
         Some(insert) => (insert.position(rw), insert.dest(rw)),
         None => (Extract(op).position(rw), op.operand(rw, 0)),
     };
-    let fold = |(&index, &size): (&Mixed, &i64)| {
-        index.constant(rw).filter(|index| (POISON_INDEX..size).contains(index)).map_or(index, Mixed::Static)
-    };
+    let fold = |(&index, &size): (&Mixed, &i64)| index.folded_if(rw, |index| (POISON_INDEX..size).contains(&index));
     let folded: MixedList = position.iter().zip(whole.ty(rw).shape(rw)).map(fold).collect();
     (folded != position).then(|| set_position(rw, op, &folded))
 }
@@ -133,16 +134,23 @@ fn merge_extractions(rw: &mut Rewriter, outer: Extract) -> Option<()> {
     extract_from(rw, outer, inner.source(rw), &position)
 }
 
-/// An extraction that is inside an insertion reads the inserted value, and one that misses it reads the old vector.
+/// An extraction reads past the insertions that miss it, and from the inserted value of one that it is inside.
 fn extract_past_insertion(rw: &mut Rewriter, extract: Extract) -> Option<()> {
-    let insert = extract.source(rw).defined_by::<Insert>(rw)?;
-    let (wanted, written) = (extract.position(rw), insert.position(rw));
-    require(wanted.iter().chain(&written).all(|index| index.or_dynamic() >= 0))?;
-    match wanted.strip_prefix(&written[..]) {
-        Some(rest) if insert.value(rw).ty(rw).is_vector(rw) => extract_from(rw, extract, insert.value(rw), rest),
-        None if !written.starts_with(&wanted) => extract_from(rw, extract, insert.dest(rw), &wanted),
-        _ => None,
+    let (source, wanted) = (extract.source(rw), extract.static_position(rw));
+    let is_known = |position: &[i64]| position.iter().all(|&index| index >= 0);
+    let insertion =
+        |vector: Value| vector.defined_by::<Insert>(rw).filter(|insert| is_known(insert.static_position(rw)));
+    let misses = |insert: &Insert| insert.static_position(rw).iter().zip(wanted).any(|(written, read)| written != read);
+    let before = |&vector: &Value| insertion(vector).filter(misses).map(|insert| insert.dest(rw));
+    require(is_known(wanted))?;
+    let origin = successors(Some(source), before).take(MAX_CHAIN).find(|vector| before(vector).is_none())?;
+    if origin != source {
+        extract.set_source(rw, origin);
+        return Some(());
     }
+    let (insert, position) = (insertion(source)?, extract.position(rw));
+    let rest = position.get(insert.static_position(rw).len()..).filter(|_| insert.value(rw).ty(rw).is_vector(rw))?;
+    extract_from(rw, extract, insert.value(rw), rest)
 }
 
 /// A part of a broadcast is a smaller broadcast, or a part of its source.

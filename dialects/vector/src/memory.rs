@@ -3,6 +3,8 @@
 use purlin_interfaces::{CompareSlices, Fold, Folded, PatternSet, Syntactic, require};
 use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Rewriter, Type, Value};
 
+use purlin_shaped::MAX_CHAIN;
+
 use crate::*;
 
 pub(crate) fn register(ctx: &mut Context) {
@@ -23,16 +25,14 @@ fn is_same_access(ir: &Ir, a: Transfer, b: Transfer) -> bool {
         && a.permutation_map(ir) == b.permutation_map(ir)
 }
 
-fn are_disjoint(ir: &Ir, a: Transfer, b: Transfer) -> bool {
-    a.footprint(ir).zip(b.footprint(ir)).is_some_and(|(a, b)| Syntactic.are_disjoint(ir, &a, &b))
-}
-
 /// The writes that made the base of a transfer, latest first, up to the first that may touch the same elements.
 fn earlier_writes(ir: &Ir, transfer: Transfer) -> impl Iterator<Item = Transfer> {
-    let writer = |tensor: Value| tensor.defined_by::<TransferWrite>(ir).map(|write| Transfer(write.0));
-    std::iter::successors(writer(transfer.base(ir)), move |&write| {
-        writer(write.base(ir)).filter(|_| are_disjoint(ir, write, transfer))
-    })
+    let (writer, own) = (|tensor: Value| tensor.defined_by::<TransferWrite>(ir), transfer.footprint(ir));
+    let misses = move |write: Transfer| {
+        own.as_ref().zip(write.footprint(ir)).is_some_and(|(own, other)| Syntactic.are_disjoint(ir, own, &other))
+    };
+    let before = move |write: &TransferWrite| writer(write.base(ir)).filter(|_| misses(Transfer(write.0)));
+    std::iter::successors(writer(transfer.base(ir)), before).take(MAX_CHAIN).map(|write| Transfer(write.0))
 }
 
 fn read_what_was_written(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
@@ -70,12 +70,8 @@ fn skip_cast_of_base(rw: &mut Rewriter, op: Op) -> Option<()> {
     let (from, to) = (cast.operand(rw, 0).ty(rw), operand.value(rw).ty(rw));
     let keeps_unit_stride = || op.is::<Transfer>(rw) || from.has_unit_inner_stride(rw);
     let is_memref_cast = cast.is::<purlin_memref::Cast>(rw) && from.is_ranked(rw) && keeps_unit_stride();
-    require(
-        is_memref_cast
-            || (cast.is::<purlin_tensor::Cast>(rw)
-                && op.is::<TransferRead>(rw)
-                && purlin_tensor::types::refines(rw, from, to)),
-    )?;
+    let is_tensor_cast = cast.is::<purlin_tensor::Cast>(rw) && purlin_tensor::types::refines(rw, from, to);
+    require(is_memref_cast || (is_tensor_cast && op.is::<TransferRead>(rw)))?;
     rw.set_use(operand, cast.operand(rw, 0));
     Some(())
 }
@@ -97,14 +93,15 @@ fn write_what_was_read(rw: &mut Rewriter, op: TransferWrite) -> Option<()> {
 
 /// A write that nothing sees before this one covers it is left out of the chain.
 fn skip_overwritten_write(rw: &mut Rewriter, op: TransferWrite) -> Option<()> {
-    let mut later = Transfer(op.0);
-    for earlier in earlier_writes(rw, later).collect::<Vec<_>>() {
+    let (mut later, mut overwritten) = (Transfer(op.0), None);
+    for earlier in earlier_writes(rw, later) {
         if is_same_access(rw, earlier, Transfer(op.0)) {
-            rw.set_use(later.base_use(rw), earlier.base(rw));
-            return Some(());
+            overwritten = Some(earlier);
+            break;
         }
         earlier.0.result(rw, 0).only_use(rw)?;
         later = earlier;
     }
-    None
+    rw.set_use(later.base_use(rw), overwritten?.base(rw));
+    Some(())
 }

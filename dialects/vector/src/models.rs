@@ -1,7 +1,5 @@
 //! Effects, subsets and ranges.
 
-use std::ops::Range;
-
 use purlin_interfaces::EffectKind::{Read, Write};
 use purlin_interfaces::*;
 use purlin_ir::{Context, Ir, Op, Use};
@@ -14,7 +12,8 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn MemoryEffects, Print>(&EffectsOn(&[(Write, "")]));
     ctx.attach::<dyn MemoryEffects, Transfer>(&transfer_effects);
     ctx.attach::<dyn Speculation, Transfer>(&is_on_tensor);
-    ctx.attach::<dyn DestinationStyle, TransferWrite>(&TransferModel);
+    ctx.attach::<dyn DestinationStyle, TransferWrite>(&InitOperand(1));
+    ctx.attach::<dyn InBounds, Transfer>(&transfer_is_in_bounds);
     ctx.attach::<dyn Subset, Transfer>(&TransferModel);
     ctx.attach_to::<dyn InferIntRange>(&[Broadcast::DEF, Extract::DEF], &|_: &Ir, _, operands: &[Option<IntRange>]| {
         operands[0].clone()
@@ -24,6 +23,18 @@ pub(crate) fn register(ctx: &mut Context) {
 
 fn is_on_tensor(ir: &Ir, op: Op) -> bool {
     Transfer(op).base(ir).ty(ir).is_tensor(ir)
+}
+
+/// A transfer checks only the dimensions that its vector runs along and that are not marked as in bounds.
+fn transfer_is_in_bounds(ir: &Ir, op: Op) -> bool {
+    let transfer = Transfer(op);
+    let (shape, footprint) = (transfer.base(ir).ty(ir).shape(ir), transfer.footprint(ir));
+    let is_checked = |dim| {
+        let along = transfer.permutation_map(ir).result_of_dim(dim);
+        along.and_then(|along| transfer.in_bounds(ir).nth(along)) == Some(false)
+    };
+    let fits = |dim| footprint.as_ref().is_some_and(|part| purlin_shaped::must_fit(ir, part, shape, dim));
+    (0..shape.len()).all(|dim| is_checked(dim) || fits(dim))
 }
 
 fn transfer_effects(ir: &Ir, op: Op) -> Effects {
@@ -37,12 +48,6 @@ fn inserted_range(_: &Ir, _: Op, operands: &[Option<IntRange>]) -> Option<IntRan
 
 struct TransferModel;
 
-impl DestinationStyle for TransferModel {
-    fn inits(&self, _: &Ir, _: Op) -> Range<usize> {
-        1..2
-    }
-}
-
 impl Subset for TransferModel {
     fn container(&self, ir: &Ir, op: Op) -> Use {
         Transfer(op).base_use(ir)
@@ -52,11 +57,12 @@ impl Subset for TransferModel {
         Transfer(op).is_write(ir).then(|| op.operand_use(ir, 0))
     }
 
-    /// A mask leaves holes, and a transposed vector is not the slice's elements in their order.
+    /// A mask leaves holes, a transposed vector is not the slice's elements in their order, and one that visibly sticks
+    /// out has more.
     fn slice(&self, ir: &Ir, op: Op) -> Option<Slice> {
         let transfer = Transfer(op);
-        transfer
-            .footprint(ir)
-            .filter(|_| transfer.mask(ir).is_none() && transfer.permutation_map(ir).is_minor_identity())
+        require(transfer.mask(ir).is_none() && transfer.permutation_map(ir).is_minor_identity())?;
+        let shape = transfer.base(ir).ty(ir).shape(ir);
+        transfer.footprint(ir).filter(|part| purlin_shaped::may_fit(&part.folded(ir), shape))
     }
 }

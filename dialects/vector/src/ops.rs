@@ -165,11 +165,8 @@ fn verify_part(ir: &Ir, part: Value, whole: Value, position: &[i64], values: &[V
 fn verify_access(ir: &Ir, vector: Value, access: &[Value], alignment: Option<i64>) -> Result {
     let (vector, memref) = (vector.ty(ir), access[0].ty(ir));
     let (vector_text, memref_text) = (|| vector.display(ir), || memref.display(ir));
-    ensure!(access.len() - 1 == memref.rank(ir), "needs {} indices, found {}", memref.rank(ir), access.len() - 1);
-    ensure!(
-        alignment.is_none_or(|bytes| bytes > 0 && bytes.count_ones() == 1),
-        "needs an alignment that is a power of two"
-    );
+    purlin_shaped::verify::subscripts(ir, access[0], &access[1..])?;
+    purlin_shaped::verify::alignment(alignment)?;
     let is_one_element = vector.element_count(ir) == Some(1) && !vector.scalable_dims(ir).contains(&true);
     ensure!(
         is_one_element || memref.has_unit_inner_stride(ir),

@@ -3,30 +3,13 @@
 use purlin_interfaces::{Mixed, MixedList, Slice};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::text::{OpParser, OpPrinter, OperandRef, OperandRefs, Token};
-use purlin_ir::{Attr, Ir, Op, OpDef, OpState, OpView, Result, Type, Use, Value, Values, bail, ensure};
+use purlin_ir::{Attr, Ir, Op, OpState, Result, Type, Use, Value, Values, bail, ensure};
 
 use crate::{TransferRead, TransferWrite, dimensions, vector_of};
 
-/// A view of either transfer op.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Transfer(pub Op);
-
-impl From<Transfer> for Op {
-    fn from(transfer: Transfer) -> Op {
-        transfer.0
-    }
-}
-
-impl OpView for Transfer {
-    const DEFS: &'static [&'static OpDef] = &[TransferRead::DEF, TransferWrite::DEF];
-
-    fn matches(def: &OpDef) -> bool {
-        def == TransferRead::DEF || def == TransferWrite::DEF
-    }
-
-    fn wrap(op: Op) -> Self {
-        Self(op)
-    }
+purlin_ir::union_view! {
+    /// A view of either transfer op.
+    pub Transfer = TransferRead | TransferWrite
 }
 
 impl Transfer {

@@ -304,3 +304,31 @@ pub trait OpView: Copy + Into<Op> {
     /// The view of an op that is known to match.
     fn wrap(op: Op) -> Self;
 }
+
+/// Declares one view of several kinds of op that are not a family: `union_view! { pub Access = Load | Store }`.
+#[macro_export]
+macro_rules! union_view {
+    ($(#[$doc:meta])* $visibility:vis $name:ident = $($member:ty)|+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        $visibility struct $name(pub $crate::Op);
+
+        impl $crate::OpView for $name {
+            const DEFS: &'static [&'static $crate::OpDef] = &[$(<$member>::DEF),+];
+
+            fn matches(def: &$crate::OpDef) -> bool {
+                $(def == <$member>::DEF)||+
+            }
+
+            fn wrap(op: $crate::Op) -> Self {
+                Self(op)
+            }
+        }
+
+        impl From<$name> for $crate::Op {
+            fn from(view: $name) -> Self {
+                view.0
+            }
+        }
+    };
+}

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use purlin_interfaces::{
-    Carried, LoopLike, Mixed, MixedList, Slice, TiledOp, Tiling, is_effect_free, require, tied_init,
+    Mixed, MixedList, Slice, TiledOp, Tiling, carried_as, carried_by, is_effect_free, require, tied_init,
 };
 use purlin_ir::{Ir, Mapping, Op, Result, Rewriter, Use, Value, Values};
 use purlin_scf::Forall;
@@ -46,16 +46,9 @@ fn slices_inside(ir: &Ir, value: Value, container: Op) -> impl Iterator<Item = E
     value.users(ir).filter(move |&user| container.contains(ir, user)).filter_map(|user| user.cast(ir))
 }
 
-fn carried_by(ir: &Ir, op: Op) -> Vec<Carried> {
-    op.model::<dyn LoopLike>(ir).map(|model| model.carried(ir, op)).unwrap_or_default()
-}
-
 /// Follows a value out through the loops that carry it: the operand that starts each.
 fn starts(ir: &Ir, value: Value) -> impl Iterator<Item = Use> {
-    let start = move |value: Value| {
-        let carried = carried_by(ir, value.argument_of(ir)?.parent_op(ir)?);
-        carried.into_iter().find(|carried| carried.argument == value).map(|carried| carried.init)
-    };
+    let start = move |value: Value| Some(carried_as(ir, value)?.init);
     std::iter::successors(start(value), move |init| start(init.value(ir)))
 }
 
@@ -140,10 +133,7 @@ fn fuse_through_loops(rw: &mut Rewriter, slice: ExtractSlice, is_partition: bool
         argument.users(rw).all(|user| user == slice.0 || user.is::<purlin_tensor::Dim>(rw) || writes_back(user));
     let is_perfect = inits.windows(2).all(|pair| pair[0].value(rw).only_use(rw).is_some());
     require(is_in_parallel || (found > Coverage::Unknown && is_alone && is_perfect))?;
-    let is_unconditional = loops
-        .iter()
-        .scan(slice.0, |inner, &outer| Some(std::mem::replace(inner, outer).parent_op(rw) == Some(outer)))
-        .all(|direct| direct);
+    let is_unconditional = slice.0.ancestors(rw).skip(1).take(loops.len()).eq(loops.iter().copied());
     let takes_over = found == Coverage::Partition
         && is_alone
         && is_perfect
@@ -183,12 +173,8 @@ pub fn fuse_into(rw: &mut Rewriter, producers: &[Op], container: Op) -> Result<V
         left.extend((!left.contains(&producer)).then_some(producer));
     }
     let uses = |ir: &Ir, producer: Op| {
-        producer
-            .results(ir)
-            .iter()
-            .flat_map(|result| result.users(ir))
-            .filter(|&user| container.contains(ir, user))
-            .count()
+        let users = producer.results(ir).iter().flat_map(|result| result.users(ir));
+        users.filter(|&user| container.contains(ir, user)).count()
     };
     while let Some(&first) = left.first() {
         // Fusing one producer may bring in a use of another.
@@ -238,10 +224,9 @@ pub fn fuse_producers(rw: &mut Rewriter, nest: &TiledNest, splits_reduction: boo
         }
     }
     for produced in producers {
-        if let Some(producer) =
-            (!produced.is_erased(rw)).then(|| produced.defining_op(rw)).flatten().filter(|op| op.is_unused(rw))
-        {
-            rw.erase_op(producer);
+        let producer = if produced.is_erased(rw) { None } else { produced.defining_op(rw) };
+        if let Some(unused) = producer.filter(|op| op.is_unused(rw)) {
+            rw.erase_op(unused);
         }
     }
 }

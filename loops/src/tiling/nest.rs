@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use purlin_affine::apply;
-use purlin_interfaces::{DestinationStyle, Mixed, MixedList, ReifyShape, Slice, TiledOp, Tiling, tied_init};
+use purlin_interfaces::{DestinationStyle, Mixed, MixedList, Slice, TiledOp, Tiling, reify_sizes, tied_init};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Diagnostic, Ir, Mapping, Op, Point, Result, Rewriter, Severity, Value, Values};
 use purlin_scf::{For, Forall};
@@ -88,19 +88,13 @@ impl Plan {
 }
 
 /// The init of a result, or else an empty tensor of its sizes.
-pub(super) fn destination(rw: &mut Rewriter, op: Op, result: usize) -> Result<Value> {
+fn destination(rw: &mut Rewriter, op: Op, result: usize) -> Result<Value> {
     let value = op.result(rw, result);
     if let Some(init) = tied_init(rw, value) {
         return Ok(init.value(rw));
     }
-    let (model, ty) = (op.require::<dyn ReifyShape>(rw)?, value.ty(rw));
-    let dims = 0..ty.rank(rw);
-    let size = |dim| match ty.shape(rw)[dim] {
-        purlin_ir::DYNAMIC => model.reify_dim(rw, op, result, dim),
-        size => Some(size.into()),
-    };
-    let sizes: MixedList =
-        dims.map(size).collect::<Option<_>>().ok_or_else(|| op.error(rw, "has a result of unknown size"))?;
+    let ty = value.ty(rw);
+    let sizes = reify_sizes(rw, value).ok_or_else(|| op.error(rw, "has a result of unknown size"))?;
     let empty = Empty::of(rw, &sizes, ty.element(rw));
     Ok(purlin_tensor::Cast::to(rw, ty, empty))
 }

@@ -1,7 +1,7 @@
 //! Ops on a filled tensor, which can be fills themselves.
 
 use purlin_affine::apply;
-use purlin_interfaces::{Mixed, MixedList, PatternSet, ReifyShape, Slice, require, sizes_of};
+use purlin_interfaces::{CompareSlices, Mixed, PatternSet, Slice, Syntactic, reify_sizes, require, sizes_of};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
 use purlin_shaped::rebuild;
@@ -10,7 +10,7 @@ use purlin_tensor as tensor;
 use crate::Structured;
 use crate::ops::*;
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, extract_of_fill);
     set.add_for(ctx, &[tensor::ExpandShape::DEF, tensor::CollapseShape::DEF, tensor::Concat::DEF], rearranged_fills);
     set.add_for(ctx, &[CopyElements::DEF, Transpose::DEF, Pack::DEF], moved_fill);
@@ -65,8 +65,7 @@ fn copy_over_fill(rw: &mut Rewriter, copy: CopyElements) -> Option<()> {
 
 fn pad_of_fill(rw: &mut Rewriter, pad: tensor::Pad) -> Option<()> {
     let (value, _) = filled(rw, pad.source(rw)).filter(|fill| pad.uniform_value(rw) == Some(fill.0))?;
-    let (model, rank) = (pad.0.model::<dyn ReifyShape>(rw)?, pad.result(rw).ty(rw).rank(rw));
-    let sizes: MixedList = (0..rank).map(|dim| model.reify_dim(rw, pad.0, 0, dim)).collect::<Option<_>>()?;
+    let sizes = reify_sizes(rw, pad.result(rw))?;
     let init = tensor::Empty::of(rw, &sizes, value.ty(rw));
     replace_with_fill(rw, pad.0, value, init)
 }
@@ -78,12 +77,7 @@ fn insert_pad_into_fill(rw: &mut Rewriter, insert: tensor::InsertSlice) -> Optio
     require(low.len() == slice.sizes.len() && slice.strides.iter().all(|stride| stride.constant(rw) == Some(1)))?;
     let mut dest = insert.dest(rw);
     while let Some(earlier) = dest.defined_by::<tensor::InsertSlice>(rw) {
-        require(purlin_interfaces::CompareSlices::are_disjoint(
-            &mut purlin_interfaces::Syntactic,
-            rw,
-            &earlier.slice(rw),
-            &slice,
-        ))?;
+        require(Syntactic.are_disjoint(rw, &earlier.slice(rw), &slice))?;
         dest = earlier.dest(rw);
     }
     require(pad.uniform_value(rw)? == filled(rw, dest)?.0)?;

@@ -12,7 +12,7 @@ use purlin_shaped::{fold_splat_source, folded_index};
 use crate::Structured;
 use crate::ops::{Index, Pack, Softmax, Transpose, Unpack};
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Index>(&index_of_unit_loop);
     ctx.attach::<dyn Fold, Transpose>(&identity_transpose);
     ctx.attach_to::<dyn Fold>(&[Pack::DEF, Unpack::DEF], &repacked_splat);

@@ -7,7 +7,7 @@ use purlin_tensor as tensor;
 use crate::ops::*;
 use crate::{Structured, build_named};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add_for(ctx, &[Generic::DEF, Broadcast::DEF, Transpose::DEF, CopyElements::DEF], erase_identity);
     set.add(ctx, erase_empty_iteration_space);
     set.add(ctx, transpose_of_transpose);
@@ -20,9 +20,8 @@ fn erase_identity(rw: &mut Rewriter, op: Op) -> Option<()> {
     let view = Structured(op);
     let body = view.body(rw);
     require(body.first_op(rw) == body.last_op(rw))?;
-    let maps = view.maps(rw);
-    require(maps.iter().all(|map| *map == maps[0]))?;
-    drop(maps);
+    // A map such as `(d0) -> (d0, d0)` leaves elements of the init as they were.
+    require(view.maps(rw).iter().all(|&map| map == view.map(rw, 0) && map.is_permutation()))?;
     let source =
         |yielded: &Value| (yielded.argument_of(rw) == Some(body)).then(|| op.operand(rw, yielded.position(rw)));
     let sources: Values = view.yielded(rw).iter().map(source).collect::<Option<_>>()?;

@@ -8,7 +8,7 @@ use purlin_tensor::{self as tensor, Cast};
 use crate::Packing;
 use crate::ops::{Pack, Unpack};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     let both = [Pack::DEF, Unpack::DEF];
     set.add_for(ctx, &both, cancel_inverse);
     set.add(ctx, drop_needless_padding);

@@ -9,7 +9,7 @@ use purlin_tensor::{self as tensor, Cast};
 use crate::ops::Softmax;
 use crate::{Structured, indexed_shape};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     let destination_style = [Structured::DEFS, &[Softmax::DEF]].concat();
     set.add(ctx, infer_static_sizes);
     set.add_for(ctx, &destination_style, tensor::absorb_tensor_casts);

@@ -1,7 +1,7 @@
 //! The canonical forms of `scf.if`.
 
 use purlin_arith::{AndI, Constant, Select, is_negation, negated_operand};
-use purlin_interfaces::{PatternSet, require};
+use purlin_interfaces::{PatternSet, erase_unused_inputs, require};
 use purlin_ir::{Block, Context, Ir, Op, Point, Rewriter, Use, Value, Values};
 
 use crate::{If, Yield};
@@ -58,6 +58,8 @@ fn merge_with_previous(rw: &mut Rewriter, second: If) -> Option<()> {
     }
     let results = Values::from_slice(rw.add_results(first.0, &second.0.result_types(rw)));
     rw.replace_op(second.0, &results);
+    // Results that only the second one used go now, or a row of conditionals would pile them up.
+    erase_unused_inputs(rw, first.0);
     Some(())
 }
 

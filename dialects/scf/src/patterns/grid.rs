@@ -1,8 +1,8 @@
 //! The canonical forms of `scf.parallel` and `scf.forall`.
 
-use purlin_interfaces::{Induction, LoopLike, Mixed, MixedList, PatternSet, require};
+use purlin_interfaces::{Induction, LoopLike, Mixed, MixedList, PatternSet, Subset, require};
 use purlin_ir::{Context, Ir, Mapping, Op, OpState, Point, Rewriter, Value, Values};
-use purlin_tensor::{InsertSlice, ParallelInsertSlice};
+use purlin_tensor::InsertSlice;
 
 use crate::models::dimension_trips;
 use crate::{Forall, Parallel};
@@ -62,10 +62,9 @@ fn drop_short_parallel_dimensions(rw: &mut Rewriter, op: Parallel) -> Option<()>
     match drop_short_dimensions(rw, op.0, &dimensions) {
         Some([lower, ..]) if lower.is_empty() => promote_parallel(rw, op, &[]),
         Some(bounds) => {
-            bounds
-                .iter()
-                .enumerate()
-                .for_each(|(group, list)| rw.set_operand_group(op.0, group, &Mixed::split(list).1));
+            for (group, list) in bounds.iter().enumerate() {
+                rw.set_operand_group(op.0, group, &Mixed::split(list).1);
+            }
         }
         None => {}
     }
@@ -114,27 +113,30 @@ fn make_bounds_static(rw: &mut Rewriter, op: Forall) -> Option<()> {
     Some(())
 }
 
-/// The insertions into one of the shared tensors.
-fn insertions_into(ir: &Ir, op: Forall, shared: Value) -> Vec<ParallelInsertSlice> {
-    let all = op.terminator(ir).body(ir).ops(ir).filter_map(|write| write.cast::<ParallelInsertSlice>(ir));
-    all.filter(|write| write.dest(ir) == shared).collect()
-}
-
 /// A tensor need not be shared if nothing is inserted into it, or if nothing uses the result.
 fn drop_needless_outputs(rw: &mut Rewriter, op: Forall) -> Option<()> {
-    let is_needless = |position: usize| {
-        op.results(rw)[position].is_unused(rw) || insertions_into(rw, op, op.shared_outs(rw)[position]).is_empty()
-    };
-    let position = (0..op.outputs(rw).len()).find(|&position| is_needless(position))?;
-    let (mut outputs, shared, rank) = (Values::from_slice(op.outputs(rw)), op.shared_outs(rw)[position], op.rank(rw));
-    let output = outputs.remove(position);
-    insertions_into(rw, op, shared).into_iter().for_each(|write| rw.erase_op(write.0));
-    rw.replace_all_uses(shared, output);
-    rw.replace_all_uses(op.results(rw)[position], output);
-    rw.erase_arguments(op.body(rw), |argument| argument == rank + position);
-    rw.erase_results(op.0, |result| result == position);
-    op.set_outputs(rw, &outputs);
+    let (rank, outputs) = (op.rank(rw), Values::from_slice(op.outputs(rw)));
+    let writes: Vec<(Op, usize)> = insertions(rw, op).collect();
+    let mut is_needed = vec![false; outputs.len()];
+    writes.iter().for_each(|&(_, position)| is_needed[position] = !op.results(rw)[position].is_unused(rw));
+    require(is_needed.contains(&false))?;
+    writes.into_iter().filter(|&(_, position)| !is_needed[position]).for_each(|(write, _)| rw.erase_op(write));
+    for (position, &output) in outputs.iter().enumerate().filter(|&(position, _)| !is_needed[position]) {
+        rw.replace_all_uses(op.shared_outs(rw)[position], output);
+        rw.replace_all_uses(op.results(rw)[position], output);
+    }
+    rw.erase_arguments(op.body(rw), |argument| argument >= rank && !is_needed[argument - rank]);
+    rw.erase_results(op.0, |result| !is_needed[result]);
+    let kept: Values =
+        outputs.into_iter().zip(is_needed).filter_map(|(output, needed)| needed.then_some(output)).collect();
+    op.set_outputs(rw, &kept);
     Some(())
+}
+
+/// Each op of the terminator, with the position of the shared tensor that it inserts into.
+fn insertions(ir: &Ir, op: Forall) -> impl Iterator<Item = (Op, usize)> {
+    let shared = move |write: Op| Some(write.model::<dyn Subset>(ir)?.container(ir, write).value(ir));
+    op.terminator(ir).body(ir).ops(ir).filter_map(move |write| Some((write, shared(write)?.position(ir) - op.rank(ir))))
 }
 
 /// A dimension that is mapped to hardware stays, however short.
@@ -158,8 +160,7 @@ pub fn promote_forall(rw: &mut Rewriter, op: Forall, indices: &[Value]) {
     let (terminator, outputs) = (op.terminator(rw), Values::from_slice(op.outputs(rw)));
     let mut results = outputs.clone();
     rw.before(terminator.0);
-    for write in terminator.body(rw).ops(rw).collect::<Vec<_>>() {
-        let position = ParallelInsertSlice(write).dest(rw).position(rw) - op.rank(rw);
+    for (write, position) in insertions(rw, op).collect::<Vec<_>>() {
         let mut state = OpState::like(rw, write);
         (state.def, state.operands[1]) = (InsertSlice::DEF, results[position]);
         state.result_types.push(results[position].ty(rw));

@@ -1,8 +1,7 @@
 //! Canonical forms that carry what is known of a tensor's shape through a loop.
 
 use purlin_interfaces::{PatternSet, require, tied_init};
-use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value};
-
+use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value, with_stack};
 use purlin_tensor::{Cast, Dim, ParallelInsertSlice, more_static_source};
 
 use crate::{For, Forall};
@@ -26,25 +25,28 @@ fn refine(rw: &mut Rewriter, value: Value, ty: Type, needs_old: impl Fn(&Ir, Use
     rw.replace_uses_if(value, cast.dest(rw), |ir, operand| operand.user(ir) != cast.0 && needs_old(ir, operand));
 }
 
-/// Whether a loop's body yields a tensor that has the sizes of its `argument`, or those of the type `refined`.
-fn keeps_sizes(ir: &Ir, yielded: Value, argument: Value, refined: Type) -> bool {
-    let same_sized = |&value: &Value| {
-        let (position, inner) = (value.position(ir), value.defined_by::<For>(ir));
-        let kept = inner.filter(|inner| {
-            let yielded = inner.terminator(ir).values(ir)[position];
-            purlin_ir::with_stack(|| keeps_sizes(ir, yielded, inner.iter_args(ir)[position], refined))
-        });
-        let cast = || value.defined_by::<Cast>(ir).map(|cast| cast.source(ir));
-        kept.map(|inner| inner.inits(ir)[position]).or_else(cast).or_else(|| Some(tied_init(ir, value)?.value(ir)))
-    };
-    std::iter::successors(Some(yielded), same_sized).any(|value| value == argument || value.ty(ir) == refined)
+impl For {
+    /// Whether each iteration yields, at `position`, a tensor that has the sizes of the one that it received. Given
+    /// that the first has the sizes of `known`, it is also enough to yield a value of that type.
+    pub fn keeps_sizes(self, ir: &Ir, position: usize, known: Option<Type>) -> bool {
+        let same_sized = |&value: &Value| {
+            if let Some(inner) = value.defined_by::<For>(ir) {
+                let position = value.position(ir);
+                return with_stack(|| inner.keeps_sizes(ir, position, known)).then(|| inner.inits(ir)[position]);
+            }
+            let cast = value.defined_by::<Cast>(ir).map(|cast| cast.source(ir));
+            cast.or_else(|| Some(tied_init(ir, value)?.value(ir)))
+        };
+        let (received, yielded) = (self.iter_args(ir)[position], self.terminator(ir).values(ir)[position]);
+        std::iter::successors(Some(yielded), same_sized).any(|value| value == received || Some(value.ty(ir)) == known)
+    }
 }
 
 fn carry_refined_tensor(rw: &mut Rewriter, op: For) -> Option<()> {
     let (position, source) = op.inits(rw).iter().enumerate().find_map(|(position, &init)| {
         op.results(rw)[position].only_use(rw)?;
-        let (source, yielded) = (refined_source(rw, init)?, op.terminator(rw).values(rw)[position]);
-        keeps_sizes(rw, yielded, op.iter_args(rw)[position], source.ty(rw)).then_some((position, source))
+        let source = refined_source(rw, init)?;
+        op.keeps_sizes(rw, position, Some(source.ty(rw))).then_some((position, source))
     })?;
     let (ty, terminator) = (source.ty(rw), op.terminator(rw).0);
     rw.set_operand(op.0, 3 + position, source);

@@ -8,7 +8,7 @@ use purlin_shaped::{absorb_casts, fold_dynamic_sizes, rebuild};
 use crate::ops::*;
 use crate::{more_static_source, types};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, chained_casts);
     set.add(ctx, chained_bitcasts);
     set.add(ctx, cast_of_empty);
@@ -36,14 +36,12 @@ pub fn absorb_tensor_casts(rw: &mut Rewriter, op: Op) -> Option<()> {
 /// Skips the middle type, unless it asserts a size that neither end does.
 fn chained_casts(rw: &mut Rewriter, outer: Cast) -> Option<()> {
     let source = outer.source(rw).defined_by::<Cast>(rw)?.source(rw);
-    let shapes = [source, outer.dest(rw), outer.source(rw)].map(|value| value.ty(rw).ranked_shape(rw));
-    let known = |shapes: &[Option<&[i64]>]| {
-        let mut ranked = shapes.iter().flatten();
-        ranked.try_fold(None, |all: Option<Shape>, shape| {
-            all.map_or(Some((*shape).into()), |all| join(&all, shape)).map(Some)
-        })
+    let [first, middle, last] = [source, outer.source(rw), outer.dest(rw)].map(|value| value.ty(rw).ranked_shape(rw));
+    let ends: Option<Shape> = match (first, last) {
+        (Some(first), Some(last)) => Some(join(first, last)?),
+        _ => first.or(last).map(Shape::from_slice),
     };
-    require(known(&shapes)? == known(&shapes[..2])?)?;
+    require(middle.is_none_or(|middle| ends.is_some_and(|ends| join(&ends, middle) == Some(ends))))?;
     outer.set_source(rw, source);
     Some(())
 }

@@ -1,13 +1,15 @@
 //! Reading a size or an element from where it came from.
 
+use std::iter::successors;
+
 use purlin_arith::IndexCast;
 use purlin_interfaces::{PatternSet, is_effect_free, require, tied_init};
-use purlin_ir::{Context, Mapping, Rewriter, Type, Values};
-use purlin_shaped::queried_dim;
+use purlin_ir::{Context, Mapping, Rewriter, Type, Value, Values};
+use purlin_shaped::{MAX_CHAIN, queried_dim};
 
 use crate::ops::*;
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, dim_of_same_sized);
     set.add(ctx, dim_of_empty);
     set.add(ctx, dim_of_reshape);
@@ -16,16 +18,18 @@ pub fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, extract_of_index_cast);
 }
 
-pub fn dim_of_forgetful_cast(rw: &mut Rewriter, dim: Dim) -> Option<()> {
+pub(super) fn dim_of_forgetful_cast(rw: &mut Rewriter, dim: Dim) -> Option<()> {
     dim.set_source(rw, crate::more_static_source(rw, dim.source(rw))?);
     Some(())
 }
 
 /// A cast, and an op in destination-passing style, keep the sizes of an operand.
 fn dim_of_same_sized(rw: &mut Rewriter, dim: Dim) -> Option<()> {
-    let source = dim.source(rw);
-    let origin =
-        source.defined_by::<Cast>(rw).map(|cast| cast.source(rw)).or_else(|| Some(tied_init(rw, source)?.value(rw)))?;
+    let init = |&tensor: &Value| Some(tied_init(rw, tensor)?.value(rw));
+    let origin = match dim.source(rw).defined_by::<Cast>(rw) {
+        Some(cast) => cast.source(rw),
+        None => successors(init(&dim.source(rw)), init).take(MAX_CHAIN).find(|tensor| init(tensor).is_none())?,
+    };
     require(origin.ty(rw).ranked_shape(rw).is_none_or(|shape| !shape.is_empty()))?;
     dim.set_source(rw, origin);
     Some(())

@@ -10,7 +10,7 @@ pub use casts::absorb_tensor_casts;
 use purlin_interfaces::PatternSet;
 use purlin_ir::Context;
 
-pub fn register(ctx: &mut Context) {
+pub(crate) fn register(ctx: &mut Context) {
     PatternSet::register_folds(ctx, |set, ctx| {
         set.add(ctx, elements::dim_of_forgetful_cast);
         set.add(ctx, reshapes::reshape_of_reshape);

@@ -10,7 +10,7 @@ use purlin_shaped::sizes::join;
 use crate::ops::*;
 use crate::{more_static_source, types};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, pad_by_nothing);
     set.add(ctx, pad_of_cast);
     set.add(ctx, cast_of_pad);

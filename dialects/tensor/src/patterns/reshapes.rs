@@ -7,7 +7,7 @@ use purlin_shaped::rebuild;
 use crate::ops::*;
 use crate::{RESHAPES, more_static_source};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     let regroupings = [ExpandShape::DEF, CollapseShape::DEF];
     set.add_for(ctx, &regroupings, compose_reshapes);
     set.add_for(ctx, &regroupings, reshape_of_listed_elements);
@@ -37,7 +37,7 @@ fn expand_of_cast(rw: &mut Rewriter, expand: ExpandShape) -> Option<()> {
     let known = more_static_source(rw, source)?.ty(rw).shape(rw);
     let mut sizes = old.clone();
     for dim in groups.iter().zip(known).filter(|(_, size)| **size != DYNAMIC).flat_map(|(group, _)| group.clone()) {
-        sizes[dim] = sizes[dim].constant(rw).filter(|&size| size >= 0).map_or(sizes[dim], Mixed::Static);
+        sizes[dim] = sizes[dim].folded_if(rw, |size| size >= 0);
     }
     let shape = Mixed::split(&sizes).0;
     let collapsed = source.ty(rw).with_shape(rw, &groups.collapse(&shape));
@@ -56,7 +56,7 @@ fn collapse_of_cast(rw: &mut Rewriter, collapse: CollapseShape) -> Option<()> {
     Some(())
 }
 
-pub fn reshape_of_reshape(rw: &mut Rewriter, outer: Reshape) -> Option<()> {
+pub(super) fn reshape_of_reshape(rw: &mut Rewriter, outer: Reshape) -> Option<()> {
     outer.set_source(rw, outer.source(rw).defined_by::<Reshape>(rw)?.source(rw));
     Some(())
 }

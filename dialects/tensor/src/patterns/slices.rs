@@ -3,13 +3,12 @@
 use purlin_interfaces::{Mixed, PatternSet, Slice, require};
 use purlin_ir::{Context, Ir, Rewriter, Shape, Type, Value, Values};
 use purlin_shaped::sizes::{known, without_dropped};
-use purlin_shaped::verify::slice_in_bounds;
-use purlin_shaped::{folded_slice, static_parts};
+use purlin_shaped::{folded_slice, has_constant_operands, may_fit};
 
 use crate::ops::*;
 use crate::{Insertion, more_static_source, types};
 
-pub fn add(set: &mut PatternSet, ctx: &Context) {
+pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, constant_extract_operands);
     set.add(ctx, extract_of_cast);
     set.add(ctx, cast_of_extract);
@@ -18,12 +17,7 @@ pub fn add(set: &mut PatternSet, ctx: &Context) {
 }
 
 fn fits(ir: &Ir, slice: &Slice, whole: Value) -> bool {
-    let [offsets, sizes, strides] = static_parts(slice);
-    slice_in_bounds(whole.ty(ir).shape(ir), &offsets, &sizes, &strides).is_ok()
-}
-
-fn has_constant_operands(ir: &Ir, slice: &Slice) -> bool {
-    slice.values().any(|operand| operand.constant_int(ir).is_some())
+    may_fit(slice, whole.ty(ir).shape(ir))
 }
 
 /// `like` with the sizes of `slice` that are not dropped.
@@ -64,7 +58,7 @@ fn cast_of_extract(rw: &mut Rewriter, cast: Cast) -> Option<()> {
     Some(())
 }
 
-pub fn overwritten_insert(rw: &mut Rewriter, later: InsertSlice) -> Option<()> {
+pub(super) fn overwritten_insert(rw: &mut Rewriter, later: InsertSlice) -> Option<()> {
     let earlier = later.dest(rw).defined_by::<InsertSlice>(rw)?;
     require(earlier.source(rw).ty(rw) == later.source(rw).ty(rw) && earlier.slice(rw) == later.slice(rw))?;
     later.set_dest(rw, earlier.dest(rw));

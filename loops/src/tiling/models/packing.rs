@@ -1,8 +1,8 @@
 //! Tiles of `linalg.pack`, whose loops are its outer dimensions, and of `linalg.unpack`, whose loops are its result's.
 
-use purlin_affine::{AppliedMap, MapOp, Min, Roles};
+use purlin_affine::{AppliedMap, Min, Roles};
 use purlin_arith::MulI;
-use purlin_interfaces::{LoopLike, Mixed, MixedList, Slice, TiledOp, Tiling, folded, require, size_of, sizes_of};
+use purlin_interfaces::{Mixed, MixedList, Slice, TiledOp, Tiling, folded, induction_of, require, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::{Ir, Op, Rewriter};
 use purlin_linalg::{Pack, Packing};
@@ -62,13 +62,8 @@ pub(super) struct UnpackTiling;
 
 /// Whether an index is a multiple of `factor` by its expression, or as a loop's variable by its start and its step.
 fn is_multiple(ir: &Ir, index: Mixed, factor: i64) -> bool {
-    let walks_multiples = |variable: purlin_ir::Value| {
-        let op = variable.argument_of(ir)?.parent_op(ir)?;
-        let induction = op
-            .model::<dyn LoopLike>(ir)?
-            .inductions(ir, op)
-            .into_iter()
-            .find(|induction| induction.variable == variable)?;
+    let walks_multiples = |variable| {
+        let induction = induction_of(ir, variable)?;
         Some(induction.lower?.constant(ir)? % factor == 0 && induction.step.constant(ir)? % factor == 0)
     };
     let composed =
@@ -78,14 +73,8 @@ fn is_multiple(ir: &Ir, index: Mixed, factor: i64) -> bool {
 
 /// The constant that an index is, or is a minimum with.
 fn constant_limit(ir: &Ir, index: Mixed) -> Option<i64> {
-    let limit = || {
-        MapOp(index.as_value()?.defined_by::<Min>(ir)?.into())
-            .map(ir)
-            .results()
-            .iter()
-            .filter_map(AffineExpr::as_const)
-            .min()
-    };
+    let minimum = index.as_value().and_then(|value| value.defined_by::<Min>(ir));
+    let limit = || minimum?.map(ir).results().iter().filter_map(AffineExpr::as_const).min();
     index.constant(ir).or_else(limit)
 }
 

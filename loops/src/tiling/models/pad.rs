@@ -1,8 +1,8 @@
 //! Tiles of `tensor.pad`: a smaller padding of a slice, or only padding where the tile misses the source.
 
 use purlin_arith::{CmpI, CmpIPredicate, Constant, OrI};
-use purlin_interfaces::{Mixed, MixedList, ReifyShape, Slice, TiledOp, Tiling, size_of};
-use purlin_ir::{DYNAMIC, Ir, Mapping, Op, Result, Rewriter, Type, Value, Values, ensure};
+use purlin_interfaces::{Mixed, MixedList, Slice, TiledOp, Tiling, reify_sizes, size_of};
+use purlin_ir::{Ir, Mapping, Op, Result, Rewriter, Type, Value, Values, ensure};
 use purlin_scf::If;
 use purlin_tensor::types::padded_shape;
 use purlin_tensor::{Cast, ExtractSlice, Generate, Pad};
@@ -50,12 +50,10 @@ impl Inside {
                     high = index::sub(rw, rest, low);
                 }
             }
-            for (list, item) in [&mut inside.offsets, &mut inside.sizes, &mut inside.low, &mut inside.high]
-                .into_iter()
-                .zip([offset, size, low, high])
-            {
-                list.push(item);
-            }
+            inside.offsets.push(offset);
+            inside.sizes.push(size);
+            inside.low.push(low);
+            inside.high.push(high);
         }
         inside
     }
@@ -85,13 +83,7 @@ impl Tiling for PadTiling {
     }
 
     fn extents(&self, rw: &mut Rewriter, op: Op) -> MixedList {
-        let (ty, model) = (op.result(rw, 0).ty(rw), op.model::<dyn ReifyShape>(rw));
-        let dims = 0..ty.rank(rw);
-        let extent = |dim| match ty.shape(rw)[dim] {
-            DYNAMIC => model.and_then(|model| model.reify_dim(rw, op, 0, dim)).expect("a padding knows its sizes"),
-            size => size.into(),
-        };
-        dims.map(extent).collect()
+        reify_sizes(rw, op.result(rw, 0)).expect("a padding knows its sizes")
     }
 
     fn check_split(&self, ir: &Ir, op: Op, _: &[bool]) -> Result {

@@ -4,7 +4,7 @@ use purlin_affine::{Max, apply};
 use purlin_arith::{CmpI, CmpIPredicate, Constant, Select};
 use purlin_interfaces::{Mixed, MixedList, Slice, TiledOp, Tiling, require, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
-use purlin_ir::{Ir, Op, Result, Rewriter, Value, ensure};
+use purlin_ir::{Ir, Op, Result, Rewriter, Value, bail, ensure};
 use purlin_linalg::{IteratorKind, Softmax, Structured, indexed_shape};
 
 use super::on_parts;
@@ -94,15 +94,11 @@ impl Tiling for StructuredTiling {
     }
 
     fn check_split(&self, ir: &Ir, op: Op, is_split: &[bool]) -> Result {
-        for subscript in
-            Structured(op).maps(ir).iter().flat_map(|map| map.results()).filter(|subscript| !is_increasing(subscript))
-        {
-            let split = (0..is_split.len()).find(|&dim| is_split[dim] && subscript.uses_dim(dim));
-            ensure!(
-                split.is_none(),
-                "cannot be tiled along d{}: its subscript {subscript} does not grow evenly",
-                split.unwrap_or(0)
-            );
+        let subscripts = Structured(op).maps(ir).into_iter().flat_map(|map| map.results());
+        for subscript in subscripts.filter(|subscript| !is_increasing(subscript)) {
+            if let Some(dim) = (0..is_split.len()).find(|&dim| is_split[dim] && subscript.uses_dim(dim)) {
+                bail!("cannot be tiled along d{dim}: its subscript {subscript} does not grow evenly");
+            }
         }
         Ok(())
     }

@@ -36,3 +36,104 @@ func.func @through_a_view(%m: memref<9xi32>) {
   }
   return
 }
+
+// A vector reaches into what the next iterations write.
+// CHECK: func.func @wide
+// CHECK-NEXT: affine.for
+func.func @wide(%m: memref<12xi32>, %v: vector<4xi32>) {
+  affine.for %i = 0 to 8 {
+    affine.vector_store %v, %m[%i] : memref<12xi32>, vector<4xi32>
+  }
+  return
+}
+
+// With these strides, the rows overlap.
+// CHECK: func.func @windows
+// CHECK-NEXT: memref.reinterpret_cast
+// CHECK-NEXT: affine.for
+func.func @windows(%flat: memref<8xi32>, %x: i32) {
+  %m = memref.reinterpret_cast %flat to offset: [0], sizes: [4, 4], strides: [1, 1]
+      : memref<8xi32> to memref<4x4xi32, strided<[1, 1]>>
+  affine.for %i = 0 to 4 {
+    affine.for %j = 0 to 4 {
+      affine.store %x, %m[%i, %j] : memref<4x4xi32, strided<[1, 1]>>
+    }
+  }
+  return
+}
+
+// The buffer of the tensor exists before the allocation gets out, so they are apart.
+// CHECK: func.func @escapes_later
+// CHECK: affine.parallel
+func.func @escapes_later(%t: tensor<8xi32>) -> tensor<8xi32> {
+  %out = memref.alloc() : memref<8xi32>
+  %in = bufferization.to_buffer %t : tensor<8xi32> to memref<8xi32>
+  affine.for %i = 0 to 8 {
+    %x = affine.load %in[7 - %i] : memref<8xi32>
+    affine.store %x, %out[%i] : memref<8xi32>
+  }
+  %r = bufferization.to_tensor %out : memref<8xi32> to tensor<8xi32>
+  return %r : tensor<8xi32>
+}
+
+// CHECK: func.func @escapes_first
+// CHECK: affine.for
+func.func @escapes_first(%m: memref<8xi32>, %pick: i1) {
+  %out = memref.alloca() : memref<8xi32>
+  memref.copy %m, %out : memref<8xi32> to memref<8xi32>
+  %in = arith.select %pick, %m, %out : memref<8xi32>
+  affine.for %i = 0 to 8 {
+    %x = affine.load %in[7 - %i] : memref<8xi32>
+    affine.store %x, %out[%i] : memref<8xi32>
+  }
+  return
+}
+
+// Arguments are distinct arrays, unless a call shows otherwise, directly or not.
+// CHECK: func.func @reverse(
+// CHECK-NEXT: affine.parallel
+func.func @reverse(%from: memref<8xi32>, %to: memref<8xi32>) {
+  affine.for %i = 0 to 8 {
+    %x = affine.load %from[7 - %i] : memref<8xi32>
+    affine.store %x, %to[%i] : memref<8xi32>
+  }
+  return
+}
+
+// CHECK: func.func private @mirror
+// CHECK-NEXT: affine.for
+func.func private @mirror(%from: memref<8xi32>, %to: memref<8xi32>) {
+  affine.for %i = 0 to 8 {
+    %x = affine.load %from[7 - %i] : memref<8xi32>
+    affine.store %x, %to[%i] : memref<8xi32>
+  }
+  return
+}
+
+func.func private @pass_on(%a: memref<8xi32>, %b: memref<8xi32>) {
+  call @mirror(%a, %b) : (memref<8xi32>, memref<8xi32>) -> ()
+  return
+}
+
+memref.global "private" @table : memref<8xi32> = dense<[1, 2, 3, 4, 5, 6, 7, 8]>
+
+// CHECK: func.func private @from_table
+// CHECK-NEXT: memref.get_global
+// CHECK-NEXT: affine.for
+func.func private @from_table(%to: memref<8xi32>) {
+  %from = memref.get_global @table : memref<8xi32>
+  affine.for %i = 0 to 8 {
+    %x = affine.load %from[7 - %i] : memref<8xi32>
+    affine.store %x, %to[%i] : memref<8xi32>
+  }
+  return
+}
+
+func.func @callers(%a: memref<8xi32>, %b: memref<8xi32>) {
+  call @reverse(%a, %b) : (memref<8xi32>, memref<8xi32>) -> ()
+  call @reverse(%b, %a) : (memref<8xi32>, memref<8xi32>) -> ()
+  call @pass_on(%a, %a) : (memref<8xi32>, memref<8xi32>) -> ()
+  %table = memref.get_global @table : memref<8xi32>
+  call @from_table(%table) : (memref<8xi32>) -> ()
+  return
+}

@@ -1,4 +1,4 @@
-// RUN: --affine-loop-tile=tile-size=4 --check-by-running --mlir-print-local-scope
+// RUN: --affine-loop-tile=tile-size=4 --check-by-running --mlir-print-local-scope --allow-unregistered-dialect
 
 // CHECK: func.func @forward
 // CHECK-NEXT: = 1 to 7 step 4
@@ -22,6 +22,18 @@ func.func @mirrored(%m: memref<8x8xi32>) {
     affine.for %j = 0 to 8 {
       %x = affine.load %m[%i - 1, 7 - %j] : memref<8x8xi32>
       affine.store %x, %m[%i, %j] : memref<8x8xi32>
+    }
+  }
+  return
+}
+
+// Nothing says that this op does not care about the order.
+// CHECK: func.func @unknown_op
+// CHECK-NOT: step 4
+func.func @unknown_op() {
+  affine.for %i = 0 to 8 {
+    affine.for %j = 0 to 8 {
+      "my.plot"(%i, %j) : (index, index) -> ()
     }
   }
   return

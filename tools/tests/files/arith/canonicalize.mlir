@@ -58,3 +58,14 @@ func.func @wide_and_dense() -> vector<2xi80> {
   %square = arith.muli %v, %v : vector<2xi80>
   return %square : vector<2xi80>
 }
+
+// An i32 that f32 rounds is infinite in f16 either way, but not in bf16.
+// CHECK: func.func @through_f32
+// CHECK: arith.sitofp %arg0 : i32 to f16
+// CHECK-NEXT: arith.truncf
+func.func @through_f32(%x: i32) -> (f16, bf16) {
+  %wide = arith.sitofp %x : i32 to f32
+  %half = arith.truncf %wide : f32 to f16
+  %brain = arith.truncf %wide : f32 to bf16
+  return %half, %brain : f16, bf16
+}

@@ -24,3 +24,16 @@ func.func @converting_copy(%x: i8, %a: tensor<4xi8>, %b: tensor<4xi32>) -> tenso
   %c = linalg.copy ins(%f : tensor<4xi8>) outs(%b : tensor<4xi32>) -> tensor<4xi32>
   return %c : tensor<4xi32>
 }
+
+// Only the diagonal comes from the input.
+// CHECK: func.func @copies_a_diagonal
+// CHECK-NEXT: linalg.generic
+func.func @copies_a_diagonal(%from: tensor<4x4xf32>, %to: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %r = linalg.generic {
+    indexing_maps = [affine_map<(d0) -> (d0, d0)>, affine_map<(d0) -> (d0, d0)>], iterator_types = ["parallel"]
+  } ins(%from : tensor<4x4xf32>) outs(%to : tensor<4x4xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<4x4xf32>
+  return %r : tensor<4x4xf32>
+}

@@ -15,3 +15,21 @@ func.func @same_part(%t: tensor<8xi32>, %n: index) -> tensor<8xi32> {
   }
   return %r : tensor<8xi32>
 }
+
+// The last lane is dropped by each write, and is padding again in each read.
+// CHECK: func.func @sticks_out
+// CHECK: scf.for
+// CHECK-NEXT: vector.transfer_read
+func.func @sticks_out(%t: tensor<3xi32>, %n: index, %pad: i32) -> tensor<3xi32> {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %r = scf.for %i = %zero to %n step %one iter_args(%whole = %t) -> tensor<3xi32> {
+    %v = vector.transfer_read %whole[%zero], %pad : tensor<3xi32>, vector<4xi32>
+    %last = vector.extract %v[3] : i32 from vector<4xi32>
+    %spread = vector.broadcast %last : i32 to vector<4xi32>
+    %sum = arith.addi %v, %spread : vector<4xi32>
+    %next = vector.transfer_write %sum, %whole[%zero] : vector<4xi32>, tensor<3xi32>
+    scf.yield %next : tensor<3xi32>
+  }
+  return %r : tensor<3xi32>
+}

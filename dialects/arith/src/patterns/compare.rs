@@ -11,7 +11,7 @@ use crate::matchers::{converted, extended, negated_operand, width};
 use crate::{CmpF, CmpFPredicate, CmpI, CmpIPredicate, Constant, XOrI};
 
 /// `1 < x` is `x > 1`.
-pub(crate) fn move_constant_right(rw: &mut Rewriter, compare: CmpI) -> Option<()> {
+pub(super) fn move_constant_right(rw: &mut Rewriter, compare: CmpI) -> Option<()> {
     let (lhs, rhs) = (compare.lhs(rw), compare.rhs(rw));
     require(lhs.constant(rw).is_some() && rhs.constant(rw).is_none())?;
     compare.set_predicate(rw, compare.predicate(rw).comparison().swapped().into());
@@ -20,7 +20,7 @@ pub(crate) fn move_constant_right(rw: &mut Rewriter, compare: CmpI) -> Option<()
 }
 
 /// `!(x < y)` is `x >= y`.
-pub(crate) fn negate_comparison(rw: &mut Rewriter, xor: XOrI) -> Option<()> {
+pub(super) fn negate_comparison(rw: &mut Rewriter, xor: XOrI) -> Option<()> {
     let compare = negated_operand(rw, xor.result(rw))?.defined_by::<CmpI>(rw)?;
     require(xor.rhs(rw).constant(rw) == Some(Attr::TRUE))?;
     let (lhs, rhs, predicate) = (compare.lhs(rw), compare.rhs(rw), compare.predicate(rw).comparison().negated());
@@ -30,7 +30,7 @@ pub(crate) fn negate_comparison(rw: &mut Rewriter, xor: XOrI) -> Option<()> {
 }
 
 /// `ext(x) == ext(y)` is `x == y`.
-pub(crate) fn compare_before_extension(rw: &mut Rewriter, compare: CmpI) -> Option<()> {
+pub(super) fn compare_before_extension(rw: &mut Rewriter, compare: CmpI) -> Option<()> {
     require(matches!(compare.predicate(rw), CmpIPredicate::Eq | CmpIPredicate::Ne))?;
     let ((x, signed), (y, other)) = (extended(rw, compare.lhs(rw))?, extended(rw, compare.rhs(rw))?);
     require(signed == other && x.ty(rw) == y.ty(rw))?;
@@ -39,7 +39,7 @@ pub(crate) fn compare_before_extension(rw: &mut Rewriter, compare: CmpI) -> Opti
 }
 
 /// A converted integer is compared with a float constant as an integer, if the conversion cannot change the answer.
-pub(crate) fn compare_before_conversion(rw: &mut Rewriter, compare: CmpF) -> Option<()> {
+pub(super) fn compare_before_conversion(rw: &mut Rewriter, compare: CmpF) -> Option<()> {
     let bound = compare.rhs(rw).constant(rw)?.as_float(rw).filter(|bound| !bound.is_nan())?;
     let (Conversion::IntToFloat { signed }, x) = converted(rw, compare.lhs(rw))? else { return None };
     let predicate = compare.predicate(rw);
@@ -52,11 +52,13 @@ pub(crate) fn compare_before_conversion(rw: &mut Rewriter, compare: CmpF) -> Opt
     let is_whole =
         bound.round_to_integral(purlin_ir::number::Rounding::TowardZero).compare(bound) == Some(Ordering::Equal);
     let is_in_range = |_: &_| signed || !bound.is_negative() || bound.is_zero();
+    // The answer for an integer that is between the bound and zero.
+    let toward_zero = if bound.is_negative() { above } else { below };
     let replacement: Value = match bound.to_int(width(rw, x), signed).filter(is_in_range) {
-        None => Constant::bool(rw, if bound.is_negative() { above } else { below }),
+        None => Constant::bool(rw, toward_zero),
         Some(truncated) => {
             // A bound that is not whole was rounded toward zero, so an equal integer lies on that side of it.
-            let equal = if is_whole { equal } else { if bound.is_negative() { above } else { below } };
+            let equal = if is_whole { equal } else { toward_zero };
             let signed_comparison = match (below, equal, above) {
                 (false, true, false) => Some(IntComparison::Eq),
                 (true, false, true) => Some(IntComparison::Ne),

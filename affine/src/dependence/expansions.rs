@@ -1,5 +1,7 @@
 //! Subscripts and bounds as expressions of the values behind all applies.
 
+use std::rc::Rc;
+
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
 use purlin_ir::{Ir, Value};
 use rustc_hash::FxHashMap;
@@ -16,6 +18,7 @@ const MAX_SIZE: usize = 256;
 pub(crate) struct Expansions {
     values: Vec<Value>,
     exprs: FxHashMap<Value, AffineExpr>,
+    places: FxHashMap<Access, Rc<Place>>,
 }
 
 /// Subscripts, split into what varies and a constant offset.
@@ -27,24 +30,27 @@ pub(crate) struct Place {
 
 impl Expansions {
     /// The value that a symbol stands for.
-    pub fn value(&self, symbol: usize) -> Value {
+    pub(crate) fn value(&self, symbol: usize) -> Value {
         self.values[symbol]
     }
 
     /// The simplified results of a map.
-    pub fn results(&mut self, ir: &Ir, map: &AffineMap, operands: &[Value]) -> Vec<AffineExpr> {
+    pub(crate) fn results(&mut self, ir: &Ir, map: &AffineMap, operands: &[Value]) -> Vec<AffineExpr> {
         operands.iter().for_each(|&operand| self.expand(ir, operand));
         map.results().iter().map(|result| self.substitute(result, map, operands)).collect()
     }
 
-    pub fn place(&mut self, ir: &Ir, access: Access) -> Place {
+    pub(crate) fn place(&mut self, ir: &Ir, access: Access) -> Rc<Place> {
+        if let Some(known) = self.places.get(&access) {
+            return known.clone();
+        }
         let split = |subscript: AffineExpr| match (subscript.as_const(), subscript.with_constant(BinaryKind::Add)) {
             (Some(offset), _) => (0.into(), offset),
             (_, Some((varying, offset))) => (varying.clone(), offset),
             _ => (subscript, 0),
         };
         let (varying, offsets) = self.results(ir, access.map(ir), access.indices(ir)).into_iter().map(split).unzip();
-        Place { varying, offsets }
+        self.places.entry(access).or_insert(Rc::new(Place { varying, offsets })).clone()
     }
 
     fn substitute(&self, expr: &AffineExpr, map: &AffineMap, operands: &[Value]) -> AffineExpr {
@@ -64,10 +70,8 @@ impl Expansions {
                 let expr = self.substitute(&apply.map(ir).results()[0], apply.map(ir), apply.arguments(ir));
                 self.exprs.extend((expr.size() <= MAX_SIZE).then_some((value, expr)));
             } else if !self.exprs.contains_key(&value) {
-                self.exprs.insert(
-                    value,
-                    value.constant_int(ir).map_or(AffineExpr::symbol(self.values.len()), AffineExpr::Const),
-                );
+                let itself = AffineExpr::symbol(self.values.len());
+                self.exprs.insert(value, value.constant_int(ir).map_or(itself, AffineExpr::Const));
                 self.values.push(value);
                 if let Some(apply) = apply {
                     pending.push((value, true));

@@ -1,14 +1,37 @@
 //! Affine expressions, loop bounds and conditions as a system of integer constraints.
 
-use purlin_ir::affine::{AffineExpr, BinaryKind};
+use purlin_ir::affine::{AffineExpr, BinaryKind, Variable};
 use purlin_ir::{Ir, Op, Region, Value};
 use purlin_presburger::{Budget, Linear, System, Var};
 use rustc_hash::FxHashMap;
 
-use crate::expansions::Expansions;
+use super::Expansions;
 use crate::ops::{For, If, Parallel};
 use crate::scope::is_size_query;
 use crate::{AppliedMap, scope_of};
+
+/// The form of an expression, given that of each variable. A division gets a local variable of `system`, and a part that
+/// is not linear an unconstrained one.
+pub fn linear_form(
+    system: &mut System,
+    expr: &AffineExpr,
+    variable: &mut impl FnMut(&mut System, Variable) -> Linear,
+) -> Linear {
+    let Some((kind, lhs, rhs)) = expr.as_binary() else {
+        return expr.as_variable().map_or_else(|| expr.as_const().unwrap_or(0).into(), |leaf| variable(system, leaf));
+    };
+    let (lhs, rhs) = (linear_form(system, lhs, variable), linear_form(system, rhs, variable));
+    let constant = |form: &Linear| form.as_constant()?.to_i64();
+    match (kind, constant(&lhs), constant(&rhs)) {
+        (BinaryKind::Add, ..) => lhs + rhs,
+        (BinaryKind::Mul, _, Some(factor)) => lhs * factor,
+        (BinaryKind::Mul, Some(factor), _) => rhs * factor,
+        (BinaryKind::Mod, _, Some(by @ 1..)) => system.modulo(lhs, by),
+        (BinaryKind::FloorDiv, _, Some(by @ 1..)) => system.floor_div(lhs, by).into(),
+        (BinaryKind::CeilDiv, _, Some(by @ 1..)) => system.floor_div(lhs + (by - 1), by).into(),
+        _ => system.add_variable().into(),
+    }
+}
 
 /// A loop variable with its bounds and its step.
 #[derive(Clone, Debug)]
@@ -18,6 +41,11 @@ pub(crate) struct LoopVariable {
     pub lower: AppliedMap,
     pub upper: AppliedMap,
     pub step: i64,
+}
+
+/// How many variables [`variables_of`] gives.
+pub(super) fn num_variables(ir: &Ir, owner: Op) -> usize {
+    owner.cast::<Parallel>(ir).map_or(owner.is::<For>(ir).into(), |op| op.region(ir).arguments(ir).len())
 }
 
 /// The variables of an `affine.for` or `affine.parallel`; none for another op.
@@ -37,7 +65,7 @@ fn variables_of(ir: &Ir, owner: Op) -> Vec<LoopVariable> {
 }
 
 /// The regions around `op` inside its affine scope, outermost first, each with the op that owns it.
-fn enclosing_regions(ir: &Ir, op: Op) -> Vec<(Region, Op)> {
+pub(super) fn enclosing_regions(ir: &Ir, op: Op) -> Vec<(Region, Op)> {
     let scope = scope_of(ir, op);
     let regions = op.parent_region(ir).into_iter().flat_map(|region| region.ancestors(ir));
     let mut nest: Vec<_> = regions
@@ -62,7 +90,11 @@ pub(crate) struct Instance<'a> {
 
 impl Instance<'_> {
     /// For a question about a single execution.
-    pub const ONLY: Instance<'static> = Instance { is_private: &|_| false, number: 0 };
+    pub(crate) const ONLY: Instance<'static> = Instance { is_private: &|_| false, number: 0 };
+
+    fn key(&self, value: Value) -> (Value, u8) {
+        (value, if (self.is_private)(value) { self.number } else { 0 })
+    }
 }
 
 /// A system under construction.
@@ -73,55 +105,34 @@ pub(crate) struct Constraints<'a> {
 }
 
 impl<'a> Constraints<'a> {
-    pub fn new(expansions: &'a mut Expansions) -> Self {
+    pub(crate) fn new(expansions: &'a mut Expansions) -> Self {
         Self { system: System::default(), expansions, unknowns: FxHashMap::default() }
     }
 
-    pub fn unknown(&mut self, value: Value, instance: &Instance) -> Var {
-        let key = (value, if (instance.is_private)(value) { instance.number } else { 0 });
-        *self.unknowns.entry(key).or_insert_with(|| self.system.add_variable())
-    }
-
-    /// The form of an expression whose variables `leaf` gives. A semi-affine part is an unconstrained unknown.
-    pub fn form(&mut self, expr: &AffineExpr, leaf: &mut impl FnMut(&mut Self, &AffineExpr) -> Linear) -> Linear {
-        match expr.as_binary() {
-            None => expr.as_const().map_or_else(|| leaf(self, expr), Linear::from),
-            Some((BinaryKind::Add, lhs, rhs)) => self.form(lhs, leaf) + self.form(rhs, leaf),
-            Some((BinaryKind::Mul, lhs, &AffineExpr::Const(by))) => self.form(lhs, leaf) * by,
-            Some((kind, lhs, &AffineExpr::Const(by @ 1..))) => {
-                let dividend = self.form(lhs, leaf);
-                match kind {
-                    BinaryKind::Mod => self.system.modulo(dividend, by),
-                    BinaryKind::CeilDiv => self.system.floor_div(dividend + (by - 1), by).into(),
-                    _ => self.system.floor_div(dividend, by).into(),
-                }
-            }
-            Some(_) => self.system.add_variable().into(),
-        }
+    pub(crate) fn unknown(&mut self, value: Value, instance: &Instance) -> Var {
+        *self.unknowns.entry(instance.key(value)).or_insert_with(|| self.system.add_variable())
     }
 
     /// The form of an expression that `expansions` gave.
-    pub fn expanded_form(&mut self, ir: &Ir, expr: &AffineExpr, instance: &Instance) -> Linear {
-        self.form(expr, &mut |this, leaf| {
-            let Some(value) = leaf.as_symbol().map(|symbol| this.expansions.value(symbol)) else {
-                return Linear::default();
-            };
-            let unknown = this.unknown(value, instance);
+    pub(crate) fn expanded_form(&mut self, ir: &Ir, expr: &AffineExpr, instance: &Instance) -> Linear {
+        linear_form(&mut self.system, expr, &mut |system, variable| {
+            let value = self.expansions.value(variable.operand_index(0));
+            let unknown = *self.unknowns.entry(instance.key(value)).or_insert_with(|| system.add_variable());
             if value.defining_op(ir).is_some_and(|op| is_size_query(ir, op)) {
-                this.system.require_at_most(0, unknown);
+                system.require_at_most(0, unknown);
             }
             unknown.into()
         })
     }
 
     /// The form of each result of a map.
-    pub fn forms(&mut self, ir: &Ir, applied: &AppliedMap, instance: &Instance) -> Vec<Linear> {
+    pub(crate) fn forms(&mut self, ir: &Ir, applied: &AppliedMap, instance: &Instance) -> Vec<Linear> {
         let results = self.expansions.results(ir, &applied.map, &applied.operands);
         results.iter().map(|result| self.expanded_form(ir, result, instance)).collect()
     }
 
     /// Adds what the loops and conditions around `op` guarantee whenever it runs.
-    pub fn assume_reached(&mut self, ir: &Ir, op: Op, instance: &Instance) {
+    pub(crate) fn assume_reached(&mut self, ir: &Ir, op: Op, instance: &Instance) {
         for (region, owner) in enclosing_regions(ir, op) {
             variables_of(ir, owner).iter().for_each(|variable| self.assume_in_range(ir, variable, instance));
             let Some(conditional) = owner.cast::<If>(ir) else { continue };
@@ -145,23 +156,15 @@ impl<'a> Constraints<'a> {
             self.system.require_equal(unknown, first + iteration * variable.step);
         }
         lower.into_iter().for_each(|bound| self.system.require_at_most(bound, unknown));
-        self.forms(ir, &variable.upper, instance)
-            .into_iter()
-            .for_each(|bound| self.system.require_less(unknown, bound));
-    }
-
-    /// Whether the constraints are proven to have no solution.
-    pub fn is_contradictory(&self) -> bool {
-        self.system.is_empty(&mut Budget::default()) == Ok(true)
+        let upper = self.forms(ir, &variable.upper, instance);
+        upper.into_iter().for_each(|bound| self.system.require_less(unknown, bound));
     }
 }
 
 impl For {
     /// Whether each upper bound is proven to exceed each lower bound by at least `gap` wherever the loop is reached.
     pub(crate) fn spans_at_least(self, ir: &Ir, gap: i64) -> bool {
-        if let Some((lower, upper)) =
-            self.lower_bound_map(ir).as_single_constant().zip(self.upper_bound_map(ir).as_single_constant())
-        {
+        if let Some((lower, upper)) = self.constant_bounds(ir) {
             return i128::from(upper) - i128::from(lower) >= gap.into();
         }
         let expansions = &mut Expansions::default();
