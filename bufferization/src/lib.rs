@@ -44,6 +44,7 @@ mod dealloc;
 mod edges;
 pub mod emit;
 mod explain;
+mod flow;
 mod interface;
 #[cfg(feature = "tensor")]
 mod lean;

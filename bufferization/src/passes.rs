@@ -6,8 +6,7 @@ use purlin_passes::{canonicalize, eliminate_common_subexpressions};
 
 use crate::analysis::{Annotations, annotate};
 use crate::buffers::{self, OutParams, StackLimits};
-use crate::dealloc::lower::lower_deallocations;
-use crate::dealloc::simplify::simplify_deallocations;
+use crate::dealloc::{lower_deallocations, simplify_deallocations};
 use crate::{Analysis, Layout, MemorySpace, Options, Order, bufferize, deallocate};
 
 /// A pass with no options that cannot fail.

@@ -27,6 +27,8 @@ pub struct Event {
 pub(crate) struct World<'a> {
     /// Whether unknown things are recorded and answered, instead of being errors.
     pub is_open: bool,
+    /// Whether an address may only be compared, since what else is done with it may change with any pass.
+    pub hides_addresses: bool,
     pub seed: u64,
     pub events: Vec<Event>,
     repeats: FxHashMap<u64, u64>,

@@ -1,8 +1,9 @@
 //! Transformations of programs that are on buffers already.
 
-mod aliases;
+mod fates;
 mod hoist;
 mod lower;
+mod order;
 mod results;
 mod stack;
 

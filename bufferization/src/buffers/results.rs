@@ -1,11 +1,15 @@
 //! Takes buffers out of functions' results.
 
 use purlin_interfaces::{Call, CallGraph, CallNode, Function, Mixed, Side};
-use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Value, Values, Visibility};
+use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Use, Value, Values, Visibility};
 use purlin_memref::{Alloc, Cast};
+use rustc_hash::FxHashSet;
 
+use super::fates::Fates;
+use crate::dealloc::{Unmanaged, deallocate_within};
 use crate::emit;
 use crate::explain::give_reason;
+use crate::flow::{Flow, is_allocated, stored_by};
 
 /// The functions whose signature may change, callees first: they have a body, and all their calls are known.
 fn changeable(ir: &Ir, root: Op, changes_public: bool) -> Vec<CallNode> {
@@ -78,29 +82,80 @@ pub(crate) struct OutParams {
 }
 
 /// Turns each memref result into a last argument, which the caller allocates and the function fills.
+///
+/// Where deallocation has run, a function frees each result that it now copies, since its caller no longer can.
 pub(crate) fn results_to_out_params(rw: &mut Rewriter, root: Op, choices: OutParams) -> Result {
-    for node in changeable(rw, root, choices.changes_public) {
-        let (function, results) = (node.function, node.function.entries(rw, Side::Results));
-        for (position, &(ty, attrs)) in
-            results.iter().enumerate().filter(|(_, (ty, _))| ty.is_memref(rw)).collect::<Vec<_>>()
-        {
-            let contiguous = emit::contiguous_type(rw, ty, ty.memory_space(rw));
-            if !ty.is_ranked(rw) || !emit::always_fits(rw, contiguous, ty) {
-                return Err(function
-                    .op()
-                    .error(rw, format!("returns {}, which a caller cannot allocate", ty.display(rw))));
-            }
-            let mark = choices.marks.then(|| (rw.name("bufferize.result"), Attr::UNIT));
-            let attrs = Attr::dictionary(rw, attrs.as_dictionary(rw).unwrap_or_default().iter().copied().chain(mark));
-            let size_arguments = add_out_param(rw, function, position, (ty, attrs), choices);
-            node.calls
-                .iter()
-                .try_for_each(|call| pass_out_param(rw, *call, position, contiguous, size_arguments.as_deref()))?;
-        }
-        let is_buffer: Vec<bool> = results.iter().map(|(ty, _)| ty.is_memref(rw)).collect();
-        remove_results(rw, &node, |result| is_buffer[result]);
+    let returns_buffer = |node: &CallNode| node.function.types(rw, Side::Results).iter().any(|ty| ty.is_memref(rw));
+    let nodes: Vec<CallNode> =
+        changeable(rw, root, choices.changes_public).into_iter().filter(returns_buffer).collect();
+    if nodes.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let (fates, mut to_free) = (Fates::new(rw, root), Vec::new());
+    if !fates.await_deallocation(rw, root) {
+        let may_run =
+            |node: &&CallNode| !node.calls.is_empty() || node.function.op().visibility(rw) == Visibility::Public;
+        to_free.extend(nodes.iter().filter(may_run).map(|node| node.function));
+    }
+    let owned = owned_by_hand(rw, root, &fates.flow, &to_free);
+    for node in &nodes {
+        let (results, arguments) = (node.function.entries(rw, Side::Results), node.function.arguments(rw).len());
+        let is_buffer: Vec<bool> = results.iter().map(|(ty, _)| ty.is_memref(rw)).collect();
+        for position in (0..results.len()).filter(|position| is_buffer[*position]) {
+            result_to_out_param(rw, node, position, results[position], choices)?;
+        }
+        // A result that is now computed in its argument is the caller's already.
+        let mut done: FxHashSet<Value> = node.function.arguments(rw)[arguments..].iter().copied().collect();
+        for exit in node.function.returns(rw).collect::<Vec<_>>() {
+            rw.before(exit);
+            let positions = (0..results.len()).filter(|position| owned.contains(&(exit, *position)));
+            let buffers: Values = positions.map(|at| exit.operand(rw, at)).filter(|it| done.insert(*it)).collect();
+            for buffer in buffers {
+                emit::free(rw, buffer);
+                done.remove(&buffer);
+            }
+        }
+        remove_results(rw, node, |result| is_buffer[result]);
+    }
+    if to_free.is_empty() || !owned.is_empty() {
+        return Ok(());
+    }
+    deallocate_within(rw, root, &to_free.into_iter().map(Function::op).collect::<Vec<_>>())
+}
+
+/// Deallocation leaves alone a result that other paths free. Where there is one, the input is trusted to own all
+/// results that it may have allocated, and these are their returns and positions.
+fn owned_by_hand(ir: &Ir, root: Op, flow: &Flow, functions: &[Function]) -> FxHashSet<(Op, usize)> {
+    let unmanaged = if functions.is_empty() { Unmanaged::default() } else { Unmanaged::new(ir, root) };
+    let operands = functions.iter().flat_map(|function| function.returns(ir)).flat_map(|exit| exit.operand_uses(ir));
+    let returned: Vec<Use> = operands.filter(|operand| operand.value(ir).ty(ir).is_memref(ir)).collect();
+    if !returned.iter().any(|operand| unmanaged.is_returned_by_hand(operand.value(ir))) {
+        return FxHashSet::default();
+    }
+    let stored = flow.sources(root.walk(ir).flat_map(|op| stored_by(ir, op)).collect(), |_, _| true);
+    let results = root.walk(ir).flat_map(|op| op.results(ir)).copied();
+    let allocated = flow.derived(results.filter(|it| is_allocated(ir, *it) && !stored.contains(it)).collect());
+    let owned = returned.into_iter().filter(|operand| allocated.contains(&operand.value(ir)));
+    owned.map(|operand| (operand.user(ir), operand.position(ir))).collect()
+}
+
+/// Adds the argument for one result, to the function and to its calls.
+fn result_to_out_param(
+    rw: &mut Rewriter,
+    node: &CallNode,
+    position: usize,
+    (ty, attrs): (Type, Attr),
+    choices: OutParams,
+) -> Result {
+    let contiguous = emit::contiguous_type(rw, ty, ty.memory_space(rw));
+    if !ty.is_ranked(rw) || !emit::always_fits(rw, contiguous, ty) {
+        let message = format!("returns {}, which a caller cannot allocate", ty.display(rw));
+        return Err(node.function.op().error(rw, message));
+    }
+    let mark = choices.marks.then(|| (rw.name("bufferize.result"), Attr::UNIT));
+    let attrs = Attr::dictionary(rw, attrs.as_dictionary(rw).unwrap_or_default().iter().copied().chain(mark));
+    let sizes = add_out_param(rw, node.function, position, (ty, attrs), choices);
+    node.calls.iter().try_for_each(|call| pass_out_param(rw, *call, position, contiguous, sizes.as_deref()))
 }
 
 /// Returns the arguments that give the result's open sizes, if they are known.

@@ -1,32 +1,41 @@
 //! Shortens the lives of heap buffers: by moving their frees up, or by putting them on the stack.
 
 use purlin_interfaces::RegionBranch;
-use purlin_ir::{Ir, Op, OpState, Point, Rewriter, Traits, Type, Value};
-use purlin_memref::{Alloc, Alloca, Dealloc, Rank};
+use purlin_ir::{Block, Ir, Op, OpState, Point, Region, Rewriter, Traits, Type, Value};
+use purlin_memref::{Alloc, Alloca, Dealloc, ExtractAlignedPointerAsIndex, Rank};
+use rustc_hash::FxHashSet;
 
-use super::aliases::{Aliases, is_free, is_stored};
+use super::fates::{Fates, depth, exits};
+use super::order::{Order, Span, blocks_in_cycles};
 use crate::all_of;
 use crate::edges::is_loop;
+use crate::flow::{Flow, is_allocated, stored_by};
 
 /// Moves each free of an allocation in its own block to just after the last use of any alias.
 pub(crate) fn free_early(rw: &mut Rewriter, root: Op) {
-    let aliases = Aliases::new(rw, root);
-    for free in all_of::<Dealloc>(rw, root).into_iter().map(Op::from) {
-        let (buffer, block) = (free.operand(rw, 0), free.parent_block(rw));
-        let is_new = |op: &Op| op.parent_block(rw) == block && crate::dealloc::is_allocated(rw, *op, buffer);
-        let (Some(allocation), Some(block)) = (buffer.defining_op(rw).filter(is_new), block) else { continue };
-        let mut uses = aliases
-            .of(rw, buffer, |_| true)
-            .flat_map(|alias| alias.uses(rw))
-            .filter(|operand| operand.user(rw) != free);
-        let last = uses.try_fold(allocation, |last, operand| {
-            let escapes =
-                is_stored(rw, operand) || operand.user(rw).is::<purlin_memref::ExtractAlignedPointerAsIndex>(rw);
-            let user = block.ancestor_of(rw, operand.user(rw)).filter(|user| !escapes && user.is_before(rw, free))?;
-            Some(if last.is_before(rw, user) { user } else { last })
-        });
-        drop(uses);
-        last.into_iter().for_each(|last| rw.move_op(free, Point::after(rw, last)));
+    let mut frees = all_of::<Dealloc>(rw, root);
+    frees.retain(|free| {
+        let buffer = free.memref(rw);
+        is_allocated(rw, buffer) && buffer.parent_block(rw) == free.op().parent_block(rw)
+    });
+    if frees.is_empty() {
+        return;
+    }
+    let (flow, order) = (Flow::new(rw, root), Order::new(rw, root));
+    // A stored descriptor, or an address, can be used unseen.
+    let exposed = |op: Op| match op.is::<ExtractAlignedPointerAsIndex>(rw) {
+        true => op.operands(rw).into(),
+        false => stored_by(rw, op),
+    };
+    let unseen = flow.sources(root.walk(rw).flat_map(exposed).collect(), |_, _| true);
+    frees.retain(|free| !unseen.contains(&free.memref(rw)));
+    let span = |value| order.span(rw, value, |user| !user.is::<Dealloc>(rw));
+    let spans = flow.summarize(frees.iter().map(|free| free.memref(rw)), span, Span::join);
+    for (free, span) in frees.into_iter().map(Op::from).zip(spans) {
+        let last = span.and_then(|span| free.parent_block(rw)?.ancestor_of(rw, span.last.1));
+        if let Some(last) = last.filter(|last| last.is_before(rw, free)) {
+            rw.move_op(free, Point::after(rw, last));
+        }
     }
 }
 
@@ -38,11 +47,22 @@ pub(crate) struct StackLimits {
     pub rank: usize,
 }
 
+/// Makes a stack allocation of each small one that nothing frees, and that dies before its stack frame.
 pub(crate) fn promote_to_stack(rw: &mut Rewriter, root: Op, limits: StackLimits) {
-    let aliases = Aliases::new(rw, root);
-    let mut promoted = all_of::<Alloc>(rw, root).into_iter().map(Op::from).collect::<Vec<_>>();
-    promoted.retain(|op| is_small(rw, *op, limits) && stays_in_scope(rw, &aliases, op.result(rw, 0)));
-    for op in promoted {
+    let mut small: Vec<Op> = all_of::<Alloc>(rw, root).into_iter().map(Op::from).collect();
+    small.retain(|op| is_small(rw, *op, limits));
+    if small.is_empty() {
+        return;
+    }
+    let (fates, in_cycles) = (Fates::new(rw, root), blocks_in_cycles(rw, root));
+    let outermost_left =
+        |value: Value| exits(rw, value).map(|(_, region)| depth(rw, region)).min().unwrap_or(usize::MAX);
+    let left = fates.flow.summarize(small.iter().map(|op| op.result(rw, 0)), outermost_left, usize::min);
+    let stays = |&(op, left): &(Op, usize)| {
+        !fates.is_released(rw, op.result(rw, 0))
+            && stack_frame(rw, op, &in_cycles).is_some_and(|frame| depth(rw, frame) < left)
+    };
+    for (op, _) in small.into_iter().zip(left).filter(stays).collect::<Vec<_>>() {
         rw.before(op);
         let mut state = OpState::like(rw, op);
         state.def = Alloca::DEF;
@@ -65,22 +85,16 @@ fn is_small(ir: &Ir, allocation: Op, limits: StackLimits) -> bool {
     }
 }
 
-/// Whether nothing frees the buffer, and it dies before the stack frame that it would be in.
-fn stays_in_scope(ir: &Ir, aliases: &Aliases, buffer: Value) -> bool {
-    let mut regions = buffer.parent_region(ir).into_iter().flat_map(|region| region.ancestors(ir));
-    let is_passed_through = |op: Op| {
-        !op.has(ir, Traits::ALLOCATION_SCOPE) && op.model::<dyn RegionBranch>(ir).is_some() && !is_loop(ir, op)
-    };
-    let scope = regions.find(|region| !region.parent_op(ir).is_some_and(is_passed_through));
-    let Some(scope) =
-        scope.filter(|region| region.parent_op(ir).is_some_and(|op| op.has(ir, Traits::ALLOCATION_SCOPE)))
-    else {
-        return false;
-    };
-    aliases.of(ir, buffer, |_| true).flat_map(|alias| alias.uses(ir)).all(|operand| {
-        let user = operand.user(ir);
-        let leaves =
-            user.has(ir, Traits::TERMINATOR) && user.successors(ir).is_empty() && user.parent_region(ir) == Some(scope);
-        !leaves && !is_free(ir, operand) && !is_stored(ir, operand)
-    })
+/// The region whose stack frame an op would allocate in, if the op runs at most once in it.
+fn stack_frame(ir: &Ir, op: Op, in_cycles: &FxHashSet<Block>) -> Option<Region> {
+    for inner in op.ancestors(ir) {
+        let parent = inner.parent_block(ir).filter(|block| !in_cycles.contains(block))?.parent_op(ir)?;
+        if parent.has(ir, Traits::ALLOCATION_SCOPE) {
+            return inner.parent_region(ir);
+        }
+        if parent.model::<dyn RegionBranch>(ir).is_none() || is_loop(ir, parent) {
+            break;
+        }
+    }
+    None
 }

@@ -4,8 +4,10 @@ use purlin_interfaces::Branch;
 use purlin_ir::{Op, Owner, Point, Result, Rewriter, Type, Value, Values};
 use rustc_hash::FxHashMap;
 
+use super::address::Addresses;
 use super::flag::Flag;
-use super::plan::{Edge, Fate, Handover, Plan};
+use super::handover::{Edge, Fate, Handover, Slot};
+use super::plan::Plan;
 use crate::emit;
 use crate::explain::give_reason;
 
@@ -19,12 +21,13 @@ impl Flags {
 }
 
 pub(super) fn apply(rw: &mut Rewriter, plan: Plan) -> Result {
-    let add_flag = |rw: &mut Rewriter, receiver: Value| match receiver.owner(rw) {
-        Owner::Op(op) => rw.add_results(op, &[Type::I1])[0],
-        Owner::Block(block) => rw.add_argument(block, Type::I1),
-    };
-    let flags = Flags(plan.flagged.iter().map(|&receiver| (receiver, add_flag(rw, receiver))).collect());
+    let flags = Flags(add_beside(rw, &plan.flagged, Type::I1));
     rw.count("ownership flags", plan.flagged.len() as u64);
+    let carried = plan.carries_addresses.then(|| add_beside(rw, &plan.addressed, Type::INDEX));
+    let mut addresses = Addresses(carried);
+    if plan.carries_addresses {
+        plan.selects.iter().for_each(|select| addresses.carry_through(rw, *select));
+    }
     for &(block, after, owner) in plan.frees.iter().rev() {
         rw.point = after.map_or(Point::start(rw, block), |op| Point::after(rw, op));
         rw.location = owner.location(rw);
@@ -33,30 +36,37 @@ pub(super) fn apply(rw: &mut Rewriter, plan: Plan) -> Result {
     for handover in &plan.handovers {
         rw.before(handover.op);
         let op = own_edge(rw, handover)?;
-        let owned = settle(rw, handover, &flags);
-        let flagged = handover
-            .slots
-            .iter()
-            .zip(&owned)
-            .filter(|(slot, _)| slot.receivers.iter().any(|value| flags.0.contains_key(value)));
-        let passed: Values = flagged.map(|(_, flag)| flag.value(rw)).collect();
+        let owned = settle(rw, handover, &flags, &addresses);
+        let needs =
+            |slot: &Slot, extra: &FxHashMap<Value, Value>| slot.receivers.iter().any(|it| extra.contains_key(it));
+        let flagged = handover.slots.iter().zip(&owned).filter(|(slot, _)| needs(slot, &flags.0));
+        let mut extras: Values = flagged.map(|(_, flag)| flag.value(rw)).collect();
+        let addressed = handover.slots.iter().filter(|slot| addresses.0.as_ref().is_some_and(|all| needs(slot, all)));
+        extras.extend(addressed.map(|slot| addresses.of(rw, slot.value)));
         match handover.edge {
             Edge::Return => give_results(rw, op, &owned, |value| plan.trusted.contains(&value)),
-            _ if passed.is_empty() => {}
+            _ if extras.is_empty() => {}
             Edge::Region => {
                 let last = op.def(rw).signature.operands.len() - 1;
-                let operands: Values = op.operand_group(rw, last).iter().copied().chain(passed).collect();
-                rw.set_operand_group(op, last, &operands);
+                rw.set_operand_group(op, last, &[op.operand_group(rw, last), &extras].concat());
             }
             Edge::Branch(successor) => {
                 let (model, successor) = (op.require::<dyn Branch>(rw)?, if op == handover.op { successor } else { 0 });
-                let operands: Values =
-                    op.operands(rw)[model.forwarded(rw, op, successor)].iter().copied().chain(passed).collect();
+                let operands = [&op.operands(rw)[model.forwarded(rw, op, successor)], &extras].concat();
                 model.set_forwarded(rw, op, successor, &operands);
             }
         }
     }
     Ok(())
+}
+
+/// Adds an argument or a result of a type for each receiver, after all others of its block or op.
+fn add_beside(rw: &mut Rewriter, receivers: &[Value], ty: Type) -> FxHashMap<Value, Value> {
+    let add = |&receiver: &Value| match receiver.owner(rw) {
+        Owner::Op(op) => (receiver, rw.add_results(op, &[ty])[0]),
+        Owner::Block(block) => (receiver, rw.add_argument(block, ty)),
+    };
+    receivers.iter().map(add).collect()
 }
 
 fn free(rw: &mut Rewriter, owner: Value, flag: Flag) {
@@ -84,7 +94,7 @@ fn own_edge(rw: &mut Rewriter, handover: &Handover) -> Result<Op> {
 }
 
 /// Frees what nothing takes over, and returns whether each slot owns its buffer.
-fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags) -> Vec<Flag> {
+fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags, addresses: &Addresses) -> Vec<Flag> {
     let (mut owned, mut unclaimed) = (vec![Flag::Known(false); handover.slots.len()], Vec::new());
     for (owner, fate) in &handover.fates {
         let mut left = flags.of(*owner);
@@ -93,7 +103,7 @@ fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags) -> Vec<Flag> {
             Fate::Taken(slot) => owned[*slot] = owned[*slot].or(rw, std::mem::replace(&mut left, Flag::Known(false))),
             Fate::Compared(slots) => {
                 for &slot in slots {
-                    let is_same = Flag::same_allocation(rw, *owner, handover.slots[slot].value);
+                    let is_same = Flag::same_allocation(rw, addresses, *owner, handover.slots[slot].value);
                     let taken = left.and(rw, is_same);
                     (owned[slot], left) = (owned[slot].or(rw, taken), left.and_not(rw, is_same));
                 }
@@ -105,6 +115,8 @@ fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags) -> Vec<Flag> {
     owned
 }
 
+const NOT_OWNED: &str = "the caller owns each result, and this buffer is an argument, a constant or another result";
+
 /// Copies each returned buffer that the function does not own.
 fn give_results(rw: &mut Rewriter, exit: Op, owned: &[Flag], is_trusted: impl Fn(Value) -> bool) {
     let returned: Vec<_> = exit.operand_uses(rw).filter(|operand| operand.value(rw).ty(rw).is_memref(rw)).collect();
@@ -112,11 +124,7 @@ fn give_results(rw: &mut Rewriter, exit: Op, owned: &[Flag], is_trusted: impl Fn
         let (buffer, ty) = (operand.value(rw), operand.value(rw).ty(rw));
         let duplicate = |rw: &mut Rewriter| {
             let (new, copy) = emit::duplicate(rw, buffer, ty, crate::Options::default().alignment);
-            give_reason(
-                rw,
-                copy,
-                "the caller owns each result, and this buffer is an argument, a constant or another result",
-            );
+            give_reason(rw, copy, NOT_OWNED);
             new
         };
         let given = match *owned {

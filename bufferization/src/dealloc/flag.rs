@@ -2,8 +2,9 @@
 
 use purlin_arith::{AndI, CmpI, CmpIPredicate, Constant, OrI, XOrI};
 use purlin_ir::{Ir, Rewriter, Value};
-use purlin_memref::ExtractAlignedPointerAsIndex;
 use purlin_scf::If;
+
+use super::address::Addresses;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Flag {
@@ -19,8 +20,8 @@ impl Flag {
     }
 
     /// Whether two buffers are views of one allocation.
-    pub fn same_allocation(rw: &mut Rewriter, a: Value, b: Value) -> Flag {
-        let [a, b] = [a, b].map(|buffer| ExtractAlignedPointerAsIndex::build(rw, buffer).pointer(rw));
+    pub fn same_allocation(rw: &mut Rewriter, addresses: &Addresses, a: Value, b: Value) -> Flag {
+        let [a, b] = [a, b].map(|buffer| addresses.of(rw, buffer));
         Computed(CmpI::build(rw, a, b, CmpIPredicate::Eq).result(rw))
     }
 

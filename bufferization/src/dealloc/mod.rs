@@ -7,18 +7,20 @@
 //!
 //! [`unmanaged`] finds what is not ours to free, [`plan`] decides without touching the IR, and [`apply`] builds it.
 
+mod address;
 mod apply;
 mod flag;
+mod handover;
 mod liveness;
-pub(crate) mod lower;
+mod lower;
 mod ownership;
 mod plan;
-pub(crate) mod simplify;
 mod unmanaged;
 
-pub(crate) use ownership::is_allocated;
+pub(crate) use lower::{lower_deallocations, simplify_deallocations};
 use purlin_interfaces::Function;
-use purlin_ir::{Ir, Op, Result, Rewriter, Type};
+use purlin_ir::{Op, Result, Rewriter};
+pub(crate) use unmanaged::Unmanaged;
 
 /// Marks an argument whose buffer the function owns, and so must free or return.
 pub const DONATED: &str = "purlin.donated";
@@ -29,28 +31,25 @@ pub const DONATED: &str = "purlin.donated";
 /// that the function does not own, or returns twice, is copied. A buffer that the input frees itself, or whose
 /// descriptor it stores in memory, is left alone.
 pub fn deallocate(rw: &mut Rewriter, root: Op) -> Result {
+    crate::warn_of_tensors(rw, root, "tensors remain, and deallocation covers only buffers; bufferize first");
+    deallocate_within(rw, root, &[root])
+}
+
+/// [`deallocate`] for the functions in some `parts` of `root`.
+pub(crate) fn deallocate_within(rw: &mut Rewriter, root: Op, parts: &[Op]) -> Result {
+    parts.iter().for_each(|&part| crate::erase_unreachable_blocks(rw, part));
+    let mut unmanaged = Unmanaged::new(rw, root);
+    let revision = rw.revision();
+    // The old buffer of a reallocation is ours to free, unless the input frees the new one.
+    parts.iter().for_each(|&part| crate::buffers::expand_reallocs(rw, part, |new| unmanaged.contains(new)));
+    if rw.revision() != revision {
+        unmanaged = Unmanaged::new(rw, root);
+    }
+    let functions: Vec<_> = parts.iter().flat_map(|part| part.walk(rw)).filter_map(|op| Function::of(rw, op)).collect();
     purlin_ir::on_large_stack(|| {
-        let functions: Vec<Function> = root.walk(rw).filter_map(|op| Function::of(rw, op)).collect();
-        crate::erase_unreachable_blocks(rw, root);
-        crate::buffers::expand_reallocs(rw, root, freed_by_hand(rw, root));
-        crate::warn_of_tensors(rw, root, "tensors remain, and deallocation covers only buffers; bufferize first");
-        let unmanaged = unmanaged::Unmanaged::new(rw, root);
-        for function in functions {
+        functions.into_iter().try_for_each(|function| {
             let plan = plan::plan(rw, function, &unmanaged)?;
-            apply::apply(rw, plan)?;
-        }
-        Ok(())
+            apply::apply(rw, plan)
+        })
     })
-}
-
-/// Whether a value of this type might point into a buffer.
-fn may_point(ir: &Ir, ty: Type) -> bool {
-    ty.bit_width(ir).is_none() && !ty.is_vector(ir) && !matches!(ty.data(ir), purlin_ir::TypeData::Complex(_))
-}
-
-/// Tells whether the input itself frees a buffer, or something that the buffer becomes.
-fn freed_by_hand(ir: &Ir, root: Op) -> impl Fn(purlin_ir::Value) -> bool + use<> {
-    let is_needed = root.walk(ir).any(|op| op.is::<purlin_memref::Realloc>(ir));
-    let unmanaged = if is_needed { unmanaged::Unmanaged::new(ir, root) } else { Default::default() };
-    move |buffer| unmanaged.contains(buffer)
 }

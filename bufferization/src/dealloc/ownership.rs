@@ -1,31 +1,21 @@
 //! Which values own a buffer, and which owners every other value may point into.
 
-use purlin_interfaces::{Call, EffectKind, Function, Resource, Side, own_effects};
-use purlin_ir::{Ir, Op, Value};
+use purlin_interfaces::{Function, Side};
+use purlin_ir::{Ir, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(super) type Owners = SmallVec<[Value; 4]>;
+use super::address::Address;
+use crate::flow::is_allocated;
 
-/// Whether a result is a new buffer on the heap that its user must free.
-pub(crate) fn is_allocated(ir: &Ir, op: Op, result: Value) -> bool {
-    let allocates = |effect: &purlin_interfaces::Effect| {
-        effect.kind == EffectKind::Allocate && effect.value == Some(result) && effect.resource == Resource::DEFAULT
-    };
-    result.ty(ir).is_memref(ir)
-        && (op.model::<dyn Call>(ir).is_some() || own_effects(ir, op).is_some_and(|all| all.iter().any(allocates)))
-}
+pub(super) type Owners = SmallVec<[Value; 4]>;
 
 /// Whether a value owns its buffer from its definition on: an allocation or a donated argument.
 pub(super) fn starts_owned(ir: &Ir, value: Value) -> bool {
-    let is_donated = || {
-        let function = Function::of(ir, value.argument_of(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?)?;
-        function
-            .attrs(ir, Side::Arguments, value.position(ir))
-            .get(ir, super::DONATED)
-            .filter(|_| value.ty(ir).is_memref(ir))
-    };
-    value.defining_op(ir).map_or_else(|| is_donated().is_some(), |op| is_allocated(ir, op, value))
+    let function = || Function::of(ir, value.argument_of(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?);
+    let is_donated =
+        |function: Function| function.attrs(ir, Side::Arguments, value.position(ir)).get(ir, super::DONATED).is_some();
+    is_allocated(ir, value) || value.ty(ir).is_memref(ir) && function().is_some_and(is_donated)
 }
 
 /// On which paths a value owns its buffer.
@@ -42,36 +32,50 @@ pub(super) enum Ownership {
 pub(super) struct Pointee {
     /// The owner whose buffer it certainly is.
     pub base: Option<Value>,
-    /// All owners that may hold its memory, `base` included.
+    /// All owners that may hold its memory, `base` included. Sorted.
     pub owners: Owners,
-    /// Whether its aligned pointer may differ from its allocation's, so that comparing pointers proves nothing.
-    pub is_shifted: bool,
+    pub address: Address,
 }
 
 impl Pointee {
     pub fn own(value: Value) -> Self {
-        Self { base: Some(value), owners: [value].as_slice().into(), is_shifted: false }
+        Self { base: Some(value), owners: Owners::from_slice(&[value]), address: Address::Own }
     }
+}
 
-    /// Adds the other's owners. Returns whether that changed anything.
-    pub fn include(&mut self, owners: &[Value], is_shifted: bool) -> bool {
-        let before = (self.owners.len(), self.is_shifted);
-        self.owners.extend_from_slice(owners);
-        self.owners.sort_unstable();
-        self.owners.dedup();
-        self.is_shifted |= is_shifted;
-        before != (self.owners.len(), self.is_shifted)
+/// Adds to a sorted set of owners. Returns whether it grew.
+pub(super) fn include(owners: &mut Owners, more: &[Value]) -> bool {
+    let before = owners.len();
+    owners.extend_from_slice(more);
+    // This sort merges the runs that are in order already.
+    owners.sort();
+    owners.dedup();
+    owners.len() != before
+}
+
+/// What travels beside a receiver.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Extras {
+    pub ownership: Ownership,
+    pub address: Address,
+}
+
+impl Extras {
+    fn join(self, other: Self) -> Self {
+        let ownership = if self.ownership == other.ownership { self.ownership } else { Ownership::Sometimes };
+        Self { ownership, address: self.address.max(other.address) }
     }
 }
 
 /// What edges have handed to block arguments and region results. It only grows, so repeating the plan ends.
 #[derive(Default)]
 pub(super) struct Receivers {
-    /// Values that receive one operand need a flag together or not at all, and so share a leader.
+    /// Values that receive one operand get extra operands together or not at all, and so share a leader.
     leaders: FxHashMap<Value, Value>,
-    ownership: FxHashMap<Value, Ownership>,
+    /// By leader.
+    extras: FxHashMap<Value, Extras>,
     /// The other owners that each receiver may point into.
-    borrowed: FxHashMap<Value, Pointee>,
+    borrowed: FxHashMap<Value, Owners>,
 }
 
 impl Receivers {
@@ -83,29 +87,30 @@ impl Receivers {
         let (a, b) = (self.leader(a), self.leader(b));
         if a != b {
             self.leaders.insert(b, a);
+            if let Some(extras) = self.extras.remove(&b) {
+                self.receive(a, extras, &[]);
+            }
         }
     }
 
-    pub fn ownership(&self, receiver: Value) -> Ownership {
-        self.ownership.get(&self.leader(receiver)).copied().unwrap_or(Ownership::Never)
+    pub fn extras(&self, receiver: Value) -> Extras {
+        let nothing = Extras { ownership: Ownership::Never, address: Address::Own };
+        self.extras.get(&self.leader(receiver)).copied().unwrap_or(nothing)
     }
 
     /// Records one edge. Returns whether that is news.
-    pub fn receive(&mut self, receiver: Value, ownership: Ownership, borrowed: &[Value], is_shifted: bool) -> bool {
-        let known = self.ownership.entry(self.leader(receiver)).or_insert(ownership);
-        let joined = if *known == ownership { ownership } else { Ownership::Sometimes };
-        (std::mem::replace(known, joined) != joined)
-            | self.borrowed.entry(receiver).or_default().include(borrowed, is_shifted)
+    pub fn receive(&mut self, receiver: Value, extras: Extras, borrowed: &[Value]) -> bool {
+        let known = self.extras.entry(self.leader(receiver)).or_insert(extras);
+        let before = std::mem::replace(known, known.join(extras));
+        (*known != before) | include(self.borrowed.entry(receiver).or_default(), borrowed)
     }
 
     pub fn pointee(&self, receiver: Value) -> Pointee {
-        let borrowed = self.borrowed.get(&receiver).cloned().unwrap_or_default();
-        let mut pointee = Pointee { is_shifted: borrowed.is_shifted, ..Pointee::own(receiver) };
-        match self.ownership(receiver) {
-            Ownership::Never => return borrowed,
-            Ownership::Always => {}
-            Ownership::Sometimes => _ = pointee.include(&borrowed.owners, false),
+        let Extras { ownership, address } = self.extras(receiver);
+        let mut pointee = if ownership == Ownership::Never { Pointee::default() } else { Pointee::own(receiver) };
+        if let Some(borrowed) = self.borrowed.get(&receiver).filter(|_| ownership != Ownership::Always) {
+            include(&mut pointee.owners, borrowed);
         }
-        pointee
+        Pointee { address, ..pointee }
     }
 }

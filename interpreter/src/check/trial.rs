@@ -55,6 +55,7 @@ pub(super) fn run(
     let (ir, seed) = (m.ir, hash((seed, trial)));
     m.restart(budget);
     m.allow_unknown(seed);
+    m.world.hides_addresses = rules.is_none();
     m.current = function.op();
     let elements = function.types(ir, Side::Arguments).iter().filter_map(|ty| ty.element_count(ir));
     m.afford(&[elements.fold(0, i64::saturating_add)], 2)?;

@@ -126,12 +126,8 @@ fn metadata(m: &mut Machine, op: Op) -> Run<Data> {
 /// Allocations are far apart, and a view of bytes starts at its own address.
 fn address(m: &mut Machine, op: Op) -> Run<Data> {
     let view = source(m, op)?;
-    if m.world.is_open
-        && !op
-            .result(m.ir, 0)
-            .users(m.ir)
-            .all(|user| user.operands(m.ir).len() == 2 && user.result_types(m.ir)[..] == [purlin_ir::Type::I1])
-    {
+    let compares = |user: Op| user.operands(m.ir).len() == 2 && *user.result_types(m.ir) == [purlin_ir::Type::I1];
+    if m.world.hides_addresses && !op.result(m.ir, 0).users(m.ir).all(compares) {
         return Err(m.unsupported("gives an address, which may change with any pass"));
     }
     one(Datum::index(((view.allocation as i64 + 1) << 32) + view.reinterpreted.map_or(0, |(_, start)| start)))

@@ -5,6 +5,9 @@ use crate::harness::keep_meaning;
 const SHUFFLED: &str =
     "one-shot-bufferize{bufferize-function-boundaries analysis-heuristic=fuzzer analysis-fuzzer-seed={seed}}";
 
+const PLACEMENT: &str =
+    "buffer-hoisting, buffer-loop-hoisting, promote-buffers-to-stack, optimize-allocation-liveness, plan-memory";
+
 keep_meaning! {
     the_whole_job: Tensors, "tensors-to-buffers";
     the_whole_job_with_donated_arguments_and_a_plan: Tensors, "tensors-to-buffers{donate-arguments}, plan-memory";
@@ -20,7 +23,11 @@ keep_meaning! {
     deallocation_of_its_own_output: Buffers, "buffer-deallocation-pipeline, buffer-deallocation-pipeline, optimize-allocation-liveness";
     hoisting: Buffers, "buffer-loop-hoisting, buffer-hoisting, promote-buffers-to-stack, buffer-deallocation-pipeline";
     hoisting_on_branches: Buffers, "convert-scf-to-cf, buffer-hoisting, promote-buffers-to-stack";
-    hoisting_after_deallocation: Buffers, "buffer-deallocation-pipeline, buffer-loop-hoisting, plan-memory";
+    placement_after_deallocation: Buffers, &format!("buffer-deallocation-pipeline, {PLACEMENT}");
+    placement_after_deallocation_on_branches: Buffers,
+        &format!("convert-scf-to-cf, ownership-based-buffer-deallocation, {PLACEMENT}");
+    results_as_arguments_after_deallocation: Buffers,
+        "ownership-based-buffer-deallocation, buffer-results-to-out-params{hoist-static-allocs}";
     results_as_arguments: Tensors,
         "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}, \
          drop-equivalent-buffer-results, buffer-results-to-out-params{hoist-static-allocs}, convert-bufferization-to-memref";

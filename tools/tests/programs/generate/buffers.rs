@@ -11,9 +11,25 @@ impl Writer {
             let (whole, offset) = (self.value(WHOLE), self.value("index"));
             return self.define(ty, format!("memref.subview {whole}[{offset}] [4] [1] : {WHOLE} to {ty}"));
         }
-        let (element, buffer) = (self.value("i32"), self.define(ty, format!("memref.alloc() : {ty}")));
+        let (element, source) = (self.value("i32"), self.source_of_buffer());
+        let buffer = self.define(ty, source);
         self.line(format!("linalg.fill ins({element} : i32) outs({buffer} : {ty})"));
         buffer
+    }
+
+    /// An op that gives a whole buffer to which nothing else points.
+    fn source_of_buffer(&mut self) -> String {
+        match self.below(8) {
+            5 | 6 => {
+                let (bytes, shift) = (self.temporary("memref.alloc() : memref<64xi8>"), self.one_of(&[4, 0, 32]));
+                format!("memref.view {bytes}[{}][] : memref<64xi8> to {WHOLE}", self.constant("index", shift))
+            }
+            7 => {
+                let old = format!("memref<{}xi32>", self.one_of(&[4, 12]));
+                format!("memref.realloc {} : {old} to {WHOLE}", self.temporary(format!("memref.alloc() : {old}")))
+            }
+            _ => format!("memref.alloc() : {WHOLE}"),
+        }
     }
 
     /// Only new buffers are written: a call may give its caller a copy in place of a buffer that it was lent.
