@@ -5,7 +5,7 @@ use purlin_cf::{Br, CondBr, Switch, Target};
 use purlin_interfaces::region_exits;
 use purlin_ir::number::ApInt;
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Attr, AttrData, Block, Op, Point, Region, Result, Rewriter, Type, Values};
+use purlin_ir::{Attr, AttrData, Block, Blocks, Ir, Op, Point, Region, Result, Rewriter, Traits, Type, Values};
 use purlin_scf::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While};
 
 use crate::for_to_while::is_below_bound;
@@ -19,8 +19,11 @@ pub(crate) static CONVERT_SCF_TO_CF: PassDef = PassDef {
     build: |_, _| from_local_fn(lower_to_branches),
 };
 
-/// Lowers every `scf` op in `root`. The regions that hold them must allow several blocks.
+/// Lowers every `scf` op in `root`. It fails, and changes nothing, if one is in a region that must stay one block.
 pub fn lower_to_branches(rw: &mut Rewriter, root: Op) -> Result {
+    if let Some(op) = root.walk(rw).skip(1).find(|&op| is_lowered(rw, op) && !has_room_for_blocks(rw, op, root)) {
+        return Err(op.error(rw, "cannot become branches, as the region around it must stay one block"));
+    }
     for op in root.walk(rw).filter(|op| op.is::<Forall>(rw) || op.is::<Parallel>(rw)).collect::<Vec<_>>() {
         match op.cast::<Forall>(rw) {
             Some(forall) => forall_to_for(rw, forall),
@@ -44,6 +47,16 @@ pub fn lower_to_branches(rw: &mut Rewriter, root: Op) -> Result {
         }
     }
     Ok(())
+}
+
+fn is_lowered(ir: &Ir, op: Op) -> bool {
+    !op.regions(ir).is_empty() && op.dialect(ir) == "scf" && !op.has(ir, Traits::TERMINATOR)
+}
+
+fn has_room_for_blocks(ir: &Ir, op: Op, root: Op) -> bool {
+    let Some(parent) = op.parent_op(ir) else { return false };
+    let goes_away = parent != root && parent.dialect(ir) == "scf";
+    goes_away || parent.def(ir).signature.regions.iter().all(|region| region.blocks == Blocks::Any)
 }
 
 /// Splits the block of `op` before it, and goes on building at the end of the first half. Returns the second.

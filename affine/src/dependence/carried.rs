@@ -7,8 +7,8 @@
 use std::rc::Rc;
 
 use purlin_interfaces::{EffectKind, is_effect_free, own_effects, require};
-use purlin_ir::Ir;
 use purlin_ir::affine::AffineExpr;
+use purlin_ir::{Ir, Value};
 use rustc_hash::FxHashMap;
 
 use super::expansions::Place;
@@ -49,6 +49,25 @@ impl Dependences {
             }
         }
         Some(SharedAccesses(shared))
+    }
+
+    /// The pairs of memrefs, from outside a loop, that a caller could make overlap so that it matters to the loop. It is
+    /// `None` if there are more than `most`, or if one of them is not available before the loop.
+    pub(crate) fn rival_buffers(&mut self, ir: &Ir, op: For, most: usize) -> Option<Vec<[Value; 2]>> {
+        let SharedAccesses(shared) = self.shared_accesses(ir, op)?;
+        let outside = |(origin, members): &(Origin, Vec<Member>)| match *origin {
+            Origin::Argument(argument) => Some(argument),
+            _ => members.iter().map(|(_, access)| access.memref(ir)).find(|buffer| !buffer.is_defined_inside(ir, op.0)),
+        };
+        let given =
+            shared.groups.iter().filter(|(origin, _)| matches!(origin, Origin::Argument(_) | Origin::Global(_)));
+        let (written, read): (Vec<_>, Vec<_>) = given.partition(|(_, members)| writes(ir, members));
+        let pairs =
+            written.iter().enumerate().flat_map(|(at, a)| written[..at].iter().chain(&read).map(move |b| [*a, *b]));
+        let pairs = pairs.filter(|pair| pair.iter().any(|(origin, _)| matches!(origin, Origin::Argument(_))));
+        let pairs: Vec<_> =
+            pairs.take(most + 1).map(|[a, b]| Some([outside(a)?, outside(b)?])).collect::<Option<_>>()?;
+        (pairs.len() <= most).then_some(pairs)
     }
 
     /// Whether `carrier`, which is around all the accesses, may carry a dependence that `matters`. A dependence that

@@ -3,7 +3,7 @@
 use purlin_ir::affine::{AffineExpr, BinaryKind, Variable};
 use purlin_ir::{Ir, Op, Region, Value};
 use purlin_presburger::{Budget, Linear, System, Var};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Expansions;
 use crate::ops::{For, If, Parallel};
@@ -34,38 +34,26 @@ pub fn linear_form(
 }
 
 /// A loop variable with its bounds and its step.
-#[derive(Clone, Debug)]
-pub(crate) struct LoopVariable {
-    pub owner: Op,
-    pub value: Value,
-    pub lower: AppliedMap,
-    pub upper: AppliedMap,
-    pub step: i64,
+struct LoopVariable {
+    value: Value,
+    lower: AppliedMap,
+    upper: AppliedMap,
+    step: i64,
 }
 
-/// How many variables [`variables_of`] gives.
-pub(super) fn num_variables(ir: &Ir, owner: Op) -> usize {
-    owner.cast::<Parallel>(ir).map_or(owner.is::<For>(ir).into(), |op| op.region(ir).arguments(ir).len())
-}
-
-/// The variables of an `affine.for` or `affine.parallel`; none for another op.
+/// Each of the [`counters`] of an op.
 fn variables_of(ir: &Ir, owner: Op) -> Vec<LoopVariable> {
     if let Some(op) = owner.cast::<For>(ir) {
-        return vec![LoopVariable {
-            owner,
-            value: op.induction_variable(ir),
-            lower: op.lower(ir),
-            upper: op.upper(ir),
-            step: op.step(ir),
-        }];
+        let (value, step) = (op.induction_variable(ir), op.step(ir));
+        return vec![LoopVariable { value, lower: op.lower(ir), upper: op.upper(ir), step }];
     }
     let Some(op) = owner.cast::<Parallel>(ir) else { return Vec::new() };
-    let parts = op.region(ir).arguments(ir).iter().zip(op.lower_bounds(ir)).zip(op.upper_bounds(ir)).zip(op.steps(ir));
-    parts.map(|(((&value, lower), upper), step)| LoopVariable { owner, value, lower, upper, step }).collect()
+    let parts = counters(ir, owner).iter().zip(op.lower_bounds(ir)).zip(op.upper_bounds(ir)).zip(op.steps(ir));
+    parts.map(|(((&value, lower), upper), step)| LoopVariable { value, lower, upper, step }).collect()
 }
 
 /// The regions around `op` inside its affine scope, outermost first, each with the op that owns it.
-pub(super) fn enclosing_regions(ir: &Ir, op: Op) -> Vec<(Region, Op)> {
+fn enclosing_regions(ir: &Ir, op: Op) -> Vec<(Region, Op)> {
     let scope = scope_of(ir, op);
     let regions = op.parent_region(ir).into_iter().flat_map(|region| region.ancestors(ir));
     let mut nest: Vec<_> = regions
@@ -76,9 +64,19 @@ pub(super) fn enclosing_regions(ir: &Ir, op: Op) -> Vec<(Region, Op)> {
     nest
 }
 
-/// The variables of the affine loops around `op` inside its scope, outermost first.
-pub(crate) fn enclosing_loops(ir: &Ir, op: Op) -> Vec<LoopVariable> {
-    enclosing_regions(ir, op).into_iter().flat_map(|(_, owner)| variables_of(ir, owner)).collect()
+/// The ops in their scope that are around both `a` and `b`, outermost first.
+pub(super) fn common_owners(ir: &Ir, a: Op, b: Op) -> impl Iterator<Item = Op> {
+    let pairs = enclosing_regions(ir, a).into_iter().zip(enclosing_regions(ir, b));
+    pairs.map_while(|((_, own), (_, other))| (own == other).then_some(own))
+}
+
+/// The variables of an `affine.for` or `affine.parallel`; none for another op.
+pub(super) fn counters(ir: &Ir, owner: Op) -> &[Value] {
+    match owner.def(ir) {
+        def if def == For::DEF => &owner.region(ir, 0).arguments(ir)[..1],
+        def if def == Parallel::DEF => owner.region(ir, 0).arguments(ir),
+        _ => &[],
+    }
 }
 
 /// One execution of an op: gives the unknown that stands for each value during it.
@@ -102,14 +100,16 @@ pub(crate) struct Constraints<'a> {
     pub system: System,
     pub expansions: &'a mut Expansions,
     unknowns: FxHashMap<(Value, u8), Var>,
+    mentioned: FxHashSet<Value>,
 }
 
 impl<'a> Constraints<'a> {
     pub(crate) fn new(expansions: &'a mut Expansions) -> Self {
-        Self { system: System::default(), expansions, unknowns: FxHashMap::default() }
+        Self { system: System::default(), expansions, unknowns: FxHashMap::default(), mentioned: FxHashSet::default() }
     }
 
     pub(crate) fn unknown(&mut self, value: Value, instance: &Instance) -> Var {
+        self.mentioned.insert(value);
         *self.unknowns.entry(instance.key(value)).or_insert_with(|| self.system.add_variable())
     }
 
@@ -117,6 +117,7 @@ impl<'a> Constraints<'a> {
     pub(crate) fn expanded_form(&mut self, ir: &Ir, expr: &AffineExpr, instance: &Instance) -> Linear {
         linear_form(&mut self.system, expr, &mut |system, variable| {
             let value = self.expansions.value(variable.operand_index(0));
+            self.mentioned.insert(value);
             let unknown = *self.unknowns.entry(instance.key(value)).or_insert_with(|| system.add_variable());
             if value.defining_op(ir).is_some_and(|op| is_size_query(ir, op)) {
                 system.require_at_most(0, unknown);
@@ -131,9 +132,14 @@ impl<'a> Constraints<'a> {
         results.iter().map(|result| self.expanded_form(ir, result, instance)).collect()
     }
 
-    /// Adds what the loops and conditions around `op` guarantee whenever it runs.
+    /// Adds what the loops and conditions around `op` guarantee whenever it runs. It goes last: a loop that is known to
+    /// run, and whose variable nothing has mentioned, is left out.
     pub(crate) fn assume_reached(&mut self, ir: &Ir, op: Op, instance: &Instance) {
-        for (region, owner) in enclosing_regions(ir, op) {
+        for (region, owner) in enclosing_regions(ir, op).into_iter().rev() {
+            let always_runs = owner.cast::<For>(ir).filter(|op| op.plain_trip_count(ir) > Some(0));
+            if always_runs.is_some_and(|op| !self.mentioned.contains(&op.induction_variable(ir))) {
+                continue;
+            }
             variables_of(ir, owner).iter().for_each(|variable| self.assume_in_range(ir, variable, instance));
             let Some(conditional) = owner.cast::<If>(ir) else { continue };
             let (forms, constraints) =
@@ -169,8 +175,8 @@ impl For {
         }
         let expansions = &mut Expansions::default();
         let mut facts = Constraints::new(expansions);
-        facts.assume_reached(ir, self.0, &Instance::ONLY);
         let [lower, upper] = [self.lower(ir), self.upper(ir)].map(|bound| facts.forms(ir, &bound, &Instance::ONLY));
+        facts.assume_reached(ir, self.0, &Instance::ONLY);
         let holds = |span: Linear| facts.system.implies(&(span - gap), &mut Budget::default()) == Ok(true);
         upper.iter().all(|upper| lower.iter().all(|lower| holds(upper - lower)))
     }

@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 
 pub use constraints::linear_form;
 pub(crate) use constraints::{Constraints, Instance};
-use constraints::{LoopVariable, enclosing_loops};
+use constraints::{common_owners, counters};
 pub(crate) use expansions::Expansions;
 use overlap::Overlaps;
 pub(crate) use overlap::{ByOrigin, is_allocation};
@@ -59,16 +59,14 @@ pub struct Dependence {
     differences: Vec<Linear>,
 }
 
-fn common_loops(ir: &Ir, a: Op, b: Op) -> Vec<LoopVariable> {
-    let mut loops = enclosing_loops(ir, a);
-    loops.retain(|variable| variable.owner.contains(ir, b));
-    loops
+/// The variables of the affine loops around both ops in their scope, outermost first.
+fn common_loops(ir: &Ir, a: Op, b: Op) -> impl Iterator<Item = Value> {
+    common_owners(ir, a, b).flat_map(|owner| counters(ir, owner)).copied()
 }
 
 /// The number of affine loops around both ops in their scope. Each variable of an `affine.parallel` counts.
 pub fn common_depth(ir: &Ir, a: Op, b: Op) -> usize {
-    let owners = constraints::enclosing_regions(ir, a).into_iter().map(|(_, owner)| owner);
-    owners.filter(|owner| owner.contains(ir, b)).map(|owner| constraints::num_variables(ir, owner)).sum()
+    common_loops(ir, a, b).count()
 }
 
 /// An access, or all those that differ from it only in their constant offsets.
@@ -88,7 +86,6 @@ impl Footprint {
     /// The elements that one execution touches, as a form for each dimension.
     fn touched(&self, ir: &Ir, constraints: &mut Constraints, instance: &Instance) -> Vec<Linear> {
         let (place, vector) = (constraints.expansions.place(ir, self.access), self.access.vector_shape(ir));
-        constraints.assume_reached(ir, self.access.0, instance);
         let rank = place.varying.len();
         let subscript = |dim: usize| {
             let own = place.offsets[dim];
@@ -152,8 +149,8 @@ impl Dependences {
     /// Like [`find`](Self::find), for buffers that may overlap.
     fn between(&mut self, ir: &Ir, footprints: [Footprint; 2], depth: usize) -> Option<Dependence> {
         let [source, target] = footprints.each_ref().map(|footprint| footprint.access.0);
-        let loops = common_loops(ir, source, target);
-        let carrier = loops.get(depth).map(|variable| variable.owner);
+        let loops: Vec<Value> = common_loops(ir, source, target).collect();
+        let carrier = loops.get(depth).and_then(|variable| variable.owner_op(ir));
         let varies = |value: Value| carrier.is_some_and(|carrier| value.is_defined_inside(ir, carrier));
         let mut found = self.collision(ir, footprints, &varies, &loops);
         for (position, difference) in found.differences.iter().enumerate().take(depth + 1) {
@@ -172,7 +169,7 @@ impl Dependences {
         ir: &Ir,
         footprints: [Footprint; 2],
         varies: &dyn Fn(Value) -> bool,
-        loops: &[LoopVariable],
+        loops: &[Value],
     ) -> Dependence {
         let [first, second] = footprints.each_ref().map(|footprint| footprint.access);
         let surrounds = |value: Value, access: Access| {
@@ -194,10 +191,15 @@ impl Dependences {
         if buffer == second.memref(ir) && is_injective(ir, buffer.ty(ir)) && (!varies(buffer) || is_whole(ir, buffer)) {
             a.into_iter().zip(b).for_each(|(a, b)| constraints.system.require_equal(a, b));
         }
-        let difference = |variable: &LoopVariable| {
-            Linear::from(constraints.unknown(variable.value, &later)) - constraints.unknown(variable.value, &earlier)
+        // The loops outside the first that varies are in one iteration.
+        let fixed = loops.partition_point(|&variable| !varies(variable));
+        let difference = |&variable: &Value| {
+            Linear::from(constraints.unknown(variable, &later)) - constraints.unknown(variable, &earlier)
         };
-        let differences = loops.iter().map(difference).collect();
+        let differences =
+            vec![Linear::default(); fixed].into_iter().chain(loops[fixed..].iter().map(difference)).collect();
+        constraints.assume_reached(ir, first.0, &earlier);
+        constraints.assume_reached(ir, second.0, &later);
         Dependence { system: constraints.system, differences }
     }
 }

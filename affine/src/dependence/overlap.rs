@@ -1,8 +1,8 @@
 //! Whether two memrefs may share memory, judged by where they come from.
 
 use petgraph::unionfind::UnionFind;
-use purlin_interfaces::{Call, CallGraph, EffectKind, own_effects, view_source};
-use purlin_ir::{Ir, Name, Op, Traits, Value};
+use purlin_interfaces::{Call, CallGraph, EffectKind, Function, Side, own_effects, view_source};
+use purlin_ir::{Block, Ir, Name, Op, Traits, Value};
 use purlin_memref as memref;
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,7 @@ pub(crate) enum Origin {
     /// The caller passed it as this argument.
     Argument(Value),
     Global(Name),
+    /// It was allocated as this value, or is an argument that is promised to be as good as that.
     Allocation(Value),
     /// It is that of this value, which may be any other's too.
     Unknown(Value),
@@ -30,8 +31,18 @@ fn is_at_top(ir: &Ir, op: Op) -> bool {
     op.parent_block(ir).is_some_and(|block| starts_function(ir, block))
 }
 
-fn starts_function(ir: &Ir, block: purlin_ir::Block) -> bool {
+fn starts_function(ir: &Ir, block: Block) -> bool {
     block.is_entry(ir) && block.parent_op(ir).is_some_and(|op| op.has(ir, Traits::ISOLATED))
+}
+
+fn is_marked_distinct(ir: &Ir, buffer: Value) -> bool {
+    let function = buffer
+        .argument_of(ir)
+        .filter(|block| block.is_entry(ir))
+        .and_then(|block| Function::of(ir, block.parent_op(ir)?));
+    function.is_some_and(|function| {
+        function.attrs(ir, Side::Arguments, buffer.position(ir)).get(ir, "llvm.noalias").is_some()
+    })
 }
 
 impl Origin {
@@ -40,6 +51,7 @@ impl Origin {
         let buffer = views.take(purlin_ir::MAX_NESTING).last().unwrap_or(buffer);
         match buffer.defined_by::<memref::GetGlobal>(ir) {
             Some(access) => Self::Global(access.name(ir)),
+            None if is_marked_distinct(ir, buffer) => Self::Allocation(buffer),
             None if buffer.argument_of(ir).is_some_and(|block| starts_function(ir, block)) => Self::Argument(buffer),
             None if is_allocation(ir, buffer) => Self::Allocation(buffer),
             None => Self::Unknown(buffer),
@@ -80,7 +92,8 @@ struct Callers {
 
 impl Callers {
     fn new(ir: &Ir, root: Op) -> Self {
-        let graph = CallGraph::new(ir, root);
+        // Resolving the calls of a lone function would index its whole module.
+        let graph = if root.has(ir, Traits::SYMBOL_TABLE) { CallGraph::new(ir, root) } else { CallGraph::default() };
         let callers_first = graph.bottom_up().into_iter().rev().flatten().filter_map(|function| graph.node(function));
         let mut calls: Vec<Vec<(Origin, Origin)>> = Vec::new();
         for node in callers_first {

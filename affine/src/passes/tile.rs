@@ -1,18 +1,24 @@
 //! `--affine-loop-tile`.
 
-use purlin_interfaces::Function;
+use purlin_arith::{CmpI, CmpIPredicate, IndexCastUI, OrI};
+use purlin_interfaces::require;
 use purlin_ir::affine::{AffineExpr, AffineMap, Constraint, IntegerSet};
 use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
-use purlin_ir::{Ir, Mapping, Point, Rewriter, ensure};
+use purlin_ir::{Ir, Mapping, Point, Rewriter, Type, Value, ensure};
+use purlin_memref::ExtractAlignedPointerAsIndex;
+use rustc_hash::FxHashMap;
 
 use super::tile_sizes::{FALLBACK_SIZE, sizes_for_cache};
 use crate::ops::{For, If, Yield};
 use crate::{AppliedMap, Dependences, Roles, common_depth};
 
+/// A nest stays as it is if more pairs of buffers than this would have to be compared before it.
+const MAX_RIVALS: usize = 256;
+
 pub(super) static PASS: PassDef = PassDef {
     name: "affine-loop-tile",
     summary: "Tile the outermost perfect nests of affine loops, where their dependences allow it",
-    anchor: None,
+    anchor: Some("func.func"),
     options: &[
         PassOption::new("tile-size", "0", "The tile size of every loop"),
         PassOption::new("tile-sizes", "", "The tile size of each loop of a nest, outermost first"),
@@ -24,12 +30,15 @@ pub(super) static PASS: PassDef = PassDef {
         ensure!(!listed.contains(&0), "'tile-sizes' must be positive");
         let (cache, separates) = (options.number::<u64>("cache-size")?.saturating_mul(1024), options.flag("separate")?);
         from_local_fn(move |rw, root| {
-            let bodies = Function::all_in(rw, root).into_iter().filter_map(|function| function.body(rw));
-            let outermost = bodies.flat_map(|body| body.ops(rw)).filter_map(|op| op.cast(rw));
-            let mut nests: Vec<_> = outermost.map(|op| perfect_nest(rw, op)).collect();
+            let outermost = root.region(rw, 0).ops(rw).filter_map(|op| op.cast(rw));
             let mut dependences = Dependences::trusting_callers(rw, root);
-            nests.retain(|nest| dependences.can_tile(rw, nest));
-            for nest in nests {
+            let plan = |nest: Vec<For>| {
+                require(dependences.can_tile(rw, &nest))?;
+                let rivals =
+                    if nest.len() > 1 { dependences.rival_buffers(rw, nest[0], MAX_RIVALS)? } else { Vec::new() };
+                Some((nest, rivals))
+            };
+            for (nest, rivals) in outermost.map(|op| perfect_nest(rw, op)).filter_map(plan).collect::<Vec<_>>() {
                 let sizes = match (uniform, &listed[..]) {
                     (0, []) => sizes_for_cache(rw, &nest, cache),
                     (0, _) => {
@@ -37,6 +46,7 @@ pub(super) static PASS: PassDef = PassDef {
                     }
                     _ => vec![uniform.into(); nest.len()],
                 };
+                guard_against_overlap(rw, nest[0], &rivals);
                 if let Some(tiled) = tile(rw, &nest, &sizes).filter(|_| separates) {
                     separate_full_tiles(rw, &tiled[nest.len()..]);
                 }
@@ -106,6 +116,34 @@ pub fn tile(rw: &mut Rewriter, nest: &[For], sizes: &[i64]) -> Option<Vec<For>> 
     Some(loops)
 }
 
+/// Runs `op` only if no pair of buffers is one allocation, and otherwise a copy that stays as it is. With no pairs,
+/// nothing changes.
+fn guard_against_overlap(rw: &mut Rewriter, op: For, rivals: &[[Value; 2]]) {
+    rw.before(op.0);
+    let (mut pointers, mut any_same) = (FxHashMap::default(), None);
+    for pair in rivals {
+        let [a, b] = pair.map(|buffer| {
+            *pointers.entry(buffer).or_insert_with(|| ExtractAlignedPointerAsIndex::build(rw, buffer).pointer(rw))
+        });
+        let is_same = CmpI::build(rw, a, b, CmpIPredicate::Eq).result(rw);
+        any_same = Some(any_same.map_or(is_same, |earlier| OrI::build(rw, earlier, is_same).result(rw)));
+    }
+    let Some(any_same) = any_same else { return };
+    let flag = IndexCastUI::build(rw, Type::INDEX, any_same).result(rw);
+    let is_zero = IntegerSet::new(0, 1, [Constraint { expr: AffineExpr::Symbol(0), is_equality: true }]);
+    branch_with_copy(rw, op, &is_zero, &[flag], false);
+}
+
+/// Puts a loop on one side of a new `affine.if`, and returns a copy of it on the side for `copy_if`.
+fn branch_with_copy(rw: &mut Rewriter, op: For, condition: &IntegerSet, operands: &[Value], copy_if: bool) -> For {
+    rw.before(op.0);
+    let branch = If::build(rw, &[], operands, condition);
+    let sides = [0, 1].map(|side| rw.build_block(branch.0.region(rw, side), &[], |rw, _| _ = Yield::build(rw, &[])));
+    rw.move_op(op.0, Point::start(rw, sides[usize::from(copy_if)]));
+    rw.at_start(sides[usize::from(!copy_if)]);
+    For(rw.clone_op(op.0, &mut Mapping::default()))
+}
+
 /// Branches between a copy of the loops within a tile, for full tiles, and the loops themselves for partial ones.
 fn separate_full_tiles(rw: &mut Rewriter, within: &[For]) {
     let ends: Vec<_> = within.iter().map(|op| op.upper(rw)).collect();
@@ -117,15 +155,9 @@ fn separate_full_tiles(rw: &mut Rewriter, within: &[For]) {
         return;
     }
     let constraints = tested.map.results().iter().map(|expr| Constraint { expr: expr.clone(), is_equality: false });
-    rw.before(within[0].0);
     let condition = IntegerSet::new(tested.map.num_dims(), tested.map.num_symbols(), constraints);
-    let branch = If::build(rw, &[], &tested.operands, &condition);
-    let [full, partial] =
-        [0, 1].map(|side| rw.build_block(branch.0.region(rw, side), &[], |rw, _| _ = Yield::build(rw, &[])));
-    rw.at_start(full);
-    let copy = For(rw.clone_op(within[0].0, &mut Mapping::default()));
+    let copy = branch_with_copy(rw, within[0], &condition, &tested.operands, true);
     for (op, end) in perfect_nest(rw, copy).into_iter().zip(ends) {
         op.set_upper(rw, &end.with_results([end.map.results()[0].clone()]).canonical(rw, roles));
     }
-    rw.move_op(within[0].0, Point::start(rw, partial));
 }

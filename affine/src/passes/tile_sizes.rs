@@ -57,8 +57,8 @@ fn plain_ranges(ir: &Ir, outer: For, access: Access) -> Option<Vec<(i64, i64)>> 
 /// The same for any access. A subscript that is unbounded still stays inside its dimension.
 fn solved_ranges(ir: &Ir, expansions: &mut Expansions, access: Access) -> Option<Vec<(i64, i64)>> {
     let mut facts = Constraints::new(expansions);
-    facts.assume_reached(ir, access.0, &Instance::ONLY);
     let subscripts = facts.forms(ir, &access.subscripts(ir), &Instance::ONLY);
+    facts.assume_reached(ir, access.0, &Instance::ONLY);
     let range = |(subscript, &size): (_, &i64)| {
         let budget = &mut Budget::default();
         let low = facts.system.minimum(subscript, budget).ok()?.to_i64().unwrap_or(0);

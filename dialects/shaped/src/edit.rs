@@ -6,6 +6,12 @@ use purlin_ir::{Ir, Op, OpState, Rewriter, Shape, Type, Value, Values};
 /// How many ops of a chain of updates one pattern looks past. It keeps canonicalization linear in the chain's length.
 pub const MAX_CHAIN: usize = 128;
 
+/// The value that a chain leads back to from `end`, which may be that itself; `None` if it is over [`MAX_CHAIN`] long.
+pub fn start_of_chain(end: Value, before: impl Fn(Value) -> Option<Value>) -> Option<Value> {
+    let chain = std::iter::successors(Some(end), |&value| before(value)).take(MAX_CHAIN + 1);
+    chain.enumerate().last().filter(|(steps, _)| *steps < MAX_CHAIN).map(|(_, origin)| origin)
+}
+
 /// Replaces, in place, each operand for which `uncast` has an answer. It is `None` if there is none.
 pub fn absorb_casts(rw: &mut Rewriter, op: Op, uncast: impl Fn(&Ir, usize, Value) -> Option<Value>) -> Option<()> {
     let mut changed = false;

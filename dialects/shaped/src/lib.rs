@@ -20,7 +20,7 @@ pub mod sizes;
 mod slice;
 pub mod verify;
 
-pub use edit::{MAX_CHAIN, absorb_casts, fold_dynamic_sizes, rebuild};
+pub use edit::{MAX_CHAIN, absorb_casts, fold_dynamic_sizes, rebuild, start_of_chain};
 use purlin_interfaces::{Folded, IntRange};
 use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::number::ApInt;

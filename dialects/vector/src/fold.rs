@@ -1,10 +1,8 @@
 //! Folds and canonical forms of broadcasts, extractions and insertions.
 
-use std::iter::successors;
-
 use purlin_interfaces::{Fold, Folded, Mixed, MixedList, PatternSet, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
-use purlin_shaped::MAX_CHAIN;
+use purlin_shaped::start_of_chain;
 use purlin_ub::{is_poison, poison};
 
 use crate::*;
@@ -141,9 +139,9 @@ fn extract_past_insertion(rw: &mut Rewriter, extract: Extract) -> Option<()> {
     let insertion =
         |vector: Value| vector.defined_by::<Insert>(rw).filter(|insert| is_known(insert.static_position(rw)));
     let misses = |insert: &Insert| insert.static_position(rw).iter().zip(wanted).any(|(written, read)| written != read);
-    let before = |&vector: &Value| insertion(vector).filter(misses).map(|insert| insert.dest(rw));
+    let before = |vector: Value| insertion(vector).filter(misses).map(|insert| insert.dest(rw));
     require(is_known(wanted))?;
-    let origin = successors(Some(source), before).take(MAX_CHAIN).find(|vector| before(vector).is_none())?;
+    let origin = start_of_chain(source, before)?;
     if origin != source {
         extract.set_source(rw, origin);
         return Some(());

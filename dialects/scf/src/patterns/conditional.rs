@@ -42,9 +42,16 @@ fn append_to_side(rw: &mut Rewriter, op: If, side: bool, block: Block) -> Option
     Some(())
 }
 
-/// Two conditionals in a row, on one condition or on opposite ones, become one.
+/// Conditionals in a row, on one condition or on opposite ones, become one. The whole row goes at once, so that the other
+/// patterns do not look at the growing result again and again.
 fn merge_with_previous(rw: &mut Rewriter, second: If) -> Option<()> {
     let first = second.0.prev(rw)?.cast::<If>(rw)?;
+    merge(rw, first, second)?;
+    while first.0.next(rw).and_then(|next| next.cast(rw)).and_then(|next| merge(rw, first, next)).is_some() {}
+    Some(())
+}
+
+fn merge(rw: &mut Rewriter, first: If, second: If) -> Option<()> {
     let is_opposite = is_negation(rw, first.condition(rw), second.condition(rw));
     require(is_opposite || first.condition(rw) == second.condition(rw))?;
     for side in [true, false] {

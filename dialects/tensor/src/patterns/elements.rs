@@ -1,11 +1,9 @@
 //! Reading a size or an element from where it came from.
 
-use std::iter::successors;
-
 use purlin_arith::IndexCast;
 use purlin_interfaces::{PatternSet, is_effect_free, require, tied_init};
 use purlin_ir::{Context, Mapping, Rewriter, Type, Value, Values};
-use purlin_shaped::{MAX_CHAIN, queried_dim};
+use purlin_shaped::{queried_dim, start_of_chain};
 
 use crate::ops::*;
 
@@ -25,10 +23,10 @@ pub(super) fn dim_of_forgetful_cast(rw: &mut Rewriter, dim: Dim) -> Option<()> {
 
 /// A cast, and an op in destination-passing style, keep the sizes of an operand.
 fn dim_of_same_sized(rw: &mut Rewriter, dim: Dim) -> Option<()> {
-    let init = |&tensor: &Value| Some(tied_init(rw, tensor)?.value(rw));
+    let init = |tensor: Value| Some(tied_init(rw, tensor)?.value(rw));
     let origin = match dim.source(rw).defined_by::<Cast>(rw) {
         Some(cast) => cast.source(rw),
-        None => successors(init(&dim.source(rw)), init).take(MAX_CHAIN).find(|tensor| init(tensor).is_none())?,
+        None => start_of_chain(init(dim.source(rw))?, init)?,
     };
     require(origin.ty(rw).ranked_shape(rw).is_none_or(|shape| !shape.is_empty()))?;
     dim.set_source(rw, origin);

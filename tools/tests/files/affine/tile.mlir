@@ -38,3 +38,39 @@ func.func @unknown_op() {
   }
   return
 }
+
+// A transposition in place depends on the order, so the tiles are only for two allocations.
+// CHECK: func.func private @transpose
+// CHECK: arith.cmpi eq
+// CHECK: affine.if
+// CHECK-NEXT: step 4
+// CHECK: else
+// CHECK-NOT: step 4
+func.func private @transpose(%from: memref<8x8xi32>, %to: memref<8x8xi32>) {
+  affine.for %i = 0 to 8 {
+    affine.for %j = 0 to 8 {
+      %x = affine.load %from[7 - %j, %i] : memref<8x8xi32>
+      affine.store %x, %to[%i, %j] : memref<8x8xi32>
+    }
+  }
+  return
+}
+
+// CHECK: func.func @callers
+func.func @callers(%a: memref<8x8xi32>, %b: memref<8x8xi32>) {
+  call @transpose(%a, %b) : (memref<8x8xi32>, memref<8x8xi32>) -> ()
+  call @transpose(%a, %a) : (memref<8x8xi32>, memref<8x8xi32>) -> ()
+  return
+}
+
+// CHECK: func.func @promised_distinct
+// CHECK-NEXT: step 4
+func.func @promised_distinct(%from: memref<8x8xi32>, %to: memref<8x8xi32> {llvm.noalias}) {
+  affine.for %i = 0 to 8 {
+    affine.for %j = 0 to 8 {
+      %x = affine.load %from[%j, %i] : memref<8x8xi32>
+      affine.store %x, %to[%i, %j] : memref<8x8xi32>
+    }
+  }
+  return
+}

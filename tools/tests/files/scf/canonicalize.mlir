@@ -35,3 +35,30 @@ func.func @nested_conditions(%a: i1, %b: i1) {
   }
   return
 }
+
+// A whole row becomes one conditional, with only the result that is still used.
+// CHECK: func.func @row_of_conditionals
+// CHECK-NEXT: %0 = scf.if
+// CHECK-NOT: scf.if
+// CHECK: return %0
+func.func @row_of_conditionals(%c: i1, %m: memref<i32>, %x: i32) -> i32 {
+  %first = scf.if %c -> i32 {
+    %old = memref.atomic_rmw addi %x, %m[] : (i32, memref<i32>) -> i32
+    scf.yield %old : i32
+  } else {
+    scf.yield %x : i32
+  }
+  %second = scf.if %c -> i32 {
+    %old = memref.atomic_rmw addi %first, %m[] : (i32, memref<i32>) -> i32
+    scf.yield %old : i32
+  } else {
+    scf.yield %first : i32
+  }
+  %third = scf.if %c -> i32 {
+    %old = memref.atomic_rmw addi %second, %m[] : (i32, memref<i32>) -> i32
+    scf.yield %old : i32
+  } else {
+    scf.yield %second : i32
+  }
+  return %third : i32
+}
