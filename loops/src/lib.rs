@@ -49,7 +49,7 @@ pub use lower_affine::lower_affine;
 pub use outline::outline;
 pub use peel::{peel_first_iteration, peel_partial_iteration};
 pub use scf_to_cf::lower_to_branches;
-pub use tiling::{Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall};
+pub use tiling::{Fusion, Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall};
 pub use unroll::unroll;
 
 /// Registers the passes of this crate, and the dialects that they build.

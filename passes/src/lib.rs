@@ -49,6 +49,7 @@ mod casts;
 mod constants;
 mod cse;
 mod dead_values;
+mod duplicate_functions;
 mod greedy;
 mod inline;
 mod merge_blocks;
@@ -63,6 +64,7 @@ mod symbols;
 pub use canonicalize::{CANONICALIZE, canonicalize};
 pub use cse::{CSE, eliminate_common_subexpressions};
 pub use dead_values::{REMOVE_DEAD_VALUES, remove_dead_values};
+pub use duplicate_functions::{DUPLICATE_FUNCTION_ELIMINATION, merge_duplicate_functions};
 pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to, pattern_pass};
 pub use inline::{INLINE, can_inline, inline_call};
 pub use motion::{CONTROL_FLOW_SINK, LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops, sink_into_regions};
@@ -81,6 +83,7 @@ pub fn register(ctx: &mut purlin_ir::Context) {
         &CSE,
         &INLINE,
         &SYMBOL_DCE,
+        &DUPLICATE_FUNCTION_ELIMINATION,
         &SYMBOL_PRIVATIZE,
         &LOOP_INVARIANT_CODE_MOTION,
         &LOOP_INVARIANT_SUBSET_HOISTING,

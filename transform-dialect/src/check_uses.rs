@@ -1,10 +1,13 @@
 //! Finds uses of invalidated handles without running the script.
 
 use purlin_interfaces::{is_repetitive, region_reaches};
-use purlin_ir::{Diagnostic, Ir, Op, Region, Severity, Use, Value};
+use purlin_ir::{Diagnostic, Ir, Op, Region, Severity, SymbolTables, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Foreach, HandleEffects, HandleKind, Lineage, Sequence, Transform};
+use crate::effects::is_consumed;
+use crate::marks::check_marks;
+use crate::ops::{Foreach, Sequence};
+use crate::{HandleEffects, HandleKind, Lineage, Transform};
 
 type Edges = FxHashMap<Value, Vec<Value>>;
 
@@ -100,14 +103,16 @@ fn may_follow(ir: &Ir, consumer: Op, user: Op, scope: Region) -> bool {
     false
 }
 
-/// A warning for each operand in `root` that may be used after an op consumed it, or consumed a handle to its payload.
+/// A warning for each operand in `root` that may be used after an op consumed it, or consumed a handle to its payload,
+/// and for each argument that is marked as consumed and is not.
 pub fn check_uses(ir: &Ir, root: Op) -> Vec<Diagnostic> {
     let mut relations = Relations::default();
     root.walk(ir).for_each(|op| relations.add(ir, op));
     let holds_payload = |handle: &Value| HandleKind::of(ir, handle.ty(ir)) != Some(HandleKind::Param);
     let mut consumers: FxHashMap<Use, Vec<Op>> = FxHashMap::default();
-    for (consumer, model) in root.walk(ir).filter_map(|op| Some((op, op.model::<dyn Transform>(ir)?))) {
-        let consumed = consumer.operand_uses(ir).filter(|it| model.consumes_operand(ir, consumer, it.position(ir)));
+    let mut symbols = SymbolTables::default();
+    for consumer in root.walk(ir).filter(|op| op.model::<dyn Transform>(ir).is_some()) {
+        let consumed = consumer.operand_uses(ir).filter(|operand| is_consumed(ir, *operand, &mut symbols));
         let invalidated = consumed.flat_map(|operand| relations.invalidated_with(operand.value(ir)));
         for handle in invalidated.filter(holds_payload).filter(|&handle| exists_at(ir, handle, consumer)) {
             let Some(scope) = handle.parent_region(ir) else { continue };
@@ -123,5 +128,5 @@ pub fn check_uses(ir: &Ir, root: Op) -> Vec<Diagnostic> {
         let note = |warning: Diagnostic, op: &Op| warning.with_note(op.location(ir), "its payload is consumed here");
         Some(consumers.get(&operand)?.iter().fold(warning, note))
     };
-    root.walk(ir).flat_map(|op| op.operand_uses(ir)).filter_map(warn).collect()
+    root.walk(ir).flat_map(|op| op.operand_uses(ir)).filter_map(warn).chain(check_marks(ir, root)).collect()
 }

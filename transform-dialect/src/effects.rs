@@ -3,18 +3,12 @@
 //! Reading a handle is a `Read` of it; consuming it adds a `Free`; producing it is an `Allocate` and a `Write`.
 
 use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
-use purlin_interfaces::{
-    Callable, Effect, Effects, Function, MemoryEffects, PlainFunction, Resource, Side, own_effects,
-};
-use purlin_ir::{Attr, Context, Ir, Op, Rewriter, SymbolTables, Value};
+use purlin_interfaces::{Callable, Effect, Effects, Function, MemoryEffects, PlainFunction, Resource, own_effects};
+use purlin_ir::{Context, Ir, Op, SymbolTables, Use, Value, with_stack};
 
 use crate::Transform;
+use crate::marks::{CONSUMED, is_marked};
 use crate::ops::*;
-
-/// The mark of an argument that a named sequence only reads.
-pub(crate) const READONLY: &str = "transform.readonly";
-/// The mark of an argument that a named sequence consumes.
-pub(crate) const CONSUMED: &str = "transform.consumed";
 
 /// Which payload entities each handle stands for.
 pub const HANDLE_MAPPING: Resource = Resource("transform.mapping");
@@ -87,12 +81,12 @@ pub(crate) fn register(ctx: &mut Context) {
             ctx.attach_to::<dyn MemoryEffects>(&[def], effects);
         }
     }
-    ctx.attach_to::<dyn MemoryEffects>(&[Sequence::DEF, Foreach::DEF], &effects_of_body);
-    ctx.attach::<dyn MemoryEffects, Include>(&effects_of_callee);
+    let of_steps = &|ir: &Ir, op: Op| effects_of_steps(ir, op, &mut SymbolTables::default());
+    ctx.attach_to::<dyn MemoryEffects>(&[Sequence::DEF, Foreach::DEF, Include::DEF], of_steps);
     ctx.attach::<dyn Callable, NamedSequence>(&PlainFunction);
 }
 
-fn effects(ir: &Ir, op: Op, is_consumed: impl Fn(usize) -> bool, payload: Payload) -> Effects {
+fn effects(ir: &Ir, op: Op, mut is_consumed: impl FnMut(usize) -> bool, payload: Payload) -> Effects {
     let on_handle = |kind, handle| Effect { resource: HANDLE_MAPPING, ..Effect::new(kind, handle) };
     let mut effects = Effects::new();
     for (position, &operand) in op.operands(ir).iter().enumerate() {
@@ -100,11 +94,9 @@ fn effects(ir: &Ir, op: Op, is_consumed: impl Fn(usize) -> bool, payload: Payloa
         effects.extend(is_consumed(position).then(|| on_handle(Free, operand)));
     }
     effects.extend(op.results(ir).iter().flat_map(|&result| [on_handle(Allocate, result), on_handle(Write, result)]));
-    effects.extend([Read, Write][..payload as usize].iter().map(|&kind| Effect {
-        kind,
-        value: None,
-        resource: PAYLOAD,
-    }));
+    let on_payload = |kind| Effect { resource: PAYLOAD, ..Effect::new(kind, None) };
+    effects.extend((payload >= Payload::Read).then(|| on_payload(Read)));
+    effects.extend((payload == Payload::Modified).then(|| on_payload(Write)));
     effects
 }
 
@@ -116,70 +108,59 @@ impl MemoryEffects for HandleEffects {
     }
 }
 
-/// An op with a body does to each operand what the body does to the argument that stands for it, and does to
-/// everything from outside what the body does.
-fn effects_of_body(ir: &Ir, op: Op) -> Effects {
-    let arguments = op.region(ir, 0).arguments(ir);
-    let of_child = |child| purlin_ir::with_stack(|| own_effects(ir, child));
-    let inside: Vec<Effect> = op.region(ir, 0).ops(ir).filter_map(of_child).flatten().collect();
-    let is_consumed = |position| arguments.get(position).is_some_and(|&argument| inside.contains(&freed(argument)));
-    let mut all = effects(ir, op, is_consumed, Payload::Untouched);
-    for &effect in &inside {
-        if effect.value.is_none_or(|handle| !handle.is_defined_inside(ir, op)) && !all.contains(&effect) {
-            all.push(effect);
+/// Whether an op does nothing but run other steps, whose effects are its own.
+pub(crate) fn runs_steps(ir: &Ir, op: Op) -> bool {
+    op.is::<Sequence>(ir) || op.is::<Foreach>(ir) || op.is::<Include>(ir)
+}
+
+/// An op with a body does to everything from outside what the body does. An include may do anything to the payload.
+fn effects_of_steps(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Effects {
+    let payload = if op.is::<Include>(ir) { Payload::Modified } else { Payload::Untouched };
+    let mut all = effects(ir, op, |position| is_consumed(ir, op.operand_use(ir, position), symbols), payload);
+    for child in op.blocks(ir).flat_map(|block| block.ops(ir)) {
+        let inside = match runs_steps(ir, child) {
+            true => with_stack(|| effects_of_steps(ir, child, symbols)),
+            false => own_effects(ir, child).unwrap_or_default(),
+        };
+        for effect in inside {
+            if effect.value.is_none_or(|handle| !handle.is_defined_inside(ir, op)) && !all.contains(&effect) {
+                all.push(effect);
+            }
         }
     }
     all
 }
 
-fn effects_of_callee(ir: &Ir, op: Op) -> Effects {
-    let callee =
-        SymbolTables::default().resolve(ir, op, Include(op).target(ir)).and_then(|callee| Function::of(ir, callee));
-    let is_consumed = |position| callee.is_some_and(|callee| is_marked(ir, callee, position, CONSUMED));
-    effects(ir, op, is_consumed, Payload::Modified)
-}
-
-/// Whether an argument of a named sequence has the attribute `mark`.
-pub(crate) fn is_marked(ir: &Ir, sequence: Function, position: usize, mark: &str) -> bool {
-    position < sequence.types(ir, Side::Arguments).len()
-        && sequence.attrs(ir, Side::Arguments, position).get(ir, mark).is_some()
-}
-
-/// Marks each argument of each named sequence in `root` as its body treats it.
-pub fn infer_effects(rw: &mut Rewriter, root: Op) {
-    let sequences = root.walk(rw).filter(|op| op.is::<NamedSequence>(rw)).filter_map(|op| Function::of(rw, op));
-    for sequence in sequences.filter(|sequence| sequence.body(rw).is_some()).collect::<Vec<_>>() {
-        let mut entries = sequence.entries(rw, Side::Arguments);
-        for ((_, attrs), &argument) in entries.iter_mut().zip(sequence.arguments(rw)) {
-            let mark = (rw.name(if is_consumed(rw, argument) { CONSUMED } else { READONLY }), Attr::UNIT);
-            let old = attrs.as_dictionary(rw).unwrap_or_default().iter().copied();
-            let kept = old.filter(|(name, _)| ![CONSUMED, READONLY].contains(&name.as_str(rw)));
-            *attrs = Attr::dictionary(rw, kept.chain([mark]));
-        }
-        sequence.set_entries(rw, Side::Arguments, &entries);
+/// Whether an op consumes its operand, which then stands for nothing. One that runs steps does to an operand what
+/// those do to the argument that stands for it.
+pub(crate) fn is_consumed(ir: &Ir, operand: Use, symbols: &mut SymbolTables) -> bool {
+    let (op, position) = (operand.user(ir), operand.position(ir));
+    if let Some(effects) = op.def(ir).row::<HandleEffects>() {
+        position < effects.consumed
+    } else if let Some(include) = op.cast::<Include>(ir) {
+        let callee = symbols.resolve(ir, op, include.target(ir)).and_then(|callee| Function::of(ir, callee));
+        callee.is_some_and(|callee| is_marked(ir, callee, position, CONSUMED))
+    } else if runs_steps(ir, op) {
+        let argument = op.region(ir, 0).arguments(ir).get(position);
+        argument.is_some_and(|&argument| with_stack(|| consumers(ir, argument, symbols).next().is_some()))
+    } else {
+        let freed = Effect { resource: HANDLE_MAPPING, ..Effect::new(Free, operand.value(ir)) };
+        own_effects(ir, op).is_some_and(|effects| effects.contains(&freed))
     }
 }
 
-fn freed(handle: Value) -> Effect {
-    Effect { kind: Free, value: Some(handle), resource: HANDLE_MAPPING }
+/// The ops that consume a handle.
+pub(crate) fn consumers(ir: &Ir, handle: Value, symbols: &mut SymbolTables) -> impl Iterator<Item = Op> {
+    handle.uses(ir).filter(|operand| is_consumed(ir, *operand, symbols)).map(|operand| operand.user(ir))
 }
 
-/// Whether `op` consumes `handle`, which then stands for nothing.
-pub fn consumes(ir: &Ir, op: Op, handle: Value) -> bool {
-    own_effects(ir, op).is_some_and(|effects| effects.contains(&freed(handle)))
-}
-
-/// Whether `op` may change the payload.
-pub fn modifies_payload(ir: &Ir, op: Op) -> bool {
-    own_effects(ir, op).is_none_or(|effects| effects.iter().any(|it| it.kind == Write && it.resource == PAYLOAD))
-}
-
-/// Whether any user consumes `handle`.
-pub(crate) fn is_consumed(ir: &Ir, handle: Value) -> bool {
-    handle.users(ir).any(|user| consumes(ir, user, handle))
+/// Whether the op itself, and not a step that it runs, may change the payload.
+pub(crate) fn modifies_payload(ir: &Ir, op: Op) -> bool {
+    let modifies = |effect: &Effect| effect.kind == Write && effect.resource == PAYLOAD;
+    !runs_steps(ir, op) && own_effects(ir, op).is_none_or(|effects| effects.iter().any(modifies))
 }
 
 /// Whether `op` can be a step of a script.
-pub fn is_transform_op(ir: &Ir, op: Op) -> bool {
+pub(crate) fn is_transform_op(ir: &Ir, op: Op) -> bool {
     op.model::<dyn Transform>(ir).is_some() || op.is::<Yield>(ir)
 }

@@ -38,6 +38,18 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for Failure {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.earlier.last().map(|cause| cause as _)
+    }
+}
+
 impl Failure {
     /// A failure that a script may ignore.
     pub fn silenceable(error: Diagnostic) -> Self {

@@ -18,31 +18,34 @@ pub enum HandleKind {
 }
 
 /// `!transform.any_op`.
-pub static ANY_OP_TYPE: ParametricDef = ParametricDef::plain("transform.any_op");
+static ANY_OP_TYPE: ParametricDef = ParametricDef::plain("transform.any_op");
 /// `!transform.any_value`.
-pub static ANY_VALUE_TYPE: ParametricDef = ParametricDef::plain("transform.any_value");
+static ANY_VALUE_TYPE: ParametricDef = ParametricDef::plain("transform.any_value");
 /// `!transform.any_param`.
-pub static ANY_PARAM_TYPE: ParametricDef = ParametricDef::plain("transform.any_param");
+static ANY_PARAM_TYPE: ParametricDef = ParametricDef::plain("transform.any_param");
 /// `!transform.affine_map`, a parameter that holds affine maps.
-pub static AFFINE_MAP_TYPE: ParametricDef = ParametricDef::plain("transform.affine_map");
+static AFFINE_MAP_TYPE: ParametricDef = ParametricDef::plain("transform.affine_map");
 /// `!transform.type`, a parameter that holds types.
-pub static TYPE_TYPE: ParametricDef = ParametricDef::plain("transform.type");
+static TYPE_TYPE: ParametricDef = ParametricDef::plain("transform.type");
 
 /// `!transform.op<"name">`, a handle to ops of one name.
-pub static NAMED_OP_TYPE: ParametricDef = ParametricDef {
+static NAMED_OP_TYPE: ParametricDef = ParametricDef {
     name: "transform.op",
     parse: |p| {
-        let (_, name, _) = (p.expect(Token::Less)?, p.string()?, p.expect(Token::Greater)?);
+        p.expect(Token::Less)?;
+        let name = p.string()?;
+        p.expect(Token::Greater)?;
         Ok([Attr::string(p.ctx, name.as_str(p.ctx))].into_iter().collect())
     },
     print: print_parameter,
 };
 
 /// `!transform.param<i64>`, a parameter that holds integers of one type.
-pub static PARAM_TYPE: ParametricDef = ParametricDef {
+static PARAM_TYPE: ParametricDef = ParametricDef {
     name: "transform.param",
     parse: |p| {
-        let (_, ty) = (p.expect(Token::Less)?, p.ty()?);
+        p.expect(Token::Less)?;
+        let ty = p.ty()?;
         if !ty.is_int(p.ctx) || ty.bit_width(p.ctx) > Some(64) {
             return Err(p.error(format!("expected an integer type of at most 64 bits, found {}", ty.display(p.ctx))));
         }
@@ -131,7 +134,7 @@ pub fn required_op_name(ctx: &Context, ty: Type) -> Option<&str> {
 }
 
 /// The integer type of a `!transform.param<type>`.
-pub fn param_element(ctx: &Context, ty: Type) -> Option<Type> {
+pub(crate) fn param_element(ctx: &Context, ty: Type) -> Option<Type> {
     ty.params(ctx, &PARAM_TYPE)?[0].as_type(ctx)
 }
 

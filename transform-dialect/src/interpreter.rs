@@ -1,14 +1,13 @@
 //! Runs scripts.
 
 use purlin_interfaces::{Function, Side};
-use purlin_ir::{Attr, Block, Change, Ir, Listener, Op, Rewriter, SymbolTables, Value, with_stack};
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use purlin_ir::{Attr, Block, Change, Ir, Listener, MAX_NESTING, Op, Rewriter, SymbolTables, Value, with_stack};
+use rustc_hash::FxHashSet;
 
-use crate::effects::modifies_payload;
+use crate::effects::{is_consumed, modifies_payload};
 use crate::handles::check_items;
 use crate::mapping::HandleMapping;
-use crate::{Entity, Failure, Foreach, HandleKind, Include, Outcome, Sequence, Step, Transform, abort};
+use crate::{Entity, Failure, HandleKind, Outcome, Step, Transform, abort};
 
 /// The items of several handles.
 pub(crate) type Lists = Vec<Vec<Entity>>;
@@ -40,7 +39,6 @@ impl Script {
             mapping: HandleMapping::default(),
             listener: rw.listen(),
             symbols: SymbolTables::default(),
-            effects: FxHashMap::default(),
         };
         let outcome = interpreter.start(rw).map_err(|failure| failure.blame(rw, self.entry));
         rw.stop_listening(interpreter.listener);
@@ -48,12 +46,8 @@ impl Script {
     }
 }
 
-/// What an op's effects say, which is worked out once however often the op runs.
-struct Summary {
-    consumed: SmallVec<[bool; 8]>,
-    /// Whether the op itself, and not a step that it runs, may change the payload.
-    modifies: bool,
-}
+/// Decides whether a block goes on after a silenceable failure.
+pub(crate) type OnSilenceable<'a> = &'a mut dyn FnMut(Failure) -> Outcome;
 
 pub(crate) struct Interpreter {
     pub root: Op,
@@ -65,7 +59,6 @@ pub(crate) struct Interpreter {
     mapping: HandleMapping,
     listener: Listener,
     symbols: SymbolTables,
-    effects: FxHashMap<Op, Summary>,
 }
 
 impl Interpreter {
@@ -80,8 +73,10 @@ impl Interpreter {
         [vec![self.root.into()]].into_iter().chain(self.script.extra_arguments.clone()).collect()
     }
 
-    pub fn consumes_first(&self, running: Op) -> bool {
-        self.effects[&running].consumed.first() == Some(&true)
+    /// Whether a step consumes its operand at a position. Parameters are never used up.
+    pub fn is_consumed(&mut self, ir: &Ir, op: Op, position: usize) -> bool {
+        HandleKind::of(ir, op.operand(ir, position).ty(ir)) != Some(HandleKind::Param)
+            && is_consumed(ir, op.operand_use(ir, position), &mut self.symbols)
     }
 
     /// The body of the named sequence that `user` refers to.
@@ -111,13 +106,13 @@ impl Interpreter {
         Ok(body.entry(ir))
     }
 
-    /// Runs a block's steps, and returns what it yields. `on_silenceable` decides whether it goes on after a failure.
+    /// Runs a block's steps, and returns what it yields.
     pub fn run_block(
         &mut self,
         rw: &mut Rewriter,
         block: Block,
         arguments: Lists,
-        on_silenceable: &mut (dyn FnMut(Failure) -> Outcome + Send),
+        go_on: OnSilenceable,
     ) -> Outcome<Lists> {
         if arguments.len() != block.arguments(rw).len() {
             abort!("runs a body that takes {} handles with {}", block.arguments(rw).len(), arguments.len());
@@ -125,29 +120,30 @@ impl Interpreter {
         if self.running.iter().any(|running| running.parent_block(rw) == Some(block)) {
             abort!("runs a sequence that is already running, and sequences may not be recursive");
         }
-        let yielded = with_stack(|| self.run_steps(rw, block, arguments, on_silenceable));
+        if self.running.len() > MAX_NESTING {
+            abort!("is inside more than {MAX_NESTING} running sequences");
+        }
+        let yielded = with_stack(|| self.run_steps(rw, block, arguments, go_on));
         let handles = block.arguments(rw).iter().chain(block.ops(rw).flat_map(|op| op.results(rw)));
         handles.for_each(|&handle| self.mapping.unbind(handle));
         yielded
     }
 
-    fn run_steps(
-        &mut self,
-        rw: &mut Rewriter,
-        block: Block,
-        arguments: Lists,
-        on_silenceable: &mut (dyn FnMut(Failure) -> Outcome + Send),
-    ) -> Outcome<Lists> {
+    fn run_steps(&mut self, rw: &mut Rewriter, block: Block, arguments: Lists, go_on: OnSilenceable) -> Outcome<Lists> {
         block.arguments(rw).iter().zip(arguments).try_for_each(|(&handle, items)| self.bind(rw, handle, items))?;
         let Some(mut op) = block.first_op(rw) else { return Ok(Lists::new()) };
         while let Some(next) = op.next(rw) {
             match self.run_op(rw, op) {
-                Err(failure) if failure.is_silenceable => on_silenceable(failure)?,
+                Err(failure) if failure.is_silenceable => go_on(failure)?,
                 outcome => outcome?,
             }
             op = op.next(rw).unwrap_or(next);
         }
-        (0..op.operands(rw).len()).map(|position| Ok(self.mapping.read(rw, op, position)?)).collect()
+        self.operands(rw, op)
+    }
+
+    fn operands(&self, ir: &Ir, op: Op) -> Outcome<Lists> {
+        (0..op.operands(ir).len()).map(|position| Ok(self.mapping.read(ir, op, position)?)).collect()
     }
 
     fn bind(&mut self, ir: &Ir, handle: Value, mut items: Vec<Entity>) -> Outcome {
@@ -180,26 +176,22 @@ impl Interpreter {
 
     /// Reads the operands, and invalidates what the op consumes.
     fn take_operands(&mut self, ir: &Ir, op: Op, model: &dyn Transform) -> Outcome<Lists> {
-        let positions = 0..op.operands(ir).len();
-        let summary = self.effects.entry(op).or_insert_with(|| Summary {
-            consumed: positions.clone().map(|position| model.consumes_operand(ir, op, position)).collect(),
-            modifies: !(op.is::<Include>(ir) || op.is::<Sequence>(ir) || op.is::<Foreach>(ir))
-                && modifies_payload(ir, op),
-        });
-        if self.is_matching && summary.modifies {
+        if self.is_matching && modifies_payload(ir, op) {
             abort!("changes the payload, which a matcher may not do");
         }
-        let operands: Lists = positions.clone().map(|at| self.mapping.read(ir, op, at)).collect::<Result<_, _>>()?;
-        let is_param = |at: usize| HandleKind::of(ir, op.operand(ir, at).ty(ir)) == Some(HandleKind::Param);
-        let consumed = positions.clone().filter(|&at| summary.consumed[at] && !is_param(at));
+        let operands = self.operands(ir, op)?;
+        let consumed: Vec<usize> = (0..operands.len()).filter(|&position| self.is_consumed(ir, op, position)).collect();
         let is_strict = !model.allows_repeats(ir, op);
-        for at in consumed.clone() {
-            self.mapping.consume(ir, op, at, &operands[at]);
+        for &position in &consumed {
+            self.mapping.consume(ir, op, position, &operands[position]);
             if is_strict {
-                (at + 1..positions.end).try_for_each(|later| self.mapping.read(ir, op, later).map(drop))?;
+                // A later operand must not have gone with it.
+                (position + 1..operands.len()).try_for_each(|later| self.mapping.read(ir, op, later).map(drop))?;
             }
         }
-        consumed.filter(|_| is_strict).try_for_each(|at| check_distinct(ir, op, at, &operands[at]))?;
+        if is_strict {
+            consumed.into_iter().try_for_each(|position| check_distinct(ir, op, position, &operands[position]))?;
+        }
         Ok(operands)
     }
 

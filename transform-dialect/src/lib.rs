@@ -36,10 +36,12 @@
 //!        }"#,
 //! )?;
 //! let entry = script.region(&ir, 0).entry(&ir).first_op(&ir).unwrap();
-//! Script::new(entry).apply(&mut ir.rewriter(), payload).map_err(|failure| failure.error)?;
+//! Script::new(entry).apply(&mut ir.rewriter(), payload)?;
 //! assert_eq!(payload.walk(&ir).count(), 1);
-//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! # Ok::<(), purlin_transform::Failure>(())
 //! ```
+//!
+//! The stock ops are in [`ops`](mod@ops). `transform.print` writes to the sink that [`print_to`] sets.
 
 mod check_uses;
 mod effects;
@@ -47,20 +49,27 @@ mod failure;
 mod handles;
 mod interpreter;
 mod mapping;
+mod marks;
 mod models;
-mod ops;
+pub mod ops;
 mod passes;
 mod step;
 mod syntax;
 mod verify;
 
 pub use check_uses::check_uses;
-pub use effects::*;
+pub use effects::{
+    CONSUMES_FIRST, HANDLE_MAPPING, HandleEffects, Lineage, MODIFIES, PAYLOAD, Payload, READS, READS_HANDLES, REPORTS,
+};
 pub use failure::{Failure, Outcome};
-pub use handles::*;
+pub use handles::{
+    HANDLE, HandleKind, Holds, OP_HANDLE, PARAM, PAYLOAD_HANDLE, SIZE_HANDLE, VALUE_HANDLE, register_handle_type,
+    required_op_name,
+};
 pub use interpreter::Script;
 pub use mapping::Entity;
-pub use ops::*;
+pub use marks::infer_effects;
+pub use models::print_to;
 use purlin_ir::Context;
 pub use step::{AllowingRepeats, PatternGroup, Step, Transform, register_transform};
 

@@ -6,7 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
 use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, SourceId, Type, bail, ensure};
 
-use crate::{Entity, NamedSequence, Script, check_uses, infer_effects};
+use crate::marks::check_marks;
+use crate::ops::NamedSequence;
+use crate::{Entity, Script, check_uses, infer_effects};
 
 /// The files that `--transform-preload-library` has read, for the interpreter passes that follow.
 #[derive(Default)]
@@ -110,6 +112,9 @@ impl Invocation {
     fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
         let sources = libraries(rw).clone();
         let libraries: Vec<Op> = sources.into_iter().map(|source| rw.parse_module(source)).collect::<Result<_>>()?;
+        for root in [op].into_iter().chain(libraries.iter().copied()) {
+            check_marks(rw, root).into_iter().for_each(|warning| rw.report(warning));
+        }
         let payload = self.payload(rw, op)?;
         let extra_arguments = self.arguments.iter().map(|text| argument(rw, payload, text)).collect::<Result<_>>()?;
         let script = Script { entry: self.entry(rw, op, &libraries)?, libraries, extra_arguments };

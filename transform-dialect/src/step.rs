@@ -6,7 +6,7 @@ use purlin_interfaces::{MemoryEffects, PatternSet};
 use purlin_ir::{Attr, Context, Ir, Op, OpDef, OpView, Rewriter, Value};
 
 use crate::interpreter::Interpreter;
-use crate::{Entity, Failure, HandleEffects, Outcome, abort, consumes, decline};
+use crate::{Entity, Failure, HandleEffects, Outcome, abort, decline};
 
 /// An op that a script can run. Any `fn(&mut Step) -> Outcome` is a model.
 pub trait Transform: Sync {
@@ -16,11 +16,6 @@ pub trait Transform: Sync {
     /// Whether one payload entity may be among the operands twice, although it is consumed.
     fn allows_repeats(&self, _ir: &Ir, _op: Op) -> bool {
         false
-    }
-
-    /// Whether starting the op consumes an operand. By default its effects say.
-    fn consumes_operand(&self, ir: &Ir, op: Op, position: usize) -> bool {
-        consumes(ir, op, op.operand(ir, position))
     }
 }
 
@@ -132,7 +127,7 @@ impl Step<'_, '_> {
     /// Runs `apply` on each op of the first operand, building just before it, until it fails.
     pub fn try_each_target(&mut self, mut apply: impl FnMut(&mut Self, Op) -> Outcome) -> Outcome {
         let targets = self.ops(self.op.operand(self, 0));
-        if self.interpreter.consumes_first(self.op) {
+        if self.interpreter.is_consumed(self.rw, self.op, 0) {
             self.check_inner_first(&targets)?;
         }
         for target in targets {
@@ -191,7 +186,7 @@ impl Step<'_, '_> {
     }
 
     /// Fails silenceably unless two lists that go together have one length.
-    pub fn check_counts(&self, (what, count): (&str, usize), (other, other_count): (&str, usize)) -> Outcome {
+    pub(crate) fn check_counts(&self, (what, count): (&str, usize), (other, other_count): (&str, usize)) -> Outcome {
         if count != other_count {
             decline!("needs as many {what} as {other}, found {count} and {other_count}");
         }

@@ -8,6 +8,8 @@ use purlin_ir::{
     Attr, Context, DYNAMIC, Ir, NameValue, Op, ParametricDef, Result, Shape, Type, Value, ensure, property_kinds,
 };
 
+use crate::ops::{ApplyRegisteredPass, ForeachMatch, Positions};
+
 property_kinds! {
     /// `["a", "b"]`.
     pub Strings "an array of strings" -> &'static [Attr],
@@ -68,17 +70,19 @@ pub static SEQUENCE_OPERANDS: Custom = Custom {
 /// `@matcher -> @action, ...`, one pair to a line.
 pub static MATCHERS_AND_ACTIONS: Custom = Custom {
     parse: |p, draft, slots| {
-        let mut lists = [Vec::new(), Vec::new()];
+        let (mut matchers, mut actions) = (Vec::new(), Vec::new());
         p.separated(|p| {
-            let (matcher, _, action) = (p.symbol_name()?, p.expect(Token::Arrow)?, p.symbol_name()?);
-            lists.iter_mut().zip([matcher, action]).for_each(|(list, name)| list.push(Attr::symbol_ref(p.ctx, name)));
+            matchers.push(Attr::symbol_ref(p.ctx, p.symbol_name()?));
+            p.expect(Token::Arrow)?;
+            actions.push(Attr::symbol_ref(p.ctx, p.symbol_name()?));
             Ok(())
         })?;
-        slots.iter().zip(lists).for_each(|(&slot, list)| draft.set_property(slot, Attr::array(p.ctx, list)));
+        draft.set_property(slots[0], Attr::array(p.ctx, matchers));
+        draft.set_property(slots[1], Attr::array(p.ctx, actions));
         Ok(())
     },
     print: |p, op, _| {
-        let pairs = crate::ForeachMatch(op).matchers(p.ir).iter().zip(crate::ForeachMatch(op).actions(p.ir));
+        let pairs = ForeachMatch(op).matchers(p.ir).iter().zip(ForeachMatch(op).actions(p.ir));
         let print_pair = |p: &mut OpPrinter, (matcher, action): (&Attr, &Attr)| {
             p.newline();
             p.attr(*matcher);
@@ -105,7 +109,7 @@ pub static POSITIONS: Custom = Custom {
         Ok(())
     },
     print: |p, op, slots| {
-        let (open, close) = match (crate::Positions(op).is_all(p.ir), crate::Positions(op).is_inverted(p.ir)) {
+        let (open, close) = match (Positions(op).is_all(p.ir), Positions(op).is_inverted(p.ir)) {
             (true, _) => ("all", ""),
             (_, true) => ("except(", ")"),
             _ => ("", ""),
@@ -148,8 +152,9 @@ pub static PACKED_SIZES: Custom = Custom {
         if !p.eat(Token::Star) {
             return (MIXED_LIST.parse)(p, draft, slots);
         }
-        let (_, packed, _) = (p.expect(Token::LParen)?, p.operand()?, p.expect(Token::RParen)?);
-        draft.push_operand(slots[2], packed);
+        p.expect(Token::LParen)?;
+        draft.push_operand(slots[2], p.operand()?);
+        p.expect(Token::RParen)?;
         draft.set_property(slots[1], I64Array::write(p.ctx, &[]));
         Ok(())
     },
@@ -165,7 +170,9 @@ pub static PARAM_OPERAND: ParametricDef = ParametricDef {
     parse: |p| {
         p.expect(Token::Less)?;
         p.expect_keyword("index")?;
-        let (_, index, _) = (p.expect(Token::Equal)?, p.attr()?, p.expect(Token::Greater)?);
+        p.expect(Token::Equal)?;
+        let index = p.attr()?;
+        p.expect(Token::Greater)?;
         if index.as_i64(p.ctx).is_some() {
             Ok([index].into_iter().collect())
         } else {
@@ -189,7 +196,7 @@ pub static PASS_OPTIONS: Custom = Custom {
     parse: parse_pass_options,
     print: |p, op, slots| {
         let (ir, params) = (p.ir, op.slot_values(p.ir, slots[1]));
-        let options = crate::ApplyRegisteredPass(op).options(ir).as_dictionary(ir).unwrap_or_default();
+        let options = ApplyRegisteredPass(op).options(ir).as_dictionary(ir).unwrap_or_default();
         p.delimited("{", options, "}", |p, (name, value)| {
             p.string(name.as_str(ir));
             p.write(" = ");
@@ -222,7 +229,8 @@ fn parse_pass_options(p: &mut OpParser, draft: &mut Draft, slots: &[Slot]) -> Re
     };
     let (at, mut options) = (p.here(), Vec::new());
     p.delimited(Token::LBrace, |p| {
-        let (name, _) = (p.keyword_or_string()?, p.expect(Token::Equal)?);
+        let name = p.keyword_or_string()?;
+        p.expect(Token::Equal)?;
         if options.iter().any(|(other, _)| *other == name) {
             return Err(purlin_ir::Diagnostic::error(at, format!("the option '{}' is set twice", name.as_str(p.ctx))));
         }

@@ -14,6 +14,7 @@ use purlin_tensor::{Cast, ExtractSlice, Insertion, ParallelInsertSlice};
 
 use super::coverage::{Coverage, coverage, is_same_part};
 use super::nest::{TiledNest, with_destinations};
+use super::views::slice_behind_view;
 
 /// Replaces a slice by the computation of that part of `produced`, starting from `destination` if one is given.
 fn replace_by_tile(
@@ -202,18 +203,35 @@ pub fn fuse_into(rw: &mut Rewriter, producers: &[Op], container: Op) -> Result<V
     Ok(fused)
 }
 
+/// How [`fuse_producers`] works.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fusion {
+    /// Whether several tiles update the same elements.
+    pub splits_reduction: bool,
+    /// Whether to go on through slices, casts and reshapes, to the producers behind them.
+    pub through_views: bool,
+}
+
 /// Fuses into a nest that was just tiled the producers of its operands, and theirs in turn, and erases those that are
-/// then unused. `splits_reduction` says that several tiles update the same elements.
-pub fn fuse_producers(rw: &mut Rewriter, nest: &TiledNest, splits_reduction: bool) {
+/// then unused.
+pub fn fuse_producers(rw: &mut Rewriter, nest: &TiledNest, fusion: Fusion) {
     let Some(&outermost) = nest.loops.first() else { return };
     let (mut pending, mut producers) = (VecDeque::from_iter(nest.tile.slices.iter().copied()), Values::new());
     while let Some(op) = pending.pop_front() {
         let Some(slice) = (!op.is_erased(rw)).then(|| op.cast::<ExtractSlice>(rw)).flatten() else { continue };
         let source = slice.source(rw);
+        if fusion.through_views
+            && !source.is_defined_inside(rw, outermost)
+            && let Some(behind) = slice_behind_view(rw, slice)
+        {
+            pending.push_back(behind.op());
+            producers.push(source);
+            continue;
+        }
         let inits: Vec<Use> = starts(rw, source).collect();
         let (produced, tiled) = match inits.last() {
             _ if !source.is_defined_inside(rw, outermost) => (source, replace_by_tile(rw, slice, source, None)),
-            Some(start) if start.user(rw) == outermost && !splits_reduction => {
+            Some(start) if start.user(rw) == outermost && !fusion.splits_reduction => {
                 (start.value(rw), fuse_through_loops(rw, slice, true))
             }
             _ => continue,

@@ -5,7 +5,8 @@ mod fuse;
 mod index;
 mod models;
 mod nest;
+mod views;
 
-pub use fuse::{fuse_into, fuse_producers};
+pub use fuse::{Fusion, fuse_into, fuse_producers};
 pub(crate) use models::register;
 pub use nest::{Split, TiledNest, normalize_forall, tile_to_for, tile_to_forall};

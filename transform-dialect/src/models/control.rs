@@ -3,17 +3,16 @@
 use purlin_interfaces::{Known, RegionBranch, RegionEdge, RegionEdges};
 use purlin_ir::{Attr, Block, Context, Diagnostic, Ir, Mapping, Op, Point, Region, Traits};
 
-use crate::effects::is_consumed;
 use crate::interpreter::Lists;
 use crate::ops::*;
-use crate::{AllowingRepeats, Entity, Failure, Outcome, Step, Transform, abort, decline};
+use crate::{AllowingRepeats, Entity, Failure, Outcome, Step, abort, decline};
 
 pub(super) fn register(ctx: &mut Context) {
     super::attach(
         ctx,
         &[
-            (Sequence::DEF, &WithBody(sequence)),
-            (Foreach::DEF, &WithBody(foreach)),
+            (Sequence::DEF, &sequence),
+            (Foreach::DEF, &foreach),
             (Include::DEF, &include),
             (Alternatives::DEF, &alternatives),
             (ForeachMatch::DEF, &AllowingRepeats(foreach_match)),
@@ -22,19 +21,6 @@ pub(super) fn register(ctx: &mut Context) {
     );
     ctx.attach_to::<dyn RegionBranch>(&[Sequence::DEF, Alternatives::DEF], &InTurn);
     ctx.attach::<dyn RegionBranch, Foreach>(&Repeatedly);
-}
-
-/// An op whose body's arguments stand for its operands.
-struct WithBody(fn(&mut Step) -> Outcome);
-
-impl Transform for WithBody {
-    fn apply(&self, step: &mut Step) -> Outcome {
-        self.0(step)
-    }
-
-    fn consumes_operand(&self, ir: &Ir, op: Op, position: usize) -> bool {
-        op.region(ir, 0).arguments(ir).get(position).is_some_and(|&argument| is_consumed(ir, argument))
-    }
 }
 
 /// The first region runs, and each may hand over to the next.
@@ -150,16 +136,16 @@ fn alternatives(step: &mut Step) -> Outcome {
                 return scopes.into_iter().zip(copies).try_for_each(|(scope, copy)| commit(step, scope, copy));
             }
             Err(failure) if !failure.is_silenceable => return Err(failure),
-            Err(_) => copies.into_iter().for_each(|copy| discard(step, copy)),
+            Err(_) => {
+                for copy in copies {
+                    if !copy.is_erased(step) {
+                        step.rw.erase_op(copy);
+                    }
+                }
+            }
         }
     }
     decline!("has no alternative that succeeds")
-}
-
-fn discard(step: &mut Step, copy: Op) {
-    if !copy.is_erased(step) {
-        step.rw.erase_op(copy);
-    }
 }
 
 /// Puts a transformed copy in the place of the scope.

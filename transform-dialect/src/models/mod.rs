@@ -6,11 +6,13 @@ mod control;
 #[cfg(feature = "loops")]
 mod loops;
 mod navigation;
+mod reporting;
 mod rewriting;
 #[cfg(feature = "loops")]
 mod structured;
 
 use purlin_ir::{Context, OpDef};
+pub use reporting::print_to;
 
 use crate::Transform;
 
@@ -23,6 +25,7 @@ fn attach(ctx: &mut Context, models: Models) {
 pub(crate) fn register(ctx: &mut Context) {
     control::register(ctx);
     navigation::register(ctx);
+    reporting::register(ctx);
     rewriting::register(ctx);
     #[cfg(feature = "loops")]
     {

@@ -1,9 +1,6 @@
 //! The ops that look at the payload and at handles.
 
-use std::io::Write;
-
-use purlin_ir::text::PrintOptions;
-use purlin_ir::{Attr, Context, Diagnostic, Op, Severity, Traits, Type, Value};
+use purlin_ir::{Attr, Context, Op, Traits, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::handles::check_items;
@@ -31,10 +28,6 @@ pub(super) fn register(ctx: &mut Context) {
             (MatchOperationEmpty::DEF, &match_empty),
             (MatchOperationName::DEF, &match_name),
             (MatchParamCmpI::DEF, &match_comparison),
-            (Print::DEF, &print),
-            (Verify::DEF, &verify),
-            (EmitRemarkAt::DEF, &remark_at),
-            (EmitParamAsRemark::DEF, &param_as_remark),
         ],
     );
 }
@@ -227,48 +220,5 @@ fn match_comparison(step: &mut Step) -> Outcome {
             decline!("needs a parameter {relation} {other}, found {shown}");
         }
     }
-    Ok(())
-}
-
-fn print(step: &mut Step) -> Outcome {
-    let op = Print(step.op);
-    let name = op.name(step).map(|name| format!("{name} ")).unwrap_or_default();
-    let mut text = format!("[[[ IR printer: {name}{}]]]\n", if op.target(step).is_none() { "top-level " } else { "" });
-    for target in op.target(step).map_or(vec![step.payload_root()], |handle| step.ops(handle)) {
-        let generic = purlin_ir::verify(step, target).is_err();
-        let local_scope = op.use_local_scope(step) || target.parent_op(step).is_some();
-        let whole = target.print(step, PrintOptions { generic, local_scope, ..PrintOptions::default() }).to_string();
-        match whole.split_once("{\n").filter(|_| op.skip_regions(step)) {
-            Some((head, _)) => text.extend([head, "{...}\n"]),
-            None => text += &whole,
-        }
-    }
-    std::io::stdout().write_all(text.as_bytes()).or_else(|error| abort!("cannot print: {error}"))
-}
-
-fn verify(step: &mut Step) -> Outcome {
-    step.for_each_target(|step, target| {
-        purlin_ir::verify(step, target).map_err(|error| Failure::caused_by(error, "found the payload invalid"))
-    })
-}
-
-fn remark_at_each(step: &mut Step, items: &[Entity], message: &str) {
-    for location in items.iter().filter_map(|item| item.location(step)).collect::<Vec<_>>() {
-        step.rw.report(Diagnostic::new(Severity::Remark, location, message));
-    }
-}
-
-fn remark_at(step: &mut Step) -> Outcome {
-    let (items, message) = (step.operands[0].clone(), EmitRemarkAt(step.op).message(step).to_owned());
-    remark_at_each(step, &items, &message);
-    Ok(())
-}
-
-fn param_as_remark(step: &mut Step) -> Outcome {
-    let op = EmitParamAsRemark(step.op);
-    let params: Vec<_> = step.params(op.param(step)).iter().map(|param| param.display(step).to_string()).collect();
-    let message = op.message(step).map(|message| format!("{message} ")).unwrap_or_default() + &params.join(", ");
-    let anchors = op.anchor(step).map_or(vec![step.op.into()], |anchor| step.items(anchor).to_vec());
-    remark_at_each(step, &anchors, &message);
     Ok(())
 }

@@ -4,7 +4,7 @@ use purlin_interfaces::{LoopLike, Mixed, MixedList, Tiling};
 use purlin_ir::{Attr, Context, Ir, Op, Type, Value};
 use purlin_linalg::Structured;
 use purlin_loops::{
-    LoopKind, Split, TiledNest, fuse_into, fuse_producers, structured_to_loops, tile_to_for, tile_to_forall,
+    Fusion, LoopKind, Split, TiledNest, fuse_into, fuse_producers, structured_to_loops, tile_to_for, tile_to_forall,
 };
 
 use crate::ops::*;
@@ -177,7 +177,8 @@ fn tile_and_fuse(step: &mut Step) -> Outcome {
             tile_to_for(step.rw, target, &sizes, &order)
         };
         let nest = nest.map_err(Failure::refusal)?;
-        fuse_producers(step.rw, &nest, splits_reduction);
+        let through_views = op.apply_cleanup(step);
+        fuse_producers(step.rw, &nest, Fusion { splits_reduction, through_views });
         give_nest(step, &nest);
         Ok(())
     })

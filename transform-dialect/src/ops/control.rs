@@ -25,6 +25,7 @@ ops! {
         default_dialect: "transform";
         verify: verify::sequence_arguments;
         verify_regions: verify::sequence;
+        verify_symbols: verify::consumed_once;
     }
 
     /// A sequence that has a name. Each argument may be marked `transform.readonly` or `transform.consumed`.
@@ -39,6 +40,7 @@ ops! {
         print: function_syntax::print;
         verify: verify::named_sequence_place;
         verify_regions: verify::named_sequence;
+        verify_symbols: verify::named_sequence_symbols;
     }
 
     /// Runs a named sequence.

@@ -97,7 +97,7 @@ ops! {
         name_values: |ir, op, name| name_groups(ir, op, name, &["tiled_op", "forall_op"]);
     }
 
-    /// Tiles an op and fuses its producers into the loops.
+    /// Tiles an op and fuses its producers into the loops; with `apply_cleanup`, also those behind slices and reshapes.
     op Fuse "transform.structured.fuse" (target: OP_HANDLE, tile_sizes: [SIZE_HANDLE], tile_interchange: [SIZE_HANDLE])
         -> (transformed: OP_HANDLE, loops: [OP_HANDLE])
     {
@@ -144,7 +144,7 @@ ops! {
         name_values: |ir, op, name| name_groups(ir, op, name, &["function", "call"]);
     }
 
-    /// Splits off a loop's partial last iteration, or its first.
+    /// Splits off a loop's partial last iteration, or its first. It fails on a loop that has none to split off.
     op LoopPeel "transform.loop.peel" (target: SCF_FOR) -> (peeled_loop: OP_HANDLE, remainder_loop: OP_HANDLE) {
         row: &CONSUMES_FIRST;
         properties: (peel_front: Bool = false, fail_if_already_divisible: Bool = false);

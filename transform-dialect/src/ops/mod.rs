@@ -1,4 +1,4 @@
-//! The ops' declarations. The `row` of a plain op is its [`HandleEffects`](crate::HandleEffects).
+//! The stock ops, as typed views. The `row` of a plain op is its [`HandleEffects`](crate::HandleEffects).
 
 mod control;
 mod extensions;

@@ -172,7 +172,7 @@ ops! {
 
 impl Positions {
     /// The positions that the op picks among `count`; `None` if one that it lists does not exist or is listed twice.
-    pub fn resolve(self, ir: &Ir, count: usize) -> Option<Vec<usize>> {
+    pub(crate) fn resolve(self, ir: &Ir, count: usize) -> Option<Vec<usize>> {
         let absolute =
             |&at: &i64| usize::try_from(if at < 0 { at + count as i64 } else { at }).ok().filter(|&at| at < count);
         let listed: Vec<_> = self.raw_position_list(ir).iter().map(absolute).collect::<Option<_>>()?;

@@ -44,7 +44,7 @@ ops! {
         format: "attr-dict";
     }
 
-    /// Runs a pass or a pipeline on each op. An option's value may be a parameter.
+    /// Runs a pass on each op. An option's value may be a parameter.
     op ApplyRegisteredPass "transform.apply_registered_pass"
         (target: OP_HANDLE, dynamic_options: [PARAM]) -> (result: OP_HANDLE)
     {
