@@ -9,6 +9,7 @@ mod simplify;
 mod tile;
 mod tile_sizes;
 mod unroll;
+mod versions;
 
 pub use expand_digits::expand_to_arith;
 pub use hoist::hoist_invariant_ops;

@@ -1,15 +1,13 @@
 //! `--affine-loop-tile`.
 
-use purlin_arith::{CmpI, CmpIPredicate, IndexCastUI, OrI};
 use purlin_interfaces::require;
 use purlin_ir::affine::{AffineExpr, AffineMap, Constraint, IntegerSet};
 use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
-use purlin_ir::{Ir, Mapping, Point, Rewriter, Type, Value, ensure};
-use purlin_memref::ExtractAlignedPointerAsIndex;
-use rustc_hash::FxHashMap;
+use purlin_ir::{Ir, Point, Rewriter, ensure};
 
 use super::tile_sizes::{FALLBACK_SIZE, sizes_for_cache};
-use crate::ops::{For, If, Yield};
+use super::versions::{branch_with_copy, guard_against_overlap, has_addresses};
+use crate::ops::For;
 use crate::{AppliedMap, Dependences, Roles, common_depth};
 
 /// A nest stays as it is if more pairs of buffers than this would have to be compared before it.
@@ -36,7 +34,7 @@ pub(super) static PASS: PassDef = PassDef {
                 require(dependences.can_tile(rw, &nest))?;
                 let rivals =
                     if nest.len() > 1 { dependences.rival_buffers(rw, nest[0], MAX_RIVALS)? } else { Vec::new() };
-                Some((nest, rivals))
+                rivals.iter().flatten().all(|&buffer| has_addresses(rw, buffer)).then_some((nest, rivals))
             };
             for (nest, rivals) in outermost.map(|op| perfect_nest(rw, op)).filter_map(plan).collect::<Vec<_>>() {
                 let sizes = match (uniform, &listed[..]) {
@@ -114,34 +112,6 @@ pub fn tile(rw: &mut Rewriter, nest: &[For], sizes: &[i64]) -> Option<Vec<For>> 
     }
     loops.extend_from_slice(nest);
     Some(loops)
-}
-
-/// Runs `op` only if no pair of buffers is one allocation, and otherwise a copy that stays as it is. With no pairs,
-/// nothing changes.
-fn guard_against_overlap(rw: &mut Rewriter, op: For, rivals: &[[Value; 2]]) {
-    rw.before(op.0);
-    let (mut pointers, mut any_same) = (FxHashMap::default(), None);
-    for pair in rivals {
-        let [a, b] = pair.map(|buffer| {
-            *pointers.entry(buffer).or_insert_with(|| ExtractAlignedPointerAsIndex::build(rw, buffer).pointer(rw))
-        });
-        let is_same = CmpI::build(rw, a, b, CmpIPredicate::Eq).result(rw);
-        any_same = Some(any_same.map_or(is_same, |earlier| OrI::build(rw, earlier, is_same).result(rw)));
-    }
-    let Some(any_same) = any_same else { return };
-    let flag = IndexCastUI::build(rw, Type::INDEX, any_same).result(rw);
-    let is_zero = IntegerSet::new(0, 1, [Constraint { expr: AffineExpr::Symbol(0), is_equality: true }]);
-    branch_with_copy(rw, op, &is_zero, &[flag], false);
-}
-
-/// Puts a loop on one side of a new `affine.if`, and returns a copy of it on the side for `copy_if`.
-fn branch_with_copy(rw: &mut Rewriter, op: For, condition: &IntegerSet, operands: &[Value], copy_if: bool) -> For {
-    rw.before(op.0);
-    let branch = If::build(rw, &[], operands, condition);
-    let sides = [0, 1].map(|side| rw.build_block(branch.0.region(rw, side), &[], |rw, _| _ = Yield::build(rw, &[])));
-    rw.move_op(op.0, Point::start(rw, sides[usize::from(copy_if)]));
-    rw.at_start(sides[usize::from(!copy_if)]);
-    For(rw.clone_op(op.0, &mut Mapping::default()))
 }
 
 /// Branches between a copy of the loops within a tile, for full tiles, and the loops themselves for partial ones.

@@ -39,9 +39,9 @@ func.func @unknown_op() {
   return
 }
 
-// A transposition in place depends on the order, so the tiles are only for two allocations.
+// A transposition in place depends on the order, so the tiles are only for buffers that are apart.
 // CHECK: func.func private @transpose
-// CHECK: arith.cmpi eq
+// CHECK: arith.cmpi ult
 // CHECK: affine.if
 // CHECK-NEXT: step 4
 // CHECK: else
@@ -60,6 +60,20 @@ func.func private @transpose(%from: memref<8x8xi32>, %to: memref<8x8xi32>) {
 func.func @callers(%a: memref<8x8xi32>, %b: memref<8x8xi32>) {
   call @transpose(%a, %b) : (memref<8x8xi32>, memref<8x8xi32>) -> ()
   call @transpose(%a, %a) : (memref<8x8xi32>, memref<8x8xi32>) -> ()
+  return
+}
+
+// Two views that start a row apart overlap, though their pointers differ.
+func.func @shifted_views(%a: memref<8x8xi32>) {
+  %bytes = memref.alloca() : memref<288xi8>
+  %c0 = arith.constant 0 : index
+  %c32 = arith.constant 32 : index
+  %low = memref.view %bytes[%c0][] : memref<288xi8> to memref<8x8xi32>
+  %high = memref.view %bytes[%c32][] : memref<288xi8> to memref<8x8xi32>
+  memref.copy %a, %high : memref<8x8xi32> to memref<8x8xi32>
+  memref.copy %a, %low : memref<8x8xi32> to memref<8x8xi32>
+  call @transpose(%low, %high) : (memref<8x8xi32>, memref<8x8xi32>) -> ()
+  memref.copy %high, %a : memref<8x8xi32> to memref<8x8xi32>
   return
 }
 

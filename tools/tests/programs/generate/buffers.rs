@@ -11,7 +11,8 @@ impl Writer {
             let (whole, offset) = (self.value(WHOLE), self.value("index"));
             return self.define(ty, format!("memref.subview {whole}[{offset}] [4] [1] : {WHOLE} to {ty}"));
         }
-        let (element, source) = (self.value("i32"), self.source_of_buffer());
+        let (element, source) =
+            (self.value("i32"), if ty == WHOLE { self.source_of_buffer() } else { format!("memref.alloc() : {ty}") });
         let buffer = self.define(ty, source);
         self.line(format!("linalg.fill ins({element} : i32) outs({buffer} : {ty})"));
         buffer
