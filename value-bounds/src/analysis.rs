@@ -99,7 +99,7 @@ impl Analysis {
     }
 
     /// Whether `form` is proven to compare with zero in this way.
-    fn holds(&self, form: &Linear, comparison: Comparison) -> bool {
+    fn holds(&mut self, form: &Linear, comparison: Comparison) -> bool {
         match comparison {
             Comparison::Lt => self.graph.proves_at_most(form, -1),
             Comparison::Le => self.graph.proves_at_most(form, 0),

@@ -11,6 +11,7 @@ use purlin_shaped::sizes::known;
 use rustc_hash::FxHashMap;
 
 use crate::facts::describe;
+use crate::sample::Samples;
 use crate::summary::Summary;
 use crate::{Quantity, Term};
 
@@ -56,6 +57,7 @@ pub(crate) struct Graph {
     of_quantity: FxHashMap<Quantity, Var>,
     /// The first node of each operation on exact forms.
     pub of_operation: FxHashMap<Operation, Var>,
+    pub samples: Samples,
 }
 
 impl Graph {
@@ -151,6 +153,7 @@ impl Graph {
         for &var in finished.iter().filter(|_| learned > 0) {
             self.summarize(var);
         }
+        self.samples.pending.append(&mut finished);
     }
 
     /// Summarizes each pending node after its inputs. An input that is still open, in a cycle, counts as unknown.

@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Mul};
 
+use purlin_ir::affine::{ceil_div, floor_div};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Interval {
     pub low: Option<i64>,
@@ -18,6 +20,18 @@ impl Interval {
     pub fn point(value: impl Into<Option<i64>>) -> Self {
         let value = value.into();
         Self { low: value, high: value }
+    }
+
+    /// The `x` for which `factor * x + rest` is not negative.
+    pub fn solutions(factor: i64, rest: i64) -> Self {
+        let limit = |round: fn(i64, i64) -> Option<i64>| round(rest.checked_neg()?, factor);
+        if factor > 0 { Self { low: limit(ceil_div), high: None } } else { Self { low: None, high: limit(floor_div) } }
+    }
+
+    /// The closest member, unless there is none.
+    pub fn nearest_to(self, value: i64) -> Option<i64> {
+        let (low, high) = (self.low.unwrap_or(i64::MIN), self.high.unwrap_or(i64::MAX));
+        (low <= high).then(|| value.clamp(low, high))
     }
 
     pub fn as_point(self) -> Option<i64> {

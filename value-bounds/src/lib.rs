@@ -38,6 +38,7 @@ mod models;
 mod quantity;
 #[cfg(all(feature = "affine", feature = "arith"))]
 mod reify;
+mod sample;
 #[cfg(feature = "affine")]
 mod simplify_extrema;
 mod slices;

@@ -124,10 +124,13 @@ impl<'g> Neighbourhood<'g> {
 
 impl Graph {
     /// Whether `form <= limit` is proven.
-    pub fn proves_at_most(&self, form: &Linear, limit: i64) -> bool {
+    pub fn proves_at_most(&mut self, form: &Linear, limit: i64) -> bool {
         let range = self.range_of(form);
-        if range.high.is_some_and(|high| high <= limit) || range.low > Some(limit) {
-            return range.high.is_some_and(|high| high <= limit);
+        if range.high.is_some_and(|high| high <= limit) {
+            return true;
+        }
+        if range.low > Some(limit) || self.is_seen_above(form, limit) {
+            return false;
         }
         let (facts, target) = Neighbourhood::around(self, form, None);
         facts.witness_from(&target, limit + 1, &mut Budget::new(BUDGET)) == Ok(None)

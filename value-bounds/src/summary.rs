@@ -1,6 +1,6 @@
 //! The first two steps: what follows for each node from the summaries of its inputs alone.
 
-use purlin_ir::affine::{BinaryKind, ceil_div, floor_div};
+use purlin_ir::affine::BinaryKind;
 use purlin_presburger::{Int, Linear, Var};
 
 use crate::Quantity;
@@ -76,8 +76,10 @@ impl Graph {
             summary.range.low = Some(0);
         }
         // Equal operations share a node, so that one may rely only on the exact forms of its operands.
-        let read =
-            |form: &Linear| self.range_of(&if node.operation.is_some() { self.exact_of(form) } else { form.clone() });
+        let read = |form: &Linear| match node.operation {
+            Some(_) => self.range_of(&self.exact_of(form)),
+            None => self.range_of(form),
+        };
         let cases = node.equal.as_ref().map_or(&node.cases[..], |equal| std::slice::from_ref(&equal.1));
         if let Some((first, others)) = cases.split_first() {
             summary.range = summary.range.meet(others.iter().fold(read(first), |hull, case| hull.hull(read(case))));
@@ -101,9 +103,7 @@ impl Graph {
             else {
                 continue;
             };
-            let limit = |round: fn(i64, i64) -> Option<i64>| round(most.checked_neg()?, factor);
-            let (low, high) = if factor > 0 { (limit(ceil_div), None) } else { (None, limit(floor_div)) };
-            summary.range = summary.range.meet(Interval { low, high });
+            summary.range = summary.range.meet(Interval::solutions(factor, most));
         }
         if let Some(constant) = summary.range.as_point() {
             summary = Summary { exact: constant.into(), anchor: Linear::default(), offset: summary.range, ..summary };

@@ -1,8 +1,9 @@
 //! The steps that the Omega test and projection share: normalizing rows and eliminating one variable.
 
-use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxHasher;
 
 use crate::{Budget, Int, Linear, OutOfBudget, Var};
 
@@ -63,7 +64,7 @@ impl Rows {
     /// Returns false on a contradiction.
     pub(crate) fn normalize_inequalities(&mut self) -> bool {
         // Each direction, with a positive first coefficient, has its strongest row and its strongest opposite row.
-        let mut directions = FxHashMap::default();
+        let mut directions = HashTable::<(u64, usize)>::with_capacity(self.inequalities.len());
         let mut pairs: Vec<[Option<Linear>; 2]> = Vec::with_capacity(self.inequalities.len());
         for mut form in self.inequalities.drain(..) {
             let content = form.content();
@@ -77,13 +78,15 @@ impl Rows {
                 form = form.map_coefficients(|coefficient| coefficient.floor_div(&content));
             }
             let is_opposite = form.terms[0].1.is_negative();
-            let at = match directions.entry(if is_opposite { (-&form).terms } else { form.terms.clone() }) {
-                Entry::Occupied(entry) => *entry.get(),
-                Entry::Vacant(entry) => {
-                    pairs.push([None, None]);
-                    *entry.insert(pairs.len() - 1)
-                }
-            };
+            let mut hasher = FxHasher::default();
+            form.terms.iter().for_each(|(var, factor)| (var, factor.to_i64().map(i64::unsigned_abs)).hash(&mut hasher));
+            let hash = hasher.finish();
+            let is_its_direction =
+                |&(_, at): &(u64, usize)| pairs[at].iter().flatten().any(|row| are_parallel(row, &form));
+            let at = directions.entry(hash, is_its_direction, |entry| entry.0).or_insert((hash, pairs.len())).get().1;
+            if at == pairs.len() {
+                pairs.push([None, None]);
+            }
             let slot = &mut pairs[at][usize::from(is_opposite)];
             if slot.as_ref().is_none_or(|known| form.constant < known.constant) {
                 *slot = Some(form);
@@ -165,6 +168,12 @@ impl Rows {
         }
         Ok(())
     }
+}
+
+/// Whether the terms of two forms are equal, or are each other's negation.
+fn are_parallel(a: &Linear, b: &Linear) -> bool {
+    let are_opposite = |(a, b): (&(Var, Int), &(Var, Int))| a.0 == b.0 && a.1 == -&b.1;
+    a.terms == b.terms || a.terms.len() == b.terms.len() && a.terms.iter().zip(&b.terms).all(are_opposite)
 }
 
 impl Bounds {
