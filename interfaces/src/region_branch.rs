@@ -130,25 +130,27 @@ pub fn region_edges(ir: &Ir, op: Op, known: Known) -> SmallVec<[(Op, RegionEdge)
 
 fn verify_edges(ir: &Ir, op: Op) -> Result {
     let model = op.require::<dyn RegionBranch>(ir)?;
-    for (source, edge) in region_edges(ir, op, &|_| None) {
-        let (sent, received) = (&source.operands(ir)[edge.operands.clone()], edge.input_values(ir, op));
-        let agree = |(from, to): (&Value, &Value)| model.types_agree(ir, from.ty(ir), to.ty(ir));
-        if sent.len() != received.len() || !sent.iter().zip(received).all(agree) {
-            let [sent, received] = [sent, received].map(|values| ir.display_types(&ir.types_of(values)));
-            let target =
-                edge.target.map_or("its results".to_owned(), |region| format!("region #{}", region.position(ir)));
-            let error = op.error(
-                ir,
-                format!("passes {sent} from '{}' to {target}, where {received} is expected", source.name(ir)),
-            );
-            return Err(if source == op {
-                error
-            } else {
-                error.with_note(source.location(ir), "they are passed here")
-            });
-        }
+    model.entry_edges(ir, op, &|_| None).iter().try_for_each(|edge| verify_edge(ir, op, model, op, edge))?;
+    op.regions(ir).iter().flat_map(|region| region_exits(ir, *region)).try_for_each(|exit| {
+        model.exit_edges(ir, op, exit, &|_| None).iter().try_for_each(|edge| verify_edge(ir, op, model, exit, edge))
+    })
+}
+
+#[inline]
+fn verify_edge(ir: &Ir, op: Op, model: &dyn RegionBranch, source: Op, edge: &RegionEdge) -> Result {
+    if edge.operands.is_empty() && edge.inputs.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let (sent, received) = (&source.operands(ir)[edge.operands.clone()], edge.input_values(ir, op));
+    let agree = |(from, to): (&Value, &Value)| model.types_agree(ir, from.ty(ir), to.ty(ir));
+    if sent.len() == received.len() && sent.iter().zip(received).all(agree) {
+        return Ok(());
+    }
+    let [sent, received] = [sent, received].map(|values| ir.display_types(&ir.types_of(values)));
+    let target = edge.target.map_or("its results".to_owned(), |region| format!("region #{}", region.position(ir)));
+    let from = source.name(ir);
+    let error = op.error(ir, format!("passes {sent} from '{from}' to {target}, where {received} is expected"));
+    Err(if source == op { error } else { error.with_note(source.location(ir), "they are passed here") })
 }
 
 /// Whether control can go from the end of `from` to `to`, a region of the same op, without leaving that op.

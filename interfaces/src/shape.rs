@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use purlin_ir::{Context, DYNAMIC, Ir, Op, Result, Rewriter, Type, Use, Value, ensure};
+use purlin_ir::{Context, DYNAMIC, Ir, Op, Result, Rewriter, Type, Use, Value};
 
 use crate::{Mixed, MixedList};
 
@@ -55,14 +55,16 @@ impl DestinationStyle for InitOperand {
 }
 
 fn verify_destinations(ir: &Ir, op: Op) -> Result {
-    let inits = ir.types_of(&op.operands(ir)[op.require::<dyn DestinationStyle>(ir)?.inits(ir, op)]);
-    if let Some(other) = inits.iter().find(|ty| !ty.is_tensor(ir) && !ty.is_memref(ir)) {
+    let inits = &op.operands(ir)[op.require::<dyn DestinationStyle>(ir)?.inits(ir, op)];
+    if let Some(other) = inits.iter().map(|init| init.ty(ir)).find(|ty| !ty.is_tensor(ir) && !ty.is_memref(ir)) {
         purlin_ir::bail!("needs each destination to be a tensor or memref, found {}", other.display(ir));
     }
-    let [inits, results] = [inits, op.result_types(ir)]
-        .map(|types| types.into_iter().filter(|ty| ty.is_tensor(ir)).collect::<purlin_ir::Types>());
-    let (inits_text, results_text) = (|| ir.display_types(&inits), || ir.display_types(&results));
-    ensure!(inits == results, "needs a result for each tensor destination {}, found {}", inits_text(), results_text());
+    let [inits, results] =
+        [inits, op.results(ir)].map(|values| values.iter().map(|value| value.ty(ir)).filter(|ty| ty.is_tensor(ir)));
+    if !inits.clone().eq(results.clone()) {
+        let [inits, results] = [inits, results].map(|types| ir.display_types(&types.collect::<purlin_ir::Types>()));
+        purlin_ir::bail!("needs a result for each tensor destination {inits}, found {results}");
+    }
     Ok(())
 }
 

@@ -178,11 +178,12 @@ impl Context {
     }
 
     /// The model of an interface for a kind of op.
-    #[inline]
+    #[inline(always)]
     pub fn model_of<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
         if self.kind_info(kind).interface_bits & interface_bit::<I>() == 0 { None } else { self.attached_model(kind) }
     }
 
+    #[inline(never)]
     fn attached_model<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
         *self.extension::<Models<I>>()?.get(kind.index())?
     }

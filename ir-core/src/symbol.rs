@@ -103,10 +103,12 @@ impl SymbolTables {
         let mut name = wanted;
         while self.lookup_in(rw, table, name).is_some_and(|other| other != symbol) {
             let suffix = self.suffixes.entry(wanted).or_default();
-            name = rw.name(&format!("{}_{suffix}", wanted.as_str(rw)));
+            name = rw.name(&[wanted.as_str(rw), "_", itoa::Buffer::new().format(*suffix)].concat());
             *suffix += 1;
         }
-        rw.set_attr(symbol, "sym_name", Attr::string(rw, name.as_str(rw)));
+        if name != wanted {
+            rw.set_attr(symbol, "sym_name", rw.intern_attr(AttrData::String { value: name, ty: None }));
+        }
         self.index(rw, table).insert(name, symbol);
         name
     }

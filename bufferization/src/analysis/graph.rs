@@ -192,7 +192,10 @@ impl Builder<'_> {
     fn op(&mut self, op: Op) {
         let ir = self.ir;
         let is_tensor = |value: Value| value.ty(ir).is_tensor(ir);
-        let has_tensors = op.operands(ir).iter().chain(op.results(ir)).any(|value| is_tensor(*value));
+        let has_tensors = [op.operands(ir), op.results(ir)].iter().any(|values| values.iter().copied().any(is_tensor));
+        if !has_tensors && op.regions(ir).is_empty() {
+            return;
+        }
         let model = if has_tensors { self.options.model(ir, op) } else { None };
         let (position, first) = (self.tick(), self.graph.operands.len());
         for operand in op.operand_uses(ir).filter(|operand| has_tensors && is_tensor(operand.value(ir))) {

@@ -25,6 +25,8 @@ pub struct Buffers<'a> {
     allocations: Vec<Value>,
     symbols: SymbolTables,
     globals: FxHashMap<Op, FxHashMap<(Attr, Type), Name>>,
+    /// The name that a global of each type asks for.
+    global_names: FxHashMap<Type, Name>,
 }
 
 /// For models.
@@ -147,12 +149,10 @@ impl Buffers<'_> {
         if let Some(name) = known.get(&(value, ty)) {
             return Ok(*name);
         }
-        let sizes: String = ty.shape(rw).iter().map(|size| format!("{size}x")).collect();
-        let name = rw.name(&format!(
-            "__constant_{}{}",
-            if sizes.is_empty() { "x" } else { &sizes },
-            ty.element(rw).display(rw)
-        ));
+        let name = *self.global_names.entry(ty).or_insert_with(|| {
+            let sizes: Vec<String> = ty.shape(rw).iter().map(i64::to_string).collect();
+            rw.name(&format!("__constant_{}x{}", sizes.join("x"), ty.element(rw).display(rw)))
+        });
         let global = rw.at(Point::start(rw, table.region(rw, 0).entry(rw)), |rw| Global::build(rw, name, ty));
         global.set_sym_visibility(rw, Some("private"));
         global.set_initial_value(rw, Some(value));
@@ -170,8 +170,8 @@ impl<'a> Buffers<'a> {
         let reasons = copied
             .map(|moved| (moved.operand, conflict_location(ir, moved.operand.user(ir), moved.conflict)))
             .collect();
-        let (moved_views, allocations, symbols, globals) = Default::default();
-        Self { options, plan, moved, reasons, moved_views, allocations, symbols, globals }
+        let (moved_views, allocations, symbols, globals, global_names) = Default::default();
+        Self { options, plan, moved, reasons, moved_views, allocations, symbols, globals, global_names }
     }
 
     pub(super) fn rewrite_all(mut self, rw: &mut Rewriter) -> Result {

@@ -192,13 +192,11 @@ impl<'a> BufferTypes<'a> {
     fn op(&mut self, op: Op) -> Result {
         let ir = self.ir;
         let is_tensor = |value: &Value| value.ty(ir).is_tensor(ir);
-        let has_tensors = op
-            .operands(ir)
-            .iter()
-            .chain(op.results(ir))
-            .chain(op.blocks(ir).flat_map(|b| b.arguments(ir)))
-            .any(is_tensor)
-            || Function::of(ir, op).is_some_and(|function| self.plan.signatures.contains_key(&function));
+        let has_tensors = op.operands(ir).iter().any(is_tensor)
+            || op.results(ir).iter().any(is_tensor)
+            || !op.regions(ir).is_empty()
+                && (op.blocks(ir).any(|block| block.arguments(ir).iter().any(is_tensor))
+                    || Function::of(ir, op).is_some_and(|function| self.plan.signatures.contains_key(&function)));
         let model = has_tensors.then(|| self.options.model(ir, op)).flatten();
         let tensor_operands = || op.operand_uses(ir).filter(|operand| is_tensor(&operand.value(ir)));
         if let Some(model) = model {

@@ -47,7 +47,8 @@ property_kinds! {
     /// The kind of each loop.
     pub IteratorKinds "an array of iterator types" -> Vec<IteratorKind>,
         |ctx, attr| attr.as_array(ctx)?.iter().map(|&kind| IteratorKind::read(ctx, kind)).collect(),
-        |ctx, kinds| Attr::array(ctx, kinds.into_iter().map(|kind| IteratorKind::write(ctx, kind)));
+        |ctx, kinds| Attr::array(ctx, kinds.into_iter().map(|kind| IteratorKind::write(ctx, kind))),
+        { accepts: |ctx, attr| array_of(ctx, attr, |kind| IteratorKind::read(ctx, kind).is_some()).is_some() };
     /// A stride or dilation for each of up to three windows.
     pub WindowSteps "a list of up to three i64 elements" -> Shape,
         |ctx, attr| {

@@ -14,9 +14,9 @@ pub(crate) struct Indexing(pub &'static str);
 
 impl Indexing {
     fn parts(self) -> (&'static str, impl Iterator<Item = &'static str>, &'static str) {
-        let (loops, operands) = self.0.split_once(": ").unwrap_or_default();
-        let (inputs, output) = operands.split_once(" ->").unwrap_or_default();
-        (loops, inputs.split(','), output.trim_start())
+        let (loops, operands) = self.0.split_once(':').unwrap_or_default();
+        let (inputs, output) = operands.split_once('>').unwrap_or_default();
+        (loops, inputs.trim_matches([' ', '-']).split(','), output.trim_start())
     }
 
     /// The number of sliding windows.
@@ -32,7 +32,9 @@ impl Indexing {
     /// The map of each operand. `window(i)` gives the stride and dilation of the `i`th window.
     pub(crate) fn maps(self, window: impl Fn(usize) -> (i64, i64)) -> Vec<AffineMap> {
         let (loops, inputs, output) = self.parts();
-        let dim = |name: u8| AffineExpr::dim(loops.find(char::from(name)).expect("the table declares every loop"));
+        let dim = |name: u8| {
+            AffineExpr::dim(loops.bytes().position(|own| own == name).expect("the table declares every loop"))
+        };
         let map = |operand: &str| {
             let (mut rest, mut subscripts, mut windows) = (operand.as_bytes(), Vec::new(), 0);
             while let [name, tail @ ..] = rest {

@@ -131,6 +131,13 @@ impl Structured {
         self.0.operands(ir).iter().any(|operand| operand.ty(ir).is_memref(ir))
     }
 
+    /// The items of a property of `linalg.generic`. Unlike its typed getter, this does not look at them.
+    #[inline(always)]
+    fn spelled_out<'ir>(self, ir: &'ir Ir, property: &str) -> Option<&'ir [Attr]> {
+        let slot = Generic::DEF.signature.property_slot(property).filter(|_| self.0.is::<Generic>(ir))?;
+        self.0.properties(ir)[slot]?.as_array(ir)
+    }
+
     fn output_rank(self, ir: &Ir) -> usize {
         self.0.operands(ir).last().map_or(0, |init| indexed_shape(ir, init.ty(ir)).len())
     }
@@ -151,20 +158,20 @@ impl Structured {
 
     /// The number of loops.
     pub fn num_loops(self, ir: &Ir) -> usize {
-        let listed = self.0.cast::<Generic>(ir).and_then(|op| op.0.attr(ir, "iterator_types")?.as_array(ir));
-        listed.map_or_else(|| self.iterators(ir).len(), <[Attr]>::len)
+        self.spelled_out(ir, "iterator_types").map_or_else(|| self.iterators(ir).len(), <[Attr]>::len)
     }
 
     /// For each operand, the map from the loops to its subscripts.
     pub fn maps(self, ir: &Ir) -> IndexingMaps<'_> {
-        let stored = |attr: Option<Attr>| {
-            let maps = attr.and_then(|attr| attr.as_array(ir)).unwrap_or_default();
-            maps.iter().filter_map(|map| map.as_map(ir)).collect()
-        };
+        let listed = |maps: &[Attr]| maps.iter().filter_map(|map| map.as_map(ir)).collect();
+        let stored = |attr: Option<Attr>| listed(attr.and_then(|attr| attr.as_array(ir)).unwrap_or_default());
         let interned = |map| Attr::map(ir, map).as_map(ir).expect("a map was interned");
         let without = |rank, dims: &[i64]| {
             interned(AffineMap::projection(rank, (0..rank).filter(|&dim| !dims.contains(&(dim as i64)))))
         };
+        if let Some(maps) = self.spelled_out(ir, "indexing_maps") {
+            return listed(maps);
+        }
         match self.form(ir) {
             Form::Fixed(..) if !self.0.is::<Contraction>(ir) => stored(self.0.attr(ir, MEMOIZED_MAPS)),
             Form::Generic | Form::Elementwise | Form::Contract | Form::Fixed(..) => {
@@ -199,15 +206,18 @@ impl Structured {
 
     /// The map of one operand.
     pub fn map(self, ir: &Ir, position: usize) -> &AffineMap {
-        let stored =
-            self.0.cast::<Generic>(ir).and_then(|op| op.0.attr(ir, "indexing_maps")?.as_array(ir)?.get(position));
-        stored.and_then(|map| map.as_map(ir)).unwrap_or_else(|| self.maps(ir)[position])
+        let stored = self.spelled_out(ir, "indexing_maps").and_then(|maps| maps.get(position)?.as_map(ir));
+        stored.unwrap_or_else(|| self.maps(ir)[position])
     }
 
     /// Whether no loop is a reduction.
     pub fn is_all_parallel(self, ir: &Ir) -> bool {
-        match self.0.cast::<Generic>(ir).and_then(|op| op.0.attr(ir, "iterator_types")?.as_array(ir)) {
-            Some(kinds) => kinds.iter().all(|kind| IteratorKind::read(ir, *kind) == Some(IteratorKind::Parallel)),
+        match self.spelled_out(ir, "iterator_types") {
+            Some([]) => true,
+            Some([first, rest @ ..]) => {
+                rest.iter().all(|kind| kind == first) && IteratorKind::read(ir, *first) == Some(IteratorKind::Parallel)
+            }
+            None if matches!(self.form(ir), Form::Pointwise(_)) => true,
             None => self.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel),
         }
     }
@@ -215,19 +225,29 @@ impl Structured {
     /// For each loop, the first operand, and the dimension of it, that the loop indexes directly. That dimension's
     /// size is the loop's extent.
     pub fn loop_sources(self, ir: &Ir) -> SmallVec<[(Value, usize); 8]> {
-        let maps = self.maps(ir);
-        let operands = || self.0.operands(ir).iter().zip(&maps);
-        let source = |dim| operands().find_map(|(&operand, map)| Some((operand, map.result_of_dim(dim)?)));
-        (0..maps.first().map_or(0, |map| map.num_dims())).map_while(source).collect()
+        loop_sources(self.0.operands(ir), &self.maps(ir))
     }
 
     /// The extent of each loop, or [`DYNAMIC`].
     pub fn static_extents(self, ir: &Ir) -> Shape {
-        self.loop_sources(ir)
-            .iter()
-            .map(|&(operand, dim)| operand.ty(ir).shape(ir).get(dim).copied().unwrap_or(DYNAMIC))
-            .collect()
+        self.loop_sources(ir).iter().map(|source| static_extent(ir, source)).collect()
     }
+}
+
+/// Where the extents of the loops come from, up to the first loop that has no such place.
+pub(crate) fn loop_sources(operands: &[Value], maps: &[&AffineMap]) -> SmallVec<[(Value, usize); 8]> {
+    let mut sources = SmallVec::new();
+    for dim in 0..maps.first().map_or(0, |map| map.num_dims()) {
+        match operands.iter().zip(maps).find_map(|(&operand, map)| Some((operand, map.result_of_dim(dim)?))) {
+            Some(source) => sources.push(source),
+            None => break,
+        }
+    }
+    sources
+}
+
+pub(crate) fn static_extent(ir: &Ir, &(operand, dim): &(Value, usize)) -> i64 {
+    operand.ty(ir).shape(ir).get(dim).copied().unwrap_or(DYNAMIC)
 }
 
 /// The maps that a named op has unless it says otherwise. `attr` reads its properties, which may be invalid.

@@ -1,22 +1,25 @@
 //! The ops' verifiers.
 
 use purlin_ir::affine::AffineMap;
-use purlin_ir::{DYNAMIC, Ir, Op, Result, Shape, Type, Types, bail, ensure};
+use purlin_ir::{DYNAMIC, Ir, Op, Result, TypeData, Types, Value, bail, ensure};
 use purlin_shaped::verify as shaped;
 
 use crate::body::Scalar;
 use crate::indexing::Indexing;
 use crate::ops::*;
 use crate::structured::{Form, MEMOIZED_MAPS, Structured, default_maps, indexed_element, indexed_shape};
+use crate::structured::{loop_sources, static_extent};
 
 pub(crate) fn structured(ir: &Ir, op: Op) -> Result {
     let (view, operands) = (Structured(op), op.operands(ir));
-    let holds = |is: fn(Type, &purlin_ir::Context) -> bool| operands.iter().any(|operand| is(operand.ty(ir), ir));
-    ensure!(
-        operands.is_empty() || holds(Type::is_tensor) != holds(Type::is_memref),
-        "must work on either tensors or memrefs"
-    );
-    ensure!(!holds(|ty, ctx| ty.is_shaped(ctx) && !ty.is_ranked(ctx)), "needs operands of known rank");
+    let (mut has_tensor, mut has_memref, mut has_unranked) = (false, false, false);
+    for ty in operands.iter().map(|operand| operand.ty(ir).data(ir)) {
+        has_tensor |= matches!(ty, TypeData::Tensor { .. } | TypeData::UnrankedTensor { .. });
+        has_memref |= matches!(ty, TypeData::MemRef { .. } | TypeData::UnrankedMemRef { .. });
+        has_unranked |= matches!(ty, TypeData::UnrankedTensor { .. } | TypeData::UnrankedMemRef { .. });
+    }
+    ensure!(operands.is_empty() || has_tensor != has_memref, "must work on either tensors or memrefs");
+    ensure!(!has_unranked, "needs operands of known rank");
     if let Some(scalar) = Scalar::of(ir, op.def(ir), |name| op.attr(ir, name)) {
         let (wanted, inputs, inits) = (scalar.num_inputs(), view.inputs(ir).len(), view.inits(ir).len());
         ensure!((inputs, inits) == (wanted, 1), "needs {wanted} inputs and one output, found {inputs} and {inits}");
@@ -30,14 +33,23 @@ pub(crate) fn structured(ir: &Ir, op: Op) -> Result {
 }
 
 fn body_arguments(ir: &Ir, op: Op) -> Result {
-    let elements: Types = op.operand_types(ir).into_iter().map(|ty| indexed_element(ir, ty)).collect();
-    ensure!(
-        ir.types_of(op.region(ir, 0).arguments(ir)) == elements,
-        "needs a body that takes {}",
-        ir.display_types(&elements)
-    );
+    let operands = op.operands(ir);
+    let is_right = are_elements_of(ir, op.region(ir, 0).arguments(ir), operands);
+    ensure!(is_right, "needs a body that takes {}", display_elements(ir, operands));
     Ok(())
 }
+
+/// Whether each scalar has the type in which the body sees the operand at its position.
+fn are_elements_of(ir: &Ir, scalars: &[Value], operands: &[Value]) -> bool {
+    let is_element = |(scalar, operand): (&Value, &Value)| scalar.ty(ir) == indexed_element(ir, operand.ty(ir));
+    scalars.len() == operands.len() && scalars.iter().zip(operands).all(is_element)
+}
+
+fn display_elements(ir: &Ir, operands: &[Value]) -> String {
+    ir.display_types(&operands.iter().map(|operand| indexed_element(ir, operand.ty(ir))).collect::<Types>())
+}
+
+type Extents = smallvec::SmallVec<[i64; 8]>;
 
 fn maps(ir: &Ir, op: Structured) -> Result {
     let (maps, operands, loops) = (op.maps(ir), op.0.operands(ir), op.num_loops(ir));
@@ -52,15 +64,18 @@ fn maps(ir: &Ir, op: Structured) -> Result {
         let fits = (map.num_dims(), map.num_symbols(), map.num_results()) == (loops, 0, rank);
         ensure!(fits, "needs a map from {loops} loops to the {rank} dimensions of operand {position}, found {map}");
     }
-    let extents = op.static_extents(ir);
+    let extents: Extents = loop_sources(operands, &maps).iter().map(|source| static_extent(ir, source)).collect();
     ensure!(extents.len() == loops, "has no operand whose size gives the extent of loop {}", extents.len());
     if extents.contains(&DYNAMIC) {
         return Ok(());
     }
-    let (first, last) = (Shape::from_elem(0, loops), extents.iter().map(|extent| extent - 1).collect::<Shape>());
     for (position, (map, operand)) in maps.iter().zip(operands).enumerate() {
         let dims = map.results().iter().zip(indexed_shape(ir, operand.ty(ir))).enumerate();
         for (dim, (subscript, &size)) in dims.filter(|(_, (_, size))| **size > 0) {
+            if subscript.as_dim().is_some_and(|walked| extents[walked] == size) {
+                continue;
+            }
+            let (first, last): (Extents, Extents) = extents.iter().map(|extent| (0, extent - 1)).unzip();
             let (Some(start), Some(end)) = (subscript.evaluate(&first, &[]), subscript.evaluate(&last, &[])) else {
                 continue;
             };
@@ -81,13 +96,12 @@ fn enclosing(ir: &Ir, op: Op) -> Result<Structured> {
 }
 
 pub(crate) fn yielded(ir: &Ir, op: Op) -> Result {
-    let wanted: Types = enclosing(ir, op)?.inits(ir).iter().map(|init| indexed_element(ir, init.ty(ir))).collect();
-    let found = op.operand_types(ir);
+    let inits = enclosing(ir, op)?.inits(ir);
     ensure!(
-        wanted == found,
+        are_elements_of(ir, op.operands(ir), inits),
         "needs an element of each output, {}, found {}",
-        ir.display_types(&wanted),
-        ir.display_types(&found)
+        display_elements(ir, inits),
+        ir.display_types(&op.operand_types(ir))
     );
     Ok(())
 }

@@ -253,7 +253,9 @@ impl Type {
     pub fn byte_size(self, ctx: &Context) -> Option<u64> {
         match self.data(ctx) {
             TypeData::Complex(part) => Some(2 * part.byte_size(ctx)?),
-            _ if self.is_shaped(ctx) => self.element(ctx).byte_size(ctx)?.checked_mul(self.element_count(ctx)? as u64),
+            TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } | TypeData::MemRef { element, .. } => {
+                (self.element_count(ctx)? as u64).checked_mul(element.byte_size(ctx)?)
+            }
             _ => self.bit_width(ctx).map(|bits| bits.div_ceil(8).into()),
         }
     }

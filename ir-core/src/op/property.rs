@@ -173,7 +173,7 @@ property_kinds! {
         { starts: |p| p.at(Token::String), parse: |p| p.attr_with_type(Type::NONE), print: print_bare };
     /// A string that the custom form spells as `@name`.
     pub SymbolName "a string" -> Name,
-        |ctx, attr| attr.as_name(ctx), |ctx, name| Attr::string(ctx, name.as_str(ctx)),
+        |ctx, attr| attr.as_name(ctx), |ctx, value| ctx.intern_attr(crate::AttrData::String { value, ty: None }),
         {
             starts: |p| p.at(Token::SymbolName),
             parse: |p| p.symbol_name().map(|name| Self::write(p.ctx, name)),

@@ -40,8 +40,7 @@ impl Rewriter<'_> {
         let (range, old) = (op.operand_range(self, group), op.operands(self));
         let operands: Values = old[..range.start].iter().chain(values).chain(&old[range.end..]).copied().collect();
         if let Some(slot) = op.def(self).signature.segments_slot.filter(|_| range.len() != values.len()) {
-            let mut sizes: Shape =
-                op.properties(self)[slot].and_then(|a| a.as_int_array(self)).unwrap_or_default().into();
+            let mut sizes: Shape = op.segment_sizes(self).unwrap_or_default().into();
             sizes[group] = values.len() as i64;
             self.set_property(op, slot, Some(Attr::int_array(self, Type::I32, &sizes)));
         }

@@ -73,7 +73,7 @@ impl Op {
     }
 
     /// The op's model of an interface, such as `op.model::<dyn LoopLike>(ir)`.
-    #[inline]
+    #[inline(always)]
     pub fn model<I: Interface + ?Sized>(self, ir: &Ir) -> Option<&'static I> {
         ir.model_of(self.kind(ir))
     }
@@ -136,21 +136,22 @@ impl Op {
     /// The positions of the operands of the declaration's `group`th operand.
     #[inline]
     pub fn operand_range(self, ir: &Ir, group: usize) -> Range<usize> {
-        let signature = self.def(ir).signature;
-        match signature.segments_slot {
-            Some(slot) => self.segment(ir, slot, group),
-            None => signature.operand_range(self.operands(ir).len(), group),
-        }
-    }
-
-    fn segment(self, ir: &Ir, slot: usize, group: usize) -> Range<usize> {
-        let sizes = self.properties(ir)[slot].and_then(|sizes| sizes.as_int_array(ir)).expect("segment sizes");
+        let Some(sizes) = self.segment_sizes(ir) else {
+            return self.def(ir).signature.operand_range(self.operands(ir).len(), group);
+        };
         let start = match sizes[..group] {
             [] => 0,
             [first] => first,
             ref earlier => earlier.iter().sum(),
         };
         start as usize..(start + sizes[group]) as usize
+    }
+
+    /// How many values each declared operand has, if the op lists that.
+    #[inline(always)]
+    pub(crate) fn segment_sizes(self, ir: &Ir) -> Option<&[i64]> {
+        let data = ir.op(self);
+        ir.property_pool[data.properties as usize + data.def.signature.segments_slot?]?.as_int_array(ir)
     }
 
     /// The values of the declaration's `group`th operand.

@@ -156,6 +156,7 @@ pub(crate) fn is_word(text: &str) -> bool {
 /// The first token at or after `start`, with its start and end offsets.
 pub(crate) fn next_token(source: &str, mut start: usize) -> (Token, usize, usize) {
     let text = source.as_bytes();
+    start += usize::from(text.get(start) == Some(&b' '));
     let first = loop {
         match text.get(start) {
             None => return (Token::End, text.len(), text.len()),

@@ -1,6 +1,6 @@
 //! Checks an op against its declared operands, results, properties, regions and successors.
 
-use crate::op::slot_types;
+use crate::op::{group_range, slot_types};
 use crate::{Arity, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, bail, ensure};
 
 #[inline]
@@ -38,15 +38,15 @@ pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
             None => ensure!(def.optional, "needs the property '{name}', {wanted}"),
         }
     }
-    let Some(slot) = signature.segments_slot else { return Ok(()) };
-    let sizes = op.properties(ir)[slot].and_then(|sizes| sizes.as_int_array(ir)).unwrap_or_default();
+    let Some(sizes) = op.segment_sizes(ir) else { return Ok(()) };
     let (groups, operands) = (signature.operands.len(), op.operands(ir).len());
     ensure!(sizes.len() == groups, "needs {groups} numbers in 'operandSegmentSizes', found {}", sizes.len());
+    let mut total = 0;
     for (def, &size) in signature.operands.iter().zip(sizes) {
-        let allowed = [1..=1, 0..=1, 0..=i64::MAX][def.arity as usize].contains(&size);
+        let allowed = size == 1 || size == 0 && def.arity != Arity::One || size > 1 && def.arity == Arity::Variadic;
         ensure!(allowed, "cannot have {size} values for its operand '{}'", def.name);
+        total += size;
     }
-    let total: i64 = sizes.iter().sum();
     ensure!(total == operands as i64, "has {operands} operands, but 'operandSegmentSizes' adds up to {total}");
     Ok(())
 }
@@ -63,12 +63,21 @@ pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
 
 pub(super) fn check_types(ir: &Ir, op: Op) -> Result {
     let def = op.def(ir);
-    for (group, operand) in def.signature.operands.iter().enumerate() {
-        check_values(ir, op, "operand", operand, op.operand_group(ir, group))?;
-    }
-    for (group, result) in def.signature.results.iter().enumerate() {
-        check_values(ir, op, "result", result, op.result_group(ir, group))?;
-    }
+    let check_all = |what, defs: &[ValueDef], mut values: &[Value], sizes: Option<&[i64]>| {
+        for (group, def) in defs.iter().enumerate() {
+            let size = match (def.arity, sizes) {
+                (Arity::One, _) => 1,
+                (_, Some(sizes)) => sizes[group] as usize,
+                (_, None) => group_range(defs[group..].iter().map(|def| def.arity), values.len(), 0).len(),
+            };
+            let own;
+            (own, values) = values.split_at(size);
+            check_values(ir, op, what, def, own)?;
+        }
+        Result::Ok(())
+    };
+    check_all("operand", def.signature.operands, op.operands(ir), op.segment_sizes(ir))?;
+    check_all("result", def.signature.results, op.results(ir), None)?;
     for (position, region) in op.regions(ir).iter().enumerate() {
         let declared = &def.signature.regions[position.min(def.signature.regions.len() - 1)];
         match declared.blocks {

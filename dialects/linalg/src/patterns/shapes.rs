@@ -43,7 +43,8 @@ fn infer_static_sizes(rw: &mut Rewriter, op: Structured) -> Option<()> {
             .iter()
             .zip(indexed_shape(rw, ty))
             .map(|(&dim, &size)| known(size).or(extents[dim]).unwrap_or(DYNAMIC));
-        if loops.is_empty() { operand } else { Cast::to(rw, ty.with_shape(rw, &sizes.collect::<Shape>()), operand) }
+        let sizes: Shape = sizes.collect();
+        if sizes[..] == *indexed_shape(rw, ty) { operand } else { Cast::to(rw, ty.with_shape(rw, &sizes), operand) }
     };
     let new: Values = old.iter().zip(&loops).map(refine).collect();
     require(new != old)?;

@@ -86,6 +86,8 @@ pub(super) struct Scopes<'a> {
     positions: HashTable<u32>,
     /// For each open region: where its names start in `defined`, and its blocks.
     regions: Vec<(usize, FxHashMap<&'a str, BlockEntry>)>,
+    /// The emptied table of a small region, for the next one.
+    spare_blocks: FxHashMap<&'a str, BlockEntry>,
     /// Stand-ins for values that are not defined yet, with their first use.
     forward: FxHashMap<(&'a str, u32), (Value, OperandRef)>,
     /// The detached block whose arguments the stand-ins are.
@@ -196,14 +198,18 @@ impl OpParser<'_> {
     }
 
     pub(super) fn open_scope(&mut self) {
-        self.scopes.regions.push((self.scopes.defined.len(), FxHashMap::default()));
+        self.scopes.regions.push((self.scopes.defined.len(), std::mem::take(&mut self.scopes.spare_blocks)));
     }
 
     pub(super) fn close_scope(&mut self) -> Result {
-        let (first, blocks) = self.scopes.regions.pop().expect("a region is open");
+        let (first, mut blocks) = self.scopes.regions.pop().expect("a region is open");
         if let Some((offset, name)) = blocks.iter().filter_map(|(name, entry)| Some((entry.undefined_at?, name))).min()
         {
             return Err(Diagnostic::error(self.location_of(offset), format!("this region has no block {name}")));
+        }
+        if blocks.len() < 4 {
+            blocks.clear();
+            self.scopes.spare_blocks = blocks;
         }
         let (text, Scopes { defined, positions, .. }) = (self.text, &mut self.scopes);
         // Emptying the whole table is quicker, unless an earlier region has left it far larger than this one needs.
