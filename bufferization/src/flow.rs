@@ -10,8 +10,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::edges::all_flows;
 
 /// Whether a value of this type might point into a buffer.
+#[inline]
 pub(crate) fn may_point(ir: &Ir, ty: Type) -> bool {
-    ty.bit_width(ir).is_none() && !ty.is_vector(ir) && !matches!(ty.data(ir), TypeData::Complex(_))
+    use TypeData::*;
+    !matches!(ty.data(ir), Index | Integer { .. } | Float(_) | Complex(_) | Vector { .. })
 }
 
 /// Those of the values that might point into a buffer.

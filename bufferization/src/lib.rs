@@ -84,9 +84,10 @@ fn all_of<V: OpView>(ir: &Ir, root: Op) -> Vec<V> {
 
 /// No order of definitions holds in unreachable code, and nothing in it needs a buffer.
 fn erase_unreachable_blocks(rw: &mut Rewriter, root: Op) {
-    let regions = root.walk_post_order(rw).flat_map(|op| op.regions(rw)).copied();
+    let regions = root.walk(rw).flat_map(|op| op.regions(rw)).copied();
     let branching: Vec<Region> = regions.filter(|region| region.first_block(rw) != region.last_block(rw)).collect();
-    branching.into_iter().for_each(|region| _ = purlin_passes::erase_unreachable_blocks(rw, region));
+    // Inner regions first, since erasing a block erases those in it.
+    branching.into_iter().rev().for_each(|region| _ = purlin_passes::erase_unreachable_blocks(rw, region));
 }
 
 /// Warns at the first op that makes a tensor.

@@ -16,7 +16,9 @@ pub(crate) struct Interner<T> {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), table: Mutex::default() }
+        // The stock dialects and a small module fit without growing.
+        const USUAL_COUNT: usize = 800;
+        Self { items: boxcar::Vec::new(), table: Mutex::new(HashTable::with_capacity(USUAL_COUNT)) }
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::pass::PassDef;
 use crate::{
@@ -37,9 +38,9 @@ type Models<I> = Vec<Option<&'static I>>;
 pub(crate) struct KindInfo {
     pub def: &'static OpDef,
     pub name: Name,
-    pub property_names: Vec<Name>,
-    pub defaults: Vec<Option<Attr>>,
-    pub interface_verifiers: Vec<Verifier>,
+    pub property_names: SmallVec<[Name; 4]>,
+    pub defaults: SmallVec<[Option<Attr>; 4]>,
+    pub interface_verifiers: SmallVec<[Verifier; 2]>,
     /// The [`interface_bit`] of each model. Most questions are to ops that have no model, and end here.
     interface_bits: u64,
 }
@@ -99,12 +100,17 @@ impl Context {
                 continue;
             }
             let properties = def.signature.properties.iter();
+            let relative = self.registry.kinds.last().filter(|last| std::ptr::eq(last.def.signature, def.signature));
+            let (property_names, defaults) = match relative {
+                Some(relative) => (relative.property_names.clone(), relative.defaults.clone()),
+                None => properties.map(|own| (self.name(own.name), own.default.map(|default| default(self)))).unzip(),
+            };
             let info = KindInfo {
                 def,
                 name: self.name(def.name),
-                property_names: properties.clone().map(|property| self.name(property.name)).collect(),
-                defaults: properties.map(|property| property.default.map(|default| default(self))).collect(),
-                interface_verifiers: Vec::new(),
+                property_names,
+                defaults,
+                interface_verifiers: SmallVec::new(),
                 interface_bits: 0,
             };
             let registry = &mut self.registry;
@@ -151,15 +157,16 @@ impl Context {
 
     /// Attaches a model to each of these ops, which must be registered.
     pub fn attach_to<I: Interface + ?Sized>(&mut self, defs: &[&'static OpDef], model: &'static I) {
+        let mut models = std::mem::take(self.extension_mut::<Models<I>>());
+        models.resize(self.registry.kinds.len(), None);
         for def in defs {
             let kind = self.kind_of(def).unwrap_or_else(|| panic!("register '{}' before its models", def.name)).index();
-            let models = self.extension_mut::<Models<I>>();
-            models.resize(models.len().max(kind + 1), None);
             if models[kind].replace(model).is_none() {
                 self.registry.kinds[kind].interface_verifiers.extend(I::VERIFY);
                 self.registry.kinds[kind].interface_bits |= interface_bit::<I>();
             }
         }
+        *self.extension_mut() = models;
     }
 
     /// The context's one `T`, in which a layer keeps what dialects register with it.

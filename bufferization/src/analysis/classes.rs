@@ -34,7 +34,7 @@ pub(super) type ClassId = u32;
 /// What a class holds besides its intervals and writes.
 #[derive(Clone, Copy)]
 pub(super) struct Class {
-    id: ClassId,
+    pub id: ClassId,
     /// How many intervals and writes it has.
     size: u32,
     /// Bit `n` is set if it has an interval of level `n`.

@@ -131,11 +131,11 @@ impl Decider<'_> {
         if operand.aliases.is_empty() && !operand.role.writes {
             return None;
         }
-        let (mut parts, mut seen) = (SmallVec::<[Class; 4]>::new(), SmallVec::<[ClassId; 4]>::new());
+        let mut parts = SmallVec::<[Class; 4]>::new();
         for &tensor in [operand.tensor].iter().chain(&operand.aliases) {
-            if !seen.contains(&self.classes.id(tensor)) {
-                seen.push(self.classes.id(tensor));
-                parts.push(self.classes.of(tensor));
+            let class = self.classes.of(tensor);
+            if parts.iter().all(|part| part.id != class.id) {
+                parts.push(class);
             }
         }
         self.hazards.refill(&mut self.exhausted_budgets);
@@ -204,7 +204,7 @@ impl Decider<'_> {
             let (class, same_as) = (self.classes.of(id), graph.tensors[same_as[id]].value);
             let (is_read, is_written, is_read_only) =
                 (!tensor.reads.is_empty(), class.write.is_some(), class.read_only.is_some());
-            (tensor.value, Facts { class: self.classes.id(id), same_as, is_read, is_written, is_read_only })
+            (tensor.value, Facts { class: class.id, same_as, is_read, is_written, is_read_only })
         });
         Decisions { tensors: facts.collect(), out_of_place, left_alone }
     }

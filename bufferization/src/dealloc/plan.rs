@@ -174,7 +174,7 @@ impl Planner<'_> {
         let ir = self.ir;
         let takes_pointers = pointers(ir, op.operands(ir)).next().is_some();
         let has_edges = op.model::<dyn RegionBranch>(ir).is_some()
-            && (takes_pointers || pointers(ir, op.results(ir)).next().is_some());
+            && if takes_pointers { receives_pointers(ir, op) } else { pointers(ir, op.results(ir)).next().is_some() };
         let edges = if has_edges { all_edges(ir, op) } else { SmallVec::new() };
         let (slots, mut moved) = (self.region_slots(op, op), Owners::new());
         if !slots.is_empty() {
@@ -190,7 +190,7 @@ impl Planner<'_> {
             }
         }
         // Most regions are scalar bodies, in which there is nothing to own.
-        let is_involved = || !moved.is_empty() || defines_pointers(ir, op);
+        let is_involved = || !moved.is_empty() || op.walk(ir).any(|nested| receives_pointers(ir, nested));
         if !op.regions(ir).is_empty() && is_involved() && Function::of(ir, op).is_none() {
             op.regions(ir).iter().try_for_each(|region| self.region(*region, moved.clone()))?;
         }
@@ -202,7 +202,8 @@ impl Planner<'_> {
     /// The operands that `source` passes along the edges of `op`, in their order.
     fn region_slots(&mut self, op: Op, source: Op) -> Vec<Slot> {
         let ir = self.ir;
-        if op.regions(ir).is_empty() || pointers(ir, source.operands(ir)).next().is_none() {
+        if op.regions(ir).is_empty() || pointers(ir, source.operands(ir)).next().is_none() || !receives_pointers(ir, op)
+        {
             return Vec::new();
         }
         let edges = all_edges(ir, op).into_iter().filter(|(from, _)| *from == source);
@@ -284,9 +285,9 @@ impl Planner<'_> {
     }
 }
 
-/// Whether an op, or anything in it, defines a value that may point into a buffer.
-fn defines_pointers(ir: &Ir, op: Op) -> bool {
-    let arguments = |op: Op| op.blocks(ir).flat_map(|block| block.arguments(ir));
-    let mut defined = op.walk(ir).flat_map(|nested| nested.results(ir).iter().chain(arguments(nested)));
-    defined.any(|value| may_point(ir, value.ty(ir)))
+/// Whether a result of an op, or an argument of one of its blocks, may point into a buffer.
+fn receives_pointers(ir: &Ir, op: Op) -> bool {
+    let has_pointers = |values| pointers(ir, values).next().is_some();
+    let region_has = |region: &Region| region.blocks(ir).any(|block| has_pointers(block.arguments(ir)));
+    has_pointers(op.results(ir)) || op.regions(ir).iter().any(region_has)
 }

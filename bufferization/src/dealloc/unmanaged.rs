@@ -56,6 +56,9 @@ impl Unmanaged {
 
 /// What a terminator uses without passing it along a known edge. Nothing can be freed after a terminator.
 fn leaving_unseen(ir: &Ir, terminator: Op) -> Vec<Value> {
+    if terminator.regions(ir).is_empty() && pointers(ir, terminator.operands(ir)).next().is_none() {
+        return Vec::new();
+    }
     let operands = terminator.walk(ir).flat_map(|op| op.operand_uses(ir));
     let mut used: Vec<Use> = operands.filter(|operand| may_point(ir, operand.value(ir).ty(ir))).collect();
     if is_return(ir, terminator) {

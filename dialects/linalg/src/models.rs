@@ -28,9 +28,12 @@ fn buffer_effects(ir: &Ir, op: Op) -> Effects {
     let (mut effects, inits) = (Effects::new(), Model.inits(ir, op));
     for (position, &buffer) in op.operands(ir).iter().enumerate().filter(|(_, operand)| operand.ty(ir).is_memref(ir)) {
         let is_init = inits.contains(&position);
-        let is_read = !is_init || op.cast::<Structured>(ir).is_none_or(|op| op.reads_operand(ir, position));
-        effects.extend(is_read.then(|| Effect::new(EffectKind::Read, buffer)));
-        effects.extend(is_init.then(|| Effect::new(EffectKind::Write, buffer)));
+        if !is_init || op.cast::<Structured>(ir).is_none_or(|op| op.reads_operand(ir, position)) {
+            effects.push(Effect::new(EffectKind::Read, buffer));
+        }
+        if is_init {
+            effects.push(Effect::new(EffectKind::Write, buffer));
+        }
     }
     effects
 }

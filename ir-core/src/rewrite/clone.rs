@@ -51,7 +51,7 @@ impl Mapping {
 }
 
 /// Operands of the copy that were not mapped when it was made: they may be defined later in what is being copied.
-type Unmapped = Vec<Use>;
+type Unmapped = smallvec::SmallVec<[Use; 8]>;
 
 impl Rewriter<'_> {
     /// Copies an op and all that it holds to the insertion point, and maps its results.

@@ -55,7 +55,7 @@ pub(crate) struct Span {
 impl Span {
     #[inline]
     pub fn range(self) -> Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
+        self.start as usize..self.start as usize + self.len as usize
     }
 
     /// Appends items to a pool, and returns where they are.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Handle;
+use super::{Handle, Span};
 use crate::op::group_range;
 use crate::{Attr, Block, Diagnostic, Interface, Ir, Location, Name, NamedAttr, Op, OpDef, OpKind, OpView};
 use crate::{Region, Traits, Type, Types, UNREGISTERED, Use, Value};
@@ -239,7 +239,7 @@ impl Op {
     #[inline]
     pub fn properties(self, ir: &Ir) -> &[Option<Attr>] {
         let data = ir.op(self);
-        &ir.property_pool[data.properties as usize..][..data.def.signature.properties.len()]
+        &ir.property_pool[Span { start: data.properties, len: data.def.signature.properties.len() as u32 }.range()]
     }
 
     /// The attributes that the declaration does not know, as a dictionary.
