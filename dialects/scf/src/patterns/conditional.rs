@@ -1,13 +1,15 @@
 //! The canonical forms of `scf.if`.
 
+use std::iter::successors;
+
 use purlin_arith::{AndI, Constant, Select, is_negation, negated_operand};
-use purlin_interfaces::{PatternSet, erase_unused_inputs, require};
-use purlin_ir::{Block, Context, Ir, Op, Point, Rewriter, Use, Value, Values};
+use purlin_interfaces::{PatternSet, require};
+use purlin_ir::{Context, Ir, Mapping, Op, Point, Rewriter, Type, Use, Value, Values};
 
 use crate::{If, Yield};
 
 pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
-    set.add(ctx, merge_with_previous);
+    set.add(ctx, merge_row);
     set.add(ctx, merge_nested);
     set.add(ctx, propagate_condition);
     set.add(ctx, select_outer_values);
@@ -32,41 +34,45 @@ pub(super) fn swap_negated_sides(rw: &mut Rewriter, op: If) -> Option<()> {
     Some(())
 }
 
-/// Moves the ops of `block` to the end of one side of `op`, which then also yields what `block` did.
-fn append_to_side(rw: &mut Rewriter, op: If, side: bool, block: Block) -> Option<()> {
-    rw.ensure_terminator(op.0.region(rw, usize::from(!side)), Yield::DEF);
-    let (first, second) = (op.side(rw, side)?.last_op(rw)?, block.last_op(rw)?);
-    rw.set_operands(second, &[first.operands(rw), second.operands(rw)].concat());
-    rw.inline_block(block, Point::Before(first), &[]);
-    rw.erase_op(first);
-    Some(())
-}
-
-/// Conditionals in a row, on one condition or on opposite ones, become one. The whole row goes at once, so that the other
-/// patterns do not look at the growing result again and again.
-fn merge_with_previous(rw: &mut Rewriter, second: If) -> Option<()> {
-    let first = second.0.prev(rw)?.cast::<If>(rw)?;
-    merge(rw, first, second)?;
-    while first.0.next(rw).and_then(|next| next.cast(rw)).and_then(|next| merge(rw, first, next)).is_some() {}
-    Some(())
-}
-
-fn merge(rw: &mut Rewriter, first: If, second: If) -> Option<()> {
-    let is_opposite = is_negation(rw, first.condition(rw), second.condition(rw));
-    require(is_opposite || first.condition(rw) == second.condition(rw))?;
+/// Conditionals in a row, on one condition or on opposite ones, become one. The whole row goes at once, since doing it
+/// pair by pair would copy the results again and again.
+fn merge_row(rw: &mut Rewriter, op: If) -> Option<()> {
+    let condition = op.condition(rw);
+    let member = |other: Option<Op>| {
+        let other = other?.cast::<If>(rw)?;
+        (other.condition(rw) == condition || is_negation(rw, other.condition(rw), condition)).then_some(other)
+    };
+    let first = successors(member(op.0.prev(rw)), |later| member(later.0.prev(rw))).last()?;
+    let row: Vec<If> = successors(Some(first), |earlier| member(earlier.0.next(rw))).collect();
+    let is_opposite = |ir: &Ir, other: If| (other.condition(ir) == condition) != (first.condition(ir) == condition);
     for side in [true, false] {
-        for position in 0..first.results(rw).len() {
-            let (result, yielded) = (first.results(rw)[position], first.yielded(rw, side)[position]);
-            rw.replace_uses_if(result, yielded, |ir, operand| is_on_side(ir, second, side != is_opposite, operand));
+        // On one side, the results of the earlier conditionals are what they yield there.
+        let (mut known, mut yielded) =
+            (Mapping::of(first.results(rw), first.yielded(rw, side)), first.yielded(rw, side).to_vec());
+        for &next in &row[1..] {
+            let Some(block) = next.side(rw, side != is_opposite(rw, next)) else { continue };
+            for operand in block.walk(rw).flat_map(|nested| nested.operand_uses(rw)).collect::<Vec<_>>() {
+                if known.contains(operand.value(rw)) {
+                    rw.set_use(operand, known.value(operand.value(rw)));
+                }
+            }
+            let terminator = block.last_op(rw)?;
+            known.insert_all(next.results(rw), terminator.operands(rw));
+            yielded.extend_from_slice(terminator.operands(rw));
+            rw.erase_op(terminator);
+            rw.ensure_terminator(first.0.region(rw, usize::from(!side)), Yield::DEF);
+            rw.inline_block(block, Point::Before(first.side(rw, side)?.last_op(rw)?), &[]);
         }
-        if let Some(block) = second.side(rw, side != is_opposite) {
-            append_to_side(rw, first, side, block)?;
+        if let Some(terminator) = first.side(rw, side).and_then(|block| block.last_op(rw)) {
+            rw.set_operands(terminator, &yielded);
         }
     }
-    let results = Values::from_slice(rw.add_results(first.0, &second.0.result_types(rw)));
-    rw.replace_op(second.0, &results);
-    // Results that only the second one used go now, or a row of conditionals would pile them up.
-    erase_unused_inputs(rw, first.0);
+    let types: Vec<Type> = row[1..].iter().flat_map(|next| next.0.result_types(rw)).collect();
+    let mut results = rw.add_results(first.0, &types).to_vec().into_iter();
+    for next in &row[1..] {
+        let own: Values = results.by_ref().take(next.results(rw).len()).collect();
+        rw.replace_op(next.0, &own);
+    }
     Some(())
 }
 
