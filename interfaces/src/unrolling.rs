@@ -7,7 +7,8 @@ use crate::carried_by;
 /// The most ops that unrolling one loop may create.
 pub const MAX_UNROLLED_OPS: u64 = 1 << 22;
 
-/// Adds, after a loop, a copy that starts from its results and takes over their uses. The bounds are the caller's to set.
+/// Adds, after a loop, a copy that starts from its results and takes over their uses. The bounds are the caller's to
+/// set.
 pub fn continue_in_copy(rw: &mut Rewriter, looping: Op) -> Op {
     rw.after(looping);
     let copy = rw.clone_op(looping, &mut Mapping::default());

@@ -1,7 +1,7 @@
 //! Decides an `affine.min` or `affine.max` from linear facts about its operands.
 //!
-//! `purlin-value-bounds` derives its facts from definitions. These are assumed: a peeled loop's bounds are a maximum of a
-//! remainder by a step that may be dynamic, from which no linear reasoning recovers that the step is full.
+//! `purlin-value-bounds` derives its facts from definitions. These are assumed: a peeled loop's bounds are a maximum of
+//! a remainder by a step that may be dynamic, from which no linear reasoning recovers that the step is full.
 
 use purlin_affine::{AppliedMap, Apply, MapOp, Min, Roles, linear_form};
 use purlin_interfaces::{Mixed, require};

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use purlin_ir::{Context, Ir};
-//! use purlin_loops::{fuse_producers, tile_to_for};
+//! use purlin_loops::{Fusion, fuse_producers, tile_to_for};
 //!
 //! let mut ctx = Context::new();
 //! purlin_loops::register(&mut ctx);
@@ -21,7 +21,7 @@
 //! let find = |ir: &Ir, name| module.walk(ir).find(|op| op.name(ir) == name).unwrap();
 //! let rw = &mut ir.rewriter();
 //! let nest = tile_to_for(rw, find(rw, "linalg.log"), &[32.into()], &[])?;
-//! fuse_producers(rw, &nest, false);
+//! fuse_producers(rw, &nest, Fusion::default());
 //! assert!(nest.loops[0].contains(rw, find(rw, "linalg.abs")));
 //!
 //! // 32 does not divide 100, so the last tile gets a loop of its own.

@@ -1,8 +1,8 @@
 //! Finding a dependence that a loop carries, without trying every pair of accesses.
 //!
-//! Only accesses whose buffers may overlap are paired. Those that differ only in constant offsets form a class, which is
-//! first treated as one access whose offsets range over a box, and is halved only while that still seems to depend on
-//! something.
+//! Only accesses whose buffers may overlap are paired. Those that differ only in constant offsets form a class, which
+//! is first treated as one access whose offsets range over a box, and is halved only while that still seems to depend
+//! on something.
 
 use std::rc::Rc;
 
@@ -51,8 +51,8 @@ impl Dependences {
         Some(SharedAccesses(shared))
     }
 
-    /// The pairs of memrefs, from outside a loop, that a caller could make overlap so that it matters to the loop. It is
-    /// `None` if there are more than `most`, or if one of them is not available before the loop.
+    /// The pairs of memrefs, from outside a loop, that a caller could make overlap so that it matters to the loop. It
+    /// is `None` if there are more than `most`, or if one of them is not available before the loop.
     pub(crate) fn rival_buffers(&mut self, ir: &Ir, op: For, most: usize) -> Option<Vec<[Value; 2]>> {
         let SharedAccesses(shared) = self.shared_accesses(ir, op)?;
         let outside = |(origin, members): &(Origin, Vec<Member>)| match *origin {

@@ -10,8 +10,8 @@ use crate::ops::{For, If, Parallel};
 use crate::scope::is_size_query;
 use crate::{AppliedMap, scope_of};
 
-/// The form of an expression, given that of each variable. A division gets a local variable of `system`, and a part that
-/// is not linear an unconstrained one.
+/// The form of an expression, given that of each variable. A division gets a local variable of `system`, and a part
+/// that is not linear an unconstrained one.
 pub fn linear_form(
     system: &mut System,
     expr: &AffineExpr,

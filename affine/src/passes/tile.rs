@@ -81,8 +81,8 @@ impl Dependences {
     }
 }
 
-/// Tiles a nest that [`Dependences::can_tile`]. Returns the loops over tiles and then those within a tile; `None` if a step
-/// overflows.
+/// Tiles a nest that [`Dependences::can_tile`]. Returns the loops over tiles and then those within a tile; `None` if a
+/// step overflows.
 pub fn tile(rw: &mut Rewriter, nest: &[For], sizes: &[i64]) -> Option<Vec<For>> {
     let spans: Vec<i64> =
         nest.iter().zip(sizes).map(|(op, &size)| op.step(rw).checked_mul(size)).collect::<Option<_>>()?;

@@ -60,7 +60,8 @@ impl For {
 }
 
 impl If {
-    /// Creates a conditional. `side` builds the region for `true` and then the one for `false`, and returns its results.
+    /// Creates a conditional. `side` builds the region for `true` and then the one for `false`, and returns its
+    /// results.
     pub fn create(
         rw: &mut Rewriter,
         results: &[Type],

@@ -100,7 +100,8 @@ fn parse_access(p: &mut OpParser) -> Result<(OperandRef, OperandRefs)> {
     Ok((p.operand()?, p.operand_list(Token::LBracket)?))
 }
 
-/// Reads `, %mask {attributes} : type, type` and fills in the defaults. Returns the base's and the vector's type and the mask.
+/// Reads `, %mask {attributes} : type, type` and fills in the defaults. Returns the base's and the vector's type and
+/// the mask.
 fn parse_tail(p: &mut OpParser, state: &mut OpState) -> Result<(Type, Type, Values)> {
     let ctx = p.ctx;
     let mask = if p.eat(Token::Comma) { Some(p.operand()?) } else { None };
