@@ -3,8 +3,9 @@
 use purlin_interfaces::region_exits;
 use purlin_ir::{Ir, Op, Owner, Use, Value};
 
+use crate::lattice::Cell;
 use crate::tables::Worklist;
-use crate::{Cell, Lattice, Solution, Target};
+use crate::{Lattice, Solution, Target};
 
 /// An analysis that finds a fact for each value from how it is used.
 ///

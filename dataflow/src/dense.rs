@@ -5,8 +5,9 @@
 
 use purlin_ir::{Ir, Op};
 
+use crate::lattice::Cell;
 use crate::tables::Worklist;
-use crate::{Cell, EdgeKind, Lattice, Solution, Target};
+use crate::{Edge, EdgeKind, Lattice, Solution, Target};
 
 /// Which way a state travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +114,7 @@ impl<'a, A: Dense> DenseStates<'a, A> {
             .or(block)
             .into_iter()
             .flat_map(|target| self.solution.predecessors(target));
-        let is_followed = |edge: &&crate::Edge| {
+        let is_followed = |edge: &&Edge| {
             edge.kind != EdgeKind::Opaque && (edge.kind != EdgeKind::Call || self.solution.graph.is_join(edge.source))
         };
         edges.map(|edge| Some(self.place(Some(edge).filter(is_followed)?.source)?.0)).collect()
@@ -125,9 +126,8 @@ impl<'a, A: Dense> DenseStates<'a, A> {
             Target::Block(block) => block.first_op(self.ir),
             Target::After(op) => op.next(self.ir),
         };
-        let is_followed = |edge: &&crate::Edge| {
-            !matches!(edge.kind, EdgeKind::Opaque | EdgeKind::Call) || self.solution.graph.is_join(last)
-        };
+        let is_followed =
+            |edge: &&Edge| !matches!(edge.kind, EdgeKind::Opaque | EdgeKind::Call) || self.solution.graph.is_join(last);
         let mut ways: Vec<_> = self
             .solution
             .successors(last)

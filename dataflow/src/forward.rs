@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 
 use purlin_ir::{Attr, Ir, Op, Value};
 
-use crate::{Cell, FlowGraph, Lattice};
+use crate::lattice::Cell;
+use crate::{FlowGraph, Lattice};
 
 /// An analysis that finds a fact for each value from the facts of what it is computed from.
 pub trait SparseForward: Sized + 'static {
@@ -178,20 +179,17 @@ impl<A: SparseForward> Table for TypedTable<A> {
     }
 
     fn receive(&mut self, step: Step, source: Source, input: Value, on_back_edge: bool, changed: &mut Vec<Value>) {
-        if self
-            .arriving(step, source, input)
-            .is_some_and(|fact| self.cell(step.graph, input).absorb(&fact, on_back_edge))
-        {
+        let Some(fact) = self.arriving(step, source, input) else { return };
+        if self.cell(step.graph, input).absorb(&fact, on_back_edge) {
             changed.push(input);
         }
     }
 
     fn narrow(&mut self, step: Step, sources: &[Source], input: Value) {
         let mut joined = Cell::default();
-        sources
-            .iter()
-            .filter_map(|&source| self.arriving(step, source, input))
-            .for_each(|fact| _ = joined.absorb(&fact, false));
+        for fact in sources.iter().filter_map(|&source| self.arriving(step, source, input)) {
+            joined.absorb(&fact, false);
+        }
         if joined.fact.is_some() {
             self.cell(step.graph, input).fact = joined.fact;
         }

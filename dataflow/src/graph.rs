@@ -6,11 +6,15 @@ use fixedbitset::FixedBitSet;
 use purlin_interfaces::{
     Branch, Call, CallGraph, Function, RegionBranch, RegionEdge, has_only_visible_uses, region_exits,
 };
-use purlin_ir::{Block, DominatorTree, Ir, Op, Region, Traits, Use, Value};
+use purlin_ir::{DominatorTree, Ir, Op, Region, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::tables::{Lists, Numbering};
+use crate::{Edge, EdgeKind, Target};
+
+/// An op with more successors than this has an index of the edges that carry each operand.
+const FEW_SUCCESSORS: usize = 8;
 
 /// How far an analysis looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,76 +24,6 @@ pub enum Scope {
     /// Along the calls between the functions in the root. One that is public or whose address is taken may also be
     /// called from elsewhere.
     AcrossCalls,
-}
-
-/// Where an edge leads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
-    /// To the start of a block, whose arguments are its inputs.
-    Block(Block),
-    /// To just after an op with regions or a call, whose results are its inputs.
-    After(Op),
-}
-
-impl Target {
-    /// The values that are defined on arrival.
-    pub fn inputs(self, ir: &Ir) -> &[Value] {
-        match self {
-            Target::Block(block) => block.arguments(ir),
-            Target::After(op) => op.results(ir),
-        }
-    }
-}
-
-/// Why control may take an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EdgeKind {
-    /// It goes to the source's successor at this position.
-    Branch(usize),
-    /// The [`RegionBranch`] model of this op says so.
-    Region(Op),
-    /// It enters a function.
-    Call,
-    /// It returns from a function to one of its calls.
-    Return,
-    /// It enters a region of an op that has no model, at any time and any number of times.
-    Opaque,
-}
-
-/// A way for control to pass from an op to somewhere other than the next op.
-#[derive(Clone, Debug)]
-pub struct Edge {
-    /// A terminator, a call, or an op with regions.
-    pub source: Op,
-    /// Where control arrives.
-    pub target: Target,
-    /// What makes it an edge.
-    pub kind: EdgeKind,
-    /// The positions of the source's operands that travel along.
-    pub operands: Range<usize>,
-    /// The position of the input that receives the first of them.
-    pub first_input: usize,
-}
-
-impl Edge {
-    /// Each input of the target, with the operand that it receives, if any does.
-    pub fn flows<'ir>(&self, ir: &'ir Ir) -> impl Iterator<Item = (Option<Use>, Value)> + use<'ir> {
-        let edge = self.clone();
-        self.target.inputs(ir).iter().enumerate().map(move |(position, &input)| (edge.operand_for(ir, position), input))
-    }
-
-    /// The operand that the input at a position receives.
-    pub fn operand_for(&self, ir: &Ir, input: usize) -> Option<Use> {
-        let position = self.operands.start + input.checked_sub(self.first_input)?;
-        self.operands.contains(&position).then(|| self.source.operand_use(ir, position))
-    }
-
-    /// The input that receives the operand at a position.
-    pub fn input_for(&self, ir: &Ir, operand: usize) -> Option<Value> {
-        self.operands
-            .contains(&operand)
-            .then(|| self.target.inputs(ir)[self.first_input + operand - self.operands.start])
-    }
 }
 
 /// The ops in a root, in an order in which each comes after its predecessors but for back edges, and all their edges.
@@ -104,6 +38,8 @@ pub struct FlowGraph {
     /// By the number of the source.
     outgoing: Lists<u32>,
     incoming: FxHashMap<Target, SmallVec<[u32; 4]>>,
+    /// By the operand that they carry, for sources with many successors.
+    carrying: FxHashMap<Use, SmallVec<[u32; 1]>>,
     /// The ops whose results come along edges, by number.
     joins: FixedBitSet,
     /// The returns of functions that unknown code may call.
@@ -134,7 +70,14 @@ impl FlowGraph {
         let sources = edges.iter().zip(0..).filter_map(|(edge, number)| Some((op_numbers.get(edge.source)?, number)));
         let outgoing = Lists::new(ops.len(), sources.collect());
         let mut incoming = FxHashMap::<_, SmallVec<_>>::default();
-        edges.iter().zip(0..).for_each(|(edge, number)| incoming.entry(edge.target).or_default().push(number));
+        let mut carrying = FxHashMap::<_, SmallVec<_>>::default();
+        for (edge, number) in edges.iter().zip(0..) {
+            incoming.entry(edge.target).or_default().push(number);
+            if edge.source.successors(ir).len() > FEW_SUCCESSORS {
+                let operands = edge.operands.clone().map(|position| edge.source.operand_use(ir, position));
+                operands.for_each(|operand| carrying.entry(operand).or_default().push(number));
+            }
+        }
         let (value_count, value_numbers) = (values.len(), Numbering::new(&values));
         Self {
             ops,
@@ -145,6 +88,7 @@ impl FlowGraph {
             edges,
             outgoing,
             incoming,
+            carrying,
             joins,
             open_returns,
         }
@@ -177,18 +121,31 @@ impl FlowGraph {
 
     /// The edges from an op, each with its number.
     pub(crate) fn outgoing(&self, op: Op) -> impl Iterator<Item = (usize, &Edge)> + Clone {
-        let numbers = self.op_number(op).map_or(&[][..], |number| self.outgoing.get(number));
-        numbers.iter().map(|&number| (number as usize, &self.edges[number as usize]))
+        self.numbered(self.op_number(op).map(|number| self.outgoing.get(number)))
     }
 
     /// The edges to a target, each with its number.
     pub(crate) fn incoming(&self, target: Target) -> impl Iterator<Item = (usize, &Edge)> {
-        self.incoming.get(&target).into_iter().flatten().map(|&number| (number as usize, &self.edges[number as usize]))
+        self.numbered(self.incoming.get(&target).map(SmallVec::as_slice))
+    }
+
+    /// The edges along which an operand travels, each with its number.
+    pub(crate) fn carrying(&self, ir: &Ir, operand: Use) -> impl Iterator<Item = (usize, &Edge)> {
+        let (user, position) = (operand.user(ir), operand.position(ir));
+        let numbers = match user.successors(ir).len() > FEW_SUCCESSORS {
+            true => self.carrying.get(&operand).map(SmallVec::as_slice),
+            false => self.op_number(user).map(|number| self.outgoing.get(number)),
+        };
+        self.numbered(numbers).filter(move |(_, edge)| edge.operands.contains(&position))
+    }
+
+    fn numbered<'a>(&'a self, numbers: Option<&'a [u32]>) -> impl Iterator<Item = (usize, &'a Edge)> + Clone {
+        numbers.unwrap_or_default().iter().map(|&number| (number as usize, &self.edges[number as usize]))
     }
 
     /// Whether an operand travels along some edge. Any other is for the op itself to read.
     pub fn is_forwarded(&self, ir: &Ir, operand: Use) -> bool {
-        self.outgoing(operand.user(ir)).any(|(_, edge)| edge.operands.contains(&operand.position(ir)))
+        self.carrying(ir, operand).next().is_some()
     }
 
     /// Whether an edge goes against the order of the ops. Every cycle has one that does.
@@ -260,10 +217,9 @@ impl Builder<'_> {
         if let Some(model) = op.model::<dyn RegionBranch>(ir).filter(is_modelled) {
             model.entry_edges(ir, op, &|_| None).into_iter().for_each(|edge| self.add_region_edge(op, op, edge));
             for exit in op.regions(ir).iter().flat_map(|&region| region_exits(ir, region)) {
-                model
-                    .exit_edges(ir, op, exit, &|_| None)
-                    .into_iter()
-                    .for_each(|edge| self.add_region_edge(op, exit, edge));
+                for edge in model.exit_edges(ir, op, exit, &|_| None) {
+                    self.add_region_edge(op, exit, edge);
+                }
             }
             return true;
         }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 
 use fixedbitset::FixedBitSet;
 use purlin_interfaces::{Branch, Known, RegionBranch};
-use purlin_ir::{Block, Ir, Op, Value};
+use purlin_ir::{Block, Ir, Op, Region, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -205,7 +205,7 @@ impl Run<'_> {
             let user = operand.user(ir);
             let Some(number) = graph.op_number(user).filter(|&number| self.reached.ops[number]) else { continue };
             let mut is_read = true;
-            for (edge_number, edge) in graph.outgoing(user) {
+            for (edge_number, edge) in graph.carrying(ir, operand) {
                 let Some(input) = edge.input_for(ir, operand.position(ir)) else { continue };
                 is_read = !graph.is_join(user) && !user.results(ir).is_empty();
                 if self.reached.edges[edge_number] {
@@ -258,7 +258,7 @@ impl Run<'_> {
     }
 }
 
-fn source_of(ir: &Ir, edge: &Edge, operand: Option<purlin_ir::Use>) -> Source {
+fn source_of(ir: &Ir, edge: &Edge, operand: Option<Use>) -> Source {
     match (operand, edge.kind) {
         (Some(operand), _) => Source::Operand(operand.value(ir)),
         (None, EdgeKind::Region(op)) => Source::Implicit(op),
@@ -270,19 +270,24 @@ fn source_of(ir: &Ir, edge: &Edge, operand: Option<purlin_ir::Use>) -> Source {
 /// The edges from `op` that may be taken, given what is known.
 fn open_edges<'g>(ir: &Ir, op: Op, graph: &'g FlowGraph, known: Known) -> SmallVec<[(usize, &'g Edge); 4]> {
     let taken = op.model::<dyn Branch>(ir).and_then(|model| model.taken(ir, op, known));
-    let mut region_edges = None;
+    let mut open_regions = None;
     let is_open = |(_, edge): &(usize, &Edge)| match edge.kind {
         EdgeKind::Branch(position) => taken.is_none_or(|taken| taken == position),
         EdgeKind::Region(owner) => {
-            let open = region_edges.get_or_insert_with(|| {
-                let model = owner.model::<dyn RegionBranch>(ir).expect("the model made this edge");
-                if owner == op { model.entry_edges(ir, op, known) } else { model.exit_edges(ir, owner, op, known) }
-            });
-            open.iter().any(|open| {
-                open.target.map_or(Target::After(owner), |region| Target::Block(region.entry(ir))) == edge.target
-            })
+            let region = if let Target::Block(entry) = edge.target { entry.parent_region(ir) } else { None };
+            open_regions.get_or_insert_with(|| regions_after(ir, owner, op, known)).binary_search(&region).is_ok()
         }
         EdgeKind::Call | EdgeKind::Return | EdgeKind::Opaque => true,
     };
     graph.outgoing(op).filter(is_open).collect()
+}
+
+/// The regions of `owner` that control may go to from `source`, sorted. `None` stands for leaving the owner.
+fn regions_after(ir: &Ir, owner: Op, source: Op, known: Known) -> SmallVec<[Option<Region>; 4]> {
+    let model = owner.model::<dyn RegionBranch>(ir).expect("the model made an edge");
+    let edges =
+        if owner == source { model.entry_edges(ir, owner, known) } else { model.exit_edges(ir, owner, source, known) };
+    let mut regions: SmallVec<_> = edges.iter().map(|edge| edge.target).collect();
+    regions.sort_unstable();
+    regions
 }

@@ -50,6 +50,15 @@ pub struct View {
     pub strides: Shape,
 }
 
+impl View {
+    /// The position in the allocation of the element at an index.
+    #[inline]
+    pub fn position(&self, index: &[i64]) -> i64 {
+        let distances = index.iter().zip(&self.strides).map(|(at, stride)| at.saturating_mul(*stride));
+        distances.fold(self.offset, i64::saturating_add)
+    }
+}
+
 impl From<Scalar> for Datum {
     fn from(scalar: Scalar) -> Self {
         Datum::Scalar(scalar)
@@ -65,6 +74,12 @@ impl From<Array> for Datum {
 impl From<View> for Datum {
     fn from(view: View) -> Self {
         Datum::Buffer(Arc::new(view))
+    }
+}
+
+impl From<Datum> for Data {
+    fn from(datum: Datum) -> Self {
+        smallvec::smallvec![datum]
     }
 }
 
@@ -88,6 +103,21 @@ impl Datum {
     /// The number, if this is a defined one.
     pub fn as_scalar(&self) -> Option<&Scalar> {
         if let Datum::Scalar(scalar) = self { Some(scalar) } else { None }
+    }
+
+    /// The view, if this is a buffer.
+    pub fn as_view(&self) -> Option<&View> {
+        if let Datum::Buffer(view) = self { Some(view) } else { None }
+    }
+
+    /// The function, if this is one.
+    pub fn as_function(&self) -> Option<Op> {
+        if let Datum::Function(function) = self { Some(*function) } else { None }
+    }
+
+    /// Whether this is an array or a buffer.
+    pub fn is_shaped(&self) -> bool {
+        matches!(self, Datum::Array(_) | Datum::Buffer(_))
     }
 
     /// The sizes of an array or a buffer; none for anything else.

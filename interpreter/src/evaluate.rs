@@ -2,10 +2,11 @@
 
 use purlin_interfaces::{ScalarFunction, Speculation};
 use purlin_ir::number::Scalar;
-use purlin_ir::{Attr, AttrData, Op, Traits, Type};
+use purlin_ir::{Attr, AttrData, Op, Shape, Traits, Type, Value};
 use smallvec::SmallVec;
 
-use crate::{Array, Data, Datum, Machine, Run};
+use crate::invent::{Inventor, hash};
+use crate::{Array, Data, Datum, Machine, Place, Run};
 
 impl Machine<'_> {
     /// The datum for a constant of a type. A resource with no data gets made-up elements if unknown things are allowed.
@@ -35,12 +36,8 @@ impl Machine<'_> {
                 .ok_or_else(|| self.unsupported("names no symbol")),
             AttrData::Sparse { indices, values, .. } => self.sparse(*indices, *values, ty),
             AttrData::DenseResource { resource, .. } if self.world.is_open => {
-                let seed = crate::foreign::hash(resource.name(ir).as_str(ir));
-                self.make_up(
-                    &mut crate::foreign::Inventor::new(seed),
-                    Type::tensor(ir, ty.shape(ir), ty.element(ir)),
-                    crate::Place::Foreign,
-                )
+                let mut inventor = Inventor::new(hash(resource.name(ir).as_str(ir)));
+                self.make_up(&mut inventor, Type::tensor(ir, ty.shape(ir), ty.element(ir)), Place::Foreign)
             }
             _ => Err(self.unsupported("has a value with no data that the machine can read")),
         }
@@ -54,13 +51,9 @@ impl Machine<'_> {
         };
         let (mut dense, rank) = (self.filled(ty.shape(ir), zero.into())?, ty.rank(ir));
         for entry in 0..indices.len().checked_div(rank).unwrap_or(values.len()) {
-            let index = (0..rank)
-                .map(|dim| indices.get(entry * rank + dim).as_int().and_then(|int| int.to_i64()).unwrap_or(-1));
-            self.write(
-                &mut dense,
-                &index.collect::<purlin_ir::Shape>(),
-                values.get(entry.min(values.len() - 1)).into(),
-            )?;
+            let coordinate = |dim| indices.get(entry * rank + dim).as_int().and_then(|int| int.to_i64()).unwrap_or(-1);
+            let index: Shape = (0..rank).map(coordinate).collect();
+            self.write(&mut dense, &index, values.get(entry.min(values.len() - 1)).into())?;
         }
         Ok(dense)
     }
@@ -73,17 +66,15 @@ impl Machine<'_> {
     pub fn elementwise(&mut self, op: Op, each: impl Fn(&Self, &[&Datum]) -> Run<Data>) -> Run<Data> {
         let ir = self.ir;
         let operands = || op.operands(ir).iter().map(|operand| self.get(*operand));
-        let Some(shape) = operands()
-            .find(|datum| matches!(datum, Datum::Array(_)))
-            .map(|datum| purlin_ir::Shape::from_slice(datum.shape()))
-        else {
+        let array = operands().find(|datum| matches!(datum, Datum::Array(_)));
+        let Some(shape) = array.map(|array| Shape::from_slice(array.shape())) else {
             return each(self, &operands().collect::<SmallVec<[&Datum; 3]>>());
         };
         let agree = operands().all(|datum| !matches!(datum, Datum::Array(array) if array.shape != shape));
         self.require(agree, format_args!("has operands of different sizes"))?;
         let (count, mut results) = (self.count(&shape)?, vec![Vec::new(); op.results(ir).len()]);
         for position in 0..count {
-            let element = |operand: &purlin_ir::Value| match self.get(*operand) {
+            let element = |operand: &Value| match self.get(*operand) {
                 Datum::Array(array) => &array.elements[position],
                 whole => whole,
             };
@@ -107,17 +98,13 @@ impl Machine<'_> {
             };
         }
         let scalars: SmallVec<[Scalar; 3]> = operands.iter().filter_map(|datum| datum.as_scalar().cloned()).collect();
-        match function.apply(ir, op, &scalars) {
-            Some(results) => Ok(results.into_iter().map(Datum::from).collect()),
-            None if may_trap() && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_zero()) => {
-                Err(self.undefined("is a division by zero"))
-            }
-            None if may_trap()
-                && scalars.last().and_then(Scalar::as_int).is_some_and(|divisor| divisor.is_all_ones()) =>
-            {
-                Err(self.undefined("overflows"))
-            }
-            None => everywhere(self.poison()),
+        if let Some(results) = function.apply(ir, op, &scalars) {
+            return Ok(results.into_iter().map(Datum::from).collect());
+        }
+        match scalars.last().and_then(Scalar::as_int).filter(|_| may_trap()) {
+            Some(divisor) if divisor.is_zero() => Err(self.undefined("is a division by zero")),
+            Some(divisor) if divisor.is_all_ones() => Err(self.undefined("overflows")),
+            _ => everywhere(self.poison()),
         }
     }
 }

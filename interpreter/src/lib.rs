@@ -37,19 +37,22 @@ mod check;
 mod datum;
 mod evaluate;
 mod foreign;
+mod invent;
 mod machine;
 mod memory;
 mod models;
 mod print;
 mod race;
 mod shaped;
+mod stop;
+mod values;
 
 pub use check::{CheckOptions, Checker};
 pub use datum::{Array, Data, Datum, View};
-pub use foreign::Event;
-pub use machine::{Budget, Execute, Exit, Machine, Run, Sight, Stop};
+pub use machine::{Budget, Execute, Exit, Machine, Sight};
 pub use memory::{Place, Stats};
 pub use shaped::for_each_index;
+pub use stop::{Run, Stop};
 
 /// Attaches the models of the enabled stock dialects, and registers those dialects.
 pub fn register(ctx: &mut purlin_ir::Context) {

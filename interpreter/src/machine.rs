@@ -1,48 +1,14 @@
-//! The machine: values, control flow and calls, and the budget that ends a runaway program.
+//! The machine: control flow and calls, and the budget that ends a runaway program.
 
-use purlin_interfaces::{Branch, Call, Callee, Function};
-use purlin_ir::number::{ApInt, Scalar};
-use purlin_ir::{Attr, Block, Diagnostic, Ir, Op, Region, SideTable, SymbolTables, Traits, Use, Value};
+use purlin_interfaces::{Branch, Call, Callee, Function, ScalarFunction, Side};
+use purlin_ir::number::Scalar;
+use purlin_ir::{Attr, Block, Ir, Op, Region, SideTable, SymbolTables, Traits, Type, Use, Value};
 use rustc_hash::FxHashMap;
 
 use crate::foreign::World;
 use crate::memory::Memory;
 use crate::race::Races;
-use crate::{Data, Datum, Place};
-
-/// Why a run ended early.
-#[derive(Clone, Debug)]
-pub enum Stop {
-    /// The program did something that has no meaning.
-    Undefined(Diagnostic),
-    /// The machine does not know what an op means.
-    Unsupported(Diagnostic),
-    /// The program needs more steps or memory than the [`Budget`] allows.
-    OverBudget(Diagnostic),
-    /// One op would end, and has no effect, but needs more steps than that.
-    TooLarge(Diagnostic),
-}
-
-impl From<Stop> for Diagnostic {
-    fn from(stop: Stop) -> Self {
-        let (Stop::Undefined(diagnostic)
-        | Stop::Unsupported(diagnostic)
-        | Stop::OverBudget(diagnostic)
-        | Stop::TooLarge(diagnostic)) = stop;
-        diagnostic
-    }
-}
-
-impl std::fmt::Display for Stop {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        Diagnostic::from(self.clone()).fmt(f)
-    }
-}
-
-impl std::error::Error for Stop {}
-
-/// The outcome of running something.
-pub type Run<T = ()> = Result<T, Stop>;
+use crate::{Data, Datum, Run, Stop};
 
 /// What an op means. Any `fn(&mut Machine, Op) -> Run<Data>` is a model.
 pub trait Execute: Sync {
@@ -84,18 +50,18 @@ pub struct Machine<'a> {
     pub ir: &'a Ir,
     /// The op that is running, which errors point at.
     pub(crate) current: Op,
-    values: SideTable<Value, Datum>,
+    pub(crate) values: SideTable<Value, Datum>,
     pub(crate) budget: Budget,
     pub(crate) steps: u64,
     depth: usize,
     /// How many calls of each function are open.
     open_calls: FxHashMap<Op, u32>,
-    last_uses: FxHashMap<Use, bool>,
+    pub(crate) last_uses: FxHashMap<Use, bool>,
     pub(crate) symbols: SymbolTables,
     pub(crate) memory: Memory,
     pub(crate) races: Races,
     pub(crate) world: World<'a>,
-    watcher: Option<&'a mut (dyn FnMut(Sight) + Send)>,
+    pub(crate) watcher: Option<&'a mut dyn FnMut(Sight)>,
 }
 
 /// What [`Machine::watch`] reports.
@@ -130,13 +96,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Forgets all memory and output, for a new run.
-    pub fn restart(&mut self, budget: Budget) {
+    pub(crate) fn restart(&mut self, budget: Budget) {
         (self.memory, self.races, self.world, self.open_calls) = Default::default();
         (self.budget, self.steps, self.depth) = (budget, 0, 0);
     }
 
     /// Reports each block that runs and each value that is defined, for testing an analysis against real runs.
-    pub fn watch(&mut self, watcher: &'a mut (dyn FnMut(Sight) + Send)) {
+    pub fn watch(&mut self, watcher: &'a mut dyn FnMut(Sight)) {
         self.watcher = Some(watcher);
     }
 
@@ -167,9 +133,14 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Calls a function. One with no body is a call to the world outside.
+    /// Calls a function. One with no body is a call to the world outside. If the run stops, the machine leaves all
+    /// that the call had entered, and can be called again.
     pub fn call(&mut self, function: Function, arguments: Data) -> Run<Data> {
-        purlin_ir::on_large_stack(|| self.enter(function, arguments))
+        let (depth, loops) = (self.depth, self.races.mark());
+        let outcome = purlin_ir::on_large_stack(|| self.enter(function, arguments));
+        self.depth = depth;
+        self.races.unwind_to(loops);
+        outcome
     }
 
     fn enter(&mut self, function: Function, arguments: Data) -> Run<Data> {
@@ -180,27 +151,28 @@ impl<'a> Machine<'a> {
         // Each value has one slot, so a call that re-enters a function puts the outer call's values aside.
         let mut outer = Vec::new();
         if *open > 1 {
-            let defined = function
-                .op()
-                .walk(ir)
-                .flat_map(|op| op.results(ir).iter().chain(op.blocks(ir).flat_map(|b| b.arguments(ir))));
+            let arguments = |op: Op| op.blocks(ir).flat_map(|block| block.arguments(ir));
+            let defined = function.op().walk(ir).flat_map(|op| op.results(ir).iter().chain(arguments(op)));
             outer.extend(defined.map(|&value| (value, std::mem::take(&mut self.values[value]))));
-            self.spend(outer.len() as u64 / 8)?;
         }
-        let exit = self.in_stack_frame(|machine| machine.run_region(body, arguments))?;
+        let exit = self.in_stack_frame(|machine| {
+            machine.spend(outer.len() as u64 / 8)?;
+            machine.run_region(body, arguments)
+        });
         outer.into_iter().for_each(|(value, datum)| self.values[value] = datum);
         self.open_calls.entry(function.op()).and_modify(|open| *open -= 1);
+        let exit = exit?;
         if exit.op.has(ir, Traits::RETURN_LIKE) {
             return Ok(exit.operands);
         }
         // An unknown terminator may return anything.
         self.current = exit.op;
-        self.observe(
-            exit.op.interned_name(ir),
-            false,
-            &exit.operands,
-            function.types(ir, purlin_interfaces::Side::Results),
-        )
+        self.observe(exit.op.interned_name(ir), false, &exit.operands, function.types(ir, Side::Results))
+    }
+
+    /// Runs a region, and gives the operands of the terminator that leaves it. An empty region gives none.
+    pub fn run_body(&mut self, region: Region, arguments: Data) -> Run<Data> {
+        if region.is_empty(self.ir) { Ok(Data::new()) } else { Ok(self.run_region(region, arguments)?.operands) }
     }
 
     /// Runs a region from its entry block until control leaves it.
@@ -249,26 +221,12 @@ impl<'a> Machine<'a> {
         let ir = self.ir;
         if let Some(model) = op.model::<dyn Execute>(ir) {
             model.execute(self, op)
-        } else if let Some(function) = op.model::<dyn purlin_interfaces::ScalarFunction>(ir) {
+        } else if let Some(function) = op.model::<dyn ScalarFunction>(ir) {
             self.apply(op, function)
         } else if let Some(value) = op.constant(ir) {
-            Ok([self.constant(value, op.result(ir, 0).ty(ir))?].into_iter().collect())
+            self.constant(value, op.result(ir, 0).ty(ir)).map(Data::from)
         } else if let Some(call) = op.model::<dyn Call>(ir) {
-            let callee = match call.callee(ir, op) {
-                Callee::Symbol(reference) => self.symbols.resolve(ir, op, reference),
-                Callee::Value(value) => {
-                    if let Datum::Function(callee) = self.get(value) {
-                        Some(*callee)
-                    } else {
-                        None
-                    }
-                }
-            };
-            let callee = callee
-                .and_then(|callee| Function::of(ir, callee))
-                .ok_or_else(|| self.unsupported("calls an unknown function"))?;
-            let arguments = call.arguments(ir, op).map(|position| self.take(op.operand_use(ir, position))).collect();
-            self.enter(callee, arguments)
+            self.run_call(op, call)
         } else if op.is_registered(ir) || !op.regions(ir).is_empty() {
             Err(self.unsupported("has no model of the Execute interface"))
         } else {
@@ -277,12 +235,24 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn run_call(&mut self, op: Op, call: &dyn Call) -> Run<Data> {
+        let ir = self.ir;
+        let callee = match call.callee(ir, op) {
+            Callee::Symbol(reference) => self.symbols.resolve(ir, op, reference),
+            Callee::Value(value) => self.get(value).as_function(),
+        };
+        let callee = callee.and_then(|callee| Function::of(ir, callee));
+        let callee = callee.ok_or_else(|| self.unsupported("calls an unknown function"))?;
+        let arguments = call.arguments(ir, op).map(|position| self.take(op.operand_use(ir, position))).collect();
+        self.enter(callee, arguments)
+    }
+
     fn branch(&mut self, op: Op) -> Run<(Block, Data)> {
         let ir = self.ir;
         let model =
             op.model::<dyn Branch>(ir).ok_or_else(|| self.unsupported("has no model of the Branch interface"))?;
         let known = |value: Value| match self.get(value).as_scalar()? {
-            Scalar::Int(bit) if value.ty(ir) == purlin_ir::Type::I1 => Some(Attr::bool(!bit.is_zero())),
+            Scalar::Int(bit) if value.ty(ir) == Type::I1 => Some(Attr::bool(!bit.is_zero())),
             scalar => Some(Attr::scalar(ir, value.ty(ir), scalar.clone())),
         };
         let taken = model.taken(ir, op, &known).or((op.successors(ir).len() == 1).then_some(0));
@@ -295,119 +265,10 @@ impl<'a> Machine<'a> {
     /// Runs `body`, and then ends the stack allocations that it made.
     pub fn in_stack_frame<T>(&mut self, body: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
         let mark = self.memory.stack.len();
-        let result = body(self)?;
+        let result = body(self);
         for allocation in self.memory.stack.split_off(mark) {
-            self.release(allocation, Place::Stack);
+            self.release(allocation);
         }
-        Ok(result)
-    }
-}
-
-/// Values.
-impl Machine<'_> {
-    /// What a value holds.
-    #[inline]
-    pub fn get(&self, value: Value) -> &Datum {
-        &self.values[value]
-    }
-
-    /// Sets what a value holds.
-    #[inline]
-    pub fn set(&mut self, value: Value, datum: Datum) {
-        self.watcher.iter_mut().for_each(|watcher| watcher(Sight::Value(value, &datum)));
-        self.values[value] = datum;
-    }
-
-    /// An operand's datum. At its last use it is moved, so that updating a tensor in a chain copies nothing.
-    pub fn take(&mut self, operand: Use) -> Datum {
-        let (ir, value) = (self.ir, operand.value(self.ir));
-        let is_last = || {
-            let (user, block) = (operand.user(ir), operand.user(ir).parent_block(ir));
-            let is_earlier = |other: Use| {
-                block.and_then(|b| b.ancestor_of(ir, other.user(ir))).is_some_and(|op| op.is_before(ir, user))
-            };
-            value.parent_block(ir) == block && value.uses(ir).all(|other| other == operand || is_earlier(other))
-        };
-        match self.values[value] {
-            Datum::Array(_) if *self.last_uses.entry(operand).or_insert_with(is_last) => {
-                std::mem::take(&mut self.values[value])
-            }
-            _ => self.values[value].clone(),
-        }
-    }
-
-    /// [`Machine::take`] for all operands.
-    pub fn take_operands(&mut self, op: Op) -> Data {
-        op.operand_uses(self.ir).map(|operand| self.take(operand)).collect()
-    }
-
-    /// The integer that a datum is. Looking at undefined data is an error.
-    #[inline]
-    pub fn int_of<'d>(&self, datum: &'d Datum) -> Run<&'d ApInt> {
-        datum.as_scalar().and_then(Scalar::as_int).ok_or_else(|| self.not_a_number(datum))
-    }
-
-    /// The integer that a value holds, sign-extended.
-    #[inline]
-    pub fn int(&self, value: Value) -> Run<i64> {
-        self.int_of(self.get(value))?.to_i64().ok_or_else(|| self.unsupported("needs an integer of at most 64 bits"))
-    }
-
-    /// The integer of each value.
-    pub fn ints(&self, values: &[Value]) -> Run<purlin_ir::Shape> {
-        values.iter().map(|value| self.int(*value)).collect()
-    }
-
-    /// The number of each static or dynamic index.
-    pub fn mixed(&self, list: &[purlin_interfaces::Mixed]) -> Run<purlin_ir::Shape> {
-        list.iter().map(|item| item.as_value().map_or(Ok(item.or_dynamic()), |value| self.int(value))).collect()
-    }
-
-    /// Whether an `i1` is true.
-    pub fn holds(&self, value: Value) -> Run<bool> {
-        Ok(!self.int_of(self.get(value))?.is_zero())
-    }
-}
-
-/// Errors, at the running op.
-impl Machine<'_> {
-    /// The program has undefined behaviour. The message goes on from the op's name.
-    #[cold]
-    pub fn undefined(&self, message: impl std::fmt::Display) -> Stop {
-        Stop::Undefined(self.current.error(self.ir, message))
-    }
-
-    /// Fails with [`Machine::undefined`] unless the condition holds.
-    #[inline]
-    pub fn require(&self, condition: bool, message: std::fmt::Arguments) -> Run {
-        if condition { Ok(()) } else { Err(self.undefined(message)) }
-    }
-
-    /// The machine cannot run the op.
-    #[cold]
-    pub fn unsupported(&self, message: impl std::fmt::Display) -> Stop {
-        Stop::Unsupported(self.current.error(self.ir, message))
-    }
-
-    #[cold]
-    pub(crate) fn over_budget(&self, message: impl std::fmt::Display) -> Stop {
-        Stop::OverBudget(self.current.error(self.ir, message))
-    }
-
-    /// The error for a datum that had to be looked at.
-    #[cold]
-    pub fn not_a_number(&self, datum: &Datum) -> Stop {
-        match datum {
-            Datum::Undefined(origin) => {
-                let error = self.current.error(self.ir, "depends on uninitialised data or poison");
-                Stop::Undefined(error.with_note(*origin, "which comes from here"))
-            }
-            _ => self.unsupported("needs a value that the machine does not model"),
-        }
-    }
-
-    /// Undefined data that comes from the running op.
-    pub fn poison(&self) -> Datum {
-        Datum::Undefined(self.current.location(self.ir))
+        result
     }
 }

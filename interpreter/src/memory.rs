@@ -40,6 +40,7 @@ pub(crate) struct Allocation {
     freed_at: Option<Location>,
     /// Whether tensors have taken it over, so that what it holds is nobody's business.
     pub is_given_up: bool,
+    pub is_global: bool,
     /// Whether a tensor was made of it, which bufferization may turn back into this buffer.
     pub backs_tensor: bool,
 }
@@ -69,11 +70,9 @@ impl Machine<'_> {
         let (mut span, offset) = (1i64, if offset == DYNAMIC { 0 } else { offset });
         // Fixed strides first, so that the open ones can step over all that those reach.
         let reach = |stride: i64, size: i64| stride.saturating_abs().saturating_mul((size - 1).max(0));
-        strides
-            .iter()
-            .zip(sizes)
-            .filter(|(stride, _)| **stride != DYNAMIC)
-            .for_each(|(stride, size)| span = span.saturating_add(reach(*stride, *size)));
+        for (stride, size) in strides.iter().zip(sizes).filter(|(stride, _)| **stride != DYNAMIC) {
+            span = span.saturating_add(reach(*stride, *size));
+        }
         for (stride, size) in strides.iter_mut().zip(sizes).rev().filter(|(stride, _)| **stride == DYNAMIC) {
             (*stride, span) = (span, span.saturating_mul((*size).max(1)));
         }
@@ -92,6 +91,7 @@ impl Machine<'_> {
             made_at,
             freed_at: None,
             is_given_up: false,
+            is_global: false,
             backs_tensor: false,
         });
         let stats = &mut self.memory.stats;
@@ -119,39 +119,36 @@ impl Machine<'_> {
     /// Frees the allocation that a buffer is a view of. A caller's buffer may be freed too.
     pub fn free(&mut self, buffer: &Datum) -> Run {
         let number = self.view_of(buffer)?.allocation;
-        let Allocation { place, freed_at, .. } = self.memory.allocations[number];
+        let Allocation { place, freed_at, is_global, .. } = self.memory.allocations[number];
         if let Some(freed_at) = freed_at {
             return Err(self.with_note("is a double free", freed_at, "it was first freed here"));
         }
-        let is_global = self.memory.globals.values().any(|global| global.allocation == number);
+
         self.require(
             matches!(place, Place::Heap | Place::Foreign) && !is_global,
             format_args!("frees memory that is not on the heap"),
         )?;
-        self.release(number, place);
+        self.release(number);
         Ok(())
     }
 
-    pub(crate) fn release(&mut self, number: usize, place: Place) {
+    pub(crate) fn release(&mut self, number: usize) {
         let allocation = &mut self.memory.allocations[number];
         allocation.freed_at = Some(self.current.location(self.ir));
         self.memory.live_elements -= std::mem::take(&mut allocation.cells).len() as u64;
-        self.memory.stats.live_bytes -= if place == Place::Heap { allocation.bytes } else { 0 };
+        self.memory.stats.live_bytes -= if allocation.place == Place::Heap { allocation.bytes } else { 0 };
     }
 
     /// Whether a buffer's allocation has ended.
-    pub fn is_freed(&self, view: &View) -> bool {
+    pub(crate) fn is_freed(&self, view: &View) -> bool {
         self.memory.allocations[view.allocation].freed_at.is_some()
     }
 
     /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to. A kept
     /// tensor may lead to any buffer that a tensor was made of.
     pub fn leak(&self, kept: &[Datum]) -> Option<Diagnostic> {
-        let buffers = |data: &[Datum]| -> Vec<usize> {
-            data.iter()
-                .filter_map(|datum| if let Datum::Buffer(view) = datum { Some(view.allocation) } else { None })
-                .collect()
-        };
+        let buffers =
+            |data: &[Datum]| data.iter().filter_map(Datum::as_view).map(|view| view.allocation).collect::<Vec<_>>();
         let (all, mut pending) = (&self.memory.allocations, buffers(kept));
         pending.extend(self.memory.globals.values().map(|global| global.allocation));
         if kept.iter().any(|datum| matches!(datum, Datum::Array(_))) {
@@ -183,7 +180,7 @@ impl Machine<'_> {
 impl Machine<'_> {
     /// The view that a datum is.
     pub fn view_of<'d>(&self, datum: &'d Datum) -> Run<&'d View> {
-        if let Datum::Buffer(view) = datum { Ok(view) } else { Err(self.not_a_number(datum)) }
+        datum.as_view().ok_or_else(|| self.not_a_number(datum))
     }
 
     fn with_note(&self, message: &str, location: Location, note: &str) -> Stop {

@@ -26,6 +26,17 @@ pub(crate) struct Races {
     is_atomic: bool,
 }
 
+impl Races {
+    /// How many parallel loops are open.
+    pub fn mark(&self) -> usize {
+        self.loops.len()
+    }
+
+    pub fn unwind_to(&mut self, mark: usize) {
+        self.loops.truncate(mark);
+    }
+}
+
 impl Machine<'_> {
     /// Runs the iterations of a parallel loop, one after the other, and fails if their order could matter.
     /// The lists are the lower bounds, the upper bounds and the steps; each iteration gets its indices.
@@ -54,7 +65,9 @@ impl Machine<'_> {
     /// Runs accesses that cannot race.
     pub fn atomically<T>(&mut self, access: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
         let outer = std::mem::replace(&mut self.races.is_atomic, true);
-        access(self).inspect(|_| self.races.is_atomic = outer)
+        let outcome = access(self);
+        self.races.is_atomic = outer;
+        outcome
     }
 
     #[inline]

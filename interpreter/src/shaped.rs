@@ -18,22 +18,6 @@ pub fn for_each_index(shape: &[i64], mut visit: impl FnMut(&[i64]) -> Run) -> Ru
     Ok(())
 }
 
-/// A slice with all its numbers known.
-#[cfg(any(feature = "tensor", feature = "scf", feature = "memref"))]
-pub(crate) struct Part {
-    pub offsets: Shape,
-    pub sizes: Shape,
-    pub strides: Shape,
-}
-
-#[cfg(any(feature = "tensor", feature = "scf"))]
-impl Part {
-    /// The index in the whole of an index in the part.
-    pub fn locate(&self, index: &[i64]) -> Shape {
-        index.iter().zip(&self.offsets).zip(&self.strides).map(|((at, offset), stride)| offset + at * stride).collect()
-    }
-}
-
 impl Machine<'_> {
     /// The number of elements of a shape, which is charged to the budget.
     pub fn count(&mut self, shape: &[i64]) -> Run<usize> {
@@ -101,10 +85,7 @@ impl Machine<'_> {
             Datum::Array(_) if is_inside => {
                 Ok(index.iter().zip(shape).fold(0, |position, (at, size)| position * size + at))
             }
-            Datum::Buffer(view) if is_inside => Ok(index
-                .iter()
-                .zip(&view.strides)
-                .fold(view.offset, |position, (at, stride)| position.saturating_add(at.saturating_mul(*stride)))),
+            Datum::Buffer(view) if is_inside => Ok(view.position(index)),
             Datum::Array(_) | Datum::Buffer(_) => {
                 Err(self.undefined(format_args!("is out of bounds: index {index:?}, sizes {shape:?}")))
             }
@@ -147,30 +128,13 @@ impl Machine<'_> {
     /// [`Machine::assign`] between buffers of this element type, counted as a copy.
     pub fn copy(&mut self, from: &Datum, to: &mut Datum, element: Type) -> Run {
         self.assign(from, to)?;
-        self.memory.stats.bytes_copied +=
-            from.shape().iter().product::<i64>() as u64 * element.byte_size(self.ir).unwrap_or(8);
+        self.count_copy(from.shape(), element);
         Ok(())
     }
 
-    /// The numbers of a slice of a shape, which it must lie in.
-    #[cfg(any(feature = "tensor", feature = "scf", feature = "memref"))]
-    pub(crate) fn part(&self, slice: &purlin_interfaces::Slice, whole: &[i64]) -> Run<Part> {
-        let (offsets, sizes, strides) =
-            (self.mixed(&slice.offsets)?, self.mixed(&slice.sizes)?, self.mixed(&slice.strides)?);
-        let is_inside = |dim: usize| {
-            let last = i128::from(offsets[dim]) + i128::from(sizes[dim] - 1) * i128::from(strides[dim]);
-            let is_allowed = |position: i128| (0..i128::from(whole[dim])).contains(&position);
-            // Tiling among more threads than there are elements leaves the last ones empty slices past the end.
-            (sizes[dim] == 0 && offsets[dim] >= 0)
-                || (sizes[dim] > 0 && is_allowed(offsets[dim].into()) && is_allowed(last))
-        };
-        let fits =
-            whole.len() == sizes.len() && sizes.iter().all(|size| *size != DYNAMIC) && (0..whole.len()).all(is_inside);
-        self.require(
-            fits,
-            format_args!("is out of bounds: offsets {offsets:?}, sizes {sizes:?}, strides {strides:?} in {whole:?}"),
-        )?;
-        Ok(Part { offsets, sizes, strides })
+    pub(crate) fn count_copy(&mut self, shape: &[i64], element: Type) {
+        let elements = shape.iter().product::<i64>() as u64;
+        self.memory.stats.bytes_copied += elements * element.byte_size(self.ir).unwrap_or(8);
     }
 
     /// Fails unless a view has the sizes, strides and offset that a memref type promises.
@@ -184,11 +148,14 @@ impl Machine<'_> {
         let agrees = |dim: usize| strides[dim] == DYNAMIC || strides[dim] == view.strides[dim] || view.sizes[dim] == 1;
         let fits =
             view.sizes.contains(&0) || (offset == DYNAMIC || offset == view.offset) && (0..strides.len()).all(agrees);
-        let (actual, wanted) = ((&view.strides, view.offset), || ty.display(self.ir));
+        let actual = (&view.strides, view.offset);
         if fits {
             Ok(())
         } else {
-            Err(self.undefined(format_args!("has the strides and offset {actual:?}, which do not fit {}", wanted())))
+            Err(self.undefined(format_args!(
+                "has the strides and offset {actual:?}, which do not fit {}",
+                ty.display(self.ir)
+            )))
         }
     }
 }

@@ -32,17 +32,20 @@ pub fn hoist_allocations_from_loops(rw: &mut Rewriter, root: Op) {
             _ => continue,
         };
         let escapes_at = if free.is_some() { escapes.leaves } else { escapes.goes_around };
-        while let Some(around) = loop_around(rw, allocation)
-            && let Some(body) = allocation.parent_region(rw).filter(|body| body.only_block(rw).is_some())
-            && depth(rw, body) < escapes_at
-            && allocation.operands(rw).iter().all(|size| !size.is_defined_inside(rw, around))
-        {
-            rw.move_op(allocation, Point::Before(around));
-            if let Some(free) = free {
-                rw.move_op(free, Point::after(rw, around));
-            }
-            rw.count("allocations hoisted", 1);
+        if allocation.parent_region(rw).is_none_or(|body| depth(rw, body) >= escapes_at) {
+            continue;
         }
+        let can_leave = |inner: &Op| {
+            let is_fixed =
+                |around: &Op| allocation.operands(rw).iter().all(|size| !size.is_defined_inside(rw, *around));
+            inner.parent_region(rw)?.only_block(rw).and(loop_around(rw, *inner)).filter(is_fixed)
+        };
+        let Some(outermost) = std::iter::successors(can_leave(&allocation), can_leave).last() else { continue };
+        rw.move_op(allocation, Point::Before(outermost));
+        if let Some(free) = free {
+            rw.move_op(free, Point::after(rw, outermost));
+        }
+        rw.count("allocations hoisted", 1);
     }
 }
 

@@ -31,7 +31,6 @@ pub struct ModRef {
 }
 
 /// The buffers that a memref may be a part of.
-#[derive(Default)]
 struct Buffers {
     /// Allocated in this function. Sorted.
     local: Vec<Value>,
@@ -39,6 +38,26 @@ struct Buffers {
     external: bool,
     /// Whether it may be any at all.
     unknown: bool,
+}
+
+impl Buffers {
+    fn from_origins(ir: &Ir, origins: Vec<Value>) -> Self {
+        let (mut local, others): (Vec<Value>, Vec<Value>) = origins.into_iter().partition(|it| is_allocated(ir, *it));
+        local.sort_unstable();
+        let external = others.iter().filter(|origin| is_external(ir, **origin)).count();
+        Self { local, external: external > 0, unknown: external < others.len() }
+    }
+}
+
+/// Whether a memref's buffer existed before its function was called.
+fn is_external(ir: &Ir, origin: Value) -> bool {
+    match origin.owner(ir) {
+        Owner::Block(block) => {
+            block.is_entry(ir) && block.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some())
+        }
+        // An op that takes and touches nothing, like one that names a global, cannot know a local buffer.
+        Owner::Op(op) => op.operands(ir).is_empty() && op.regions(ir).is_empty() && is_effect_free(ir, op),
+    }
 }
 
 /// Alias analysis within each function: different allocations do not overlap, and neither does an allocation with
@@ -55,29 +74,7 @@ impl Aliases {
     }
 
     fn buffers(&self, ir: &Ir, memref: Value) -> Rc<Buffers> {
-        let find = || {
-            let mut buffers = Buffers::default();
-            for origin in self.flow.origins(memref) {
-                match origin.owner(ir) {
-                    _ if is_allocated(ir, origin) => buffers.local.push(origin),
-                    Owner::Block(block)
-                        if block.is_entry(ir)
-                            && block.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some()) =>
-                    {
-                        buffers.external = true;
-                    }
-                    // An op that takes and touches nothing, like one that names a global, cannot know a local buffer.
-                    Owner::Op(op)
-                        if op.operands(ir).is_empty() && op.regions(ir).is_empty() && is_effect_free(ir, op) =>
-                    {
-                        buffers.external = true
-                    }
-                    _ => buffers.unknown = true,
-                }
-            }
-            buffers.local.sort_unstable();
-            Rc::new(buffers)
-        };
+        let find = || Rc::new(Buffers::from_origins(ir, self.flow.origins(memref)));
         self.buffers.borrow_mut().entry(memref).or_insert_with(find).clone()
     }
 

@@ -4,8 +4,9 @@ use purlin_ir::Ir;
 use purlin_ir::number::Scalar;
 
 use super::trial::Outcome;
+use crate::Datum;
+use crate::foreign::Event;
 use crate::print::spell;
-use crate::{Datum, Event};
 
 /// Passes may reassociate floats where flags or reductions allow it.
 const TOLERANCE: f64 = 1e-5;

@@ -1,17 +1,18 @@
 //! Checks passes by running a module before them and after each.
 
+mod baseline;
 mod compare;
 mod trial;
 
 use std::collections::BTreeMap;
 
-use purlin_interfaces::{CallGraph, Function, Side};
+use baseline::{Baseline, budget};
+use purlin_interfaces::{CallGraph, Function};
 use purlin_ir::pass::Observer;
-use purlin_ir::{Diagnostic, Ir, Name, Op, Result, Type, Visibility};
+use purlin_ir::{Ir, Name, Op, Result};
 use rustc_hash::FxHashMap;
 
-use crate::{Budget, Machine, Stop};
-use trial::{Outcome, Rules, TRIALS};
+use crate::Machine;
 
 /// How much a [`Checker`] runs, and what it holds passes to.
 #[derive(Clone, Debug)]
@@ -41,17 +42,6 @@ impl Default for CheckOptions {
     }
 }
 
-/// What the original did.
-struct Baseline {
-    signature: [Vec<Type>; 2],
-    /// Each argument's `bufferization.writable` mark.
-    writable: Vec<Option<bool>>,
-    outcomes: Vec<Outcome>,
-    /// Why the function is not checked, if it is not.
-    skipped: Option<&'static str>,
-    rules: Rules,
-}
-
 /// An [`Observer`] of a pipeline that fails it at the first pass that changes what a function does.
 ///
 /// Each function runs on a few seeded inputs. Inputs on which the original is undefined are skipped, and where it
@@ -65,7 +55,8 @@ pub struct Checker {
     revision: u64,
 }
 
-const THROUGH_CALLERS: &str = "checked through its callers";
+/// What each function may take, however many share the budget.
+const FEWEST_STEPS: u64 = 1000;
 
 fn path(ir: &Ir, function: Function) -> Vec<Name> {
     function.op().ancestors(ir).filter_map(|op| op.symbol_name(ir)).collect()
@@ -102,91 +93,12 @@ impl Checker {
         let nodes: Vec<_> = calls.nodes().filter(|node| node.function.body(ir).is_some()).collect();
         let (mut machine, mut left) = (Machine::new(ir, root, budget(0)), self.options.steps);
         let baselines = nodes.iter().enumerate().map(|(done, node)| {
-            let function = node.function;
-            let is_internal = function.op().visibility(ir) != Visibility::Public && !node.calls.is_empty();
-            let (mut share, mut outcomes, mut stop) =
-                ((left / (nodes.len() - done) as u64).max(1000), Vec::new(), None);
-            for number in 0..if is_internal { 0 } else { TRIALS } {
-                match trial::run(&mut machine, function, self.options.seed, number, budget(share), None) {
-                    Ok(outcome) => outcomes.push(outcome),
-                    Err(error) => stop = Some(error),
-                }
-                let spent = machine.steps().min(share);
-                (share, left) = (share - spent, left.saturating_sub(spent));
-            }
-            let skipped = match stop {
-                _ if !outcomes.is_empty() => None,
-                None => Some(THROUGH_CALLERS),
-                Some(Stop::Undefined(_)) => Some("undefined on every input tried"),
-                Some(Stop::Unsupported(_)) => Some("with an op that cannot be run"),
-                Some(Stop::OverBudget(_) | Stop::TooLarge(_)) => Some("over the budget"),
-            };
-            let signature = [Side::Arguments, Side::Results].map(|side| function.types(ir, side).to_vec());
-            let mark =
-                |position| function.attrs(ir, Side::Arguments, position).get(ir, "bufferization.writable")?.as_bool();
-            let writable = (0..signature[0].len()).map(mark).collect();
-            (path(ir, function), Baseline { signature, writable, outcomes, skipped, rules: Rules::default() })
+            let share = (left / (nodes.len() - done) as u64).max(FEWEST_STEPS);
+            let (baseline, spent) = Baseline::record(&mut machine, node, self.options.seed, share);
+            left = left.saturating_sub(spent);
+            (path(ir, node.function), baseline)
         });
         baselines.collect()
-    }
-}
-
-fn budget(steps: u64) -> Budget {
-    Budget { steps, elements: steps.min(1 << 24) }
-}
-
-impl Baseline {
-    /// Whether the function still takes and gives the same things, as tensors or as buffers.
-    fn has_signature(&self, ir: &Ir, function: Function) -> bool {
-        let is_same = |(old, new): (&Type, &Type)| {
-            let is_bufferized = old.is_tensor(ir) && new.is_memref(ir) && old.element(ir) == new.element(ir);
-            old == new || is_bufferized && old.ranked_shape(ir) == new.ranked_shape(ir)
-        };
-        let sides = self.signature.iter().zip([Side::Arguments, Side::Results].map(|side| function.types(ir, side)));
-        sides.into_iter().all(|(old, new)| old.len() == new.len() && old.iter().zip(new).all(is_same))
-    }
-
-    fn check(&mut self, machine: &mut Machine, function: Function, seed: u64, pass: &str) -> Result {
-        let ir = machine.ir;
-        for before in &self.outcomes {
-            // Lowering adds steps, but not without bound.
-            let steps = before.steps.saturating_mul(200).saturating_add(100_000);
-            let problem = match trial::run(machine, function, seed, before.trial, budget(steps), Some(self.rules)) {
-                Ok(after) => {
-                    compare::difference(ir, before, &after, |argument| self.is_visible(ir, function, argument))
-                        .map(Diagnostic::unlocated)
-                }
-                Err(Stop::Unsupported(_)) => {
-                    self.skipped = Some("with an op that cannot be run");
-                    return Ok(());
-                }
-                // A pass may move a pure op to where it runs on more inputs.
-                Err(Stop::TooLarge(_)) => {
-                    self.skipped = Some("over the budget");
-                    return Ok(());
-                }
-                Err(stop) => Some(stop.into()),
-            };
-            let Some(problem) = problem else { continue };
-            let (name, location) = (function.name(ir), function.op().location(ir));
-            let mut error =
-                Diagnostic::error(location, format!("the pass '{pass}' changed what @{name} does: {problem}"));
-            error =
-                error.with_note(location, format!("with the arguments ({})", compare::describe_all(&before.arguments)));
-            error.notes.extend(
-                problem.location.map(|place| Diagnostic::new(purlin_ir::Severity::Note, place, "this is where")),
-            );
-            error.notes.extend(problem.notes.iter().cloned());
-            return Err(error);
-        }
-        Ok(())
-    }
-
-    /// Whether a caller can see what the function leaves in an argument's buffer.
-    fn is_visible(&self, ir: &Ir, function: Function, argument: usize) -> bool {
-        let is_protected = self.rules.protects_arguments && function.op().visibility(ir) == Visibility::Public;
-        !self.signature[0][argument].is_tensor(ir)
-            || !trial::is_donated(ir, function, argument) && !self.writable[argument].unwrap_or(!is_protected)
     }
 }
 
@@ -209,18 +121,10 @@ impl Observer for Checker {
         }
         let mut machine = Machine::new(ir, op, budget(0));
         for function in op.walk(ir).filter_map(|op| Function::of(ir, op)) {
-            let Some(baseline) = baselines.get_mut(&path(ir, function)).filter(|baseline| baseline.skipped.is_none())
-            else {
-                continue;
-            };
-            baseline.rules = Rules {
-                frees: baseline.rules.frees || frees,
-                protects_arguments: baseline.rules.protects_arguments || protects,
-            };
-            if function.body(ir).is_some() && baseline.has_signature(ir, function) {
+            if let Some(baseline) = baselines.get_mut(&path(ir, function)) {
+                baseline.rules.frees |= frees;
+                baseline.rules.protects_arguments |= protects;
                 baseline.check(&mut machine, function, options.seed, pass)?;
-            } else {
-                baseline.skipped = Some("with a new signature, so checked only through callers");
             }
         }
         Ok(())

@@ -3,8 +3,9 @@
 use purlin_interfaces::{Function, Side};
 use purlin_ir::{Ir, Name};
 
-use crate::foreign::{Inventor, hash};
-use crate::{Budget, Data, Datum, Event, Machine, Place, Run, Stop};
+use crate::foreign::Event;
+use crate::invent::{Inventor, hash};
+use crate::{Budget, Data, Datum, Machine, Place, Run, Stop};
 
 /// The open sizes and the indices of each trial. Equal sizes and small indices suit most functions; `None` is random.
 const SHAPES: [(Option<i64>, Option<i64>); 8] = [
@@ -63,11 +64,8 @@ pub(super) fn run(
     for (position, &ty) in function.types(ir, Side::Arguments).iter().enumerate() {
         let mut inventor = Inventor::new(hash((seed, position)));
         ((inventor.size, inventor.index), inventor.takes_extremes) = (SHAPES[trial], trial % 2 == 1);
-        passed.push(m.make_up(
-            &mut inventor,
-            ty,
-            if is_donated(ir, function, position) { Place::Heap } else { Place::Foreign },
-        )?);
+        let place = if is_donated(ir, function, position) { Place::Heap } else { Place::Foreign };
+        passed.push(m.make_up(&mut inventor, ty, place)?);
     }
     let arguments = contents(m, &passed)?;
     let returned = m.call(function, passed.clone())?;
@@ -75,21 +73,31 @@ pub(super) fn run(
     if rules.is_some_and(|rules| rules.frees) {
         check_ownership(m, function, &passed, &returned)?;
     }
-    let is_gone = |m: &Machine, datum: &Datum| matches!(datum, Datum::Buffer(view) if m.is_freed(view) || m.memory.allocations[view.allocation].is_given_up);
-    let arguments_after = passed
-        .into_iter()
-        .map(|datum| (!is_gone(m, &datum)).then(|| m.contents(datum)).transpose())
-        .collect::<Run<_>>()?;
-    let mut globals = Vec::new();
-    for (global, view) in m.memory.globals.clone() {
-        let is_variable = m.memory.allocations[view.allocation].place != Place::Constant;
-        if let Some(name) = global.symbol_name(ir).filter(|_| is_variable && !is_gone(m, &view.clone().into())) {
-            globals.push((name, m.contents(view.into())?));
-        }
-    }
+    let left_in = |datum: Datum| (!is_gone(m, &datum)).then(|| m.contents(datum)).transpose();
+    let arguments_after = passed.into_iter().map(left_in).collect::<Run<_>>()?;
+    let globals = variables(m)?;
     let (results, printed, events) =
         (contents(m, &returned)?, std::mem::take(&mut m.world.printed), std::mem::take(&mut m.world.events));
     Ok(Outcome { trial, steps: m.steps(), arguments, arguments_after, results, globals, printed, events })
+}
+
+/// Whether a buffer has been freed, or given to tensors.
+fn is_gone(m: &Machine, datum: &Datum) -> bool {
+    datum.as_view().is_some_and(|view| m.is_freed(view) || m.memory.allocations[view.allocation].is_given_up)
+}
+
+/// What is left in the globals that are not constants, in the order of their ops.
+fn variables(m: &mut Machine) -> Run<Vec<(Name, Datum)>> {
+    let mut globals: Vec<_> = m.memory.globals.clone().into_iter().collect();
+    globals.sort_unstable_by_key(|(global, _)| *global);
+    let mut variables = Vec::new();
+    for (global, view) in globals {
+        let (is_constant, buffer) = (m.memory.allocations[view.allocation].place == Place::Constant, view.into());
+        if let Some(name) = global.symbol_name(m.ir).filter(|_| !is_constant && !is_gone(m, &buffer)) {
+            variables.push((name, m.contents(buffer)?));
+        }
+    }
+    Ok(variables)
 }
 
 fn contents(m: &mut Machine, data: &[Datum]) -> Run<Data> {

@@ -3,9 +3,10 @@
 use purlin_affine::*;
 use purlin_ir::{Context, Op, Shape};
 
-use super::memref::{combine, nothing};
+use super::memref::combine;
+use super::models;
+use super::shared::{nothing, one};
 use super::vector::{load_at, store_at};
-use super::{models, one};
 use crate::{Data, Datum, Machine, Run};
 
 pub fn register(ctx: &mut Context) {
@@ -52,18 +53,15 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
     let mut carried: Data = op.operand_range(ir, 2).map(|position| m.take(op.operand_use(ir, position))).collect();
     for index in range.step_by(view.step(ir).max(1) as usize) {
         carried.insert(0, Datum::index(index));
-        carried = m.run_region(op.region(ir, 0), carried)?.operands;
+        carried = m.run_body(op.region(ir, 0), carried)?;
     }
     Ok(carried)
 }
 
 fn run_if(m: &mut Machine, op: Op) -> Run<Data> {
-    let holds = If(op)
-        .condition(m.ir)
-        .contains(&m.ints(op.operands(m.ir))?)
-        .ok_or_else(|| m.undefined("has a condition with no value"))?;
-    let region = op.region(m.ir, usize::from(!holds));
-    if region.is_empty(m.ir) { Ok(Data::new()) } else { Ok(m.run_region(region, Data::new())?.operands) }
+    let holds = If(op).condition(m.ir).contains(&m.ints(op.operands(m.ir))?);
+    let holds = holds.ok_or_else(|| m.undefined("has a condition with no value"))?;
+    m.run_body(op.region(m.ir, usize::from(!holds)), Data::new())
 }
 
 fn parallel(m: &mut Machine, op: Op) -> Run<Data> {
@@ -76,12 +74,10 @@ fn parallel(m: &mut Machine, op: Op) -> Run<Data> {
     };
     let mut totals: Data = kinds.iter().zip(op.results(ir)).map(identity).collect();
     m.run_grid([&lower, &upper, &view.steps(ir)], |m, indices| {
-        let values = m.run_region(op.region(ir, 0), indices)?.operands;
-        totals
-            .iter_mut()
-            .zip(kinds.iter())
-            .zip(values)
-            .for_each(|((total, kind), value)| *total = combine(*kind, total, &value));
+        let values = m.run_body(op.region(ir, 0), indices)?;
+        for ((total, kind), value) in totals.iter_mut().zip(kinds.iter()).zip(values) {
+            *total = combine(*kind, total, &value);
+        }
         Ok(())
     })?;
     Ok(totals)

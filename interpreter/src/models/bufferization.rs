@@ -3,8 +3,8 @@
 use purlin_bufferization_ops::*;
 use purlin_ir::{Context, Op};
 
-use super::memref::nothing;
-use super::{models, one};
+use super::models;
+use super::shared::{nothing, one};
 use crate::{Data, Datum, Machine, Place, Run};
 
 pub fn register(ctx: &mut Context) {
@@ -42,11 +42,8 @@ fn to_buffer(m: &mut Machine, op: Op) -> Run<Data> {
     if !matches!(tensor, Datum::Array(_)) {
         return Err(m.not_a_number(&tensor));
     }
-    one(m.buffer_of(
-        op.result(ir, 0).ty(ir),
-        &tensor,
-        if ToBuffer(op).read_only(ir) { Place::Constant } else { Place::Foreign },
-    )?)
+    let place = if ToBuffer(op).read_only(ir) { Place::Constant } else { Place::Foreign };
+    one(m.buffer_of(op.result(ir, 0).ty(ir), &tensor, place)?)
 }
 
 fn clone(m: &mut Machine, op: Op) -> Run<Data> {

@@ -4,8 +4,9 @@ use purlin_ir::number::{Float, Scalar};
 use purlin_ir::{Context, Op, Shape};
 use purlin_linalg::{CopyElements, Index, Pack, Packing, Softmax, Structured, Unpack};
 
+use super::models;
+use super::shared::one;
 use super::tensor::tensor;
-use super::{models, one};
 use crate::{Data, Datum, Machine, Run, for_each_index};
 
 pub fn register(ctx: &mut Context) {
@@ -25,7 +26,7 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
         op.operand_types(ir).into_iter().map(|ty| purlin_linalg::indexed_element(ir, ty) != ty).collect();
     let mut extents = Shape::from_elem(-1, view.num_loops(ir));
     for ((operand, map), _) in operands.iter().zip(&maps).zip(&is_indexed).filter(|(_, is_indexed)| **is_indexed) {
-        if !matches!(operand, Datum::Array(_) | Datum::Buffer(_)) {
+        if !operand.is_shaped() {
             return Err(m.not_a_number(operand));
         }
         for (dim, &size) in
@@ -53,14 +54,13 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
             false => Ok(operands[position].clone()),
         };
         let elements = (0..arguments.len()).map(element).collect::<Run<Data>>()?;
-        for (position, value) in (first_init..).zip(m.run_region(op.region(ir, 0), elements)?.operands) {
+        for (position, value) in (first_init..).zip(m.run_body(op.region(ir, 0), elements)?) {
             m.write(&mut operands[position], &subscripts(m, position, point)?, value)?;
         }
         Ok(())
     })?;
     if op.is::<CopyElements>(ir) && view.is_on_buffers(ir) {
-        m.memory.stats.bytes_copied +=
-            extents.iter().product::<i64>() as u64 * view.inits(ir)[0].ty(ir).element(ir).byte_size(ir).unwrap_or(8);
+        m.count_copy(&extents, view.inits(ir)[0].ty(ir).element(ir));
     }
     Ok(operands.drain(first_init..).collect())
 }

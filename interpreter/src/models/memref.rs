@@ -4,7 +4,8 @@ use purlin_ir::number::Scalar;
 use purlin_ir::{Attr, Context, Op, Value};
 use purlin_memref::*;
 
-use super::{models, one, read_element, shape_query, write_element};
+use super::models;
+use super::shared::{nothing, one, read_element, shape_query, write_element};
 use crate::{Data, Datum, Machine, Place, Run};
 
 pub fn register(ctx: &mut Context) {
@@ -15,17 +16,10 @@ pub fn register(ctx: &mut Context) {
     super::memref_views::register(ctx);
 }
 
-pub(super) fn nothing(_: &mut Machine, _: Op) -> Run<Data> {
-    Ok(Data::new())
-}
-
 fn allocate(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, ty) = (m.ir, op.result(m.ir, 0).ty(m.ir));
-    one(m.allocate(
-        ty,
-        &m.shape_with(ty, Allocation(op).dynamic_sizes(ir))?,
-        if op.is::<Alloca>(ir) { Place::Stack } else { Place::Heap },
-    )?)
+    let place = if op.is::<Alloca>(ir) { Place::Stack } else { Place::Heap };
+    one(m.allocate(ty, &m.shape_with(ty, Allocation(op).dynamic_sizes(ir))?, place)?)
 }
 
 fn realloc(m: &mut Machine, op: Op) -> Run<Data> {
@@ -43,7 +37,7 @@ fn free(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn scope(m: &mut Machine, op: Op) -> Run<Data> {
-    m.in_stack_frame(|m| Ok(m.run_region(op.region(m.ir, 0), Data::new())?.operands))
+    m.in_stack_frame(|m| m.run_body(op.region(m.ir, 0), Data::new()))
 }
 
 fn global(m: &mut Machine, op: Op) -> Run<Data> {
@@ -60,7 +54,9 @@ fn global(m: &mut Machine, op: Op) -> Run<Data> {
         let buffer = m.atomically(|m| {
             m.buffer_of(ty, &contents, if global.constant(ir) { Place::Constant } else { Place::Foreign })
         })?;
-        m.memory.globals.insert(global.op(), m.view_of(&buffer)?.clone());
+        let view = m.view_of(&buffer)?.clone();
+        m.memory.allocations[view.allocation].is_global = true;
+        m.memory.globals.insert(global.op(), view);
     }
     one(m.memory.globals[&global.op()].clone())
 }
@@ -76,11 +72,7 @@ fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
     let parts = DmaStart(op).parts(m.ir).ok_or_else(|| m.unsupported("has operands that do not add up"))?;
     let start = |m: &Machine, place: &[Value]| {
         let view = m.view_of(m.get(place[0]))?.clone();
-        let position = m
-            .ints(&place[1..])?
-            .iter()
-            .zip(&view.strides)
-            .fold(view.offset, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)));
+        let position = view.position(&m.ints(&place[1..])?);
         Ok((view, position))
     };
     let ((source, from), (target, to), count) = (start(m, parts.source)?, start(m, parts.target)?, m.int(parts.count)?);
@@ -139,7 +131,5 @@ fn atomic(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn generic_atomic(m: &mut Machine, op: Op) -> Run<Data> {
-    update(m, op, 0, |m, old| {
-        Ok(m.run_region(op.region(m.ir, 0), [old.clone()].into_iter().collect())?.operands.remove(0))
-    })
+    update(m, op, 0, |m, old| Ok(m.run_body(op.region(m.ir, 0), old.clone().into())?.remove(0)))
 }

@@ -3,7 +3,8 @@
 use purlin_ir::{Context, Op, Shape, row_major_strides};
 use purlin_memref::{self as memref, CollapseShape, ExpandShape, ReinterpretCast, SubView, Transpose};
 
-use super::{models, one, read_sizes};
+use super::models;
+use super::shared::{Part, one, read_sizes};
 use crate::{Data, Datum, Machine, Run, View};
 
 pub fn register(ctx: &mut Context) {
@@ -34,13 +35,9 @@ fn distinct(m: &mut Machine, op: Op) -> Run<Data> {
 
 fn subview(m: &mut Machine, op: Op) -> Run<Data> {
     let whole = source(m, op)?;
-    let (part, dropped) = (m.part(&SubView(op).slice(m.ir), &whole.sizes)?, SubView(op).dropped_dims(m.ir));
+    let (part, dropped) = (Part::of(m, &SubView(op).slice(m.ir), &whole.sizes)?, SubView(op).dropped_dims(m.ir));
     let kept = || (0..dropped.len()).filter(|dim| !dropped[*dim]);
-    let offset = part
-        .offsets
-        .iter()
-        .zip(&whole.strides)
-        .fold(whole.offset, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)));
+    let offset = whole.position(&part.offsets);
     let strides = kept().map(|dim| part.strides[dim].saturating_mul(whole.strides[dim])).collect();
     checked(m, op, View { offset, strides, sizes: kept().map(|dim| part.sizes[dim]).collect(), ..whole })
 }
@@ -67,17 +64,8 @@ fn view_bytes(m: &mut Machine, op: Op) -> Run<Data> {
         format_args!("reaches past the end of its bytes"),
     )?;
     let start = bytes.reinterpreted.map_or(0, |(_, start)| start) + bytes.offset + shift;
-    checked(
-        m,
-        op,
-        View {
-            reinterpreted: Some((ty.element(m.ir), start)),
-            offset: 0,
-            strides: row_major_strides(&sizes),
-            sizes,
-            ..bytes
-        },
-    )
+    let reinterpreted = Some((ty.element(m.ir), start));
+    checked(m, op, View { reinterpreted, offset: 0, strides: row_major_strides(&sizes), sizes, ..bytes })
 }
 
 fn expand(m: &mut Machine, op: Op) -> Run<Data> {
@@ -117,10 +105,8 @@ fn transpose(m: &mut Machine, op: Op) -> Run<Data> {
 fn metadata(m: &mut Machine, op: Op) -> Run<Data> {
     let view = source(m, op)?;
     let numbers = [view.offset].into_iter().chain(view.sizes.clone()).chain(view.strides.clone()).map(Datum::index);
-    Ok([View { offset: 0, sizes: Shape::new(), strides: Shape::new(), ..view }.into()]
-        .into_iter()
-        .chain(numbers)
-        .collect())
+    let base = View { offset: 0, sizes: Shape::new(), strides: Shape::new(), ..view };
+    Ok([base.into()].into_iter().chain(numbers).collect())
 }
 
 /// Allocations are far apart, and a view of bytes starts at its own address.

@@ -5,7 +5,7 @@ use purlin_ir::{Context, Op};
 
 use super::models;
 #[cfg(any(feature = "arith", feature = "ub"))]
-use super::one;
+use super::shared::one;
 use crate::{Data, Machine, Run};
 
 pub fn register(ctx: &mut Context) {

@@ -1,11 +1,12 @@
 //! Structured control flow.
 
 use purlin_ir::number::{ApInt, Scalar};
-use purlin_ir::{Context, Op, Region, Shape};
+use purlin_ir::{Context, Op, Shape};
 use purlin_scf::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While};
 use rustc_hash::FxHashSet;
 
-use super::{insert_slice, models};
+use super::models;
+use super::shared::insert_slice;
 use crate::{Data, Machine, Run};
 
 pub fn register(ctx: &mut Context) {
@@ -14,28 +15,19 @@ pub fn register(ctx: &mut Context) {
     models!(ctx, Parallel => parallel, Forall => forall);
 }
 
-fn run_once(m: &mut Machine, region: Region) -> Run<Data> {
-    if region.is_empty(m.ir) { Ok(Data::new()) } else { Ok(m.run_region(region, Data::new())?.operands) }
-}
-
 fn run_if(m: &mut Machine, op: Op) -> Run<Data> {
-    run_once(m, op.region(m.ir, usize::from(!m.holds(op.operand(m.ir, 0))?)))
+    m.run_body(op.region(m.ir, usize::from(!m.holds(op.operand(m.ir, 0))?)), Data::new())
 }
 
 fn execute_region(m: &mut Machine, op: Op) -> Run<Data> {
-    run_once(m, op.region(m.ir, 0))
+    m.run_body(op.region(m.ir, 0), Data::new())
 }
 
 fn switch(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, op) = (m.ir, IndexSwitch(op));
     let value = m.int(op.argument(ir))?;
-    run_once(
-        m,
-        op.cases(ir)
-            .iter()
-            .position(|case| *case == value)
-            .map_or(op.default_region(ir), |case| op.case_regions(ir)[case]),
-    )
+    let case = op.cases(ir).iter().position(|case| *case == value);
+    m.run_body(case.map_or(op.default_region(ir), |case| op.case_regions(ir)[case]), Data::new())
 }
 
 fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
@@ -49,7 +41,7 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
     while let Some(index) = next.filter(|index| if is_unsigned { index.ucmp(end) } else { index.scmp(end) }.is_lt()) {
         next = if is_unsigned { index.checked_uadd(step) } else { index.checked_sadd(step) };
         carried.insert(0, Scalar::Int(index).into());
-        carried = m.run_region(op.region(m.ir, 0), carried)?.operands;
+        carried = m.run_body(op.region(m.ir, 0), carried)?;
     }
     Ok(carried)
 }
@@ -57,11 +49,11 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
 fn run_while(m: &mut Machine, op: Op) -> Run<Data> {
     let mut carried = m.take_operands(op);
     loop {
-        carried = m.run_region(op.region(m.ir, 0), carried)?.operands;
+        carried = m.run_body(op.region(m.ir, 0), carried)?;
         if m.int_of(&carried.remove(0))?.is_zero() {
             return Ok(carried);
         }
-        carried = m.run_region(op.region(m.ir, 1), carried)?.operands;
+        carried = m.run_body(op.region(m.ir, 1), carried)?;
     }
 }
 
@@ -71,7 +63,7 @@ fn parallel(m: &mut Machine, op: Op) -> Run<Data> {
     m.run_grid([&lower?, &upper?, &steps?], |m, indices| {
         let exit = m.run_region(op.region(ir, 0), indices)?;
         for ((total, value), combiner) in totals.iter_mut().zip(exit.operands).zip(exit.op.regions(ir)) {
-            *total = m.run_region(*combiner, [std::mem::take(total), value].into())?.operands.remove(0);
+            *total = m.run_body(*combiner, [std::mem::take(total), value].into())?.remove(0);
         }
         Ok(())
     })?;

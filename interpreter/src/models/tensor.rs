@@ -4,7 +4,8 @@ use purlin_ir::number::{ApInt, Float, Scalar};
 use purlin_ir::{Context, Op, Region, Shape};
 use purlin_tensor::*;
 
-use super::{insert_slice, models, one, read_element, read_sizes, shape_query, write_element};
+use super::models;
+use super::shared::{Part, insert_slice, one, read_element, read_sizes, shape_query, write_element};
 use crate::{Array, Data, Datum, Machine, Run, for_each_index};
 
 pub fn register(ctx: &mut Context) {
@@ -16,7 +17,7 @@ pub fn register(ctx: &mut Context) {
 }
 
 /// The one result, whose sizes must be those that its type promises.
-pub(super) fn checked(m: &mut Machine, op: Op, result: Datum) -> Run<Data> {
+fn checked(m: &mut Machine, op: Op, result: Datum) -> Run<Data> {
     m.require_shape(result.shape(), op.result(m.ir, 0).ty(m.ir))?;
     one(result)
 }
@@ -47,7 +48,7 @@ fn from_elements(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn element_at(m: &mut Machine, region: Region, index: &[i64]) -> Run<Datum> {
-    Ok(m.run_region(region, index.iter().map(|at| Datum::index(*at)).collect())?.operands.remove(0))
+    Ok(m.run_body(region, index.iter().map(|at| Datum::index(*at)).collect())?.remove(0))
 }
 
 fn generate(m: &mut Machine, op: Op) -> Run<Data> {
@@ -69,10 +70,8 @@ fn pad(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn concat(m: &mut Machine, op: Op) -> Run<Data> {
-    let (axis, inputs) = (
-        Concat(op).dim(m.ir) as usize,
-        (0..op.operands(m.ir).len()).map(|at| tensor(m, op, at)).collect::<Run<Data>>()?,
-    );
+    let axis = Concat(op).dim(m.ir) as usize;
+    let inputs = (0..op.operands(m.ir).len()).map(|at| tensor(m, op, at)).collect::<Run<Data>>()?;
     let mut shape = Shape::from_slice(inputs[0].shape());
     shape[axis] = inputs.iter().map(|input| input.shape()[axis]).sum();
     let (mut whole, mut offset) = (m.filled(&shape, m.poison())?, 0);
@@ -91,7 +90,7 @@ fn concat(m: &mut Machine, op: Op) -> Run<Data> {
 
 fn extract_slice(m: &mut Machine, op: Op) -> Run<Data> {
     let (source, op) = (tensor(m, op, 0)?, ExtractSlice(op));
-    let part = m.part(&op.slice(m.ir), source.shape())?;
+    let part = Part::of(m, &op.slice(m.ir), source.shape())?;
     let elements = m.generate(&part.sizes, |m, index| m.read(&source, &part.locate(index)))?;
     one(m.reshaped(elements, &m.mixed(&op.result_sizes(m.ir))?)?)
 }

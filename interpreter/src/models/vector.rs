@@ -3,7 +3,8 @@
 use purlin_ir::{Context, Op, Shape, Type};
 use purlin_vector::*;
 
-use super::{models, one};
+use super::models;
+use super::shared::one;
 use crate::{Data, Datum, Machine, Run, for_each_index};
 
 pub fn register(ctx: &mut Context) {
