@@ -25,8 +25,8 @@ fn triangle() -> Result<String> {
     });
     Return::build(rw, &[sum.results(rw)[0]]);
 
-    purlin_ir::verify(&ir, module.0)?;
-    Ok(module.0.to_text(&ir))
+    purlin_ir::verify(&ir, module.op())?;
+    Ok(module.op().to_text(&ir))
 }
 
 fn main() -> Result {

@@ -18,18 +18,14 @@ pub(crate) fn register(ctx: &mut Context) {
 
 struct Model;
 
-/// Into the body, after its first argument, or out of the loop.
-fn edges(ir: &Ir, op: Op, operands: Range<usize>) -> RegionEdges {
-    [RegionEdge::into_region(ir, op.region(ir, 0), operands.clone(), 1), RegionEdge::out_of(ir, op, operands)].into()
-}
-
+/// From before the loop and from the end of a round alike, the carried values go into the body or out of the loop.
 impl RegionBranch for Model {
     fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
-        edges(ir, op, 1..op.operands(ir).len())
+        RegionEdge::of_counted_loop(ir, op, 1..op.operands(ir).len(), true, true)
     }
 
     fn exit_edges(&self, ir: &Ir, op: Op, terminator: Op, _: Known) -> RegionEdges {
-        edges(ir, op, 0..terminator.operands(ir).len())
+        RegionEdge::of_counted_loop(ir, op, 0..terminator.operands(ir).len(), true, true)
     }
 }
 

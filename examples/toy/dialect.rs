@@ -13,7 +13,9 @@ static RESIDUE: ParametricDef =
     ParametricDef { name: "toy.residue", parse: |p| parse_number(p, 0..=63), print: print_number };
 
 fn parse_number(p: &mut Parser, allowed: std::ops::RangeInclusive<i64>) -> Result<Params> {
-    let (_, number, _) = (p.expect(Token::Less)?, p.integer()?, p.expect(Token::Greater)?);
+    p.expect(Token::Less)?;
+    let number = p.integer()?;
+    p.expect(Token::Greater)?;
     ensure!(allowed.contains(&number), "expected a number in {allowed:?}, found {number}");
     Ok(Params::from_iter([Attr::int(p.ctx, Type::I64, number)]))
 }
@@ -124,7 +126,7 @@ fn verify_tally(ir: &Ir, op: Op) -> Result {
 impl Binary {
     /// What the op gives for two residues.
     pub fn compute(self, ir: &Ir, lhs: i64, rhs: i64) -> i64 {
-        reduce(ir, self.0, if self.0.is::<Add>(ir) { lhs + rhs } else { lhs * rhs })
+        reduce(ir, self.op(), if self.op().is::<Add>(ir) { lhs + rhs } else { lhs * rhs })
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) fn register(ctx: &mut Context) {
 }
 
 fn one(number: i64) -> Run<Data> {
-    Ok(Data::from_iter([Datum::index(number)]))
+    Ok(Datum::index(number).into())
 }
 
 fn binary(m: &mut Machine, op: Op) -> Run<Data> {
@@ -29,13 +29,14 @@ fn repeat(m: &mut Machine, op: Op) -> Run<Data> {
     let mut carried: Data = m.take_operands(op).into_iter().skip(1).collect();
     for round in 0..count {
         carried.insert(0, Datum::index(round));
-        carried = m.run_region(Repeat(op).body(m.ir), carried)?.operands;
+        carried = m.run_body(Repeat(op).body(m.ir), carried)?;
     }
     Ok(carried)
 }
 
 fn tally(m: &mut Machine, op: Op) -> Run<Data> {
-    let (bucket, mut counts) = ([m.int(Tally(op).bucket(m.ir))?], m.take(op.operand_use(m.ir, 1)));
+    let bucket = [m.int(Tally(op).bucket(m.ir))?];
+    let mut counts = m.take(op.operand_use(m.ir, 1));
     let old = m.read(&counts, &bucket)?;
     let new = m.int_of(&old)?.add(&ApInt::new(32, 1));
     m.write(&mut counts, &bucket, Datum::Scalar(new.into()))?;

@@ -1,6 +1,6 @@
 //! Folds, a pattern and a bound. `--canonicalize` and `--sccp` need nothing else of the arithmetic.
 
-use purlin_interfaces::{Fold, Folded, PatternSet, register_materializer};
+use purlin_interfaces::{Fold, Folded, PatternSet, register_materializer, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type};
 use purlin_value_bounds::{Facts, Quantity, ValueBounds};
 
@@ -38,11 +38,12 @@ fn fold_lift(ir: &Ir, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
 
 /// `(x + a) + b` becomes `x + (a + b)` for constants, and likewise for products. The driver keeps constants on the right.
 fn merge_constants(rw: &mut Rewriter, outer: Binary) -> Option<()> {
-    let inner = outer.lhs(rw).defined_by::<Binary>(rw).filter(|inner| inner.0.def(rw) == outer.0.def(rw))?;
-    let [a, b] = [inner, outer].map(|op| op.rhs(rw).defined_by::<Constant>(rw).map(|constant| constant.value(rw)));
-    let (x, number) = (inner.lhs(rw), outer.compute(rw, a?, b?));
-    let merged = Constant::build(rw, x.ty(rw), number).result(rw);
-    rw.set_operands(outer.0, &[x, merged]);
+    let inner = outer.lhs(rw).defined_by::<Binary>(rw)?;
+    require(inner.op().def(rw) == outer.op().def(rw))?;
+    let (x, a) = (inner.lhs(rw), inner.rhs(rw).defined_by::<Constant>(rw)?);
+    let b = outer.rhs(rw).defined_by::<Constant>(rw)?;
+    let merged = Constant::build(rw, x.ty(rw), outer.compute(rw, a.value(rw), b.value(rw))).result(rw);
+    rw.set_operands(outer.op(), &[x, merged]);
     Some(())
 }
 

@@ -62,7 +62,7 @@ fn show(rw: &mut Rewriter, root: Op) -> Result {
     let solution = solver.solve();
     for lift in root.walk(rw).filter_map(|op| op.cast::<Lift>(rw)).collect::<Vec<_>>() {
         let members: Vec<_> = solution.get(residues, lift.input(rw)).iter().flat_map(|set| set.members()).collect();
-        rw.report(Diagnostic::new(Severity::Remark, lift.0.location(rw), format!("one of {members:?}")));
+        rw.report(Diagnostic::new(Severity::Remark, lift.op().location(rw), format!("one of {members:?}")));
     }
     Ok(())
 }

@@ -61,7 +61,7 @@ fn value_bounds() {
     let mut ir = Ir::new(toy::context());
     let module = ir.parse(&SQUARES.replace("%next =", "%at = toy.lift %bucket : !toy.ring<7>\n%next =")).unwrap();
     let lift: Lift = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
-    let round = lift.0.parent_block(&ir).unwrap().argument(&ir, 0);
+    let round = lift.op().parent_block(&ir).unwrap().argument(&ir, 0);
     let mut analysis = Analysis::default();
     assert_eq!(analysis.constant_bound(&ir, lift.result(&ir), Side::Upper), Some(6));
     assert_eq!(analysis.constant_bound(&ir, round, Side::Lower), Some(0));
@@ -82,4 +82,15 @@ fn a_copy_is_made_and_freed_where_needed() {
 fn a_script_unrolls() {
     let text = toy_opt("script", "--transform-interpreter --canonicalize");
     assert_in_order(&text, &["@fourth_power", "arith.constant 4 : index\n    return"]);
+}
+
+#[test]
+fn the_tutorial_quotes_the_code() {
+    let read = |path: &str| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let code = ["dialect", "folds", "main", "residues", "unroll"].map(|name| read(&format!("toy/{name}.rs"))).concat();
+    let tutorial = read("../docs/tutorial.md");
+    let snippets = tutorial.split("```rust").skip(1).filter_map(|rest| rest.split("```").next());
+    for line in snippets.flat_map(str::lines) {
+        assert!(code.contains(line.trim()), "the compiler has no line '{line}'");
+    }
 }

@@ -31,7 +31,9 @@ fn unroll(step: &mut Step, target: Op) -> Outcome {
     for round in 0..rounds {
         carried.insert(0, purlin_arith::Constant::index(rw, round as i64));
         let mut mapping = Mapping::of(body.arguments(rw), &carried);
-        ops.iter().for_each(|&inner| _ = rw.clone_op(inner, &mut mapping));
+        for &inner in &ops {
+            rw.clone_op(inner, &mut mapping);
+        }
         carried = mapping.values(terminator.operands(rw));
     }
     rw.replace_op(target, &carried);

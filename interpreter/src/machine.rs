@@ -96,7 +96,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Forgets all memory and output, for a new run.
-    pub(crate) fn restart(&mut self, budget: Budget) {
+    pub fn restart(&mut self, budget: Budget) {
         (self.memory, self.races, self.world, self.open_calls) = Default::default();
         (self.budget, self.steps, self.depth) = (budget, 0, 0);
     }

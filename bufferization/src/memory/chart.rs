@@ -1,6 +1,6 @@
 //! Draws buffers' lifetimes as SVG.
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
 use purlin_interfaces::Function;
 use purlin_ir::{Diagnostic, Ir, Op};
@@ -12,8 +12,13 @@ use crate::explain::bytes_in_words;
 
 const WIDTH: f64 = 1200.0;
 const PANEL: f64 = 460.0;
-/// Left, top, width and height of the plot within a panel.
-const PLOT: [f64; 4] = [90.0, 70.0, 1080.0, 340.0];
+// The plot within a panel.
+const LEFT: f64 = 90.0;
+const TOP: f64 = 70.0;
+const PLOT_WIDTH: f64 = 1080.0;
+const PLOT_HEIGHT: f64 = 340.0;
+const RETURNED: &str = "#f28e2b";
+const PEAK: &str = "#d62728";
 const COLOURS: [&str; 6] = ["#4e79a7", "#76b7b2", "#59a14f", "#edc948", "#b07aa1", "#9c755f"];
 
 /// An SVG picture with a panel for each function that allocates buffers of static size in its entry block. Each
@@ -42,73 +47,82 @@ pub fn memory_chart(ir: &Ir, root: Op) -> String {
     svg + "</svg>\n"
 }
 
-fn escaped(text: impl std::fmt::Display) -> String {
+fn escaped(text: impl Display) -> String {
     let plain: String =
         text.to_string().chars().filter(|c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-fn panel(svg: &mut String, ir: &Ir, name: &str, all: &[Lifetime], ops: usize, unseen: usize) -> std::fmt::Result {
-    let ((offsets, total), (peak_time, peak_bytes)) = (pack(all), peak(all));
-    let [left, top, width, height] = PLOT;
-    let x = |time: usize| left + width * time as f64 / ops as f64;
-    let y = |bytes: u64| top + height * (1.0 - bytes as f64 / total.max(1) as f64);
-    writeln!(svg, r#"<text x="{left}" y="26" font-size="17" font-weight="bold">@{}</text>"#, escaped(name))?;
-    let left_out =
-        if unseen > 0 { format!(" {unseen} more are dynamic or nested, and not shown.") } else { String::new() };
-    writeln!(
-        svg,
-        r##"<text x="{left}" y="46" fill="#555">{} buffers; orange ones are returned. The line is the live bytes.{left_out}</text>"##,
-        all.len()
-    )?;
+/// Where times and bytes are within a panel.
+struct Axes {
+    ops: usize,
+    bytes: u64,
+}
+
+impl Axes {
+    fn x(&self, time: usize) -> f64 {
+        LEFT + PLOT_WIDTH * time as f64 / self.ops as f64
+    }
+
+    fn y(&self, bytes: u64) -> f64 {
+        TOP + PLOT_HEIGHT * (1.0 - bytes as f64 / self.bytes.max(1) as f64)
+    }
+}
+
+fn text(svg: &mut String, [x, y]: [f64; 2], style: &str, words: impl Display) -> fmt::Result {
+    writeln!(svg, r#"<text x="{x:.1}" y="{y:.1}" {style}>{}</text>"#, escaped(words))
+}
+
+fn panel(svg: &mut String, ir: &Ir, name: &str, all: &[Lifetime], ops: usize, unseen: usize) -> fmt::Result {
+    text(svg, [LEFT, 26.0], r#"font-size="17" font-weight="bold""#, format_args!("@{name}"))?;
+    let mut legend = format!("{} buffers; orange ones are returned. The line is the live bytes.", all.len());
+    if unseen > 0 {
+        write!(legend, " {unseen} more are dynamic or nested, and not shown.")?;
+    }
+    text(svg, [LEFT, 46.0], r##"fill="#555""##, legend)?;
+    let (offsets, bytes) = pack(all);
+    let axes = Axes { ops, bytes };
+    grid(svg, &axes)?;
+    boxes(svg, ir, &axes, all, &offsets)?;
+    live_line(svg, &axes, all)
+}
+
+fn grid(svg: &mut String, axes: &Axes) -> fmt::Result {
+    let (bottom, centred) = (TOP + PLOT_HEIGHT, r#"text-anchor="middle""#);
     for quarter in 0..=4 {
-        let (bytes, time) = (total / 4 * quarter, ops * quarter as usize / 4);
-        writeln!(svg, r##"<path d="M{left} {:.1}h{width}" stroke="#ddd"/>"##, y(bytes))?;
-        writeln!(
-            svg,
-            r#"<text x="{}" y="{:.1}" text-anchor="end">{}</text>"#,
-            left - 8.0,
-            y(bytes) + 4.0,
-            bytes_in_words(bytes)
-        )?;
-        writeln!(svg, r#"<text x="{:.1}" y="{}" text-anchor="middle">{time}</text>"#, x(time), top + height + 18.0)?;
+        let (bytes, time) = (axes.bytes / 4 * quarter, axes.ops * quarter as usize / 4);
+        writeln!(svg, r##"<path d="M{LEFT} {:.1}h{PLOT_WIDTH}" stroke="#ddd"/>"##, axes.y(bytes))?;
+        text(svg, [LEFT - 8.0, axes.y(bytes) + 4.0], r#"text-anchor="end""#, bytes_in_words(bytes))?;
+        text(svg, [axes.x(time), bottom + 18.0], centred, time)?;
     }
-    writeln!(
-        svg,
-        r#"<text x="{}" y="{}" text-anchor="middle">ops in program order</text>"#,
-        left + width / 2.0,
-        top + height + 38.0
-    )?;
+    text(svg, [LEFT + PLOT_WIDTH / 2.0, bottom + 38.0], centred, "ops in program order")
+}
+
+/// Buffers of one type have one colour.
+fn boxes(svg: &mut String, ir: &Ir, axes: &Axes, all: &[Lifetime], offsets: &[u64]) -> fmt::Result {
     let mut colours = FxHashMap::default();
-    for (life, offset) in all.iter().zip(offsets) {
+    for (life, &offset) in all.iter().zip(offsets) {
         let (ty, next) = (life.buffer.ty(ir), COLOURS[colours.len() % COLOURS.len()]);
-        let colour = if life.free.is_some() { *colours.entry(ty).or_insert(next) } else { "#f28e2b" };
-        let line = Diagnostic::error(life.buffer.location(ir), "")
-            .position(ir)
-            .map_or(String::new(), |(_, line, _)| format!(", line {line}"));
-        let (upper, across) = (y(offset + life.bytes), x(life.end) - x(life.start));
-        write!(
-            svg,
-            r#"<rect x="{:.2}" y="{upper:.2}" width="{across:.2}" height="{:.2}" fill="{colour}" "#,
-            x(life.start),
-            y(offset) - upper
-        )?;
-        writeln!(
-            svg,
-            r#"stroke="white" stroke-width="0.3"><title>{}, {}{line}</title></rect>"#,
-            escaped(ty.display(ir)),
-            bytes_in_words(life.bytes)
-        )?;
+        let colour = if life.free.is_some() { *colours.entry(ty).or_insert(next) } else { RETURNED };
+        let (x, y) = (axes.x(life.start), axes.y(offset.saturating_add(life.bytes)));
+        let (width, height) = (axes.x(life.end) - x, axes.y(offset) - y);
+        write!(svg, r#"<rect x="{x:.2}" y="{y:.2}" width="{width:.2}" height="{height:.2}" fill="{colour}" "#)?;
+        let mut title = format!("{}, {}", ty.display(ir), bytes_in_words(life.bytes));
+        if let Some((_, line, _)) = Diagnostic::error(life.buffer.location(ir), "").position(ir) {
+            write!(title, ", line {line}")?;
+        }
+        writeln!(svg, r#"stroke="white" stroke-width="0.3"><title>{}</title></rect>"#, escaped(title))?;
     }
-    write!(svg, r##"<path fill="none" stroke="#222" stroke-width="0.7" d="M{left} {}"##, y(0))?;
-    live_bytes(all).try_for_each(|(time, live)| write!(svg, "H{:.2}V{:.2}", x(time), y(live)))?;
-    writeln!(svg, r##""/><circle cx="{:.1}" cy="{:.1}" r="5" fill="#d62728"/>"##, x(peak_time), y(peak_bytes))?;
-    let (side, shift) = if 2 * peak_time < ops { ("start", 9.0) } else { ("end", -9.0) };
-    write!(
-        svg,
-        r##"<text x="{:.1}" y="{:.1}" text-anchor="{side}" fill="#d62728" font-weight="bold">"##,
-        x(peak_time) + shift,
-        y(peak_bytes) - 6.0
-    )?;
-    writeln!(svg, "peak {} at op {peak_time}</text>", bytes_in_words(peak_bytes))
+    Ok(())
+}
+
+fn live_line(svg: &mut String, axes: &Axes, all: &[Lifetime]) -> fmt::Result {
+    write!(svg, r##"<path fill="none" stroke="#222" stroke-width="0.7" d="M{LEFT} {}"##, axes.y(0))?;
+    live_bytes(all).try_for_each(|(time, live)| write!(svg, "H{:.2}V{:.2}", axes.x(time), axes.y(live)))?;
+    let (time, bytes) = peak(all);
+    let (x, y) = (axes.x(time), axes.y(bytes));
+    writeln!(svg, r#""/><circle cx="{x:.1}" cy="{y:.1}" r="5" fill="{PEAK}"/>"#)?;
+    let (side, shift) = if 2 * time < axes.ops { ("start", 9.0) } else { ("end", -9.0) };
+    let style = format!(r#"text-anchor="{side}" fill="{PEAK}" font-weight="bold""#);
+    text(svg, [x + shift, y - 6.0], &style, format_args!("peak {} at op {time}", bytes_in_words(bytes)))
 }

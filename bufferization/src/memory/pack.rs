@@ -3,55 +3,53 @@
 use std::cmp::Reverse;
 
 use purlin_interfaces::{Function, index_constant};
-use purlin_ir::{Op, Rewriter, Type};
-use purlin_memref::{Dealloc, View};
+use purlin_ir::{Ir, Op, Rewriter, Type};
+use purlin_memref::{Dealloc, ExtractAlignedPointerAsIndex, View};
 
 use super::{Lifetime, lifetimes};
 use crate::emit;
 
 const ALIGNMENT: u64 = 64;
+/// No machine holds a larger buffer.
+const MOST_BYTES: u64 = 1 << 48;
 
 /// Replaces the temporaries of each function's entry block by views of one allocation. A temporary has a static
 /// shape and the default memory space, and is freed in that block, so deallocation must have run.
 pub fn plan_memory(rw: &mut Rewriter, root: Op) {
     for body in Function::all_in(rw, root).into_iter().filter_map(|function| function.body(rw)).collect::<Vec<_>>() {
         let mut temporaries = lifetimes(rw, body.entry(rw));
-        temporaries.retain(|life| {
-            let (ty, alignment) = (life.buffer.ty(rw), life.allocation.alignment(rw).unwrap_or(1) as u64);
-            // Other elements take more room in memory than their bits do, and views of one allocation compare equal.
-            let is_packed =
-                ty.element(rw).bit_width(rw).is_some_and(|bits| bits == 1 || bits.is_power_of_two() && bits >= 8);
-            let is_compared =
-                life.buffer.users(rw).any(|user| user.is::<purlin_memref::ExtractAlignedPointerAsIndex>(rw));
-            life.free.is_some()
-                && ty.memory_space(rw).is_none()
-                && alignment <= ALIGNMENT
-                && is_packed
-                && !is_compared
-                && life.bytes < 1 << 48
-        });
-        let (Some(first), Some(last)) = (temporaries.first(), temporaries.iter().max_by_key(|life| life.end)) else {
-            continue;
-        };
-        if temporaries.len() < 2 {
-            continue;
+        temporaries.retain(|life| can_be_a_view(rw, life));
+        if temporaries.len() > 1 {
+            replace_by_views(rw, &temporaries);
         }
-        let (offsets, total) = pack(&temporaries);
-        rw.before(first.allocation.op());
-        let arena =
-            emit::allocate(rw, Type::memref(rw, &[total as i64], Type::I8, None, None), ALIGNMENT, |_, _| 0.into());
-        last.free.into_iter().for_each(|free| rw.after(free));
-        Dealloc::build(rw, arena);
-        for (life, offset) in temporaries.iter().zip(offsets) {
-            life.free.into_iter().for_each(|free| rw.erase_op(free));
-            rw.before(life.allocation.op());
-            let offset = index_constant(rw, offset as i64);
-            let view = View::build(rw, life.buffer.ty(rw), arena, offset, &[]);
-            rw.replace_op_with(life.allocation.op(), view);
-        }
-        rw.count("buffers packed", temporaries.len() as u64);
-        rw.count("bytes planned", total);
     }
+}
+
+fn can_be_a_view(ir: &Ir, life: &Lifetime) -> bool {
+    let (ty, alignment) = (life.buffer.ty(ir), life.allocation.alignment(ir).unwrap_or(1) as u64);
+    // Other elements take more room in memory than their bits do, and views of one allocation compare equal.
+    let is_packed = ty.element(ir).bit_width(ir).is_some_and(|bits| bits == 1 || bits.is_power_of_two() && bits >= 8);
+    let is_compared = life.buffer.users(ir).any(|user| user.is::<ExtractAlignedPointerAsIndex>(ir));
+    let fits = ty.memory_space(ir).is_none() && alignment <= ALIGNMENT && life.bytes < MOST_BYTES;
+    life.free.is_some() && fits && is_packed && !is_compared
+}
+
+fn replace_by_views(rw: &mut Rewriter, temporaries: &[Lifetime]) {
+    let (offsets, total) = pack(temporaries);
+    let free_of = |life: &Lifetime| life.free.expect("a temporary is freed");
+    rw.before(temporaries[0].allocation.op());
+    let arena = emit::allocate(rw, Type::memref(rw, &[total as i64], Type::I8, None, None), ALIGNMENT, |_, _| 0.into());
+    rw.after(free_of(temporaries.iter().max_by_key(|life| life.end).unwrap_or(&temporaries[0])));
+    Dealloc::build(rw, arena);
+    for (life, offset) in temporaries.iter().zip(offsets) {
+        rw.erase_op(free_of(life));
+        rw.before(life.allocation.op());
+        let offset = index_constant(rw, offset as i64);
+        let view = View::build(rw, life.buffer.ty(rw), arena, offset, &[]);
+        rw.replace_op_with(life.allocation.op(), view);
+    }
+    rw.count("buffers packed", temporaries.len() as u64);
+    rw.count("bytes planned", total);
 }
 
 /// An offset for each buffer, and the bytes that all need: the best of a few greedy orders.

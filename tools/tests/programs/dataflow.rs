@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use purlin_dataflow::{Alias, Aliases, ConstantPropagation, IntRanges, Scope, Solver};
+use purlin_dataflow::{Alias, Aliases, BlockLiveness, ConstantPropagation, IntRanges, Scope, Solver};
 use purlin_interfaces::Function;
 use purlin_interpreter::{Budget, Data, Datum, Machine, Place, Run, Sight};
 use purlin_ir::number::{ApInt, Scalar};
@@ -103,4 +103,30 @@ fn aliases() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn what_ops_do_to_buffers_and_when_those_die() {
+    let (ir, root) = parse(
+        "func.func @f(%given: memref<f32>) {
+           %own = memref.alloc() : memref<f32>
+           %x = memref.load %given[] : memref<f32>
+           memref.store %x, %own[] : memref<f32>
+           cf.br ^next
+         ^next:
+           memref.dealloc %own : memref<f32>
+           return
+         }",
+    )
+    .unwrap();
+    let ops: Vec<Op> = root.walk(&ir).skip(2).collect();
+    let [allocation, load, store, _, free, _] = ops[..] else { panic!() };
+    let (given, own, aliases) = (load.operand(&ir, 0), allocation.result(&ir, 0), Aliases::new(&ir, root));
+    let touches =
+        |memref| [load, store, free].map(|op| aliases.mod_ref(&ir, op, memref)).map(|it| (it.reads, it.modifies));
+    assert_eq!(touches(given), [(true, false), (false, false), (false, false)]);
+    assert_eq!(touches(own), [(false, false), (false, true), (false, true)]);
+    let liveness = BlockLiveness::new(&ir, root);
+    let is_dead = |value| [allocation, store, free].map(|op| liveness.is_dead_after(&ir, value, op));
+    assert_eq!((is_dead(given), is_dead(own)), ([false, true, true], [false, false, true]));
 }

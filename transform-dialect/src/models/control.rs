@@ -1,6 +1,6 @@
 //! Sequences, loops over handles, alternatives and matchers.
 
-use purlin_interfaces::{Known, RegionBranch, RegionEdge, RegionEdges};
+use purlin_interfaces::{Known, RegionBranch, RegionEdge, RegionEdges, RepeatedBody};
 use purlin_ir::{Attr, Block, Context, Diagnostic, Ir, Mapping, Op, Point, Region, Traits};
 
 use crate::interpreter::Lists;
@@ -20,7 +20,7 @@ pub(super) fn register(ctx: &mut Context) {
         ],
     );
     ctx.attach_to::<dyn RegionBranch>(&[Sequence::DEF, Alternatives::DEF], &InTurn);
-    ctx.attach::<dyn RegionBranch, Foreach>(&Repeatedly);
+    ctx.attach::<dyn RegionBranch, Foreach>(&RepeatedBody);
 }
 
 /// The first region runs, and each may hand over to the next.
@@ -38,19 +38,6 @@ impl RegionBranch for InTurn {
         let next = terminator.parent_region(ir).and_then(|region| op.regions(ir).get(region.position(ir) + 1));
         let out = RegionEdge::out_of(ir, op, 0..terminator.operands(ir).len());
         next.map(|&next| RegionEdge::bare(Some(next))).into_iter().chain([out]).collect()
-    }
-}
-
-/// The body runs any number of times. Its arguments and the results are parts and joins, so no value travels as it is.
-struct Repeatedly;
-
-impl RegionBranch for Repeatedly {
-    fn entry_edges(&self, ir: &Ir, op: Op, _: Known) -> RegionEdges {
-        [RegionEdge::bare(Some(op.region(ir, 0))), RegionEdge::bare(None)].into()
-    }
-
-    fn exit_edges(&self, ir: &Ir, op: Op, _: Op, known: Known) -> RegionEdges {
-        self.entry_edges(ir, op, known)
     }
 }
 
