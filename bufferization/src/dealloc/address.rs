@@ -3,8 +3,9 @@
 //! Their aligned pointers say so, except after a `memref.view`, which moves the pointer. Where such a view is compared,
 //! the pointer from before the view travels beside it as an `index`, through selects and along edges.
 
-use purlin_interfaces::{SelectLike, view_source};
-use purlin_ir::{Op, Rewriter, Value};
+use purlin_arith::{CmpI, CmpIPredicate, Select};
+use purlin_interfaces::view_source;
+use purlin_ir::{Point, Rewriter, Value};
 use purlin_memref::ExtractAlignedPointerAsIndex;
 use rustc_hash::FxHashMap;
 
@@ -16,7 +17,7 @@ pub(super) enum Address {
     Own,
     /// It has to travel beside the value.
     Carried,
-    /// An unknown op was given a moved pointer, so nothing can tell.
+    /// A moved pointer went through something that is no memref, or out of an unknown region, so nothing can tell.
     Lost,
 }
 
@@ -36,13 +37,17 @@ impl Addresses {
         ExtractAlignedPointerAsIndex::build(rw, buffer).pointer(rw)
     }
 
-    /// Makes the choice of a select among the addresses of its operands too.
-    pub fn carry_through(&mut self, rw: &mut Rewriter, select: Op) {
-        let Some(model) = select.model::<dyn SelectLike>(rw) else { return };
-        let [condition, first, second] = model.choices(rw, select);
-        rw.before(select);
-        let [first, second] = [first, second].map(|choice| self.of(rw, choice));
-        let address = purlin_arith::Select::build(rw, condition, first, second).result(rw);
-        self.0.get_or_insert_default().insert(select.result(rw, 0), address);
+    /// Finds the address of a result that has the pointer of one of `choices`, or else one that is not moved.
+    pub fn carry_to(&mut self, rw: &mut Rewriter, result: Value, choices: &[Value]) {
+        rw.point = Point::after_definition(rw, result);
+        let pointer = ExtractAlignedPointerAsIndex::build(rw, result).pointer(rw);
+        let mut address = pointer;
+        for &choice in choices {
+            let moved = ExtractAlignedPointerAsIndex::build(rw, choice).pointer(rw);
+            let is_chosen = CmpI::build(rw, pointer, moved, CmpIPredicate::Eq).result(rw);
+            let original = self.of(rw, choice);
+            address = Select::build(rw, is_chosen, original, address).result(rw);
+        }
+        self.0.get_or_insert_default().insert(result, address);
     }
 }

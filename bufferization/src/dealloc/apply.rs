@@ -25,13 +25,13 @@ pub(super) fn apply(rw: &mut Rewriter, plan: Plan) -> Result {
     rw.count("ownership flags", plan.flagged.len() as u64);
     let carried = plan.carries_addresses.then(|| add_beside(rw, &plan.addressed, Type::INDEX));
     let mut addresses = Addresses(carried);
-    if plan.carries_addresses {
-        plan.selects.iter().for_each(|select| addresses.carry_through(rw, *select));
-    }
     for &(block, after, owner) in plan.frees.iter().rev() {
         rw.point = after.map_or(Point::start(rw, block), |op| Point::after(rw, op));
         rw.location = owner.location(rw);
         free(rw, owner, flags.of(owner));
+    }
+    if plan.carries_addresses {
+        plan.choices.iter().for_each(|(result, choices)| addresses.carry_to(rw, *result, choices));
     }
     for handover in &plan.handovers {
         rw.before(handover.op);

@@ -1,7 +1,7 @@
 //! Follows the owners through a function, and decides where each is freed or handed over.
 
-use purlin_interfaces::{Branch, Function, RegionBranch, SelectLike, is_repetitive, view_source};
-use purlin_ir::{Block, DominatorTree, Ir, Op, Region, Result, Traits, Value};
+use purlin_interfaces::{Branch, Function, RegionBranch, is_repetitive, view_source};
+use purlin_ir::{Block, DominatorTree, Ir, Op, Region, Result, Traits, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -27,8 +27,8 @@ pub(super) struct Plan {
     pub carries_addresses: bool,
     /// The arguments and results that would then need one, in the same order.
     pub addressed: Vec<Value>,
-    /// Likewise the selects, each after those that it depends on.
-    pub selects: Vec<Op>,
+    /// Likewise the results of selects and unknown ops, each with the moved pointers that it may be, and after those.
+    pub choices: Vec<(Value, Values)>,
     /// Returned values that the input has made the caller's own.
     pub trusted: FxHashSet<Value>,
 }
@@ -156,15 +156,17 @@ impl Planner<'_> {
             let least = if op.is::<purlin_memref::View>(ir) { Address::Carried } else { Address::Own };
             return Pointee { address: source.address.max(least), ..source.clone() };
         }
-        let mut pointee = Pointee::default();
-        for seen in op.walk(ir).flat_map(|user| pointers(ir, user.operands(ir))).map(|value| self.pointees.of(value)) {
+        let (mut pointee, mut moved) = (Pointee::default(), Values::new());
+        for value in op.walk(ir).flat_map(|user| pointers(ir, user.operands(ir))) {
+            let seen = self.pointees.of(value);
             include(&mut pointee.owners, &seen.owners);
             pointee.address = pointee.address.max(seen.address);
+            moved.extend((seen.address == Address::Carried).then_some(value));
         }
         if pointee.address == Address::Carried {
-            match op.model::<dyn SelectLike>(ir).filter(|_| result.ty(ir).is_memref(ir)) {
-                Some(_) => self.plan.selects.push(op),
-                None => pointee.address = Address::Lost,
+            match result.ty(ir).is_memref(ir) && !moved.iter().any(|value| value.is_defined_inside(ir, op)) {
+                true => self.plan.choices.push((result, moved)),
+                false => pointee.address = Address::Lost,
             }
         }
         pointee
@@ -178,11 +180,18 @@ impl Planner<'_> {
         let edges = if has_edges { all_edges(ir, op) } else { SmallVec::new() };
         let (slots, mut moved) = (self.region_slots(op, op), Owners::new());
         if !slots.is_empty() {
-            let passed: FxHashSet<&Value> =
-                slots.iter().flat_map(|slot| &self.pointees.of(slot.value).owners).collect();
-            let ending = held.take(operand_moment(position), |owner| passed.contains(&owner));
+            // An owner that a slot points into untraceably stays here, where the op's results keep it alive.
+            let (mut passed, mut untraceable) = (FxHashSet::<Value>::default(), FxHashSet::default());
+            for slot in &slots {
+                let pointee = self.pointees.of(slot.value);
+                let is_traceable = slot.value.ty(ir).is_memref(ir) && pointee.address != Address::Lost;
+                if is_traceable { &mut passed } else { &mut untraceable }.extend(&pointee.owners);
+            }
+            let ending =
+                held.take(operand_moment(position), |owner| passed.contains(&owner) && !untraceable.contains(&owner));
             self.hand_over(op, Edge::Region, slots, &ending);
-        } else if !edges.is_empty() && !takes_pointers {
+        } else if !edges.is_empty() && !takes_pointers && pointers(ir, op.results(ir)).all(|it| it.ty(ir).is_memref(ir))
+        {
             // If exactly one region runs, once, it can take over what dies here, and free it early or yield it.
             let runs_one = edges.iter().all(|(source, edge)| (*source == op) == edge.target.is_some());
             if runs_one && !op.regions(ir).iter().any(|region| is_repetitive(ir, *region)) {

@@ -54,9 +54,9 @@ func.func @escapes_into_memory(%slot: memref<memref<4xf32>>) {
   return
 }
 
-// A view moves the aligned pointer, so the pointers from before the views are chosen between and compared.
+// A view moves the aligned pointer, so the pointer from before the view goes around the loop.
 // CHECK: @view_behind_a_select
-// CHECK: arith.select %arg1, %intptr_0, %arg6 : index
+// CHECK: -> (memref<4xf32>, i1, index)
 // CHECK: memref.dealloc
 func.func @view_behind_a_select(%out: memref<4xf32>, %c: i1, %n: index) -> memref<4xf32> {
   %c0 = arith.constant 0 : index
@@ -88,5 +88,19 @@ func.func @long_rotation(%o: !row) {
       : !row, !row, !row, !row, !row, !row, !row, !row, !row, !row, !row, !row
   }
   memref.copy %r#11, %o : !row to !row
+  return
+}
+
+// CHECK: @view_behind_an_unknown_cast
+// CHECK: memref.dealloc
+func.func @view_behind_an_unknown_cast(%out: !row) {
+  %c4 = arith.constant 4 : index
+  %bytes = memref.alloc() : memref<32xi8>
+  %view = memref.view %bytes[%c4][] : memref<32xi8> to !row
+  memref.copy %out, %view : !row to !row
+  %same = builtin.unrealized_conversion_cast %view : !row to !row
+  cf.br ^next(%same : !row)
+^next(%row: !row):
+  memref.copy %row, %out : !row to !row
   return
 }
