@@ -28,7 +28,7 @@ impl Target {
 pub enum EdgeKind {
     /// It goes to the source's successor at this position.
     Branch(usize),
-    /// The [`RegionBranch`] model of this op says so.
+    /// The [`RegionBranch`](purlin_interfaces::RegionBranch) model of this op says so.
     Region(Op),
     /// It enters a function.
     Call,
