@@ -11,7 +11,7 @@ pub enum Stop {
     Undefined(Diagnostic),
     /// The machine does not know what an op means.
     Unsupported(Diagnostic),
-    /// The program needs more steps or memory than the [`Budget`] allows.
+    /// The program needs more steps or memory than the [`Budget`](crate::Budget) allows.
     OverBudget(Diagnostic),
     /// One op would end, and has no effect, but needs more steps than that.
     TooLarge(Diagnostic),
