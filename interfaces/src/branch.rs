@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use purlin_ir::{Block, Ir, Op, Result, Rewriter, Use, Value, ensure};
+use purlin_ir::{Block, Ir, Op, Result, Rewriter, Use, Value, Values, ensure};
 
 use crate::Known;
 
@@ -13,6 +13,11 @@ pub trait Branch: Sync {
 
     /// Replaces the operands that go to a successor, however many there were.
     fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]);
+
+    /// The same for several successors. An op that may have very many can do better than one by one.
+    fn set_all_forwarded(&self, rw: &mut Rewriter, op: Op, changes: &[(usize, Values)]) {
+        changes.iter().for_each(|(successor, values)| self.set_forwarded(rw, op, *successor, values));
+    }
 
     /// The one successor that is taken, if what is known decides that.
     fn taken(&self, ir: &Ir, op: Op, known: Known) -> Option<usize>;
@@ -45,10 +50,13 @@ pub fn branch_flows(ir: &Ir, op: Op) -> impl Iterator<Item = (Use, Value)> {
 pub fn incoming_edges(ir: &Ir, block: Block) -> Vec<(Op, usize)> {
     let mut branches = block.incoming_branches(ir).to_vec();
     branches.sort_unstable();
-    branches.dedup();
-    let edges =
-        |op: Op| (0..op.successors(ir).len()).filter(move |&at| op.successors(ir)[at] == block).map(move |at| (op, at));
-    branches.into_iter().flat_map(edges).collect()
+    // A branch is listed once for each of its edges, so the search of its successors stops at the last.
+    let edges = |listed: &[Op]| {
+        let (op, count) = (listed[0], listed.len());
+        let matching = op.successors(ir).iter().enumerate().filter(move |(_, target)| **target == block);
+        matching.take(count).map(move |(at, _)| (op, at))
+    };
+    branches.chunk_by(|a, b| a == b).flat_map(edges).collect()
 }
 
 /// Builds an unconditional branch to a block, with values for its arguments.
@@ -64,19 +72,37 @@ pub fn jump_builder(ctx: &purlin_ir::Context) -> Option<JumpBuilder> {
     *ctx.extension::<Option<JumpBuilder>>()?
 }
 
-/// Erases the flagged arguments of a block, and what each edge passes for them. Only those operands may still use them,
-/// and each predecessor must end in a [`Branch`].
-pub fn erase_block_arguments(rw: &mut Rewriter, block: Block, erased: &[bool]) {
-    drop_forwarded_operands(rw, block, erased);
-    rw.erase_arguments(block, |position| erased[position]);
+/// What an edge passes; `None` if its op is no [`Branch`].
+pub fn forwarded_values(ir: &Ir, (branch, successor): (Op, usize)) -> Option<&[Value]> {
+    Some(&branch.operands(ir)[branch.model::<dyn Branch>(ir)?.forwarded(ir, branch, successor)])
 }
 
-/// The first half of [`erase_block_arguments`], for arguments of several blocks that use each other.
-pub fn drop_forwarded_operands(rw: &mut Rewriter, block: Block, erased: &[bool]) {
-    for (branch, successor) in incoming_edges(rw, block) {
-        let model = branch.model::<dyn Branch>(rw).expect("only a branch can stop passing a value");
-        let forwarded = branch.operands(rw)[model.forwarded(rw, branch, successor)].iter().zip(erased);
-        let kept: Vec<Value> = forwarded.filter(|(_, erased)| !**erased).map(|(value, _)| *value).collect();
-        model.set_forwarded(rw, branch, successor, &kept);
+/// Sets what each of these edges passes, with one change to each branch. An op that is no [`Branch`] stays as it is.
+pub fn set_forwarded_values(rw: &mut Rewriter, mut edges: Vec<((Op, usize), Values)>) {
+    edges.sort_by_key(|(edge, _)| *edge);
+    for edges in edges.chunk_by_mut(|((a, _), _), ((b, _), _)| a == b) {
+        let (branch, _) = edges[0].0;
+        let changes: Vec<_> =
+            edges.iter_mut().map(|((_, successor), values)| (*successor, std::mem::take(values))).collect();
+        branch.model::<dyn Branch>(rw).into_iter().for_each(|model| model.set_all_forwarded(rw, branch, &changes));
     }
+}
+
+/// Erases the flagged arguments of some blocks, and what each edge passes for them. Only those operands may still use
+/// them, and each predecessor must end in a [`Branch`].
+pub fn erase_block_arguments(rw: &mut Rewriter, blocks: &[(Block, Vec<bool>)]) {
+    drop_forwarded_operands(rw, blocks);
+    blocks.iter().for_each(|(block, erased)| rw.erase_arguments(*block, |position| erased[position]));
+}
+
+/// The first half of [`erase_block_arguments`], for arguments that other dead code still uses.
+pub fn drop_forwarded_operands(rw: &mut Rewriter, blocks: &[(Block, Vec<bool>)]) {
+    let mut edges = Vec::new();
+    for (block, erased) in blocks {
+        for edge in incoming_edges(rw, *block) {
+            let passed = forwarded_values(rw, edge).into_iter().flatten().zip(erased);
+            edges.push((edge, passed.filter(|(_, erased)| !**erased).map(|(value, _)| *value).collect()));
+        }
+    }
+    set_forwarded_values(rw, edges);
 }

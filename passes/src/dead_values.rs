@@ -140,7 +140,7 @@ fn poison(rw: &mut Rewriter, operand: Use) -> Result {
 pub fn remove_dead_values(rw: &mut Rewriter, root: Op, canonicalize: bool) -> Result {
     let plan = Plan::new(rw, root);
     plan.idle_operands.iter().try_for_each(|&operand| poison(rw, operand))?;
-    plan.blocks.iter().for_each(|(block, dead)| drop_forwarded_operands(rw, *block, dead));
+    drop_forwarded_operands(rw, &plan.blocks);
     plan.functions.iter().for_each(|signature| signature.drop_operands(rw));
 
     // Dead ops may use each other in any order, so they go together.

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use purlin_interfaces::{Branch, incoming_edges, require};
+use purlin_interfaces::{
+    Branch, erase_block_arguments, forwarded_values, incoming_edges, require, set_forwarded_values,
+};
 use purlin_ir::{Attr, Block, Ir, Op, Region, Rewriter, Type, Types, Use, Value, Values};
 use rustc_hash::FxHashMap;
 
@@ -13,12 +15,11 @@ pub(crate) fn merge_blocks(rw: &mut Rewriter, region: Region) -> bool {
     while merge_equal_blocks(rw, region) {
         changed = true;
     }
-    region
-        .blocks(rw)
-        .skip(1)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .fold(changed, |changed, block| drop_uniform_arguments(rw, block) | changed)
+    let blocks: Vec<Block> = region.blocks(rw).skip(1).collect();
+    let uniform: Vec<_> =
+        blocks.into_iter().filter_map(|block| Some((block, bypass_uniform_arguments(rw, block)?))).collect();
+    erase_block_arguments(rw, &uniform);
+    changed || !uniform.is_empty()
 }
 
 /// An op's name, properties, other attributes, successors and result types.
@@ -104,38 +105,28 @@ fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
         });
         rw.set_use(operands[at], argument);
     }
-    for (edges, passed) in edges.iter().zip(&passed) {
-        for &(branch, successor) in edges {
-            if let Some(model) = branch.model::<dyn Branch>(rw).filter(|_| !passed.is_empty()) {
-                let all = [&branch.operands(rw)[model.forwarded(rw, branch, successor)], &passed[..]].concat();
-                model.set_forwarded(rw, branch, successor, &all);
-            }
-            rw.set_successor(branch, successor, leader);
-        }
+    let mut longer = Vec::new();
+    for (edges, passed) in edges.iter().zip(&passed).filter(|(_, passed)| !passed.is_empty()) {
+        longer.extend(
+            edges.iter().filter_map(|&edge| Some((edge, [forwarded_values(rw, edge)?, passed].concat().into()))),
+        );
     }
+    set_forwarded_values(rw, longer);
+    edges.iter().flatten().for_each(|&(branch, successor)| rw.set_successor(branch, successor, leader));
     rw.erase_blocks(&blocks[1..]);
     Some(())
 }
 
-fn drop_uniform_arguments(rw: &mut Rewriter, block: Block) -> bool {
-    let edges = incoming_edges(rw, block);
-    let sent = |&(branch, successor): &(Op, usize)| {
-        branch
-            .model::<dyn Branch>(rw)
-            .map(|model| Values::from_slice(&branch.operands(rw)[model.forwarded(rw, branch, successor)]))
-    };
-    let Some(sent) = edges.iter().map(sent).collect::<Option<Vec<_>>>().filter(|sent| !sent.is_empty()) else {
-        return false;
-    };
+/// Gives the users of each argument that always gets one value that value. Returns a flag for each, if any is set.
+fn bypass_uniform_arguments(rw: &mut Rewriter, block: Block) -> Option<Vec<bool>> {
+    require(!block.arguments(rw).is_empty())?;
+    let sent = incoming_edges(rw, block).into_iter().map(|edge| forwarded_values(rw, edge).map(Values::from_slice));
+    let sent = sent.collect::<Option<Vec<_>>>().filter(|sent| !sent.is_empty())?;
     let is_uniform =
         |at: usize| sent.iter().all(|values| values[at] == sent[0][at]) && sent[0][at].parent_block(rw) != Some(block);
     let uniform: Vec<bool> = (0..sent[0].len()).map(is_uniform).collect();
     for at in (0..uniform.len()).filter(|&at| uniform[at]) {
         rw.replace_all_uses(block.argument(rw, at), sent[0][at]);
     }
-    let changed = uniform.contains(&true);
-    if changed {
-        purlin_interfaces::erase_block_arguments(rw, block, &uniform);
-    }
-    changed
+    uniform.contains(&true).then_some(uniform)
 }

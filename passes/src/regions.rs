@@ -88,19 +88,18 @@ fn erase_dead_cycles(rw: &mut Rewriter, region: Region) -> bool {
     let dead_ops: Vec<Op> = region.ops(rw).filter(|op| !live.ops.contains(*op)).collect();
     let has_dead_argument =
         |block: &Block| block.arguments(rw).iter().any(|argument| !live.arguments.contains(*argument));
-    let blocks: Vec<Block> = region.blocks(rw).skip(1).filter(has_dead_argument).collect();
-    let flags =
-        |block: &Block| block.arguments(rw).iter().map(|argument| !live.arguments.contains(*argument)).collect();
-    let erased: Vec<Vec<bool>> = blocks.iter().map(flags).collect();
-    blocks.iter().zip(&erased).for_each(|(&block, erased)| drop_forwarded_operands(rw, block, erased));
+    let flags = |block: Block| block.arguments(rw).iter().map(|argument| !live.arguments.contains(*argument)).collect();
+    let blocks: Vec<_> =
+        region.blocks(rw).skip(1).filter(has_dead_argument).map(|block| (block, flags(block))).collect();
+    drop_forwarded_operands(rw, &blocks);
     if !dead_ops.is_empty() {
         // They may use each other in a circle, so they go together.
         let grave = rw.new_detached_block(&[]);
         dead_ops.iter().for_each(|op| rw.move_op(*op, Point::End(grave)));
         rw.erase_blocks(&[grave]);
     }
-    for (&block, erased) in blocks.iter().zip(&erased) {
-        rw.erase_arguments(block, |position| erased[position]);
+    for (block, erased) in &blocks {
+        rw.erase_arguments(*block, |position| erased[position]);
     }
     !dead_ops.is_empty() || !blocks.is_empty()
 }

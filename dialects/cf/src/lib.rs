@@ -34,7 +34,7 @@ use std::ops::Range;
 
 pub use ops::*;
 use purlin_interfaces::{Branch, EffectKind, EffectsOn, Known, MemoryEffects, register_jump_builder};
-use purlin_ir::{Context, Ir, Op, Rewriter, Value};
+use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
 
 /// Adds the dialect, and `arith`, to a context.
 pub fn register(ctx: &mut Context) {
@@ -98,14 +98,18 @@ impl Branch for SwitchModel {
     }
 
     fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]) {
+        self.set_all_forwarded(rw, op, &[(successor, values.into())]);
+    }
+
+    fn set_all_forwarded(&self, rw: &mut Rewriter, op: Op, changes: &[(usize, Values)]) {
         let switch = Switch(op);
-        let Some(case) = successor.checked_sub(1) else { return switch.set_default_arguments(rw, values) };
-        let (old, first) = (self.forwarded(rw, op, successor), op.operand_range(rw, 2).start);
-        let (mut arguments, mut sizes) =
-            (switch.case_arguments(rw).to_vec(), switch.case_operand_segments(rw).to_vec());
-        arguments.splice(old.start - first..old.end - first, values.iter().copied());
-        sizes[case] = values.len() as i64;
-        switch.set_case_arguments(rw, &arguments);
+        let cases = switch.case_ranges(rw).map(|range| &op.operands(rw)[range]);
+        let mut passed: Vec<&[Value]> = [switch.default_arguments(rw)].into_iter().chain(cases).collect();
+        changes.iter().for_each(|(successor, values)| passed[*successor] = values);
+        let sizes: Vec<i64> = passed[1..].iter().map(|values| values.len() as i64).collect();
+        let (default, cases) = (passed[0].to_vec(), passed[1..].concat());
+        switch.set_default_arguments(rw, &default);
+        switch.set_case_arguments(rw, &cases);
         switch.set_case_operand_segments(rw, &sizes);
     }
 

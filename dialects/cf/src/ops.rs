@@ -88,7 +88,7 @@ impl Switch {
     }
 
     /// The operands that each case passes.
-    fn case_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn case_ranges(self, ir: &Ir) -> impl Iterator<Item = Range<usize>> {
         self.case_operand_segments(ir).iter().scan(self.0.operand_range(ir, 2).start, |start, &size| {
             *start += size as usize;
             Some(*start - size as usize..*start)
