@@ -51,14 +51,13 @@ impl LoopLike for ForModel {
         }]
     }
 
-    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
-        let carried = |(at, init)| Carried {
-            init: op.operand_use(ir, init),
-            argument: For(op).carried_arguments(ir)[at],
-            yielded: Some(For(op).terminator(ir).operand_use(ir, at)),
-            result: Some(op.result(ir, at)),
-        };
-        op.operand_range(ir, 2).enumerate().map(carried).collect()
+    fn carried_at(&self, ir: &Ir, op: Op, position: usize) -> Option<Carried> {
+        Some(Carried {
+            init: op.operand_use(ir, op.operand_range(ir, 2).nth(position)?),
+            argument: For(op).carried_arguments(ir)[position],
+            yielded: Some(For(op).terminator(ir).operand_use(ir, position)),
+            result: Some(op.result(ir, position)),
+        })
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {

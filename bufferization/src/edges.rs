@@ -6,14 +6,13 @@ use smallvec::SmallVec;
 
 /// Every edge, with the op that it starts at. A loop that never runs or repeats must still stay well typed.
 pub(crate) fn all_edges(ir: &Ir, op: Op) -> SmallVec<[(Op, RegionEdge); 4]> {
-    let carried = op.model::<dyn LoopLike>(ir).map(|model| model.carried(ir, op)).unwrap_or_default();
-    let Some((first, yielded)) = carried.first().and_then(|first| Some((first, first.result.and(first.yielded)?)))
-    else {
+    let first = op.model::<dyn LoopLike>(ir).and_then(|model| model.carried_at(ir, op, 0));
+    let Some((first, yielded)) = first.and_then(|first| Some((first, first.result.and(first.yielded)?))) else {
         return region_edges(ir, op, &|_| None);
     };
     let body = op.region(ir, 0);
     let from = |operand: Use| {
-        let (source, operands) = (operand.user(ir), operand.position(ir)..operand.position(ir) + carried.len());
+        let (source, operands) = (operand.user(ir), operand.position(ir)..operand.position(ir) + op.results(ir).len());
         let into = RegionEdge::into_region(ir, body, operands.clone(), first.argument.position(ir));
         [(source, into), (source, RegionEdge::out_of(ir, op, operands))]
     };

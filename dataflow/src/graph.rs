@@ -203,8 +203,9 @@ impl Builder<'_> {
     fn add_edges(&mut self, op: Op) -> bool {
         let ir = self.ir;
         let successors = if op == self.root { &[] } else { op.successors(ir) };
+        let forwarded = op.model::<dyn Branch>(ir).map(|model| model.all_forwarded(ir, op)).unwrap_or_default();
         for (position, &block) in successors.iter().enumerate() {
-            let operands = op.model::<dyn Branch>(ir).map_or(0..0, |model| model.forwarded(ir, op, position));
+            let operands = forwarded.get(position).cloned().unwrap_or(0..0);
             self.add(op, Target::Block(block), EdgeKind::Branch(position), operands);
         }
         if let Some(callee) = self.calls.as_ref().and_then(|calls| calls.callee(op)) {

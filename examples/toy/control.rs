@@ -42,14 +42,13 @@ impl LoopLike for Model {
         [Induction { variable, lower: Some(0.into()), upper: Some(count.into()), step: 1.into() }].into()
     }
 
-    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
-        let carried = |position| Carried {
+    fn carried_at(&self, ir: &Ir, op: Op, position: usize) -> Option<Carried> {
+        Some(Carried {
+            result: Some(*op.results(ir).get(position)?),
             init: op.operand_use(ir, 1 + position),
             argument: op.region(ir, 0).arguments(ir)[1 + position],
             yielded: Some(Repeat(op).terminator(ir).operand_use(ir, position)),
-            result: Some(op.result(ir, position)),
-        };
-        (0..op.results(ir).len()).map(carried).collect()
+        })
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {

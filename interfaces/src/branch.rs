@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use purlin_ir::{Block, Ir, Op, Result, Rewriter, Use, Value, Values, ensure};
+use smallvec::SmallVec;
 
 use crate::Known;
 
@@ -10,6 +11,11 @@ use crate::Known;
 pub trait Branch: Sync {
     /// The positions of the operands that become a successor's arguments.
     fn forwarded(&self, ir: &Ir, op: Op, successor: usize) -> Range<usize>;
+
+    /// The same for each successor. An op that may have very many can do better than one by one.
+    fn all_forwarded(&self, ir: &Ir, op: Op) -> SmallVec<[Range<usize>; 2]> {
+        (0..op.successors(ir).len()).map(|successor| self.forwarded(ir, op, successor)).collect()
+    }
 
     /// Replaces the operands that go to a successor, however many there were.
     fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]);
@@ -27,8 +33,8 @@ crate::interface!(Branch, verify_successors);
 
 fn verify_successors(ir: &Ir, op: Op) -> Result {
     let model = op.require::<dyn Branch>(ir)?;
-    for (position, block) in op.successors(ir).iter().enumerate() {
-        let sent = ir.types_of(&op.operands(ir)[model.forwarded(ir, op, position)]);
+    for (position, (block, forwarded)) in op.successors(ir).iter().zip(model.all_forwarded(ir, op)).enumerate() {
+        let sent = ir.types_of(&op.operands(ir)[forwarded]);
         let received = ir.types_of(block.arguments(ir));
         let (sent_text, received_text) = (|| ir.display_types(&sent), || ir.display_types(&received));
         ensure!(sent == received, "passes {} to successor #{position}, which takes {}", sent_text(), received_text());
@@ -39,24 +45,10 @@ fn verify_successors(ir: &Ir, op: Op) -> Result {
 /// Each operand that a branch forwards, with the block argument that receives it. Empty with no model.
 pub fn branch_flows(ir: &Ir, op: Op) -> impl Iterator<Item = (Use, Value)> {
     op.model::<dyn Branch>(ir).into_iter().flat_map(move |model| {
-        op.successors(ir).iter().enumerate().flat_map(move |(position, block)| {
-            let first = model.forwarded(ir, op, position).start;
-            op.operand_uses(ir).skip(first).zip(block.arguments(ir).iter().copied())
+        op.successors(ir).iter().zip(model.all_forwarded(ir, op)).flat_map(move |(block, forwarded)| {
+            forwarded.map(move |position| op.operand_use(ir, position)).zip(block.arguments(ir).iter().copied())
         })
     })
-}
-
-/// Each edge into a block, as the branch and the position of the block among its successors.
-pub fn incoming_edges(ir: &Ir, block: Block) -> Vec<(Op, usize)> {
-    let mut branches = block.incoming_branches(ir).to_vec();
-    branches.sort_unstable();
-    // A branch is listed once for each of its edges, so the search of its successors stops at the last.
-    let edges = |listed: &[Op]| {
-        let (op, count) = (listed[0], listed.len());
-        let matching = op.successors(ir).iter().enumerate().filter(move |(_, target)| **target == block);
-        matching.take(count).map(move |(at, _)| (op, at))
-    };
-    branches.chunk_by(|a, b| a == b).flat_map(edges).collect()
 }
 
 /// Builds an unconditional branch to a block, with values for its arguments.
@@ -99,7 +91,7 @@ pub fn erase_block_arguments(rw: &mut Rewriter, blocks: &[(Block, Vec<bool>)]) {
 pub fn drop_forwarded_operands(rw: &mut Rewriter, blocks: &[(Block, Vec<bool>)]) {
     let mut edges = Vec::new();
     for (block, erased) in blocks {
-        for edge in incoming_edges(rw, *block) {
+        for edge in block.incoming_edges(rw) {
             let passed = forwarded_values(rw, edge).into_iter().flatten().zip(erased);
             edges.push((edge, passed.filter(|(_, erased)| !**erased).map(|(value, _)| *value).collect()));
         }

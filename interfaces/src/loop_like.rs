@@ -51,9 +51,14 @@ pub trait LoopLike: Sync {
         false
     }
 
-    /// The values that iterations pass on.
-    fn carried(&self, _ir: &Ir, _op: Op) -> Vec<Carried> {
-        Vec::new()
+    /// One of the values that iterations pass on; `None` past the last.
+    fn carried_at(&self, _ir: &Ir, _op: Op, _position: usize) -> Option<Carried> {
+        None
+    }
+
+    /// All the values that iterations pass on.
+    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
+        (0..).map_while(|position| self.carried_at(ir, op, position)).collect()
     }
 
     /// How often the body runs, if that is known.

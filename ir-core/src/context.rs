@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::entity::entity;
 use crate::intern::Interner;
+use crate::output::Sink;
 use crate::registry::Registry;
 use crate::source::Source;
 use crate::{Attr, AttrData, Entity, Resource, ResourceSlot, Type, TypeData};
@@ -32,6 +33,7 @@ pub struct Context {
     pub(crate) resources: boxcar::Vec<ResourceSlot>,
     distinct_ids: AtomicU64,
     pub(crate) registry: Registry,
+    pub(crate) sink: Option<Box<Sink>>,
     /// Whether ops, types and attributes of unknown dialects pass through instead of being errors.
     pub allow_unregistered_dialects: bool,
     /// Whether large modules are worked on by several threads, with the `threads` feature. It starts out on.
@@ -55,6 +57,7 @@ impl Context {
             resources: boxcar::Vec::new(),
             distinct_ids: AtomicU64::new(0),
             registry: Registry::default(),
+            sink: None,
             allow_unregistered_dialects: false,
             use_threads: true,
         };

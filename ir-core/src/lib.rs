@@ -71,6 +71,7 @@ mod entity;
 mod intern;
 pub mod number;
 mod op;
+mod output;
 pub mod pass;
 mod registry;
 mod rewrite;
@@ -95,6 +96,7 @@ pub use diagnostic::{Diagnostic, DiagnosticData, Result, Severity, did_you_mean}
 pub use dominance::{Dominance, DominatorTree};
 pub use entity::{Entity, EntitySet, SideTable};
 pub use op::*;
+pub use output::Stream;
 pub use purlin_macros::ops;
 pub use registry::{AttrCheck, AttrHost, Interface, OpKind};
 pub use rewrite::{Change, Listener, Mapping, OpState, Point, Rewriter};

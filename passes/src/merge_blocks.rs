@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use purlin_interfaces::{
-    Branch, erase_block_arguments, forwarded_values, incoming_edges, require, set_forwarded_values,
-};
+use purlin_interfaces::{Branch, erase_block_arguments, forwarded_values, require, set_forwarded_values};
 use purlin_ir::{Attr, Block, Ir, Op, Region, Rewriter, Type, Types, Use, Value, Values};
 use rustc_hash::FxHashMap;
 
@@ -90,7 +88,7 @@ fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
         used[0][at].parent_block(rw) != Some(leader) && used.iter().any(|values| values[at] != used[0][at])
     };
     let differing: BTreeSet<usize> = (0..used[0].len()).filter(differs).collect();
-    let edges: Vec<Vec<(Op, usize)>> = blocks.iter().map(|&block| incoming_edges(rw, block)).collect();
+    let edges: Vec<Vec<(Op, usize)>> = blocks.iter().map(|&block| block.incoming_edges(rw).collect()).collect();
     let can_pass =
         |&(branch, _): &(Op, usize)| branch.model::<dyn Branch>(rw).is_some() && branch.results(rw).is_empty();
 
@@ -120,7 +118,7 @@ fn merge_group(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
 /// Gives the users of each argument that always gets one value that value. Returns a flag for each, if any is set.
 fn bypass_uniform_arguments(rw: &mut Rewriter, block: Block) -> Option<Vec<bool>> {
     require(!block.arguments(rw).is_empty())?;
-    let sent = incoming_edges(rw, block).into_iter().map(|edge| forwarded_values(rw, edge).map(Values::from_slice));
+    let sent = block.incoming_edges(rw).map(|edge| forwarded_values(rw, edge).map(Values::from_slice));
     let sent = sent.collect::<Option<Vec<_>>>().filter(|sent| !sent.is_empty())?;
     let is_uniform =
         |at: usize| sent.iter().all(|values| values[at] == sent[0][at]) && sent[0][at].parent_block(rw) != Some(block);

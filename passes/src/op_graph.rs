@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
-use purlin_ir::{Block, Entity, Ir, Op, Owner, Value, with_stack};
+use purlin_ir::{Block, Entity, Ir, Op, Owner, Stream, Value, with_stack};
 
 /// `--view-op-graph`. Like MLIR's, it writes to standard error, beside the IR on standard output.
 pub static VIEW_OP_GRAPH: PassDef = PassDef {
@@ -25,11 +25,7 @@ pub static VIEW_OP_GRAPH: PassDef = PassDef {
             data_flow: options.flag("print-data-flow-edges")?,
             control_flow: options.flag("print-control-flow-edges")?,
         };
-        from_fn(move |rw, root| {
-            // A closed pipe is not the pass's failure.
-            _ = std::io::Write::write_all(&mut std::io::stderr(), op_graph(rw, root, style).as_bytes());
-            Ok(())
-        })
+        from_fn(move |rw, root| rw.print(Stream::Error, root.location(rw), &op_graph(rw, root, style)))
     },
 };
 

@@ -35,13 +35,11 @@ struct Access {
 pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let Some(model) = looping.model::<dyn LoopLike>(rw) else { return };
     let (mut comparer, mut position) = (slice_comparer(rw), 0);
-    let mut all_carried = model.carried(rw, looping);
-    while let Some(&carried) = all_carried.get(position) {
+    while let Some(carried) = model.carried_at(rw, looping, position) {
         let mut accesses = Vec::new();
         if collect_accesses(rw, carried, true, &mut accesses).is_some() {
             for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut *comparer) {
                 hoist(rw, looping, position, extraction, insertion);
-                all_carried = model.carried(rw, looping);
             }
         }
         position += 1;

@@ -41,7 +41,6 @@ pub fn context() -> Context {
     purlin_bufferization::register(&mut ctx);
     ctx.register_pass(&chart::MEMORY_CHART);
     purlin_transform::register(&mut ctx);
-    purlin_transform::print_to(&mut ctx, |text| std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes()));
     purlin_value_bounds::register(&mut ctx);
     probes::register(&mut ctx);
     ctx.register_pass(&bounds_probe::PASS);

@@ -41,7 +41,7 @@
 //! # Ok::<(), purlin_transform::Failure>(())
 //! ```
 //!
-//! The stock ops are in [`ops`](mod@ops). `transform.print` writes to the sink that [`print_to`] sets.
+//! The stock ops are in [`ops`](mod@ops). `transform.print` writes to the sink that [`Context::print_to`] sets.
 
 mod check_uses;
 mod effects;
@@ -69,7 +69,6 @@ pub use handles::{
 pub use interpreter::Script;
 pub use mapping::Entity;
 pub use marks::infer_effects;
-pub use models::print_to;
 use purlin_ir::Context;
 pub use step::{AllowingRepeats, PatternGroup, Step, Transform, register_transform};
 

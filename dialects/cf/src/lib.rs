@@ -97,6 +97,10 @@ impl Branch for SwitchModel {
         }
     }
 
+    fn all_forwarded(&self, ir: &Ir, op: Op) -> smallvec::SmallVec<[Range<usize>; 2]> {
+        [op.operand_range(ir, 1)].into_iter().chain(Switch(op).case_ranges(ir)).collect()
+    }
+
     fn set_forwarded(&self, rw: &mut Rewriter, op: Op, successor: usize, values: &[Value]) {
         self.set_all_forwarded(rw, op, &[(successor, values.into())]);
     }

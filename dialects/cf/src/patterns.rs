@@ -46,6 +46,8 @@ fn merge_into_predecessor(rw: &mut Rewriter, br: Br) -> Option<()> {
     let arguments = Values::from_slice(br.arguments(rw));
     require(dest != block && only_entry(rw, dest).is_some())?;
     require(arguments.iter().all(|argument| argument.argument_of(rw) != Some(dest)))?;
+    // A chain merges from its start, so that each op moves once.
+    require(!only_entry(rw, block).is_some_and(|entry| entry.is::<Br>(rw)))?;
     rw.erase_op(br.0);
     rw.inline_block(dest, Point::End(block), &arguments);
     Some(())

@@ -88,15 +88,13 @@ impl LoopLike for ForModel {
         For(op).unsigned_cmp(ir)
     }
 
-    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
-        let terminator = For(op).terminator(ir).0;
-        let carried = |(position, &argument)| Carried {
+    fn carried_at(&self, ir: &Ir, op: Op, position: usize) -> Option<Carried> {
+        Some(Carried {
+            argument: *For(op).iter_args(ir).get(position)?,
             init: op.operand_use(ir, 3 + position),
-            argument,
-            yielded: Some(terminator.operand_use(ir, position)),
+            yielded: Some(For(op).terminator(ir).0.operand_use(ir, position)),
             result: Some(op.result(ir, position)),
-        };
-        For(op).iter_args(ir).iter().enumerate().map(carried).collect()
+        })
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {
@@ -134,10 +132,13 @@ impl RegionBranch for WhileModel {
 }
 
 impl LoopLike for WhileModel {
-    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
-        let starts = op.operand_uses(ir).zip(While(op).before(ir).arguments(ir));
-        let carried = |((init, &argument), yielded)| Carried { init, argument, yielded: Some(yielded), result: None };
-        starts.zip(While(op).yield_op(ir).0.operand_uses(ir)).map(carried).collect()
+    fn carried_at(&self, ir: &Ir, op: Op, position: usize) -> Option<Carried> {
+        Some(Carried {
+            argument: *While(op).before(ir).arguments(ir).get(position)?,
+            init: op.operand_use(ir, position),
+            yielded: Some(While(op).yield_op(ir).0.operand_use(ir, position)),
+            result: None,
+        })
     }
 }
 
@@ -196,11 +197,13 @@ impl LoopLike for GridModel {
         (0..steps.len()).map(induction).collect()
     }
 
-    fn carried(&self, ir: &Ir, op: Op) -> Vec<Carried> {
-        let shared = op.cast::<Forall>(ir).map_or(&[][..], |forall| forall.shared_outs(ir));
-        let starts = op.operand_uses(ir).skip(op.operand_range(ir, 3).start).zip(shared);
-        let carried = |((init, &argument), &result)| Carried { init, argument, yielded: None, result: Some(result) };
-        starts.zip(op.results(ir)).map(carried).collect()
+    fn carried_at(&self, ir: &Ir, op: Op, position: usize) -> Option<Carried> {
+        Some(Carried {
+            argument: *op.cast::<Forall>(ir)?.shared_outs(ir).get(position)?,
+            init: op.operand_use(ir, op.operand_range(ir, 3).start + position),
+            yielded: None,
+            result: Some(op.result(ir, position)),
+        })
     }
 
     fn trip_count(&self, ir: &Ir, op: Op) -> Option<u64> {

@@ -62,8 +62,12 @@ impl Rewriter<'_> {
         }
         // The order of a block's incoming branches is that of their creation, which here is not the original's.
         for block in region.blocks(from) {
-            self.ir.blocks[copies.blocks[&block]].branches =
-                block.incoming_branches(from).iter().map(|op| copies.ops[op]).collect();
+            let target = &mut self.ir.blocks[copies.blocks[&block]];
+            (target.branches, target.edges) = Default::default();
+            for (branch, position) in block.incoming_edges(from) {
+                let branch = copies.ops[&branch];
+                self.ir.link_edge(self.op(branch).successors.start as usize + position, branch);
+            }
         }
         copy
     }
@@ -102,6 +106,7 @@ impl Rewriter<'_> {
             last: old.last.map(op),
             arguments: old.arguments.iter().copied().map(value).collect(),
             branches: old.branches.iter().copied().map(op).collect(),
+            edges: old.edges.iter().map(|edge| edge + ir.successor_pool.len() as u32).collect(),
             ..old
         }));
         let moved_region = |old: RegionData| RegionData {
@@ -120,6 +125,7 @@ impl Rewriter<'_> {
         ir.result_pool.extend(other.result_pool.into_iter().map(value));
         ir.region_pool.extend(other.region_pool.into_iter().map(region));
         ir.successor_pool.extend(other.successor_pool.into_iter().map(block));
+        ir.edge_positions.append(&mut other.edge_positions);
         ir.property_pool.append(&mut other.property_pool);
         ir.diagnostics.append(&mut other.diagnostics);
         other.statistics.into_iter().for_each(|(statistic, amount)| self.count(statistic, amount));

@@ -174,9 +174,6 @@ impl Rewriter<'_> {
             assert!(data.parent.replace(op).is_none(), "{region:?} already belongs to an op");
             data.position = position as u32;
         }
-        for successor in &state.successors {
-            ir.blocks[*successor].branches.push(op);
-        }
         let data = OpData {
             def,
             kind,
@@ -189,7 +186,7 @@ impl Rewriter<'_> {
             operands: ir.push_operands(op, &state.operands),
             results: ir.push_results(op, 0, if state.infer_results { &[] } else { &state.result_types }),
             regions: Span::push(&mut ir.region_pool, state.regions.iter().copied()),
-            successors: Span::push(&mut ir.successor_pool, state.successors.iter().copied()),
+            successors: ir.push_successors(op, &state.successors),
             properties: Span::push(&mut ir.property_pool, state.properties.iter().copied()).start,
             attrs: if state.attrs.is_empty() {
                 Attr::EMPTY_DICTIONARY

@@ -47,10 +47,31 @@ impl Ir {
         Span { start, len: values.len() as u32 }
     }
 
-    pub(super) fn forget_branch(&mut self, target: Block, branch: Op) {
-        let branches = &mut self.blocks[target].branches;
-        if let Some(at) = branches.iter().rposition(|op| *op == branch) {
-            branches.swap_remove(at);
+    /// Gives `branch` a new run of the successor pool.
+    #[inline]
+    pub(super) fn push_successors(&mut self, branch: Op, targets: &[Block]) -> Span {
+        let span = Span::push(&mut self.successor_pool, targets.iter().copied());
+        for edge in span.range() {
+            self.edge_positions.push(0);
+            self.link_edge(edge, branch);
+        }
+        span
+    }
+
+    /// Lists an entry of the successor pool among the edges into its block.
+    pub(super) fn link_edge(&mut self, edge: usize, branch: Op) {
+        let target = &mut self.blocks[self.successor_pool[edge]];
+        self.edge_positions[edge] = target.edges.len() as u32;
+        target.branches.push(branch);
+        target.edges.push(edge as u32);
+    }
+
+    pub(super) fn unlink_edge(&mut self, edge: usize) {
+        let (target, position) = (&mut self.blocks[self.successor_pool[edge]], self.edge_positions[edge]);
+        target.branches.swap_remove(position as usize);
+        target.edges.swap_remove(position as usize);
+        if let Some(&moved) = target.edges.get(position as usize) {
+            self.edge_positions[moved as usize] = position;
         }
     }
 

@@ -49,10 +49,10 @@ impl Rewriter<'_> {
 
     /// Makes one edge of a branch go to another block.
     pub fn set_successor(&mut self, op: Op, position: usize, block: Block) {
-        let span = self.op(op).successors;
-        let old = std::mem::replace(&mut self.ir.successor_pool[span.range()][position], block);
-        self.ir.forget_branch(old, op);
-        self.ir.blocks[block].branches.push(op);
+        let edge = self.op(op).successors.range().nth(position).expect("no such successor");
+        self.ir.unlink_edge(edge);
+        self.ir.successor_pool[edge] = block;
+        self.ir.link_edge(edge, op);
         self.ir.journal.record(Change::Modified(op));
     }
 
@@ -213,7 +213,7 @@ impl Rewriter<'_> {
         let mut blocks = SmallVec::<[Block; 4]>::from_slice(blocks);
         for &op in ops {
             op.operand_uses(self).for_each(|operand| self.ir.unlink_use(operand));
-            self.op(op).successors.range().for_each(|at| self.ir.forget_branch(self.successor_pool[at], op));
+            self.op(op).successors.range().for_each(|edge| self.ir.unlink_edge(edge));
             op.blocks(self).for_each(|block| blocks.push(block));
         }
         for &op in ops {

@@ -88,6 +88,12 @@ impl Block {
         &ir.block(self).branches
     }
 
+    /// Each edge into the block, as the branch and the position of the block among its successors.
+    pub fn incoming_edges(self, ir: &Ir) -> impl Iterator<Item = (Op, usize)> + Clone {
+        let data = ir.block(self);
+        data.branches.iter().zip(&data.edges).map(|(&op, edge)| (op, (edge - ir.op(op).successors.start) as usize))
+    }
+
     /// The blocks that branch here, once per edge.
     pub fn predecessors(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone {
         self.incoming_branches(ir).iter().filter_map(|op| op.parent_block(ir))

@@ -126,6 +126,8 @@ pub(crate) struct BlockData {
     pub argument_locations: SmallVec<[Location; 2]>,
     /// One entry per edge into the block.
     pub branches: SmallVec<[Op; 4]>,
+    /// For each of those, its place in the successor pool.
+    pub edges: SmallVec<[u32; 4]>,
     pub erased: bool,
 }
 
@@ -149,6 +151,8 @@ pub struct Ir {
     pub(crate) result_pool: Vec<Value>,
     pub(crate) region_pool: Vec<Region>,
     pub(crate) successor_pool: Vec<Block>,
+    /// For each of those, its position among the edges into its block.
+    pub(crate) edge_positions: Vec<u32>,
     pub(crate) property_pool: Vec<Option<Attr>>,
     pub(crate) journal: Journal,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -181,6 +185,7 @@ impl Ir {
             result_pool: Vec::new(),
             region_pool: Vec::new(),
             successor_pool: Vec::new(),
+            edge_positions: Vec::new(),
             property_pool: Vec::new(),
             journal: Journal::default(),
             diagnostics: Vec::new(),

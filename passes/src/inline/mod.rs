@@ -123,8 +123,16 @@ impl Run<'_> {
         let (mut chains, mut inlined_before) = (Vec::<(Function, Option<usize>)>::new(), FxHashSet::default());
         let mut pending: VecDeque<(Op, Option<usize>)> = caller.op().walk(rw).map(|op| (op, None)).collect();
         let mut caller_size = pending.len() - 1;
-        while let Some((call, chain)) = pending.pop_front() {
+        // Inlining several blocks moves all that follows the call, so such calls go last, and the last one first.
+        let mut splitting = Vec::new();
+        loop {
+            let is_splitting_now = pending.is_empty();
+            let Some((call, chain)) = pending.pop_front().or_else(|| splitting.pop()) else { break };
             let Some(callee) = called_function(rw, call, &mut self.references.symbols) else { continue };
+            if !is_splitting_now && callee.body(rw).is_some_and(|body| body.only_block(rw).is_none()) {
+                splitting.push((call, chain));
+                continue;
+            }
             let is_last_use = self.references.are(rw, callee, 1);
             if may_wait && is_last_use && callee.op().walk(rw).nth(FEW_OPS).is_some() {
                 self.waiting.extend((self.waiting.last() != Some(&caller)).then_some(caller));

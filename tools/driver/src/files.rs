@@ -5,11 +5,20 @@ use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use purlin_ir::{Context, Diagnostic, Result, SourceId};
+use purlin_ir::{Context, Diagnostic, Result, SourceId, Stream};
 
 /// Writes to standard error. If nobody reads it, there is nobody to tell.
 pub fn tell(text: impl std::fmt::Display) {
     let _ = io::stderr().write_all(text.to_string().as_bytes());
+}
+
+/// Shows what a pass prints. A closed pipe is not the pass's failure.
+pub(crate) fn print(stream: Stream, text: &str) -> io::Result<()> {
+    let written = match stream {
+        Stream::Output => io::stdout().write_all(text.as_bytes()),
+        Stream::Error => io::stderr().write_all(text.as_bytes()),
+    };
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Shows a diagnostic on standard error, in colour on a terminal.

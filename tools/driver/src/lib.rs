@@ -25,6 +25,7 @@ pub fn main(name: &'static str, mut ctx: Context) -> ExitCode {
         Some(flags) => {
             ctx.allow_unregistered_dialects = flags.is_set("allow-unregistered-dialect");
             ctx.use_threads = !flags.is_set("mlir-disable-threading");
+            ctx.print_to(files::print);
             job::run(ctx.into(), &flags)
         }
         None => Ok(true),

@@ -12,7 +12,6 @@ mod rewriting;
 mod structured;
 
 use purlin_ir::{Context, OpDef};
-pub use reporting::print_to;
 
 use crate::Transform;
 

@@ -1,7 +1,7 @@
 //! The ops that tell about the payload.
 
 use purlin_ir::text::PrintOptions;
-use purlin_ir::{Context, Diagnostic, Severity};
+use purlin_ir::{Context, Diagnostic, Severity, Stream};
 
 use crate::ops::*;
 use crate::{Entity, Failure, Outcome, Step, abort};
@@ -18,16 +18,6 @@ pub(super) fn register(ctx: &mut Context) {
     );
 }
 
-type Sink = dyn Fn(&str) -> std::io::Result<()> + Send + Sync;
-
-#[derive(Default)]
-struct Output(Option<Box<Sink>>);
-
-/// Sends what `transform.print` prints to `sink`. With no sink, each text is a remark at its op.
-pub fn print_to(ctx: &mut Context, sink: impl Fn(&str) -> std::io::Result<()> + Send + Sync + 'static) {
-    ctx.extension_mut::<Output>().0 = Some(Box::new(sink));
-}
-
 fn print(step: &mut Step) -> Outcome {
     let op = Print(step.op);
     let name = op.name(step).map(|name| format!("{name} ")).unwrap_or_default();
@@ -41,11 +31,8 @@ fn print(step: &mut Step) -> Outcome {
             None => text += &whole,
         }
     }
-    if let Some(Output(Some(sink))) = step.extension() {
-        return sink(&text).or_else(|error| abort!("cannot print: {error}"));
-    }
-    remark_at_each(step, &[step.op.into()], text.trim_end());
-    Ok(())
+    let location = step.op.location(step);
+    step.rw.print(Stream::Output, location, &text).or_else(|error| abort!("{error}"))
 }
 
 fn verify(step: &mut Step) -> Outcome {
