@@ -1,12 +1,11 @@
 //! Groups of tensors that may share a buffer. No write of a class spoils a read of that class.
 
-use std::collections::BTreeSet;
-
 use ena::unify::{InPlaceUnificationTable, UnifyKey};
 
 use super::Conflict;
-use super::graph::{Graph, OperandId, TensorId};
+use super::graph::{Graph, Operand, OperandId, TensorId};
 use super::hazard::Hazards;
+use super::index::Index;
 use super::timeline::Position;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +36,6 @@ pub(super) struct Class {
     pub id: ClassId,
     /// How many intervals and writes it has.
     size: u32,
-    /// Bit `n` is set if it has an interval of level `n`.
-    levels: u64,
     pub read_only: Option<TensorId>,
     pub write: Option<OperandId>,
     /// The member that is defined first.
@@ -57,38 +54,33 @@ pub(super) struct Classes {
 
 #[derive(Default)]
 struct Entries {
-    /// Level, start and tensor. An interval of level `n` is shorter than `2^n`, so those that hold a position start in
-    /// a known range of each level.
-    intervals: BTreeSet<(u8, Position, u32)>,
-    /// Position and operand.
-    writes: BTreeSet<(Position, u32)>,
+    /// Tensors, by their lifetimes.
+    intervals: Index,
+    /// Operands, by their positions.
+    writes: Index,
 }
 
 impl Classes {
     /// A class for each tensor.
-    pub fn new(graph: &Graph) -> Self {
-        let (mut sets, mut entries) = (InPlaceUnificationTable::new(), Vec::new());
-        let classes = (0..).zip(&graph.tensors).map(|(id, tensor)| {
-            sets.new_key(());
-            let level = graph
-                .needed_until(tensor)
-                .map(|end| (Position::BITS - end.saturating_sub(tensor.defined).leading_zeros()) as u8);
-            let mut own = Entries::default();
-            own.intervals.extend(level.map(|level| (level, tensor.defined, id)));
-            entries.push(own);
-            let (levels, read_only) =
-                (level.map_or(0, |level| 1 << level), tensor.role.read_only.then_some(id as usize));
-            Class {
-                id,
-                size: level.is_some().into(),
-                levels,
-                read_only,
-                write: None,
-                earliest: id as usize,
-                confined: None,
+    pub fn new(graph: &Graph, hazards: &Hazards) -> Self {
+        let mut this = Self { sets: InPlaceUnificationTable::new(), classes: Vec::new(), entries: Vec::new() };
+        this.classes.reserve(graph.tensors.len());
+        this.entries.resize_with(graph.tensors.len(), Entries::default);
+        for (id, tensor) in graph.tensors.iter().enumerate() {
+            let lifetime = graph.lifetime(id);
+            if let Some(lifetime) = &lifetime {
+                this.entries[id].intervals.insert(id, lifetime, hazards.tile(tensor.place));
             }
-        });
-        Self { classes: classes.collect(), sets, entries }
+            this.classes.push(Class {
+                id: this.sets.new_key(()).0,
+                size: lifetime.is_some().into(),
+                read_only: tensor.role.read_only.then_some(id),
+                write: None,
+                earliest: id,
+                confined: None,
+            });
+        }
+        this
     }
 
     fn root(&mut self, tensor: TensorId) -> usize {
@@ -162,16 +154,8 @@ impl Classes {
         class: &Class,
         write: OperandId,
     ) -> Option<(OperandId, OperandId)> {
-        let position = graph.operands[write].position;
-        let remaining = std::iter::successors(Some(class.levels), |levels| Some(levels & levels.checked_sub(1)?));
-        let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
-        let mut candidates = levels.flat_map(|level| {
-            let earliest = u64::from(position).saturating_sub(1 << level) as Position;
-            self.entries(class).intervals.range((level, earliest, 0)..(level, position, 0))
-        });
-        candidates.find_map(|&(.., tensor)| {
-            let tensor = &graph.tensors[tensor as usize];
-            graph.needed_until(tensor).filter(|end| *end >= position)?;
+        let Operand { position, touched, .. } = graph.operands[write];
+        self.entries(class).intervals.find_map(&(position..=position), hazards.tile(touched), |tensor| {
             Some((write, hazards.spoiled_read(tensor, write)?))
         })
     }
@@ -184,25 +168,24 @@ impl Classes {
         small: &Class,
         large: &Class,
     ) -> Option<(OperandId, OperandId)> {
-        let (own, other_writes) = (self.entries(small), &self.entries(large).writes);
-        let by_own_write = own.writes.iter().find_map(|&(_, write)| self.hit_by(graph, hazards, large, write as usize));
-        if by_own_write.is_some() || other_writes.is_empty() {
+        let (own, other) = (self.entries(small), self.entries(large));
+        let by_own_write = own.writes.all().find_map(|write| self.hit_by(graph, hazards, large, write));
+        if by_own_write.is_some() || large.write.is_none() {
             return by_own_write;
         }
-        own.intervals.iter().find_map(|&(_, start, tensor)| {
-            let tensor = &graph.tensors[tensor as usize];
-            let end = graph.needed_until(tensor)?;
-            let mut inside = other_writes.range((start + 1, 0)..).take_while(|(position, _)| *position <= end);
-            inside.find_map(|&(_, write)| Some((write as usize, hazards.spoiled_read(tensor, write as usize)?)))
+        own.intervals.all().find_map(|tensor| {
+            let (lifetime, tile) = (graph.lifetime(tensor)?, hazards.tile(graph.tensors[tensor].place));
+            other.writes.find_map(&lifetime, tile, |write| Some((write, hazards.spoiled_read(tensor, write)?)))
         })
     }
 
-    pub fn add_write(&mut self, graph: &Graph, write: OperandId) {
+    pub fn add_write(&mut self, graph: &Graph, hazards: &Hazards, write: OperandId) {
         let operand = &graph.operands[write];
         let root = self.root(operand.tensor);
         let class = &mut self.classes[root];
         (class.size, class.write) = (class.size + 1, Some(write));
-        self.entries[class.id as usize].writes.insert((operand.position, write as u32));
+        let (time, tile) = (operand.position..=operand.position, hazards.tile(operand.touched));
+        self.entries[class.id as usize].writes.insert(write, &time, tile);
         self.confine(operand.tensor, operand.parallel_from, write);
     }
 
@@ -214,14 +197,13 @@ impl Classes {
         }
         let (small, large) = if first.size < second.size { (first, second) } else { (second, first) };
         let moved = std::mem::take(&mut self.entries[small.id as usize]);
-        self.entries[large.id as usize].intervals.extend(moved.intervals);
-        self.entries[large.id as usize].writes.extend(moved.writes);
+        self.entries[large.id as usize].intervals.absorb(moved.intervals);
+        self.entries[large.id as usize].writes.absorb(moved.writes);
         self.sets.union(Key(a as u32), Key(b as u32));
         let root = self.root(a);
         self.classes[root] = Class {
             id: large.id,
             size: small.size + large.size,
-            levels: small.levels | large.levels,
             read_only: small.read_only.or(large.read_only),
             write: small.write.or(large.write),
             earliest: std::cmp::min_by_key(small.earliest, large.earliest, |tensor| graph.tensors[*tensor].defined),

@@ -9,6 +9,7 @@ use super::classes::{Class, ClassId, Classes};
 use super::graph::{Graph, OperandId, TensorId};
 use super::hazard::Hazards;
 use super::place::Overlap;
+use super::tiles::Tiles;
 use super::{Conflict, OutOfPlace, order};
 use crate::{Options, Summaries};
 
@@ -36,7 +37,6 @@ struct Decider<'a> {
     graph: &'a Graph,
     classes: Classes,
     hazards: Hazards<'a>,
-    exhausted_budgets: u32,
     conflicts: Vec<Option<Conflict>>,
 }
 
@@ -49,9 +49,10 @@ impl Decisions {
         slices: &mut dyn CompareSlices,
     ) -> Result<Self> {
         let graph = &Graph::new(ir, scope, options, summaries);
-        let (classes, conflicts) = (Classes::new(graph), vec![None; graph.operands.len()]);
-        let mut decider =
-            Decider { ir, graph, classes, hazards: Hazards::new(ir, graph, slices), exhausted_budgets: 0, conflicts };
+        let tiles = Tiles::new(ir, graph);
+        let hazards = Hazards::new(ir, graph, &tiles, slices);
+        let (classes, conflicts) = (Classes::new(graph, &hazards), vec![None; graph.operands.len()]);
+        let mut decider = Decider { ir, graph, classes, hazards, conflicts };
         let is_listed = |function: Function| options.unanalysed_functions.iter().any(|name| name == function.name(ir));
         let copies_all_writes = options.copy_before_write || Function::of(ir, scope).is_some_and(is_listed);
         decider.merge_forced(copies_all_writes)?;
@@ -138,7 +139,7 @@ impl Decider<'_> {
                 parts.push(class);
             }
         }
-        self.hazards.refill(&mut self.exhausted_budgets);
+        self.hazards.refill();
         let conflict = self.classes.conflict(self.graph, &mut self.hazards, &parts, operand.role.writes.then_some(id));
         if conflict.is_none() {
             self.merge(id);
@@ -150,7 +151,7 @@ impl Decider<'_> {
         let operand = &self.graph.operands[id];
         operand.aliases.iter().for_each(|alias| self.classes.merge(self.graph, operand.tensor, *alias));
         if operand.role.writes {
-            self.classes.add_write(self.graph, id);
+            self.classes.add_write(self.graph, &self.hazards, id);
         }
     }
 

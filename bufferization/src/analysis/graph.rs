@@ -5,6 +5,7 @@ use purlin_ir::{Block, Ir, Op, Region, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::index::Stretch;
 use super::place::{Identity, Overlap, Place, Places};
 use super::timeline::{Position, Repeat, block_groups};
 use crate::{Bufferizable, OperandRole, Options, Relation, Summaries, ValueRole};
@@ -127,10 +128,27 @@ impl Graph {
         all.take_while(move |repeat| repeat.entered > defined)
     }
 
-    /// The last position at which the contents are needed, if they ever are.
-    pub fn needed_until(&self, tensor: &Tensor) -> Option<Position> {
+    /// The positions at which a write could spoil the contents, if there are any.
+    pub fn lifetime(&self, tensor: TensorId) -> Option<Stretch> {
+        let tensor = &self.tensors[tensor];
         let longest = &self.operands[*tensor.reads.first().filter(|_| !tensor.role.undefined)?];
-        Some(if tensor.is_claim { longest.finished } else { longest.needed_until })
+        let end = if tensor.is_claim { longest.finished } else { longest.needed_until };
+        Some(tensor.defined + 1..=end).filter(|lifetime| !lifetime.is_empty())
+    }
+
+    /// The place whose contents a read may need.
+    pub fn seen_by(&self, read: OperandId) -> Place {
+        let reader = &self.operands[read];
+        if reader.replaces { self.tensors[reader.tensor].place } else { reader.touched }
+    }
+
+    /// The one result to which an op hands an operand's contents unseen: as a view, or around what it replaces.
+    pub fn passed_on_by(&self, read: OperandId) -> Option<TensorId> {
+        let reader = &self.operands[read];
+        let mut results = reader.aliases.iter().copied().filter(|alias| !self.tensors[*alias].is_claim);
+        let result = results.next().filter(|_| results.next().is_none())?;
+        let passes_on = reader.replaces || !reader.role.reads && !reader.role.writes;
+        (passes_on && self.tensors[result].defined == reader.finished).then_some(result)
     }
 }
 

@@ -3,8 +3,10 @@
 use purlin_interfaces::{CompareSlices, region_reaches};
 use purlin_ir::{Ir, Op};
 
-use super::graph::{Graph, Operand, OperandId, Tensor};
+use super::graph::{Graph, Operand, OperandId, Tensor, TensorId};
+use super::index::Tile;
 use super::place::{Overlap, Place};
+use super::tiles::Tiles;
 use super::timeline::may_branch_to;
 
 /// The pairs that one decision may excuse. Past it, any hit is a conflict, which bounds the cost of a decision.
@@ -13,8 +15,11 @@ const BUDGET: u32 = 2048;
 pub(super) struct Hazards<'a> {
     ir: &'a Ir,
     graph: &'a Graph,
+    tiles: &'a Tiles,
     slices: &'a mut dyn CompareSlices,
     budget: u32,
+    /// How many decisions have used up their budget.
+    exhausted: u32,
 }
 
 /// How control gets from a write to a read without passing the definition of what is read.
@@ -26,28 +31,40 @@ enum Path {
 }
 
 impl<'a> Hazards<'a> {
-    pub fn new(ir: &'a Ir, graph: &'a Graph, slices: &'a mut dyn CompareSlices) -> Self {
-        Self { ir, graph, slices, budget: BUDGET }
+    pub fn new(ir: &'a Ir, graph: &'a Graph, tiles: &'a Tiles, slices: &'a mut dyn CompareSlices) -> Self {
+        Self { ir, graph, tiles, slices, budget: BUDGET, exhausted: 0 }
     }
 
     /// Starts a new decision. Each one that used up its budget halves that of the later ones.
-    pub fn refill(&mut self, exhausted: &mut u32) {
-        *exhausted += u32::from(self.budget == 0);
-        self.budget = (BUDGET >> (*exhausted).min(6)).max(1);
+    pub fn refill(&mut self) {
+        self.exhausted += u32::from(self.budget == 0);
+        self.budget = BUDGET >> self.exhausted.min(6);
     }
 
-    /// A read of `tensor` that `write` would spoil if the two shared a buffer.
-    pub fn spoiled_read(&mut self, tensor: &Tensor, write: OperandId) -> Option<OperandId> {
+    /// The tile that holds a place.
+    pub fn tile(&self, place: Place) -> Option<&'a Tile> {
+        self.tiles.of(self.graph, place)
+    }
+
+    /// A read of a tensor that `write` would spoil if the two shared a buffer.
+    pub fn spoiled_read(&mut self, id: TensorId, write: OperandId) -> Option<OperandId> {
         let graph = self.graph;
-        let writer = &graph.operands[write];
+        let (tensor, writer) = (&graph.tensors[id], &graph.operands[write]);
+        graph.lifetime(id).filter(|lifetime| lifetime.contains(&writer.position))?;
         if tensor.is_claim {
             let is_other = tensor.reads[0] != write
                 && !(self.spend() && self.overlap(tensor.place, writer.touched, true) == Overlap::Apart);
             return is_other.then_some(tensor.reads[0]);
         }
-        let mut later =
-            tensor.reads.iter().copied().take_while(|read| graph.operands[*read].needed_until >= writer.position);
-        later.find(|&read| !self.spend() || self.spoils(tensor, read, write))
+        let (index, tile) = (self.tiles.reads_of(id), self.tile(writer.touched));
+        let is_later = |read: &OperandId| graph.operands[*read].needed_until >= writer.position;
+        let mut is_spoiled = |read: &OperandId| !self.spend() || self.spoils(tensor, *read, write);
+        match index {
+            Some(index) => index.find_map(&(writer.position..=writer.position), tile, |read| {
+                Some(read).filter(is_later).filter(&mut is_spoiled)
+            }),
+            None => tensor.reads.iter().copied().take_while(is_later).find(is_spoiled),
+        }
     }
 
     fn spend(&mut self) -> bool {
@@ -75,7 +92,7 @@ impl<'a> Hazards<'a> {
                 return false;
             }
         }
-        self.observes(reader, writer.touched, across)
+        self.observes(read, writer.touched, across)
     }
 
     /// Whether copying between two places of one size changes nothing: one holds the other, in the same order.
@@ -89,23 +106,33 @@ impl<'a> Hazards<'a> {
 
     /// Whether any element of `part` of an operand's contents can matter. An op that only passes contents on, to a
     /// view or around what it replaces, leaves that to the readers of its result.
-    fn observes(&mut self, reader: &Operand, part: Place, across: bool) -> bool {
+    fn observes(&mut self, mut read: OperandId, part: Place, across: bool) -> bool {
         let graph = self.graph;
-        let seen = if reader.replaces { graph.tensors[reader.tensor].place } else { reader.touched };
-        if self.overlap(part, seen, across) == Overlap::Apart {
+        if self.overlap(part, graph.seen_by(read), across) == Overlap::Apart {
             return false;
         }
-        if reader.replaces && matches!(self.overlap(part, reader.touched, across), Overlap::Same | Overlap::Inside) {
-            return false;
-        }
-        let passes_on = reader.replaces || !reader.role.reads && !reader.role.writes;
-        let mut results = reader.aliases.iter().map(|alias| &graph.tensors[*alias]).filter(|alias| !alias.is_claim);
-        match (results.next(), results.next()) {
-            (Some(result), None) if passes_on && result.defined == reader.finished && !result.reads.is_empty() => {
-                result.reads.iter().any(|read| !self.spend() || self.observes(&graph.operands[*read], part, across))
+        match self.tiles.chain_of(read).zip(self.tile(part)).filter(|(chain, tile)| chain.root == tile.root) {
+            Some((chain, tile)) => {
+                for link in chain.by_tile.meeting(&tile.indices).filter(|link| *link >= read) {
+                    if !self.spend() {
+                        return true;
+                    } else if self.replaces(link, part, across) {
+                        return false;
+                    }
+                }
+                read = chain.last;
             }
-            _ => true,
+            None if self.replaces(read, part, across) => return false,
+            None => {}
         }
+        let reads = graph.passed_on_by(read).map_or(&[][..], |result| &graph.tensors[result].reads);
+        reads.is_empty() || reads.iter().any(|&read| !self.spend() || self.observes(read, part, across))
+    }
+
+    /// Whether an operand's op overwrites all of `part` without looking at it.
+    fn replaces(&mut self, operand: OperandId, part: Place, across: bool) -> bool {
+        let operand = &self.graph.operands[operand];
+        operand.replaces && matches!(self.overlap(part, operand.touched, across), Overlap::Same | Overlap::Inside)
     }
 
     fn path(&self, tensor: &Tensor, reader: &Operand, writer: &Operand) -> Path {

@@ -3,20 +3,25 @@
 //! [`graph`] numbers a function's ops and gives each tensor the interval in which its contents are needed.
 //! [`classes`] groups tensors that may share a buffer, and keeps each group free of writes inside its own intervals.
 //! An operand is in place if its group can merge with those of its aliases. [`hazard`] excuses single pairs of a read
-//! and a write, with the help of [`place`].
+//! and a write, with the help of [`place`]. [`index`] and [`tiles`] keep the pairs few.
 
 mod annotate;
 mod classes;
 mod decide;
 mod graph;
 mod hazard;
+mod index;
 mod order;
 mod place;
 mod summary;
+mod tiles;
 mod timeline;
+
+use std::collections::VecDeque;
 
 use purlin_interfaces::{CallGraph, CompareSlices, Function, slice_comparer};
 use purlin_ir::{Ir, Op, Result, Use, Value};
+use rustc_hash::FxHashMap;
 
 pub use annotate::{Annotations, annotate};
 use decide::Decisions;
@@ -86,7 +91,7 @@ impl Analysis {
                 options.nested_modules || function.op() == root || function.op().symbol_scope(ir) == Some(root)
             };
             for group in calls.bottom_up().into_iter().filter(|group| group.iter().all(is_wanted)) {
-                this.analyse_group(ir, &group, calls.is_recursive(&group), options, &mut *slices)?;
+                this.analyse_group(ir, &calls, &group, options, &mut *slices)?;
             }
             if Function::of(ir, root).is_none() {
                 this.scopes.push((root, Decisions::new(ir, root, options, &this.summaries, &mut *slices)?));
@@ -95,28 +100,29 @@ impl Analysis {
         })
     }
 
-    /// Summaries start out saying that a function does nothing and only grow, so repeating a cycle of calls ends.
+    /// Summaries start out saying that a function does nothing and only grow, so revisiting a cycle of calls ends.
     fn analyse_group(
         &mut self,
         ir: &Ir,
+        calls: &CallGraph,
         group: &[Function],
-        is_recursive: bool,
         options: &Options,
         slices: &mut dyn CompareSlices,
     ) -> Result {
-        let first = self.scopes.len();
-        loop {
-            let mut grew = false;
-            for &function in group {
-                let decisions = Decisions::new(ir, function.op(), options, &self.summaries, slices)?;
-                grew |= self.summaries.grow(function, Summary::of(ir, function, &decisions), is_recursive);
-                self.scopes.push((function.op(), decisions));
-            }
-            if !(grew && is_recursive) {
-                return Ok(());
-            }
-            self.scopes.truncate(first);
+        let (is_recursive, mut pending) = (calls.is_recursive(group), VecDeque::from(group.to_vec()));
+        // A function has decisions only while they rest on the latest summaries.
+        let mut decided: FxHashMap<Function, Option<Decisions>> = group.iter().map(|member| (*member, None)).collect();
+        while let Some(function) = pending.pop_front() {
+            let decisions = Decisions::new(ir, function.op(), options, &self.summaries, slices)?;
+            let grew = self.summaries.grow(function, Summary::of(ir, function, &decisions), is_recursive);
+            decided.insert(function, Some(decisions));
+            let affected =
+                calls.node(function).filter(|_| grew && is_recursive).into_iter().flat_map(|node| &node.calls);
+            let callers = affected.filter_map(|call| Function::around(ir, *call));
+            pending.extend(callers.filter(|caller| decided.get_mut(caller).and_then(Option::take).is_some()));
         }
+        self.scopes.extend(group.iter().filter_map(|function| Some((function.op(), decided.remove(function)??))));
+        Ok(())
     }
 
     /// The operands that get a new buffer; all others are in place.

@@ -7,7 +7,7 @@ use purlin_interfaces::{CompareSlices, Mixed, MixedList, Slice, Syntactic};
 use purlin_ir::{DYNAMIC, Ir, Op, Type};
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Place(u32);
 
 /// What tells a whole buffer from others.
@@ -93,6 +93,19 @@ impl Places {
             path.insert(0, std::mem::replace(&mut place, parent));
         }
         path
+    }
+
+    /// Each slice that is taken straight from a root: the root, the slice's place, and the slice.
+    pub fn slices_of_roots(&self) -> impl Iterator<Item = (Place, Place, &Slice)> {
+        self.0.iter().zip(0..).filter_map(|(node, at)| match &node.step {
+            Step::Slice(parent, slice) if *parent == node.root => Some((node.root, Place(at), &**slice)),
+            _ => None,
+        })
+    }
+
+    /// The largest place below the root that holds this one, or else the root.
+    pub fn first_step(&self, place: Place) -> Place {
+        self.path(place).first().copied().unwrap_or(place)
     }
 
     /// Whether the elements of a place are in the order that they have in its root.

@@ -12,4 +12,5 @@ mod generate;
 mod harness;
 mod passes;
 mod text;
+mod tiles;
 mod transform;
