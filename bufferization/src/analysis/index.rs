@@ -43,7 +43,12 @@ impl Stretches {
     }
 
     /// Those that have a point in common with `stretch`, shortest first.
-    pub fn meeting(&self, stretch: &Stretch) -> impl Iterator<Item = usize> + Clone + use<'_> {
+    pub fn meeting(&self, stretch: &Stretch) -> impl Iterator<Item = usize> + use<'_> {
+        self.search(stretch).flatten()
+    }
+
+    /// The steps of [`Stretches::meeting`], some of which find nothing.
+    fn search(&self, stretch: &Stretch) -> impl Iterator<Item = Option<usize>> + use<'_> {
         let (start, end) = (*stretch.start(), *stretch.end());
         let remaining = std::iter::successors(Some(self.levels), |levels| Some(levels & levels.checked_sub(1)?));
         let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
@@ -51,7 +56,7 @@ impl Stretches {
             let earliest = (u64::from(start) + 2).saturating_sub(1 << level) as u32;
             self.entries.range((level, earliest, 0, 0)..=(level, end, u32::MAX, u32::MAX))
         });
-        near.filter(move |entry| entry.3 >= start).map(|entry| entry.2 as usize)
+        near.map(move |&(.., id, its_end)| (its_end >= start).then_some(id as usize))
     }
 }
 
@@ -105,20 +110,19 @@ impl Index {
         tile: Option<&Tile>,
         mut test: impl FnMut(usize) -> Option<T>,
     ) -> Option<T> {
-        /// If both searches find more than this, it does not matter which is shorter.
+        /// If both searches take more steps than this, it does not matter which is shorter.
         const MANY: usize = 1024;
         if let found @ Some(_) = self.untiled.meeting(time).find_map(&mut test) {
             return found;
         }
         let tiled = self.tiled.as_ref()?;
-        let mut in_time = tiled.by_time.meeting(time);
         if let Some(tile) = tile.filter(|tile| tiled.root == Some(tile.root)) {
-            let mut in_tile = tiled.by_tile.meeting(&tile.indices);
-            let fewest = in_time.clone().zip(in_tile.clone()).take(MANY).count();
-            if in_tile.clone().nth(fewest).is_none() {
-                return in_tile.find_map(test);
+            let mut in_tile = tiled.by_tile.search(&tile.indices);
+            let is_shorter = tiled.by_time.search(time).take(MANY).any(|_| in_tile.next().is_none());
+            if is_shorter {
+                return tiled.by_tile.meeting(&tile.indices).find_map(test);
             }
         }
-        in_time.find_map(test)
+        tiled.by_time.meeting(time).find_map(test)
     }
 }
