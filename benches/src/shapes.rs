@@ -1,4 +1,4 @@
-//! Programs of any size. Each has about ten ops for each unit of its size.
+//! Programs of any size. Each has up to about ten ops for each unit of its size.
 
 fn each(count: usize, line: impl FnMut(usize) -> String) -> String {
     (0..count).map(line).map(|line| line + "\n").collect()
@@ -82,6 +82,37 @@ pub fn many_blocks(size: usize) -> String {
         "func.func @f(%limit: i32) -> i32 {{\ncf.br ^top0(%limit : i32)\n{}^top{size}(%r: i32):\nreturn %r : i32\n}}",
         each(size, diamond)
     )
+}
+
+/// One switch with very many cases, whose blocks are written last to first.
+pub fn wide_switch(size: usize) -> String {
+    let case = |i| {
+        format!(
+            "^next{i}(%y{i}: i32):\n%z{i} = arith.muli %y{i}, %x : i32\ncf.br ^exit(%z{i} : i32)
+             ^case{i}(%a{i}: i32, %unused{i}: i32):\n%k{i} = arith.constant {i} : i32
+             %b{i} = arith.addi %a{i}, %k{i} : i32\ncf.br ^next{i}(%b{i} : i32)"
+        )
+    };
+    format!(
+        "func.func @f(%x: i32) -> i32 {{\ncf.switch %x : i32, [default: ^exit(%x : i32), {}]
+         {}^exit(%r: i32):\nreturn %r : i32\n}}",
+        list(size, |i| format!("{i}: ^case{i}(%x, %x : i32, i32)")),
+        each(size, |i| case(size - 1 - i))
+    )
+}
+
+/// Functions that call each other in one long cycle, of which only the first writes to the tensor that they pass on.
+pub fn call_cycle(size: usize) -> String {
+    const T: &str = "tensor<4xf32>";
+    each(size, |i| {
+        let step =
+            if i == 0 { format!("tensor.insert %x into %t[%i] : {T}") } else { format!("tensor.cast %t : {T} to {T}") };
+        format!(
+            "func.func @f{i}(%t: {T}, %x: f32, %i: index) -> {T} {{\n%u = {step}
+             %r = call @f{}(%u, %x, %i) : ({T}, f32, index) -> {T}\nreturn %r : {T}\n}}",
+            (i + 1) % size
+        )
+    })
 }
 
 /// Nests of loops and branches, a hundred levels deep.
@@ -193,6 +224,39 @@ pub fn tiled_loops(size: usize) -> String {
          {}return %x{size} : {T}\n}}",
         each(size, pair)
     )
+}
+
+/// Tiles of one tensor that are all updated before the first is put back.
+pub fn live_tiles(size: usize) -> String {
+    const TILE: &str = "tensor<4xf32>";
+    let whole = format!("tensor<{}xf32>", 4 * size);
+    let update = |i| {
+        format!(
+            "%old{i} = tensor.extract_slice %t0[{}] [4] [1] : {whole} to {TILE}
+             %new{i} = linalg.exp ins(%old{i} : {TILE}) outs(%old{i} : {TILE}) -> {TILE}",
+            4 * i
+        )
+    };
+    let put_back =
+        |i| format!("%t{} = tensor.insert_slice %new{i} into %t{i}[{}] [4] [1] : {TILE} into {whole}", i + 1, 4 * i);
+    format!(
+        "func.func @f(%t0: {whole}) -> {whole} {{\n{}{}return %t{size} : {whole}\n}}",
+        each(size, update),
+        each(size, put_back)
+    )
+}
+
+/// Parallel loops on a buffer, and conditional frees of the buffer that each one reads.
+pub fn conditional_frees(size: usize) -> String {
+    const M: &str = "memref<8xf32>";
+    let step = |i| {
+        format!(
+            "%m{i} = memref.alloc() : {M}\nscf.forall (%i) in (8) {{\n%x = memref.load %m{i}[%i] : {M}
+               memref.store %x, %out[%i] : {M}\n}}
+             %owned{i} = bufferization.dealloc (%m{i} : {M}) if (%p) retain (%out : {M})"
+        )
+    };
+    format!("func.func @f(%out: {M}, %p: i1) {{\n{}return\n}}", each(size, step))
 }
 
 /// Allocations, views and structured ops on buffers, in loops and branches. Nothing is freed.

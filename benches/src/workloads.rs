@@ -52,6 +52,7 @@ const BUFFERS: &[&str] = &[
     "--buffer-deallocation-pipeline",
     "--buffer-deallocation-pipeline --optimize-allocation-liveness --convert-bufferization-to-memref",
 ];
+const FREES: &[&str] = &["--buffer-deallocation-simplification", "--bufferization-lower-deallocations"];
 const AFFINE: &[&str] = &[
     "",
     "--canonicalize",
@@ -89,12 +90,16 @@ workloads! {
     call_chain: GENERAL, SYMBOLS;
     many_calls: GENERAL, SYMBOLS;
     many_blocks: GENERAL, BUFFERS;
+    wide_switch: GENERAL;
+    call_cycle: SYMBOLS, &[BUFFERIZE];
     deep_nests: GENERAL, SCF, TO_BRANCHES;
     many_uses: GENERAL, BUFFERS;
     many_operands: GENERAL, SYMBOLS, SCF, TO_BRANCHES, &[BUFFERIZE];
     tensor_layers: TENSORS;
     tensor_arithmetic: &["--convert-elementwise-to-linalg"];
     tiled_loops: TENSORS, SCF, &["--scf-for-loop-peeling=peel-front"];
+    live_tiles: &[BUFFERIZE];
+    conditional_frees: FREES, &["--scf-forall-to-for"];
     buffers: &["--canonicalize", "--cse"], LINALG_TO_LOOPS, BUFFERS, TO_BRANCHES;
     affine_nests: AFFINE;
     affine_body: AFFINE;
