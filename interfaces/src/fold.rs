@@ -46,10 +46,15 @@ impl<F: Fn(&Ir, Op, &[Option<Attr>]) -> Option<Folded> + Sync> Fold for F {
 
 /// Folds with the op's model, or else by its traits.
 pub fn fold_with(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<FoldedResults> {
+    fold_by(ir, op, |model| model.fold(ir, op, constants))
+}
+
+#[inline]
+fn fold_by(ir: &Ir, op: Op, ask: impl FnOnce(&dyn Fold) -> Option<FoldedResults>) -> Option<FoldedResults> {
     if let Some(value) = op.constant(ir) {
         return Some(smallvec![value.into()]);
     }
-    let folded = op.model::<dyn Fold>(ir).and_then(|model| model.fold(ir, op, constants));
+    let folded = op.model::<dyn Fold>(ir).and_then(ask);
     let is_progress = |(folded, result): (&Folded, &Value)| match *folded {
         Folded::Value(value) => value != *result && value.ty(ir) == result.ty(ir),
         Folded::Attr(_) => true,
@@ -70,12 +75,11 @@ fn fold_by_traits(ir: &Ir, op: Op) -> Option<FoldedResults> {
 
 /// Folds with the constants that define the operands.
 pub fn fold(ir: &Ir, op: Op) -> Option<FoldedResults> {
-    let mut constants = SmallVec::<[Option<Attr>; 8]>::new();
-    // Only a model looks at them.
-    if op.model::<dyn Fold>(ir).is_some() {
+    fold_by(ir, op, |model| {
+        let mut constants = SmallVec::<[Option<Attr>; 8]>::new();
         op.operands(ir).iter().for_each(|operand| constants.push(operand.constant(ir)));
-    }
-    fold_with(ir, op, &constants)
+        model.fold(ir, op, &constants)
+    })
 }
 
 /// Builds the constant op for an attribute of a type, if the dialect has one.

@@ -13,10 +13,15 @@ use crate::flow::{Flow, is_allocated, stored_by};
 
 /// The functions whose signature may change, callees first: they have a body, and all their calls are known.
 fn changeable(ir: &Ir, root: Op, changes_public: bool) -> Vec<CallNode> {
+    let is_free = |function: Function| {
+        function.body(ir).is_some() && (changes_public || function.op().visibility(ir) != Visibility::Public)
+    };
+    if !Function::all_in(ir, root).into_iter().any(is_free) {
+        return Vec::new();
+    }
     let calls = CallGraph::new(ir, root);
     let nodes = calls.bottom_up().into_iter().flatten().filter_map(|function| calls.node(function));
-    let is_free = |node: &&CallNode| changes_public || node.function.op().visibility(ir) != Visibility::Public;
-    nodes.filter(|node| node.function.body(ir).is_some() && !node.address_taken).filter(is_free).cloned().collect()
+    nodes.filter(|node| is_free(node.function) && !node.address_taken).cloned().collect()
 }
 
 fn call_argument(ir: &Ir, call: Op, argument: usize) -> Result<Value> {

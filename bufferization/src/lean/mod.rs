@@ -15,7 +15,7 @@ use purlin_interfaces::{CallGraph, Function, PatternSet, Side};
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
 use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Traits, Visibility, Visit};
 use purlin_linalg::Structured;
-use purlin_passes::{GreedyOptions, apply_patterns, canonicalize, eliminate_common_subexpressions};
+use purlin_passes::{GreedyOptions, apply_patterns, eliminate_common_subexpressions};
 use tracing::info_span;
 
 use crate::passes::plain_pass;
@@ -61,9 +61,7 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
         if donate_arguments {
             donate(rw, root);
         }
-        // A second sweep would only share the new constants, and tidying does that.
-        let once = GreedyOptions { max_sweeps: Some(1), ..GreedyOptions::default() };
-        info_span!("canonicalize").in_scope(|| apply_patterns(rw, root, &PatternSet::canonical(rw), once))?;
+        info_span!("canonicalize").in_scope(|| canonicalize_once(rw, root))?;
         elementwise_to_linalg(rw, root)?;
         info_span!("choose destinations").in_scope(|| choose_destinations(rw, root));
         let options = Options {
@@ -75,7 +73,7 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
         crate::bufferize(rw, root, &options)?;
         info_span!("tidy").in_scope(|| {
             eliminate_common_subexpressions(rw, root);
-            canonicalize(rw, root)?;
+            canonicalize_once(rw, root)?;
             buffers::drop_equivalent_results(rw, root)
         })?;
         info_span!("deallocate").in_scope(|| {
@@ -85,6 +83,12 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             buffers::lower_clones(rw, root)
         })
     })
+}
+
+/// One sweep follows up its own changes. A second would do little more than share the constants that it made.
+fn canonicalize_once(rw: &mut Rewriter, root: Op) -> Result {
+    let once = GreedyOptions { max_sweeps: Some(1), ..GreedyOptions::default() };
+    apply_patterns(rw, root, &PatternSet::canonical(rw), once).map(drop)
 }
 
 fn choose_destinations(rw: &mut Rewriter, root: Op) {

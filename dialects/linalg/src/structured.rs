@@ -166,8 +166,9 @@ impl Structured {
         let listed = |maps: &[Attr]| maps.iter().filter_map(|map| map.as_map(ir)).collect();
         let stored = |attr: Option<Attr>| listed(attr.and_then(|attr| attr.as_array(ir)).unwrap_or_default());
         let interned = |map| Attr::map(ir, map).as_map(ir).expect("a map was interned");
-        let without = |rank, dims: &[i64]| {
-            interned(AffineMap::projection(rank, (0..rank).filter(|&dim| !dims.contains(&(dim as i64)))))
+        let without = |rank: usize, dims: &[i64]| match POINTWISE_MAPS.get(rank) {
+            Some([identity, _]) if dims.is_empty() => identity,
+            _ => interned(AffineMap::projection(rank, (0..rank).filter(|&dim| !dims.contains(&(dim as i64))))),
         };
         if let Some(maps) = self.spelled_out(ir, "indexing_maps") {
             return listed(maps);
@@ -217,7 +218,7 @@ impl Structured {
             Some([first, rest @ ..]) => {
                 rest.iter().all(|kind| kind == first) && IteratorKind::read(ir, *first) == Some(IteratorKind::Parallel)
             }
-            None if matches!(self.form(ir), Form::Pointwise(_)) => true,
+            None if matches!(self.form(ir), Form::Pointwise(_) | Form::Transpose | Form::Broadcast) => true,
             None => self.iterators(ir).iter().all(|kind| *kind == IteratorKind::Parallel),
         }
     }

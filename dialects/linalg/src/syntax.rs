@@ -160,7 +160,9 @@ pub(crate) fn print_generic(p: &mut OpPrinter, op: Op) {
         p.write(", ");
     }
     p.delimited("indexing_maps = [", Generic(op).indexing_maps(ir), "]", |p, map| p.attr(*map));
-    p.delimited(", iterator_types = [", Generic(op).iterator_types(ir), "]", |p, kind| p.string(kind.keyword()));
+    p.delimited(", iterator_types = [", Generic(op).iterator_types(ir), "]", |p, kind| {
+        ["\"", kind.keyword(), "\""].into_iter().for_each(|text| p.write(text))
+    });
     op.attr(ir, "library_call").into_iter().for_each(|name| print_prefixed(p, ", library_call = ", name));
     p.write("}");
     print_operands(p, Structured(op));

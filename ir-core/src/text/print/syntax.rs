@@ -55,6 +55,9 @@ impl OpPrinter<'_> {
 
     pub(super) fn remaining_attrs(&mut self, op: Op, prefix: &str, elided: &[&str], elided_slots: u32) {
         let (ir, signature) = (self.ir, op.def(self.ir).signature);
+        if signature.properties.is_empty() && op.discardable_attrs(ir).is_empty() {
+            return;
+        }
         let info = ir.kind_info(op.kind(ir));
         let mut entries = SmallVec::<[NamedAttr; 8]>::new();
         for (slot, (value, PropertyDef { name, .. })) in op.properties(ir).iter().zip(signature.properties).enumerate()
