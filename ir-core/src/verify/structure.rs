@@ -1,6 +1,6 @@
 //! Checks how ops, blocks and regions fit together.
 
-use crate::{Block, Diagnostic, Dominance, Ir, Op, Region, Result, Traits, bail, ensure};
+use crate::{Block, Diagnostic, Dominance, Ir, Op, Region, Result, Traits, Value, bail, ensure};
 
 pub(super) fn check_traits(ir: &Ir, op: Op) -> Result {
     let def = op.def(ir);
@@ -74,17 +74,28 @@ pub(super) fn check_uses(ir: &Ir, op: Op, open_ops: &[Option<(Block, Op)>], domi
         if user.is_some_and(|user| value.defining_op(ir).is_none_or(|definition| definition.is_before(ir, user))) {
             continue;
         }
-        let home = value.parent_region(ir);
-        let crossed = op.ancestors(ir).take_while(|op| op.parent_region(ir) != home).filter_map(|op| op.parent_op(ir));
-        let problem = match crossed.into_iter().find(|around| around.has(ir, Traits::ISOLATED)) {
-            Some(isolated) if home.is_some_and(|home| home.ancestor_of(ir, op).is_some()) => {
-                format!("is defined outside the enclosing '{}', which cannot use outer values", isolated.name(ir))
-            }
-            _ if dominance.value_dominates(ir, value, op) || !dominance.is_reachable(ir, block) => continue,
-            _ => "is not defined on every path to this use".to_owned(),
-        };
+        let Some(problem) = problem_with_use(ir, value, op, dominance) else { continue };
         let error = Diagnostic::error(op.location(ir), format!("operand #{position} of '{}' {problem}", op.name(ir)));
         return Err(error.with_note(value.location(ir), "it is defined here"));
     }
     Ok(())
+}
+
+/// Why `user` may not use `value`. Code that never runs need not obey dominance, but it must still be inside the
+/// value's region, or erasing that region would leave the use behind.
+fn problem_with_use(ir: &Ir, value: Value, user: Op, dominance: &mut Dominance) -> Option<String> {
+    const UNDEFINED: &str = "is not defined on every path to this use";
+    let Some(outermost) = value.parent_region(ir).and_then(|home| home.ancestor_of(ir, user)) else {
+        return Some(UNDEFINED.to_owned());
+    };
+    let mut crossed = user.ancestors(ir).take_while(|op| *op != outermost).filter_map(|op| op.parent_op(ir));
+    if let Some(isolated) = crossed.find(|around| around.has(ir, Traits::ISOLATED)) {
+        return Some(format!(
+            "is defined outside the enclosing '{}', which cannot use outer values",
+            isolated.name(ir)
+        ));
+    }
+    let is_misplaced =
+        !dominance.value_dominates(ir, value, user) && dominance.is_reachable(ir, user.parent_block(ir)?);
+    is_misplaced.then(|| UNDEFINED.to_owned())
 }
