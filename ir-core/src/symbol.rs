@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, AttrData, Context, Diagnostic, Ir, Name, Op, Result, Rewriter, Traits, with_stack};
+use crate::{Attr, AttrData, Context, Diagnostic, Ir, Name, Op, Result, Rewriter, Traits, Type, TypeData, with_stack};
 
 /// Who may refer to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Op {
         self.ancestors(ir).skip(1).find(|op| op.has(ir, Traits::SYMBOL_TABLE))
     }
 
-    /// Calls `visit` with each symbol reference in this op's own properties and attributes.
+    /// Calls `visit` with each symbol reference in this op's own properties and attributes, and the types that they hold.
     pub fn for_each_symbol_ref(self, ir: &Ir, mut visit: impl FnMut(Attr)) {
         let discardable = self.discardable_attrs(ir).iter().map(|(_, value)| *value);
         for attr in self.properties(ir).iter().flatten().copied().chain(discardable) {
@@ -56,6 +56,27 @@ impl Attr {
             }
             AttrData::Dictionary(entries) => refs_in(ctx, entries.iter().map(|(_, value)| *value), visit),
             AttrData::Distinct { value, .. } => refs_in(ctx, [*value], visit),
+            AttrData::Type(ty) => ty.for_each_symbol_ref(ctx, visit),
+            _ => {}
+        }
+    }
+}
+
+impl Type {
+    fn for_each_symbol_ref(self, ctx: &Context, visit: &mut dyn FnMut(Attr)) {
+        let mut in_types =
+            |types: &[Type]| with_stack(|| types.iter().for_each(|ty| ty.for_each_symbol_ref(ctx, visit)));
+        match self.data(ctx) {
+            TypeData::Tuple(types) => in_types(types),
+            TypeData::Function { inputs, results } => {
+                in_types(inputs);
+                in_types(results);
+            }
+            TypeData::Dialect { params, .. } => refs_in(ctx, params.iter().copied(), visit),
+            _ if self.is_shaped(ctx) => {
+                in_types(&[self.element(ctx)]);
+                refs_in(ctx, self.encoding(ctx).or(self.memory_space(ctx)), visit);
+            }
             _ => {}
         }
     }
