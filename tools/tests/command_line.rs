@@ -192,6 +192,28 @@ fn the_memory_chart_marks_the_peak_and_escapes_names() {
 }
 
 #[test]
+fn the_name_of_a_chart_is_taken_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a model's chart (batch=8).svg");
+    opt(&["--tensors-to-buffers", &format!("--memory-chart={}", file.display())], MODEL).succeeds();
+    assert!(std::fs::read_to_string(file).unwrap().contains("peak 64 bytes"));
+}
+
+#[test]
+fn inlining_leaves_a_call_where_it_would_nest_too_deep_to_read_back() {
+    let nest = |inside: &str| "scf.if %c {\n".repeat(600) + inside + &"\n}".repeat(600);
+    let input = format!(
+        "func.func private @effect()
+         func.func private @inner(%c: i1) {{ {} return }}
+         func.func @outer(%c: i1) {{ {} return }}",
+        nest("func.call @effect() : () -> ()"),
+        nest("func.call @inner(%c) : (i1) -> ()"),
+    );
+    let output = opt(&["--inline=default-pipeline="], input).succeeds();
+    assert!(opt(&[], output).succeeds().contains("call @inner"));
+}
+
+#[test]
 fn the_check_says_what_it_could_not_check() {
     let input = "func.func @plain() { return }\nfunc.func @never() { ub.unreachable }";
     let outcome = opt(&["--cse", "--check-by-running"], input);

@@ -61,13 +61,17 @@ fn unwrapped(value: &str) -> &str {
 }
 
 impl Options {
-    /// Reads `name=value other-name`, where a bare name means `true`. For a pass that takes a `file`, it is the file.
+    /// Reads `name=value other-name`, where a bare name means `true`. For a pass that takes a `file`, a text that
+    /// does not start with `option=` is the file, whatever it holds.
     pub fn parse(def: &'static PassDef, text: &str) -> Result<Self> {
+        let text = unwrapped(text.trim()).trim();
+        let is_declared = |name: &str| def.options.iter().any(|option| option.name == name);
+        if is_declared("file") && !text.is_empty() && !text.split_once('=').is_some_and(|(name, _)| is_declared(name)) {
+            return Ok(Self { def, given: vec![("file", text.to_owned())] });
+        }
         let mut given = Vec::new();
-        for part in split_outside_brackets(unwrapped(text.trim()), char::is_whitespace)? {
-            let bare =
-                if def.options.iter().any(|option| option.name == "file") { ("file", part) } else { (part, "true") };
-            let (name, value) = part.split_once('=').unwrap_or(bare);
+        for part in split_outside_brackets(text, char::is_whitespace)? {
+            let (name, value) = part.split_once('=').unwrap_or((part, "true"));
             let Some(option) = def.options.iter().find(|option| option.name == name) else {
                 bail!(
                     "'{}' has no option '{name}'{}",

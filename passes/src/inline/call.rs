@@ -1,10 +1,14 @@
 //! Replacing one call by the body of its callee.
 
 use purlin_interfaces::{Call, Function, Placement, jump_builder};
-use purlin_ir::{Block, Blocks, Ir, Location, LocationData, Mapping, Op, Point, Region, Rewriter, Traits, Values};
+use purlin_ir::{Block, Blocks, Ir, Location, LocationData, MAX_NESTING, Mapping, Op, Point, Region, Rewriter};
+use purlin_ir::{Traits, Values, Visit};
 
 /// The property that forbids inlining a call, or any call of a function.
 const NO_INLINE: &str = "no_inline";
+
+/// The deepest that inlining nests regions. The rest of the parser's limit is left to types and attributes.
+const MOST_LEVELS: usize = MAX_NESTING - 64;
 
 fn allows_several_blocks(ir: &Ir, region: Region) -> bool {
     let declared = region.parent_op(ir).map_or(&[][..], |op| op.def(ir).signature.regions);
@@ -16,7 +20,20 @@ fn straight_body(ir: &Ir, body: Region) -> Option<Block> {
     body.only_block(ir).filter(|block| block.last_op(ir).is_some_and(|last| last.has(ir, Traits::RETURN_LIKE)))
 }
 
-/// Whether [`inline_call`] would leave valid IR, and nobody has forbidden it.
+/// The levels of regions that the ops of a body open.
+fn levels_in(ir: &Ir, body: Region) -> usize {
+    let (mut level, mut deepest) = (0, 0);
+    for visit in body.ops(ir).filter(|op| !op.regions(ir).is_empty()).flat_map(|op| op.visit(ir)) {
+        match visit {
+            Visit::Enter(op) => level += usize::from(!op.regions(ir).is_empty()),
+            Visit::Exit(op) => level -= usize::from(!op.regions(ir).is_empty()),
+        }
+        deepest = deepest.max(level);
+    }
+    deepest
+}
+
+/// Whether [`inline_call`] would leave valid IR, shallow enough to be read back, and nobody has forbidden it.
 pub fn can_inline(ir: &Ir, call: Op, callee: Function) -> bool {
     let (Some(body), Some(region), Some(parent)) = (callee.body(ir), call.parent_region(ir), call.parent_op(ir)) else {
         return false;
@@ -32,6 +49,7 @@ pub fn can_inline(ir: &Ir, call: Op, callee: Function) -> bool {
         && parent.is_registered(ir)
         && parent.model::<dyn Placement>(ir).is_none_or(|model| model.accepts_inlining(ir, parent, body))
         && body.walk(ir).all(can_move)
+        && levels_in(ir, body) <= MOST_LEVELS.saturating_sub(call.ancestors(ir).count())
 }
 
 /// Replaces a call for which [`can_inline`] holds, and returns the ops that took its place, at any depth.
