@@ -80,14 +80,19 @@ pub fn always_fits(ir: &Ir, from: Type, to: Type) -> bool {
     from == to || types::are_cast_compatible(ir, from, to) && layout_fits()
 }
 
+/// New memory with the sizes of a buffer, if that can be cast to `ty`.
+pub fn allocate_for(rw: &mut Rewriter, buffer: Value, ty: Type, alignment: u64) -> Option<Value> {
+    let contiguous = contiguous_type(rw, ty, ty.memory_space(rw));
+    let fits = buffer.ty(rw).is_ranked(rw) && ty.is_ranked(rw) && always_fits(rw, contiguous, ty);
+    fits.then(|| allocate(rw, contiguous, alignment, |rw, dim| size(rw, buffer, dim)))
+}
+
 /// A copy of a buffer in new memory, under a type of its shape, and the op that copies.
 pub fn duplicate(rw: &mut Rewriter, buffer: Value, ty: Type, alignment: u64) -> (Value, Op) {
-    let contiguous = contiguous_type(rw, ty, ty.memory_space(rw));
-    if !buffer.ty(rw).is_ranked(rw) || !ty.is_ranked(rw) || !always_fits(rw, contiguous, ty) {
+    let Some(new) = allocate_for(rw, buffer, ty, alignment) else {
         let clone = CloneBuffer::build(rw, ty, buffer);
         return (clone.output(rw), clone.op());
-    }
-    let new = allocate(rw, contiguous, alignment, |rw, dim| size(rw, buffer, dim));
+    };
     let copy = copy(rw, buffer, new);
     (memref::Cast::to(rw, ty, new), copy)
 }

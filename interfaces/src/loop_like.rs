@@ -87,6 +87,19 @@ pub fn carried_by(ir: &Ir, op: Op) -> Vec<Carried> {
 
 /// The carried value that a loop's body receives as `argument`.
 pub fn carried_as(ir: &Ir, argument: Value) -> Option<Carried> {
-    let carried = carried_by(ir, argument.argument_of(ir)?.parent_op(ir)?);
-    carried.into_iter().find(|carried| carried.argument == argument)
+    find_carried(ir, argument.argument_of(ir)?.parent_op(ir)?, argument, |carried| Some(carried.argument))
+}
+
+/// The carried value that ends in a loop's `result`.
+pub fn carried_into(ir: &Ir, result: Value) -> Option<Carried> {
+    find_carried(ir, result.defining_op(ir)?, result, |carried| carried.result)
+}
+
+/// The carried value whose `part` is `wanted`. Most loops keep them side by side, which spares the search.
+fn find_carried(ir: &Ir, op: Op, wanted: Value, part: fn(&Carried) -> Option<Value>) -> Option<Carried> {
+    let model = op.model::<dyn LoopLike>(ir)?;
+    let (at, is_wanted) =
+        (|position| model.carried_at(ir, op, position), |carried: &Carried| part(carried) == Some(wanted));
+    let likely = part(&at(0)?).and_then(|first| wanted.position(ir).checked_sub(first.position(ir)));
+    likely.and_then(at).filter(is_wanted).or_else(|| (0..).map_while(at).find(is_wanted))
 }

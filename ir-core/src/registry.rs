@@ -237,17 +237,17 @@ impl Context {
     }
 
     /// A dialect's type by its full name.
-    pub fn find_type_def(&self, name: &str) -> Option<&'static ParametricDef> {
+    pub(crate) fn find_type_def(&self, name: &str) -> Option<&'static ParametricDef> {
         self.registry.types.get(name).copied()
     }
 
     /// A dialect's attribute by its full name.
-    pub fn find_attr_def(&self, name: &str) -> Option<&'static ParametricDef> {
+    pub(crate) fn find_attr_def(&self, name: &str) -> Option<&'static ParametricDef> {
         self.registry.attrs.get(name).copied()
     }
 
     /// A dialect's enum attribute by its full name.
-    pub fn find_enum_def(&self, name: &str) -> Option<&'static EnumDef> {
+    pub(crate) fn find_enum_def(&self, name: &str) -> Option<&'static EnumDef> {
         self.registry.enums.get(name).copied()
     }
 

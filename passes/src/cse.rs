@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::HashTable;
 use purlin_interfaces::{EffectKind, is_trivially_dead, own_effects};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Block, DominatorTree, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, with_stack};
+use purlin_ir::{Block, DominatorTree, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, Values, with_stack};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 /// `--cse`.
@@ -162,16 +162,17 @@ fn is_same(ir: &Ir, earlier: Op, later: Op, impact: Impact, last_write: Option<O
         earlier.parent_block(ir) == later.parent_block(ir)
             && last_write.is_none_or(|write| write.is_before(ir, earlier))
     };
-    (impact == Impact::None || sees_same_memory()) && are_equivalent(ir, earlier, later, &mut Mapping::default())
+    (impact == Impact::None || sees_same_memory()) && are_equivalent(ir, earlier, later)
 }
 
-/// Whether `b` is `a` with its values replaced as `mapping` says. The mapping grows by what the two define inside.
-pub(crate) fn are_equivalent(ir: &Ir, a: Op, b: Op, mapping: &mut Mapping) -> bool {
+/// Whether two ops differ only in the values that they define.
+fn are_equivalent(ir: &Ir, a: Op, b: Op) -> bool {
+    let mut mapping = Mapping::default();
     let same_types =
         |a: &[Value], b: &[Value]| a.iter().map(|value| value.ty(ir)).eq(b.iter().map(|value| value.ty(ir)));
     let (mut left, mut right) = (a.walk(ir), b.walk(ir));
     while let (Some(x), Some(y)) = (left.next(), right.next()) {
-        let (mut ours, mut theirs) = (mapping.values(x.operands(ir)), purlin_ir::Values::from_slice(y.operands(ir)));
+        let (mut ours, mut theirs) = (mapping.values(x.operands(ir)), Values::from_slice(y.operands(ir)));
         if x.has(ir, Traits::COMMUTATIVE) {
             ours.sort_unstable();
             theirs.sort_unstable();

@@ -24,6 +24,7 @@ pub static REMOVE_DEAD_VALUES: PassDef = PassDef {
 /// A function whose every caller is known, and which of its arguments and results are dead.
 struct Signature {
     node: CallNode,
+    entry: Block,
     arguments: Vec<bool>,
     results: Vec<bool>,
 }
@@ -64,6 +65,19 @@ impl Plan {
         plan
     }
 
+    /// Each block that loses arguments, and which. The entry blocks of functions are among them.
+    fn blocks(&self) -> impl Iterator<Item = (Block, &[bool])> {
+        let entries = self.functions.iter().map(|signature| (signature.entry, &signature.arguments[..]));
+        self.blocks.iter().map(|(block, dead)| (*block, &dead[..])).chain(entries)
+    }
+
+    /// Each call that loses results, and which.
+    fn calls(&self) -> impl Iterator<Item = (Op, &[bool])> {
+        self.functions
+            .iter()
+            .flat_map(|signature| signature.node.calls.iter().map(|&call| (call, &signature.results[..])))
+    }
+
     /// Finds what is dead in an op that stays.
     fn keep(&mut self, ir: &Ir, op: Op, live: &BackwardFacts<bool>) {
         for block in op.blocks(ir).filter(|block| !block.is_entry(ir)) {
@@ -92,12 +106,12 @@ fn flag_dead(values: &[Value], live: &BackwardFacts<bool>) -> Vec<bool> {
 
 impl Signature {
     fn new(ir: &Ir, node: &CallNode, live: &BackwardFacts<bool>) -> Option<Self> {
-        node.function.body(ir)?;
+        let entry = node.function.body(ir)?.entry(ir);
         let is_dead = |position| {
             node.calls.iter().all(|&call| live.solution().graph().is_join(call) && !live.get(call.result(ir, position)))
         };
         let results = (0..node.function.types(ir, Side::Results).len()).map(is_dead).collect();
-        Some(Self { node: node.clone(), arguments: flag_dead(node.function.arguments(ir), live), results })
+        Some(Self { node: node.clone(), entry, arguments: flag_dead(node.function.arguments(ir), live), results })
     }
 
     /// Drops the dead values from the signature, from what calls pass and from what returns give.
@@ -120,6 +134,10 @@ impl Signature {
             rw.set_operands(call, &[fixed, &without(arguments, &self.arguments)].concat());
         }
     }
+}
+
+fn flagged(values: &[Value], flags: &[bool]) -> impl Iterator<Item = Value> {
+    values.iter().zip(flags).filter(|(_, flag)| **flag).map(|(value, _)| *value)
 }
 
 fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
@@ -146,37 +164,24 @@ pub fn remove_dead_values(rw: &mut Rewriter, root: Op, canonicalize: bool) -> Re
     // Dead ops may use each other in any order, so they go together.
     let grave = rw.new_detached_block(&[]);
     plan.ops.iter().for_each(|&op| rw.move_op(op, Point::End(grave)));
-    let entries = plan
-        .functions
-        .iter()
-        .filter_map(|signature| Some((signature.node.function.body(rw)?.entry(rw), &signature.arguments)));
-    let blocks: Vec<(Block, &Vec<bool>)> =
-        plan.blocks.iter().map(|(block, dead)| (*block, dead)).chain(entries).collect();
-    let calls = || {
-        plan.functions.iter().flat_map(|signature| signature.node.calls.iter().map(|&call| (call, &signature.results)))
-    };
-    let flagged = blocks
-        .iter()
-        .map(|(block, dead)| (block.arguments(rw), *dead))
-        .chain(calls().map(|(call, dead)| (call.results(rw), dead)));
-    let mut doomed: Values = flagged
-        .flat_map(|(values, dead)| values.iter().zip(dead).filter(|(_, dead)| **dead).map(|(value, _)| *value))
-        .collect();
+    let mut doomed: Values = plan.blocks().flat_map(|(block, dead)| flagged(block.arguments(rw), dead)).collect();
+    doomed.extend(plan.calls().flat_map(|(call, dead)| flagged(call.results(rw), dead)));
     doomed.extend(plan.ops.iter().flat_map(|op| op.results(rw)).copied());
-
     // What still uses a dead value is code that never runs, or passes it where it makes no difference.
     let stragglers =
         doomed.iter().flat_map(|value| value.uses(rw)).filter(|operand| root.contains(rw, operand.user(rw)));
     stragglers.collect::<Vec<_>>().into_iter().try_for_each(|operand| poison(rw, operand))?;
     rw.count("ops erased", plan.ops.len() as u64);
     rw.erase_blocks(&[grave]);
-    blocks.into_iter().for_each(|(block, dead)| rw.erase_arguments(block, |position| dead[position]));
-    for (call, dead) in calls() {
+    plan.blocks().for_each(|(block, dead)| rw.erase_arguments(block, |position| dead[position]));
+    for (call, dead) in plan.calls() {
         if !call.is_erased(rw) {
             rw.erase_results(call, |position| dead[position]);
         }
     }
+    if !canonicalize {
+        return Ok(());
+    }
     let carriers = root.walk_post_order(rw).filter(|&op| op != root && op.model::<dyn RegionBranch>(rw).is_some());
-    let carriers: Vec<Op> = carriers.filter(|_| canonicalize).collect();
-    crate::apply_patterns_to(rw, &carriers, &PatternSet::canonical(rw))
+    crate::apply_patterns_to(rw, &carriers.collect::<Vec<_>>(), &PatternSet::canonical(rw))
 }

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use purlin_interfaces::{PatternSet, is_trivially_dead, require, try_fold};
-use purlin_ir::{Change, EntitySet, Ir, Listener, Op, Result, Rewriter, Traits, Values, Visit};
+use purlin_ir::pass::{Pass, from_local_fn};
+use purlin_ir::{
+    Change, Diagnostic, EntitySet, Ir, Listener, Op, Point, Result, Rewriter, Traits, Value, Values, Visit,
+};
 
 use crate::constants::Constants;
 use crate::regions::{erase_unreachable_blocks, simplify_region};
@@ -67,9 +70,9 @@ pub fn apply_patterns(rw: &mut Rewriter, root: Op, patterns: &PatternSet, option
 }
 
 /// The pass that applies these patterns, with the options of [`GreedyOptions::for_cleanup`].
-pub fn pattern_pass(patterns: PatternSet) -> Result<Box<dyn purlin_ir::pass::Pass>> {
+pub fn pattern_pass(patterns: PatternSet) -> Result<Box<dyn Pass>> {
     let options = GreedyOptions::for_cleanup();
-    purlin_ir::pass::from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, options).map(drop))
+    from_local_fn(move |rw, root| apply_patterns(rw, root, &patterns, options).map(drop))
 }
 
 /// Rewrites some ops and the ops that those rewrites create, and touches no other.
@@ -126,7 +129,7 @@ impl<'p> Driver<'p> {
             isolated,
             unstructured,
         };
-        let result = rw.at(purlin_ir::Point::Detached, |rw| work(&mut driver, rw));
+        let result = rw.at(Point::Detached, |rw| work(&mut driver, rw));
         rw.stop_listening(driver.listener);
         result
     }
@@ -205,7 +208,7 @@ impl<'p> Driver<'p> {
             }
             if rewrites > cycle_bound + REWRITES_PER_OP {
                 let message = format!("these patterns keep rewriting without end: {}", suspects.join(", "));
-                return Err(purlin_ir::Diagnostic::error(location, message));
+                return Err(Diagnostic::error(location, message));
             }
         }
         Ok(changed)
@@ -275,7 +278,7 @@ impl<'p> Driver<'p> {
 /// Patterns then need to look for a commutative op's constant on one side only.
 fn move_constants_right(rw: &mut Rewriter, op: Op) -> Option<()> {
     require(op.has(rw, Traits::COMMUTATIVE))?;
-    let is_constant = |value: &purlin_ir::Value| value.constant(rw).is_some();
+    let is_constant = |value: &Value| value.constant(rw).is_some();
     require(!op.operands(rw).is_sorted_by_key(is_constant))?;
     let mut operands = Values::from_slice(op.operands(rw));
     operands.sort_by_key(is_constant);

@@ -58,6 +58,7 @@ mod op_graph;
 mod print_analysis;
 mod regions;
 mod sccp;
+mod sink;
 mod subset_hoisting;
 mod symbols;
 
@@ -67,11 +68,12 @@ pub use dead_values::{REMOVE_DEAD_VALUES, remove_dead_values};
 pub use duplicate_functions::{DUPLICATE_FUNCTION_ELIMINATION, merge_duplicate_functions};
 pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to, pattern_pass};
 pub use inline::{INLINE, can_inline, inline_call};
-pub use motion::{CONTROL_FLOW_SINK, LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops, sink_into_regions};
+pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};
 pub use print_analysis::PRINT_ANALYSIS;
 pub use regions::{erase_dead_ops, erase_unreachable_blocks};
 pub use sccp::{SCCP, propagate_constants};
+pub use sink::{CONTROL_FLOW_SINK, sink_into_regions};
 pub use subset_hoisting::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
 pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols};
 

@@ -1,9 +1,8 @@
-//! `--loop-invariant-code-motion` and `--control-flow-sink`.
+//! `--loop-invariant-code-motion`: moves what no iteration changes out of a loop.
 
-use purlin_interfaces::{LoopLike, Placement, RegionBranch, is_effect_free, is_in_bounds, is_pure, may_interrupt};
+use purlin_interfaces::{LoopLike, RegionBranch, is_in_bounds, is_pure, may_interrupt};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Type, Value};
-use rustc_hash::FxHashSet;
+use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Value};
 
 /// `--loop-invariant-code-motion`.
 pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
@@ -14,20 +13,6 @@ pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
     build: |_, _| {
         from_local_fn(|rw, root| {
             ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_ops(rw, op));
-            Ok(())
-        })
-    },
-};
-
-/// `--control-flow-sink`.
-pub static CONTROL_FLOW_SINK: PassDef = PassDef {
-    name: "control-flow-sink",
-    summary: "Move ops into the conditional region that holds all their uses",
-    anchor: None,
-    options: &[],
-    build: |_, _| {
-        from_local_fn(|rw, root| {
-            ops_with::<dyn RegionBranch>(rw, root).into_iter().for_each(|op| sink_into_regions(rw, op));
             Ok(())
         })
     },
@@ -68,52 +53,4 @@ fn always_runs(ir: &Ir, looping: Op, region: Region) -> bool {
         model.invocation_bounds(ir, looping, region, &|value| value.constant(ir)).at_least > 0
     };
     region.only_block(ir).is_some() && (has_trips || looping.model(ir).is_some_and(is_entered))
-}
-
-/// Moves ops that have no effect into the regions of `op` that run at most once and hold all their uses.
-pub fn sink_into_regions(rw: &mut Rewriter, op: Op) {
-    let Some(model) = op.model::<dyn RegionBranch>(rw) else { return };
-    for region in op.regions(rw).to_vec() {
-        let bounds = model.invocation_bounds(rw, op, region, &|value| value.constant(rw));
-        if !region.is_empty(rw) && bounds.at_most.is_some_and(|most| most <= 1) {
-            sink_into(rw, region);
-        }
-    }
-}
-
-fn sink_into(rw: &mut Rewriter, region: Region) {
-    let mut users: Vec<Op> = region.ops(rw).collect();
-    while let Some(user) = users.pop() {
-        for position in 0..user.operands(rw).len() {
-            if let Some(op) = user.operand(rw, position).defining_op(rw).filter(|&op| can_sink(rw, op, region)) {
-                rw.move_op(op, Point::start(rw, region.entry(rw)));
-                rw.count("ops sunk", 1);
-                users.push(op);
-            }
-        }
-    }
-}
-
-fn can_sink(ir: &Ir, op: Op, region: Region) -> bool {
-    let mut users = op.results(ir).iter().flat_map(|result| result.users(ir));
-    op.parent_region(ir) != Some(region)
-        && users.all(|user| region.ancestor_of(ir, user).is_some())
-        && is_effect_free(ir, op)
-        && (op.has(ir, Traits::CONSTANT) || !is_pinned(ir, op))
-}
-
-/// Whether an index that `op` computes leads to an op that needs it to stay where it is.
-fn is_pinned(ir: &Ir, op: Op) -> bool {
-    let (mut pending, mut seen) = (vec![op], FxHashSet::default());
-    while let Some(op) = pending.pop() {
-        for user in
-            op.results(ir).iter().filter(|result| result.ty(ir) == Type::INDEX).flat_map(|result| result.users(ir))
-        {
-            if user.model::<dyn Placement>(ir).is_some_and(|model| model.pins_indices(ir, user)) {
-                return true;
-            }
-            pending.extend(seen.insert(user).then_some(user));
-        }
-    }
-    false
 }

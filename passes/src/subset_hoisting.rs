@@ -3,7 +3,7 @@
 
 use purlin_interfaces::{Carried, CompareSlices, LoopLike, Slice, Subset, require, slice_comparer};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Rewriter, Use, Value, with_stack};
+use purlin_ir::{Ir, Op, Point, Rewriter, Use, with_stack};
 
 use crate::motion::ops_with;
 
@@ -116,16 +116,16 @@ fn find_pairs<'a>(
 fn hoist(rw: &mut Rewriter, looping: Op, position: usize, extraction: &Access, insertion: &Access) -> Option<()> {
     let model = looping.model::<dyn LoopLike>(rw)?;
     let (part, updated, inserted) = (extraction.op.result(rw, 0), insertion.op.result(rw, 0), insertion.inserted?);
-    require(model.carried(rw, looping)[position].result.is_some() && model.add_carried(rw, looping, part))?;
+    require(model.carried_at(rw, looping, position)?.result.is_some() && model.add_carried(rw, looping, part))?;
     let carried = model.carried(rw, looping);
-    let (whole, new): (Carried, Carried) = (carried[position], *carried.last()?);
+    let (whole, new) = (carried[position], *carried.last()?);
     rw.replace_uses_if(part, new.argument, |_, operand| operand != new.init);
     rw.set_use(new.yielded?, inserted.value(rw));
     rw.replace_all_uses(updated, insertion.container.value(rw));
     rw.set_use(extraction.container, whole.init.value(rw));
     rw.move_op(extraction.op, Point::Before(looping));
     rw.move_op(insertion.op, Point::after(rw, looping));
-    let result: Value = whole.result?;
+    let result = whole.result?;
     rw.replace_all_uses(result, updated);
     rw.set_use(insertion.container, result);
     rw.set_use(inserted, new.result?);

@@ -1,6 +1,7 @@
 //! How ops state what they know, and what other interfaces already say.
 
-use purlin_interfaces::{Carried, LoopLike, RegionBranch, SelectLike, region_edges, tied_init};
+use purlin_interfaces::{Carried, Induction, LoopLike, RegionBranch, RegionEdge, SelectLike};
+use purlin_interfaces::{carried_as, carried_into, region_edges, tied_init};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Ir, Op, Type, Value};
 use purlin_presburger::{Linear, Var};
@@ -131,7 +132,7 @@ fn describe_by_interfaces(facts: &mut Facts, op: Op, subject: Quantity) {
         describe_loop(facts, op, model, subject);
     } else if op.model::<dyn RegionBranch>(ir).is_some() && value.defining_op(ir).is_some() {
         let exits = region_edges(ir, op, &|_| None).into_iter().filter(|(_, edge)| edge.target.is_none());
-        let source = |(from, edge): (Op, purlin_interfaces::RegionEdge)| {
+        let source = |(from, edge): (Op, RegionEdge)| {
             edge.flows(ir, op, from).find(|flow| flow.1 == value).map(|flow| flow.0.value(ir))
         };
         let sources: Option<Vec<_>> = exits.map(source).collect();
@@ -143,7 +144,7 @@ fn describe_loop(facts: &mut Facts, op: Op, model: &dyn LoopLike, subject: Quant
     let (ir, value) = (facts.ir, subject.value());
     let mut inductions = model.inductions(ir, op);
     inductions.retain(|induction| induction.variable.ty(ir) == Type::INDEX && !model.is_unsigned(ir, op));
-    let range = |facts: &mut Facts, induction: &purlin_interfaces::Induction| {
+    let range = |facts: &mut Facts, induction: &Induction| {
         Some([induction.lower?, induction.upper?, induction.step].map(|part| facts.of(part)))
     };
     if let Some([lower, upper, step]) =
@@ -151,8 +152,7 @@ fn describe_loop(facts: &mut Facts, op: Op, model: &dyn LoopLike, subject: Quant
     {
         return facts.counts(lower, &[upper], &step);
     }
-    let carried =
-        model.carried(ir, op).into_iter().find(|carried| carried.argument == value || carried.result == Some(value));
+    let carried = carried_as(ir, value).or_else(|| carried_into(ir, value));
     let Some(Carried { init, argument, yielded, .. }) = carried else { return };
     let Some(yielded) = yielded else { return facts.is(subject.of(init.value(ir))) };
     let count = if let [only] = &inductions[..] { range(facts, only) } else { None };

@@ -106,8 +106,12 @@ fn mark_alias_sets(rw: &mut Rewriter, scope: Op, decisions: &Decisions) {
 fn mark_summary(rw: &mut Rewriter, function: Function, summary: &Summary) {
     let mut arguments = function.entries(rw, Side::Arguments);
     for (position, (_, attrs)) in arguments.iter_mut().enumerate().filter(|(_, (ty, _))| ty.is_tensor(rw)) {
-        let word = ["none", "read", "write", "read-write"]
-            [usize::from(summary.reads[position]) + 2 * usize::from(summary.writes[position])];
+        let word = match (summary.reads[position], summary.writes[position]) {
+            (false, false) => "none",
+            (true, false) => "read",
+            (false, true) => "write",
+            (true, true) => "read-write",
+        };
         let others = attrs.as_dictionary(rw).unwrap_or_default().iter().copied();
         *attrs = Attr::dictionary(rw, others.chain([(rw.name("bufferization.access"), Attr::string(rw, word))]));
     }

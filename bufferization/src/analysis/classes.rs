@@ -114,27 +114,8 @@ impl Classes {
         parts: &[Class],
         write: Option<OperandId>,
     ) -> Option<Conflict> {
-        let at = |operand: OperandId| graph.operands[operand].at;
-        if let Some(write) = write.or(parts.iter().find_map(|class| class.write))
-            && let Some(tensor) = parts.iter().find_map(|class| class.read_only)
-        {
-            return Some(Conflict::ReadOnly { write: at(write), value: graph.tensors[tensor].value });
-        }
-        // The next iteration may write to what a loop carries.
-        if let Some((_, reason)) = parts.iter().find_map(|class| class.confined.filter(|(from, _)| *from > 0))
-            && let Some(tensor) = parts.iter().find_map(|class| class.read_only)
-        {
-            return Some(Conflict::Shared { needs_own: at(reason), value: graph.tensors[tensor].value });
-        }
-        let own = write.map(|write| (graph.operands[write].parallel_from, write));
-        let earliest = parts.iter().map(|class| &graph.tensors[class.earliest]).min_by_key(|tensor| tensor.defined)?;
-        let origin = write.map_or(Position::MAX, |write| graph.tensors[graph.operands[write].tensor].origin);
-        let confinements = parts.iter().filter_map(|class| class.confined).map(|limit| (limit, earliest.defined));
-        if let Some(((_, reason), _)) = confinements
-            .chain(own.map(|own| (own, origin.min(earliest.defined))))
-            .find(|((from, _), first)| first < from)
-        {
-            return Some(Conflict::Shared { needs_own: at(reason), value: earliest.value });
+        if let Some(conflict) = read_only_conflict(graph, parts, write).or_else(|| escape(graph, parts, write)) {
+            return Some(conflict);
         }
         let own_hit = write.and_then(|write| parts.iter().find_map(|class| self.hit_by(graph, hazards, class, write)));
         let (write, read) = own_hit.or_else(|| {
@@ -143,7 +124,7 @@ impl Classes {
                 if a.size < b.size { self.clash(graph, hazards, a, b) } else { self.clash(graph, hazards, b, a) }
             })
         })?;
-        Some(Conflict::ReadAfterWrite { write: at(write), read: at(read) })
+        Some(Conflict::ReadAfterWrite { write: graph.operands[write].at, read: graph.operands[read].at })
     }
 
     /// The write, and a read of the class that it spoils.
@@ -210,4 +191,27 @@ impl Classes {
             confined: small.confined.max(large.confined),
         };
     }
+}
+
+/// A member of `parts` that nothing may write to, if something would.
+fn read_only_conflict(graph: &Graph, parts: &[Class], write: Option<OperandId>) -> Option<Conflict> {
+    let value = graph.tensors[parts.iter().find_map(|class| class.read_only)?].value;
+    if let Some(write) = write.or(parts.iter().find_map(|class| class.write)) {
+        return Some(Conflict::ReadOnly { write: graph.operands[write].at, value });
+    }
+    // The next iteration may write to what a loop carries.
+    let (_, reason) = parts.iter().find_map(|class| class.confined.filter(|(from, _)| *from > 0))?;
+    Some(Conflict::Shared { needs_own: graph.operands[reason].at, value })
+}
+
+/// A member of `parts` from before a loop that needs the buffer for itself.
+fn escape(graph: &Graph, parts: &[Class], write: Option<OperandId>) -> Option<Conflict> {
+    let earliest = parts.iter().map(|class| &graph.tensors[class.earliest]).min_by_key(|tensor| tensor.defined)?;
+    let confined = parts.iter().filter_map(|class| class.confined).find(|(from, _)| earliest.defined < *from);
+    let is_parallel_write = |write: &OperandId| {
+        let operand = &graph.operands[*write];
+        graph.tensors[operand.tensor].origin.min(earliest.defined) < operand.parallel_from
+    };
+    let reason = confined.map(|(_, reason)| reason).or(write.filter(is_parallel_write))?;
+    Some(Conflict::Shared { needs_own: graph.operands[reason].at, value: earliest.value })
 }

@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::classes::{Class, ClassId, Classes};
-use super::graph::{Graph, OperandId, TensorId};
+use super::graph::{Graph, Operand, OperandId, TensorId};
 use super::hazard::Hazards;
 use super::place::Overlap;
 use super::tiles::Tiles;
 use super::{Conflict, OutOfPlace, order};
-use crate::{Options, Summaries};
+use crate::{Bufferizable, Options, Summaries};
 
 /// What was decided in one function, and what follows for its tensors.
 pub(super) struct Decisions {
@@ -68,15 +68,21 @@ impl Decisions {
         }
         decider.separate_yields();
         let decisions = decider.finish();
-        let moved: FxHashSet<Use> = decisions.out_of_place.iter().map(|moved| moved.operand).collect();
+        decisions.check_with_models(ir, graph)?;
+        Ok(decisions)
+    }
+
+    /// Lets each op refuse what was decided for its operands.
+    fn check_with_models(&self, ir: &Ir, graph: &Graph) -> Result {
+        let moved: FxHashSet<Use> = self.out_of_place.iter().map(|moved| moved.operand).collect();
         for operands in
             graph.operands.chunk_by(|a, b| a.position == b.position).filter(|operands| operands[0].is_modelled)
         {
             let op = operands[0].at.user(ir);
-            let model = op.require::<dyn crate::Bufferizable>(ir)?;
+            let model = op.require::<dyn Bufferizable>(ir)?;
             model.check(ir, op, &|operand| !moved.contains(&operand)).map_err(|error| op.blame(ir, error))?;
         }
-        Ok(decisions)
+        Ok(())
     }
 }
 
@@ -86,12 +92,9 @@ impl Decider<'_> {
     fn merge_forced(&mut self, copies_all_writes: bool) -> Result {
         let graph = self.graph;
         for (id, tensor) in graph.tensors.iter().enumerate() {
-            tensor
-                .role
-                .shares_with
-                .and_then(|other| graph.ids.get(&other))
-                .into_iter()
-                .for_each(|other| self.classes.merge(graph, id, *other));
+            if let Some(&other) = tensor.role.shares_with.and_then(|other| graph.ids.get(&other)) {
+                self.classes.merge(graph, id, other);
+            }
         }
         let forced = || (0..graph.operands.len()).filter(|id| graph.operands[*id].role.must_be_in_place);
         forced().filter(|id| !graph.operands[*id].role.writes).for_each(|id| self.merge(id));
@@ -176,24 +179,25 @@ impl Decider<'_> {
         }
     }
 
+    /// The result that is the operand's one alias, if its op does nothing but take that view.
+    fn only_view(&self, operand: &Operand) -> Option<Value> {
+        let [alias] = operand.aliases[..] else { return None };
+        let (ir, view) = (self.ir, &self.graph.tensors[alias]);
+        let is_own_result = view.sources.len() == 1 && view.value.defining_op(ir) == Some(operand.at.user(ir));
+        (is_own_result && !operand.role.writes && view.value.ty(ir).is_ranked(ir)).then_some(view.value)
+    }
+
     fn finish(mut self) -> Decisions {
         let graph = self.graph;
         let (mut out_of_place, mut left_alone) = (Vec::new(), Vec::new());
         for (operand, conflict) in
             graph.operands.iter().zip(&self.conflicts).filter_map(|(operand, conflict)| Some((operand, (*conflict)?)))
         {
-            let mut aliases = operand.aliases.iter().map(|alias| &graph.tensors[*alias]);
-            let view = aliases.next().filter(|view| {
-                let is_only_view = aliases.next().is_none() && view.sources.len() == 1 && !operand.role.writes;
-                is_only_view
-                    && view.value.defining_op(self.ir) == Some(operand.at.user(self.ir))
-                    && view.value.ty(self.ir).is_ranked(self.ir)
-            });
             let needs_copy = operand.is_read && !graph.tensors[operand.tensor].role.undefined;
             match operand.is_modelled {
                 true => out_of_place.push(OutOfPlace {
                     operand: operand.at,
-                    view: view.map(|view| view.value),
+                    view: self.only_view(operand),
                     needs_copy,
                     conflict,
                 }),

@@ -1,7 +1,7 @@
 //! Whether one write, inside a tensor's interval, really harms that tensor.
 
 use purlin_interfaces::{CompareSlices, region_reaches};
-use purlin_ir::{Ir, Op};
+use purlin_ir::{Block, Ir, Op};
 
 use super::graph::{Graph, Operand, OperandId, Tensor, TensorId};
 use super::index::Tile;
@@ -140,8 +140,7 @@ impl<'a> Hazards<'a> {
         let (read, write) = (reader.at.user(ir), writer.at.user(ir));
         let home = tensor.value.parent_block(ir);
         let comes_round = self.graph.repeats_since(reader.repeat, tensor.origin).any(|repeat| {
-            let around_write =
-                |block: purlin_ir::Block| block.parent_region(ir)?.ancestor_of(ir, write)?.parent_block(ir);
+            let around_write = |block: Block| block.parent_region(ir)?.ancestor_of(ir, write)?.parent_block(ir);
             (repeat.span.start..=repeat.span.end).contains(&writer.position)
                 && repeat
                     .block
@@ -158,7 +157,7 @@ impl<'a> Hazards<'a> {
 }
 
 /// Whether `later`, which has the higher position, may run after `earlier` in one run of the op around both.
-fn may_follow(ir: &Ir, earlier: Op, later: Op, avoided: Option<purlin_ir::Block>) -> bool {
+fn may_follow(ir: &Ir, earlier: Op, later: Op, avoided: Option<Block>) -> bool {
     if earlier.parent_block(ir) == later.parent_block(ir) {
         return true;
     }

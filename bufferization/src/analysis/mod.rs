@@ -1,11 +1,12 @@
 //! The in-place analysis, which treats buffers as a register allocator treats coalescing.
 //!
-//! [`graph`] numbers a function's ops and gives each tensor the interval in which its contents are needed.
+//! [`build`] numbers a function's ops, and its [`graph`] has the interval in which each tensor's contents are needed.
 //! [`classes`] groups tensors that may share a buffer, and keeps each group free of writes inside its own intervals.
 //! An operand is in place if its group can merge with those of its aliases. [`hazard`] excuses single pairs of a read
 //! and a write, with the help of [`place`]. [`index`] and [`tiles`] keep the pairs few.
 
 mod annotate;
+mod build;
 mod classes;
 mod decide;
 mod graph;

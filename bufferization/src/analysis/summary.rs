@@ -4,7 +4,7 @@ use purlin_interfaces::{CallGraph, Function, Side};
 use purlin_ir::{Ir, Op, Visibility};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::decide::Decisions;
+use super::decide::{Decisions, Facts};
 use crate::Options;
 
 /// What a function's result may be.
@@ -110,7 +110,7 @@ impl Summary {
     pub(super) fn of(ir: &Ir, function: Function, decisions: &Decisions) -> Self {
         let types = function.types(ir, Side::Arguments);
         let facts = |argument: usize| decisions.tensors.get(function.arguments(ir).get(argument)?);
-        let access = |argument: usize, word: &str, found: fn(&super::decide::Facts) -> bool| {
+        let access = |argument: usize, word: &str, found: fn(&Facts) -> bool| {
             let mark = function.attrs(ir, Side::Arguments, argument).get(ir, "bufferization.access");
             let marked = mark.and_then(|mark| mark.as_str(ir)).map(|mark| mark.contains(word));
             types[argument].is_tensor(ir) && marked.unwrap_or_else(|| facts(argument).is_none_or(found))
@@ -143,11 +143,9 @@ fn found_results(ir: &Ir, function: Function, decisions: &Decisions) -> Vec<Resu
     let mut results = vec![ResultSummary::default(); function.types(ir, Side::Results).len()];
     let mut arguments = FxHashMap::<_, Vec<usize>>::default();
     for (position, argument) in function.arguments(ir).iter().enumerate() {
-        decisions
-            .tensors
-            .get(argument)
-            .into_iter()
-            .for_each(|facts| arguments.entry(facts.class).or_default().push(position));
+        if let Some(facts) = decisions.tensors.get(argument) {
+            arguments.entry(facts.class).or_default().push(position);
+        }
     }
     let mut sharing = petgraph::unionfind::UnionFind::new(results.len());
     for (number, exit) in function.returns(ir).enumerate() {

@@ -31,10 +31,9 @@ pub(super) struct Chain {
 impl Tiles {
     pub fn new(ir: &Ir, graph: &Graph) -> Self {
         let (mut this, mut by_root) = (Self::default(), FxHashMap::<Place, Vec<_>>::default());
-        graph
-            .places
-            .slices_of_roots()
-            .for_each(|(root, place, slice)| by_root.entry(root).or_default().push((place, slice)));
+        for (root, place, slice) in graph.places.slices_of_roots() {
+            by_root.entry(root).or_default().push((place, slice));
+        }
         for (root, slices) in by_root.into_iter().filter(|(_, slices)| slices.len() >= MANY) {
             this.add_slices(ir, root, &slices);
         }

@@ -1,12 +1,13 @@
 //! Lets producers write straight into the `insert_slice`, `concat`, `pad` or loop-carried value that they feed.
 
-use purlin_interfaces::{LoopLike, Mixed, MixedList, Slice, tied_result};
-use purlin_ir::{Dominance, Ir, Op, Point, Rewriter, Use, Value};
+use purlin_interfaces::{LoopLike, Mixed, MixedList, Slice, require, tied_result};
+use purlin_ir::{Dominance, Ir, Op, Point, Rewriter, Traits, Use, Value};
+use purlin_shaped::reshape::groups_of;
 use purlin_tensor::{Concat, Empty, ExpandShape, ExtractSlice, InsertSlice, Pad};
 
 use super::empty::{Chain, inserted, make_available, start_in_destination};
 use super::recompute::filled;
-use crate::models::tensor::groups;
+use super::{erase_if_unused, outside_terminator};
 
 pub(super) fn compute_in_destinations(rw: &mut Rewriter, root: Op) {
     let mut dominance = Dominance::default();
@@ -31,19 +32,12 @@ pub(super) fn compute_in_destinations(rw: &mut Rewriter, root: Op) {
     }
 }
 
-fn erase_if_unused(rw: &mut Rewriter, value: Value) {
-    value.defining_op(rw).filter(|op| op.is_unused(rw)).into_iter().for_each(|op| rw.erase_op(op));
-}
-
 /// The chain behind an operand, if it is in the operand's block and moving it would not cost a copy elsewhere.
 fn chain_to(ir: &Ir, operand: Use) -> Option<Chain> {
-    let consumer = operand
-        .user(ir)
-        .ancestors(ir)
-        .find(|op| op.parent_op(ir).is_none_or(|parent| !parent.has(ir, purlin_ir::Traits::TERMINATOR)))?;
+    let consumer = outside_terminator(ir, operand.user(ir))?;
     // A returned or yielded value needs a whole buffer, and one that is overwritten twice is copied anyway.
     let is_private = |value: Value| {
-        let leaves = |other: Use| other != operand && other.user(ir).has(ir, purlin_ir::Traits::TERMINATOR);
+        let leaves = |other: Use| other != operand && other.user(ir).has(ir, Traits::TERMINATOR);
         let is_taken = value == operand.value(ir) && value.uses(ir).any(|other| tied_result(ir, other).is_some());
         value.parent_block(ir) == consumer.parent_block(ir) && !value.uses(ir).any(leaves) && !is_taken
     };
@@ -64,7 +58,7 @@ fn fits_part(ir: &Ir, chain: &Chain) -> bool {
         let shape = expansion.result(ir, 0).ty(ir).shape(ir);
         let only_adds_units =
             |group: &std::ops::Range<usize>| shape[group.clone()].iter().filter(|size| **size != 1).count() < 2;
-        groups(ir, *expansion).is_some_and(|groups| groups.iter().all(only_adds_units))
+        groups_of(ir, *expansion).iter().all(only_adds_units)
     })
 }
 
@@ -93,9 +87,7 @@ fn assemble(rw: &mut Rewriter, op: Op, parts: &[(Use, MixedList)], whole: impl F
 
 fn concatenate_in_place(rw: &mut Rewriter, concat: Concat) -> Option<()> {
     let (op, ty, axis) = (concat.op(), concat.result(rw).ty(rw), concat.dim(rw) as usize);
-    purlin_interfaces::require(
-        ty.has_static_shape(rw) && concat.inputs(rw).iter().all(|input| input.ty(rw).has_static_shape(rw)),
-    )?;
+    require(ty.has_static_shape(rw) && concat.inputs(rw).iter().all(|input| input.ty(rw).has_static_shape(rw)))?;
     let parts = op.operand_uses(rw).scan(0, |offset, operand| {
         let offsets = (0..ty.rank(rw)).map(|dim| Mixed::Static(if dim == axis { *offset } else { 0 })).collect();
         *offset += operand.value(rw).ty(rw).shape(rw)[axis];
@@ -113,9 +105,7 @@ fn pad_in_place(rw: &mut Rewriter, dominance: &mut Dominance, pad: Pad) -> Optio
     let first = chain_to(rw, source).map_or(op, |chain| chain.first_op(rw));
     let is_plain = op.region(rw, 0).ops(rw).count() == 1 && !padding.is_defined_inside(rw, op);
     let only_grows = pad.static_low(rw).iter().chain(pad.static_high(rw)).all(|amount| *amount >= 0);
-    purlin_interfaces::require(
-        is_static && is_plain && only_grows && make_available(rw, dominance, &[padding], first),
-    )?;
+    require(is_static && is_plain && only_grows && make_available(rw, dominance, &[padding], first))?;
     let offsets = pad.static_low(rw).iter().map(|low| Mixed::Static(*low)).collect();
     assemble(rw, op, &[(source, offsets)], |rw| filled(rw, ty, padding));
     Some(())

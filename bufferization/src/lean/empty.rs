@@ -1,15 +1,15 @@
 //! Replaces the `tensor.empty` that a value is computed in by the place that the value goes to.
 
 use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
-use purlin_interfaces::{LoopLike, PatternSet, Subset, is_pure, tied_init};
-use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Type, Use, Value, Values};
+use purlin_interfaces::{PatternSet, Subset, carried_into, is_pure, require, tied_init};
+use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Shape, Use, Value, Values};
 use purlin_linalg::CopyElements;
 use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_shaped::reshape::groups_of;
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
 use smallvec::SmallVec;
 
 use crate::edges::{all_edges, is_loop};
-use crate::models::tensor::groups;
 
 /// Longer chains are left alone, which keeps the search linear.
 const MOST_LINKS: usize = 256;
@@ -34,13 +34,10 @@ impl Chain {
             if op.is::<Empty>(ir) {
                 return Some(Chain { start: operand, reshapes, shared: None });
             }
-            let is_reshape = through_reshapes && (op.is::<ExpandShape>(ir) || op.is::<CollapseShape>(ir));
+            let is_reshape = through_reshapes && super::is_reshape(ir, op);
             reshapes.extend(is_reshape.then_some(op));
-            let carried = || {
-                op.model::<dyn LoopLike>(ir)?.carried(ir, op).into_iter().find(|carried| carried.result == Some(value))
-            };
             let same = (is_reshape || op.is::<Cast>(ir)).then(|| op.operand_use(ir, 0));
-            operand = same.or_else(|| tied_init(ir, value)).or_else(|| Some(carried()?.init))?;
+            operand = same.or_else(|| tied_init(ir, value)).or_else(|| Some(carried_into(ir, value)?.init))?;
         }
         None
     }
@@ -53,15 +50,13 @@ impl Chain {
     /// Makes the chain start in `place`, which has the shape of the chain's end.
     pub fn start_in(&self, rw: &mut Rewriter, mut place: Value) {
         for &reshape in &self.reshapes {
-            let (ty, groups) =
-                (reshape.operand(rw, 0).ty(rw), groups(rw, reshape).expect("a verified reshape").to_attr(rw));
+            let (ty, groups) = (reshape.operand(rw, 0).ty(rw), groups_of(rw, reshape).to_attr(rw));
             place = match reshape.is::<ExpandShape>(rw) {
                 true => CollapseShape::build(rw, ty, place, groups).result(rw),
-                false => ExpandShape::build(rw, ty, place, &[], groups, &purlin_ir::Shape::from_slice(ty.shape(rw)))
-                    .result(rw),
+                false => ExpandShape::build(rw, ty, place, &[], groups, &Shape::from_slice(ty.shape(rw))).result(rw),
             };
         }
-        let wanted: Type = self.start.value(rw).ty(rw);
+        let wanted = self.start.value(rw).ty(rw);
         if place.ty(rw) != wanted {
             place = Cast::build(rw, wanted, place).dest(rw);
         }
@@ -89,9 +84,11 @@ pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, value
         pending.extend(op.operands(rw));
     }
     for op in moved.into_iter().rev() {
-        let before =
-            op.parent_block(rw).and_then(|block| block.ancestor_of(rw, user)).filter(|before| before.is_before(rw, op));
-        before.into_iter().for_each(|before| rw.move_op(op, Point::Before(before)));
+        if let Some(around_user) = op.parent_block(rw).and_then(|block| block.ancestor_of(rw, user))
+            && around_user.is_before(rw, op)
+        {
+            rw.move_op(op, Point::Before(around_user));
+        }
     }
     true
 }
@@ -119,7 +116,7 @@ pub(super) fn start_in_destination(
     let is_usable = insertion
         .cast::<MaterializeInDestination>(rw)
         .is_none_or(|op| op.dest(rw).ty(rw).is_tensor(rw) || op.restrict(rw));
-    purlin_interfaces::require(is_usable && make_available(rw, dominance, &needed, first))?;
+    require(is_usable && make_available(rw, dominance, &needed, first))?;
     // As early as can be: at the empty tensor, or else after the last of the values that name the destination.
     let definitions = needed.iter().map(|value| Point::after_definition(rw, *value));
     let candidates = chain.start.value(rw).defining_op(rw).map(Point::Before).into_iter().chain(definitions);

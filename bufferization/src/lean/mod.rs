@@ -13,9 +13,10 @@ pub use empty::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors};
 use purlin_bufferization_ops::{DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor};
 use purlin_interfaces::{CallGraph, Function, PatternSet, Side};
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
-use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Traits, Visibility, Visit};
+use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Traits, Value, Visibility, Visit};
 use purlin_linalg::Structured;
 use purlin_passes::{GreedyOptions, apply_patterns, eliminate_common_subexpressions};
+use purlin_tensor::{CollapseShape, ExpandShape};
 use tracing::info_span;
 
 use crate::passes::plain_pass;
@@ -121,6 +122,21 @@ fn candidates(ir: &Ir, root: Op, pick: impl Fn(Op) -> bool) -> Vec<Op> {
         }
     }
     picked
+}
+
+fn erase_if_unused(rw: &mut Rewriter, value: Value) {
+    if let Some(op) = value.defining_op(rw).filter(|op| op.is_unused(rw)) {
+        rw.erase_op(op);
+    }
+}
+
+fn is_reshape(ir: &Ir, op: Op) -> bool {
+    op.is::<ExpandShape>(ir) || op.is::<CollapseShape>(ir)
+}
+
+/// The op, or the terminator that holds it, as `scf.forall.in_parallel` does. New ops can go only before that.
+fn outside_terminator(ir: &Ir, op: Op) -> Option<Op> {
+    op.ancestors(ir).find(|op| op.parent_op(ir).is_none_or(|parent| !parent.has(ir, Traits::TERMINATOR)))
 }
 
 fn donate(rw: &mut Rewriter, root: Op) {

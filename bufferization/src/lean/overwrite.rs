@@ -1,7 +1,7 @@
 //! Lets an elementwise op write over an input that dies there, instead of into a new buffer.
 
-use purlin_interfaces::{Function, LoopLike, Side, tied_result};
-use purlin_ir::{Block, Ir, Op, Rewriter, Value, Values};
+use purlin_interfaces::{Function, LoopLike, RegionBranch, Side, tied_result};
+use purlin_ir::{Block, Ir, Op, Rewriter, Traits, Value};
 use purlin_linalg::Structured;
 use purlin_tensor::{Concat, Empty, Pad};
 use rustc_hash::FxHashMap;
@@ -32,9 +32,9 @@ pub(super) fn overwrite_dying_inputs(rw: &mut Rewriter, root: Op) {
         let storages = blocks.entry(block).or_insert_with(|| Storages::new(rw, block));
         if let Some(input) = storages.dying_input(rw, op) {
             let init = op.op().operand_use(rw, op.num_inputs(rw));
-            let empty = init.value(rw).defining_op(rw);
+            let empty = init.value(rw);
             rw.set_use(init, input);
-            empty.filter(|empty| empty.is_unused(rw)).into_iter().for_each(|empty| rw.erase_op(empty));
+            super::erase_if_unused(rw, empty);
             rw.count("inputs overwritten", 1);
         }
     }
@@ -57,49 +57,58 @@ impl Storages {
             let is_donated = |function: Function| {
                 function.attrs(ir, Side::Arguments, argument.position(ir)).get(ir, DONATED).is_some()
             };
-            let is_carried =
-                |op: Op| op.model::<dyn LoopLike>(ir).is_some() && !op.has(ir, purlin_ir::Traits::PARALLEL_REGION);
+            let is_carried = |op: Op| op.model::<dyn LoopLike>(ir).is_some() && !op.has(ir, Traits::PARALLEL_REGION);
             this.add(argument, parent.is_some_and(|op| is_carried(op) || Function::of(ir, op).is_some_and(is_donated)));
         }
         let summaries = Summaries::default();
         for op in block.ops(ir) {
-            for nested in op.walk(ir) {
-                let used = nested.operands(ir).iter().filter(is_tensor).filter_map(|value| this.of.get(value));
-                used.for_each(|(storage, _)| this.all[*storage].last_use = Some((op, nested != op)));
-            }
-            // What goes into a larger tensor is to be computed there, and must then stay as it is.
-            let parts = if op.is::<Concat>(ir) || op.is::<Pad>(ir) { op.operands(ir).into() } else { Values::new() };
-            for part in parts.into_iter().chain(inserted(ir, op).map(|source| source.value(ir))) {
-                this.of.get(&part).into_iter().for_each(|(storage, _)| this.all[*storage].is_own = false);
-            }
-            let model =
-                op.model::<dyn Bufferizable>(ir).filter(|_| op.results(ir).iter().any(|result| is_tensor(&result)));
-            let mut is_opaque = model.is_none()
-                || op.model::<dyn purlin_interfaces::RegionBranch>(ir).is_some() && !op.is::<Structured>(ir);
-            for operand in op.operand_uses(ir).filter(|operand| is_tensor(&&operand.value(ir))) {
-                let aliases = match op.is::<Structured>(ir) {
-                    true => tied_result(ir, operand).map(|result| (result, Relation::Same)).into_iter().collect(),
-                    false => model.map(|model| model.operand_role(ir, &summaries, operand).aliases).unwrap_or_default(),
-                };
-                let Some(&(storage, is_whole)) = this.of.get(&operand.value(ir)) else {
-                    is_opaque |= !aliases.is_empty();
-                    continue;
-                };
-                for (alias, relation) in aliases {
-                    this.of
-                        .insert(alias, (storage, is_whole && matches!(relation, Relation::Same | Relation::Reshape)));
-                }
-            }
-            for &result in op.results(ir).iter().filter(is_tensor) {
-                if !this.of.contains_key(&result) {
-                    this.add(
-                        result,
-                        !is_opaque && model.is_some_and(|model| !model.value_role(ir, &summaries, result).read_only),
-                    );
-                }
-            }
+            this.note_uses(ir, op);
+            this.add_results(ir, op, &summaries);
         }
         this
+    }
+
+    fn note_uses(&mut self, ir: &Ir, op: Op) {
+        for nested in op.walk(ir) {
+            let tensors = nested.operands(ir).iter().filter(|value| value.ty(ir).is_tensor(ir));
+            for (storage, _) in tensors.filter_map(|value| self.of.get(value)) {
+                self.all[*storage].last_use = Some((op, nested != op));
+            }
+        }
+        // What goes into a larger tensor is to be computed there, and must then stay as it is.
+        let parts = if op.is::<Concat>(ir) || op.is::<Pad>(ir) { op.operands(ir) } else { &[] };
+        for part in parts.iter().copied().chain(inserted(ir, op).map(|source| source.value(ir))) {
+            if let Some(&(storage, _)) = self.of.get(&part) {
+                self.all[storage].is_own = false;
+            }
+        }
+    }
+
+    /// A tensor result gets the storage of the operand that it aliases, or else a new one.
+    fn add_results(&mut self, ir: &Ir, op: Op, summaries: &Summaries) {
+        let is_tensor = |value: &Value| value.ty(ir).is_tensor(ir);
+        let model = op.model::<dyn Bufferizable>(ir).filter(|_| op.results(ir).iter().any(is_tensor));
+        let mut is_opaque = model.is_none() || op.model::<dyn RegionBranch>(ir).is_some() && !op.is::<Structured>(ir);
+        for operand in op.operand_uses(ir).filter(|operand| is_tensor(&operand.value(ir))) {
+            let aliases = match op.is::<Structured>(ir) {
+                true => tied_result(ir, operand).map(|result| (result, Relation::Same)).into_iter().collect(),
+                false => model.map(|model| model.operand_role(ir, summaries, operand).aliases).unwrap_or_default(),
+            };
+            let Some(&(storage, is_whole)) = self.of.get(&operand.value(ir)) else {
+                is_opaque |= !aliases.is_empty();
+                continue;
+            };
+            for (alias, relation) in aliases {
+                let keeps_all = matches!(relation, Relation::Same | Relation::Reshape);
+                self.of.insert(alias, (storage, is_whole && keeps_all));
+            }
+        }
+        for result in op.results(ir).iter().copied().filter(is_tensor) {
+            if !self.of.contains_key(&result) {
+                let is_writable = |model: &dyn Bufferizable| !model.value_role(ir, summaries, result).read_only;
+                self.add(result, !is_opaque && model.is_some_and(is_writable));
+            }
+        }
     }
 
     fn add(&mut self, value: Value, is_own: bool) {

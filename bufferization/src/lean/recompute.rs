@@ -1,7 +1,7 @@
 //! Gives each user of a cheap tensor its own, made just before it, instead of a copy of a shared one.
 
-use purlin_interfaces::{LoopLike, Subset, tied_result};
-use purlin_ir::{Ir, Mapping, Op, Point, Rewriter, Use, Value};
+use purlin_interfaces::{Function, LoopLike, Subset, tied_result};
+use purlin_ir::{Attr, Ir, Mapping, Op, Point, Rewriter, Traits, Type, Use, Value};
 use purlin_linalg::Structured;
 use purlin_tensor::{Empty, ExtractSlice, Splat};
 
@@ -15,7 +15,7 @@ pub(super) fn recompute_shared_destinations(rw: &mut Rewriter, root: Op) {
         let is_tiled = value.users(rw).any(|user| user.is::<ExtractSlice>(rw)) && op.constant(rw).is_none();
         let wants_own = |operand: &Use| !is_tiled && (op.is::<Empty>(rw) || is_overwritten(rw, *operand));
         for operand in value.uses(rw).filter(wants_own).collect::<Vec<_>>() {
-            let Some(user) = operand.user(rw).ancestors(rw).find(|user| !is_inside_terminator(rw, *user)) else {
+            let Some(user) = super::outside_terminator(rw, operand.user(rw)) else {
                 continue;
             };
             if op.constant(rw).is_none() && value.only_use(rw).is_some() && user.parent_block(rw) == op.parent_block(rw)
@@ -31,10 +31,6 @@ pub(super) fn recompute_shared_destinations(rw: &mut Rewriter, root: Op) {
             rw.erase_op(op);
         }
     }
-}
-
-fn is_inside_terminator(ir: &Ir, op: Op) -> bool {
-    op.parent_op(ir).is_some_and(|parent| parent.has(ir, purlin_ir::Traits::TERMINATOR))
 }
 
 /// Whether making the op's one result again costs no more than copying it, and keeps no large tensor alive.
@@ -60,10 +56,10 @@ fn is_overwritten(ir: &Ir, operand: Use) -> bool {
             .is_some_and(|subset| subset.inserted(ir, user).is_some() && subset.container(ir, user) == operand)
     };
     let is_returned = || {
-        user.has(ir, purlin_ir::Traits::RETURN_LIKE)
-            && user.parent_op(ir).is_some_and(|parent| {
-                parent.model::<dyn LoopLike>(ir).is_some() || purlin_interfaces::Function::of(ir, parent).is_some()
-            })
+        user.has(ir, Traits::RETURN_LIKE)
+            && user
+                .parent_op(ir)
+                .is_some_and(|parent| parent.model::<dyn LoopLike>(ir).is_some() || Function::of(ir, parent).is_some())
     };
     tied_result(ir, operand).is_some()
         || user.model::<dyn LoopLike>(ir).is_some()
@@ -76,7 +72,7 @@ fn recompute(rw: &mut Rewriter, op: Op) -> Value {
     rw.location = op.location(rw);
     match op.constant(rw).and_then(|value| value.as_splat(rw)) {
         Some(element) => {
-            let element = purlin_arith::Constant::of(rw, purlin_ir::Attr::scalar(rw, ty.element(rw), element));
+            let element = purlin_arith::Constant::of(rw, Attr::scalar(rw, ty.element(rw), element));
             filled(rw, ty, element)
         }
         None => rw.clone_op(op, &mut Mapping::default()).result(rw, 0),
@@ -84,7 +80,7 @@ fn recompute(rw: &mut Rewriter, op: Op) -> Value {
 }
 
 /// A tensor of a static type with one value everywhere.
-pub(super) fn filled(rw: &mut Rewriter, ty: purlin_ir::Type, element: Value) -> Value {
+pub(super) fn filled(rw: &mut Rewriter, ty: Type, element: Value) -> Value {
     let empty = Empty::build(rw, ty, &[]).result(rw);
     purlin_linalg::Fill::of(rw, element, empty).op().result(rw, 0)
 }

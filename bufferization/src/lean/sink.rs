@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{is_effect_free, tied_result};
 use purlin_ir::{Ir, Op, Point, Rewriter, Value};
-use purlin_tensor::{CollapseShape, Empty, ExpandShape};
+use purlin_tensor::Empty;
 
 pub(super) fn sink_growing_ops(rw: &mut Rewriter, root: Op) {
     let candidates = super::candidates(rw, root, |op| grows(rw, op));
@@ -11,10 +11,9 @@ pub(super) fn sink_growing_ops(rw: &mut Rewriter, root: Op) {
         let Some(block) = op.parent_block(rw) else { continue };
         let users = op.result(rw, 0).users(rw).map(|user| block.ancestor_of(rw, user));
         let first = users.reduce(|a, b| a.zip(b).map(|(a, b)| if b.is_before(rw, a) { b } else { a })).flatten();
-        first
-            .filter(|first| op.is_before(rw, *first))
-            .into_iter()
-            .for_each(|first| rw.move_op(op, Point::Before(first)));
+        if let Some(first) = first.filter(|first| op.is_before(rw, *first)) {
+            rw.move_op(op, Point::Before(first));
+        }
     }
 }
 
@@ -27,7 +26,7 @@ fn grows(ir: &Ir, op: Op) -> bool {
         input.ty(ir).is_tensor(ir) && input.constant(ir).is_none() && input.defined_by::<Empty>(ir).is_none()
     };
     let inputs = || op.operands(ir).iter().filter(takes_memory);
-    let is_reshape = op.is::<ExpandShape>(ir) || op.is::<CollapseShape>(ir);
+
     let is_smaller = || {
         inputs()
             .try_fold(0u64, |sum, input| sum.checked_add(input.ty(ir).byte_size(ir)?))
@@ -41,7 +40,7 @@ fn grows(ir: &Ir, op: Op) -> bool {
     let captures =
         || op.walk(ir).skip(1).flat_map(|nested| nested.operands(ir)).any(|value| value.ty(ir).is_tensor(ir));
     op.constant(ir).is_none()
-        && (is_reshape || is_smaller())
+        && (super::is_reshape(ir, op) || is_smaller())
         && inputs().all(is_left_alone)
         && is_effect_free(ir, op)
         && !captures()

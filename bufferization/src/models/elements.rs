@@ -49,10 +49,9 @@ pub fn map_elements(
             *operand = if operand.ty(rw).is_memref(rw) { load(rw, *operand, indices) } else { *operand };
         }
         let element = scalar(rw, state);
-        outputs
-            .iter()
-            .enumerate()
-            .for_each(|(position, output)| _ = Store::build(rw, element.result(rw, position), *output, indices));
+        for (position, &output) in outputs.iter().enumerate() {
+            Store::build(rw, element.result(rw, position), output, indices);
+        }
     });
     buffers.replace(rw, op, &outputs)
 }

@@ -12,7 +12,7 @@ mod linalg;
 mod rearranging;
 mod scf;
 #[cfg(feature = "tensor")]
-pub(crate) mod tensor;
+mod tensor;
 #[cfg(feature = "tensor")]
 mod tensor_slices;
 #[cfg(feature = "vector")]

@@ -60,7 +60,9 @@ fn picked(rw: &mut Rewriter, coordinates: Value, dims: &[i64], rank: usize, inde
     };
     let along = |dim: i64| match dims.iter().position(|other| *other == dim) {
         Some(position) => {
-            (rest.len() == rank).then(|| others.next());
+            if rest.len() == rank {
+                others.next();
+            }
             Some(coordinate(rw, position))
         }
         None => others.next(),
@@ -116,7 +118,9 @@ fn repack(rw: &mut Rewriter, op: Op) {
                 (true, false) => Some((load(rw, packed, index), plain, &source[..])),
                 (false, _) => padding.map(|padding| (padding, packed, index)),
             };
-            moved.into_iter().for_each(|(element, buffer, at)| _ = Store::build(rw, element, buffer, at));
+            if let Some((element, buffer, at)) = moved {
+                Store::build(rw, element, buffer, at);
+            }
             Values::new()
         });
     });

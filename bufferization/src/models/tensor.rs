@@ -99,7 +99,7 @@ fn generate(rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
 }
 
 /// The sum of two indices.
-pub fn add(rw: &mut Rewriter, a: Mixed, b: Mixed) -> Mixed {
+fn add(rw: &mut Rewriter, a: Mixed, b: Mixed) -> Mixed {
     match (a.constant(rw), b.constant(rw)) {
         (Some(a), Some(b)) => a.wrapping_add(b).into(),
         (Some(0), _) => b,
@@ -234,7 +234,7 @@ impl Bufferizable for CastModel {
 struct ReshapeModel;
 
 /// The groups of an expansion or a collapse.
-pub fn groups(ir: &Ir, op: Op) -> Option<Reassociation> {
+fn groups(ir: &Ir, op: Op) -> Option<Reassociation> {
     Reassociation::from_attr(ir, op.attr(ir, "reassociation")?)
 }
 

@@ -1,6 +1,6 @@
 //! Slices become subviews, and an insertion copies into one unless its source is there already.
 
-use purlin_interfaces::{CompareSlices, LoopLike, Slice, Subset, Syntactic};
+use purlin_interfaces::{CompareSlices, Slice, Subset, Syntactic, carried_into};
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, Type, Use, Value};
 use purlin_memref as memref;
 use purlin_tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice};
@@ -82,15 +82,11 @@ const MOST_STEPS: usize = 16;
 /// The buffer behind casts and behind loops that hand a buffer back as they got it.
 fn plain(ir: &Ir, buffer: Value) -> Value {
     let step = |value: &Value| {
-        let op = value.defining_op(ir)?;
-        let carried =
-            || op.model::<dyn LoopLike>(ir)?.carried(ir, op).into_iter().find(|carried| carried.result == Some(*value));
-        let unchanged = || {
-            carried().filter(|carried| {
-                carried.yielded.is_some_and(|yielded| plain(ir, yielded.value(ir)) == carried.argument)
-            })
-        };
-        op.cast::<memref::Cast>(ir).map(|cast| cast.source(ir)).or_else(|| Some(unchanged()?.init.value(ir)))
+        if let Some(cast) = value.defined_by::<memref::Cast>(ir) {
+            return Some(cast.source(ir));
+        }
+        let carried = carried_into(ir, *value)?;
+        (plain(ir, carried.yielded?.value(ir)) == carried.argument).then(|| carried.init.value(ir))
     };
     std::iter::successors(Some(buffer), step).take(MOST_STEPS).last().unwrap_or(buffer)
 }

@@ -3,7 +3,7 @@
 use purlin_bufferization_ops::{ToBuffer, ToTensor};
 use purlin_interfaces::{Function, Mixed, Side};
 use purlin_ir::{Attr, Ir, Location, Name, Op, Point, Result, Rewriter, SymbolTables, Type, Use, Value, ensure};
-use purlin_memref::Global;
+use purlin_memref::{Cast, Global};
 use rustc_hash::FxHashMap;
 
 use super::Moved;
@@ -60,26 +60,21 @@ impl Buffers<'_> {
 
     /// The buffer under another type of its shape: cast if it is known to fit, and otherwise copied.
     pub fn convert(&mut self, rw: &mut Rewriter, buffer: Value, ty: Type) -> Value {
-        self.convert_keeping(rw, buffer, ty, true)
-    }
-
-    fn convert_keeping(&mut self, rw: &mut Rewriter, buffer: Value, ty: Type, keeps_contents: bool) -> Value {
         if emit::always_fits(rw, buffer.ty(rw), ty) {
-            return purlin_memref::Cast::to(rw, ty, buffer);
+            return Cast::to(rw, ty, buffer);
         }
         let (converted, copy) = emit::duplicate(rw, buffer, ty, self.options.alignment);
-        if keeps_contents || !copy.results(rw).is_empty() {
-            give_reason(rw, copy, "it is needed in another layout or memory space");
-        } else {
-            rw.erase_op(copy);
-        }
+        give_reason(rw, copy, "it is needed in another layout or memory space");
         converted
     }
 
     /// Converts each operand that is passed on to the type of the value that receives it.
     pub fn convert_operands(&mut self, rw: &mut Rewriter, flows: impl IntoIterator<Item = (Use, Type)>) {
         for (operand, ty) in flows {
-            let converted = self.convert_keeping(rw, operand.value(rw), ty, !self.plan.unread.contains(&operand));
+            let buffer = operand.value(rw);
+            let needs_only_room = self.plan.unread.contains(&operand) && !emit::always_fits(rw, buffer.ty(rw), ty);
+            let room = needs_only_room.then(|| emit::allocate_for(rw, buffer, ty, self.options.alignment)).flatten();
+            let converted = self.convert(rw, room.unwrap_or(buffer), ty);
             rw.set_use(operand, converted);
         }
     }
@@ -98,10 +93,7 @@ impl Buffers<'_> {
 
     /// Replaces an op's results by buffers, and by other values where they are not tensors, and erases it.
     pub fn replace(&mut self, rw: &mut Rewriter, op: Op, values: &[Value]) -> Result {
-        values
-            .iter()
-            .enumerate()
-            .try_for_each(|(position, value)| self.replace_value(rw, op.result(rw, position), *value))?;
+        self.replace_results(rw, op, values)?;
         rw.replace_op(op, values);
         Ok(())
     }
@@ -109,10 +101,7 @@ impl Buffers<'_> {
     /// For an op that now writes to its operands: replaces its results by those, and removes the results.
     pub fn drop_results(&mut self, rw: &mut Rewriter, op: Op, buffers: &[Value]) -> Result {
         rw.after(op);
-        buffers
-            .iter()
-            .enumerate()
-            .try_for_each(|(position, buffer)| self.replace_value(rw, op.result(rw, position), *buffer))?;
+        self.replace_results(rw, op, buffers)?;
         rw.erase_results(op, |_| true);
         Ok(())
     }
@@ -204,6 +193,10 @@ impl<'a> Buffers<'a> {
             rw.set_use(operand, buffer);
         }
         op.require::<dyn Bufferizable>(rw)?.bufferize(rw, self, op)
+    }
+
+    fn replace_results(&mut self, rw: &mut Rewriter, op: Op, values: &[Value]) -> Result {
+        (0..values.len()).try_for_each(|position| self.replace_value(rw, op.result(rw, position), values[position]))
     }
 
     /// The new buffer of an operand that is out of place.

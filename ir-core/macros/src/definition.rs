@@ -28,17 +28,10 @@ pub fn emit(declaration: &Declaration) -> Result<TokenStream> {
         Some(text) => format::compile(declaration, text).map(|(table, mask)| (quote!(Some(#table)), mask))?,
         None => (quote!(None), 0),
     };
-    let lists: [Vec<Arity>; 4] = [
-        declaration.operands.iter().map(|operand| operand.arity).collect(),
-        declaration.results.iter().map(|result| result.arity).collect(),
-        body.regions.iter().map(|region| region.arity).collect(),
-        body.successors.iter().map(|(_, arity)| *arity).collect(),
-    ];
-    let arities = lists.map(|list| {
-        let counts = [Arity::One, Arity::Optional, Arity::Variadic]
-            .map(|wanted| list.iter().filter(|arity| **arity == wanted).count() as u8);
-        quote!([#(#counts),*])
-    });
+    let operand_counts = counts(declaration.operands.iter().map(|operand| operand.arity));
+    let result_counts = counts(declaration.results.iter().map(|result| result.arity));
+    let region_counts = counts(body.regions.iter().map(|region| region.arity));
+    let successor_counts = counts(successors.clone().copied());
     let members = declaration.members.iter().map(|decl| member(declaration, decl));
     Ok(quote! {
         impl #view {
@@ -52,13 +45,22 @@ pub fn emit(declaration: &Declaration) -> Result<TokenStream> {
                     successors: &[#(#successors),*],
                     format: #format,
                     formatted_properties: #formatted_properties,
-                    arities: [#(#arities),*],
+                    operand_counts: #operand_counts,
+                    result_counts: #result_counts,
+                    region_counts: #region_counts,
+                    successor_counts: #successor_counts,
                 };
                 &SIGNATURE
             };
         }
         #(#members)*
     })
+}
+
+fn counts(arities: impl Iterator<Item = Arity> + Clone) -> TokenStream {
+    let [fixed, optional, variadic] = [Arity::One, Arity::Optional, Arity::Variadic]
+        .map(|wanted| arities.clone().filter(|arity| *arity == wanted).count() as u8);
+    quote!(::purlin_ir::ArityCounts { fixed: #fixed, optional: #optional, variadic: #variadic })
 }
 
 fn value(declaration: &Declaration, value: &ValueDecl) -> Result<TokenStream> {

@@ -298,7 +298,7 @@ impl AffineExpr {
     }
 
     /// The operands of the outermost additions, left to right.
-    pub fn summands(&self) -> Vec<&Self> {
+    pub(crate) fn summands(&self) -> Vec<&Self> {
         let (mut pending, mut terms) = (vec![self], Vec::new());
         while let Some(expr) = pending.pop() {
             match expr.operands_of(BinaryKind::Add) {

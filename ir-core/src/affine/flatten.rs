@@ -77,7 +77,7 @@ impl Flattener {
     }
 
     /// The column of the first local.
-    pub fn first_local(&self) -> usize {
+    pub(crate) fn first_local(&self) -> usize {
         self.num_dims + self.num_symbols
     }
 
@@ -134,7 +134,7 @@ impl Flattener {
     }
 
     /// The expression that a column stands for.
-    pub fn column_expr(&self, column: usize) -> AffineExpr {
+    pub(crate) fn column_expr(&self, column: usize) -> AffineExpr {
         match column.checked_sub(self.first_local()) {
             Some(local) => self.locals[local].expr.clone(),
             None => Variable::of_operand(column, self.num_dims).into(),

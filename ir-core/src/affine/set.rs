@@ -13,7 +13,7 @@ pub struct Constraint {
 
 impl Constraint {
     /// Whether the constraint holds when its expression is `value`.
-    pub fn holds_for(&self, value: i64) -> bool {
+    fn holds_for(&self, value: i64) -> bool {
         if self.is_equality { value == 0 } else { value >= 0 }
     }
 }

@@ -70,13 +70,6 @@ impl Type {
         Type::memref(ctx, self.shape(ctx), self.element(ctx), layout, self.memory_space(ctx))
     }
 
-    /// This ranked memref without its layout, if that spells the identity.
-    pub fn with_canonical_layout(self, ctx: &Context) -> Type {
-        let strides = row_major_strides(self.shape(ctx));
-        let is_identity = !strides.contains(&DYNAMIC) && self.strides_and_offset(ctx) == Some((strides, 0));
-        if is_identity { self.with_layout(ctx, None) } else { self }
-    }
-
     /// Whether this is a strided memref whose innermost stride, if it has any, is one.
     pub fn has_unit_inner_stride(self, ctx: &Context) -> bool {
         self.strides_and_offset(ctx).is_some_and(|(strides, _)| strides.last().is_none_or(|&stride| stride == 1))

@@ -115,7 +115,7 @@ impl Float {
     }
 
     /// Appends MLIR's spelling. Returns whether that is hexadecimal, which reads back as a float only with its type.
-    pub fn write_literal(self, out: &mut String) -> bool {
+    pub(crate) fn write_literal(self, out: &mut String) -> bool {
         let start = out.len();
         if self.is_finite() {
             let (significand, exponent) = self.significand_and_exponent();

@@ -69,8 +69,19 @@ pub enum Arity {
     Variadic,
 }
 
+/// How many of the declared operands, results, regions or successors have each [`Arity`].
+#[derive(Clone, Copy, Debug)]
+pub struct ArityCounts {
+    /// Those that are [`Arity::One`].
+    pub fixed: u8,
+    /// Those that are [`Arity::Optional`].
+    pub optional: u8,
+    /// Those that are [`Arity::Variadic`].
+    pub variadic: u8,
+}
+
 /// The positions of the `group`th name's items, when all names that are not [`Arity::One`] share the rest equally.
-pub fn group_range(arities: impl Iterator<Item = Arity>, total: usize, group: usize) -> Range<usize> {
+pub(crate) fn group_range(arities: impl Iterator<Item = Arity>, total: usize, group: usize) -> Range<usize> {
     let (mut fixed, mut open, mut open_before, mut is_open) = (0, 0, 0, false);
     for (position, arity) in arities.enumerate() {
         if arity == Arity::One {
@@ -164,8 +175,14 @@ pub struct Signature {
     pub format: Option<&'static [Directive]>,
     /// Bit `n` is set if the format spells the `n`th property outside the attribute dictionary.
     pub formatted_properties: u32,
-    /// How many operands, results, regions and successors have each [`Arity`].
-    pub arities: [[u8; 3]; 4],
+    /// How many operands there can be.
+    pub operand_counts: ArityCounts,
+    /// How many results there can be.
+    pub result_counts: ArityCounts,
+    /// How many regions there can be.
+    pub region_counts: ArityCounts,
+    /// How many successors there can be.
+    pub successor_counts: ArityCounts,
 }
 
 impl Signature {
@@ -271,6 +288,7 @@ impl OpDef {
     }
 }
 
+const ANY_NUMBER: ArityCounts = ArityCounts { fixed: 0, optional: 0, variadic: 1 };
 const ANY_VALUES: &[ValueDef] =
     &[ValueDef { name: "value", arity: Arity::Variadic, constraint: ANY, rule: TypeRule::Free }];
 
@@ -287,7 +305,10 @@ pub static UNREGISTERED: OpDef = OpDef {
         successors: &[Arity::Variadic],
         format: None,
         formatted_properties: 0,
-        arities: [[0, 0, 1]; 4],
+        operand_counts: ANY_NUMBER,
+        result_counts: ANY_NUMBER,
+        region_counts: ANY_NUMBER,
+        successor_counts: ANY_NUMBER,
     },
     traits: Traits::empty(),
     hooks: Hooks::NONE,

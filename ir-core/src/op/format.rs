@@ -1,7 +1,7 @@
 //! An op's custom syntax as a table, which [`ops!`](crate::ops) compiles from a format string.
 
 use crate::text::{Draft, OpParser, OpPrinter, Token};
-use crate::{Op, Result};
+use crate::{Arity, Block, Ir, Op, Region, Result, Value};
 
 /// A part of an op that its syntax can spell. Numbers count the declaration's names of that sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,4 +87,32 @@ impl Slot {
             Slot::Operands | Slot::OperandTypes | Slot::ResultTypes => 0,
         }
     }
+}
+
+impl Op {
+    /// The values behind a slot of operands, of their types, or of result types.
+    pub fn slot_values(self, ir: &Ir, slot: Slot) -> &[Value] {
+        match slot {
+            Slot::Operand(_) | Slot::OperandType(_) => self.operand_group(ir, slot.index()),
+            Slot::ResultType(_) => self.result_group(ir, slot.index()),
+            Slot::Operands | Slot::OperandTypes => self.operands(ir),
+            Slot::ResultTypes => self.results(ir),
+            Slot::Property(_) | Slot::Region(_) | Slot::Successor(_) => &[],
+        }
+    }
+
+    /// The regions behind a region's slot.
+    pub fn slot_regions(self, ir: &Ir, slot: Slot) -> &[Region] {
+        own_items(self.regions(ir), slot, self.def(ir).signature.regions[slot.index()].arity)
+    }
+
+    /// The blocks behind a successor's slot.
+    pub fn slot_successors(self, ir: &Ir, slot: Slot) -> &[Block] {
+        own_items(self.successors(ir), slot, self.def(ir).signature.successors[slot.index()])
+    }
+}
+
+/// Only the last declared region or successor can be variadic.
+fn own_items<T>(all: &[T], slot: Slot, arity: Arity) -> &[T] {
+    if arity == Arity::One { &all[slot.index()..=slot.index()] } else { &all[slot.index()..] }
 }

@@ -7,5 +7,6 @@ pub mod format;
 mod infer;
 pub mod property;
 
+pub(crate) use def::group_range;
 pub use def::*;
 pub(crate) use infer::{infer_result_types, slot_types};

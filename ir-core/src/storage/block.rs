@@ -28,11 +28,6 @@ impl Block {
         successors(self.first_op(ir), |op| op.next(ir))
     }
 
-    /// The ops from last to first.
-    pub fn ops_reversed(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        successors(self.last_op(ir), |op| op.prev(ir))
-    }
-
     /// The first op.
     #[inline]
     pub fn first_op(self, ir: &Ir) -> Option<Op> {

@@ -1,16 +1,16 @@
 //! Checks an op against its declared operands, results, properties, regions and successors.
 
 use crate::op::{group_range, slot_types};
-use crate::{Arity, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, bail, ensure};
+use crate::{Arity, ArityCounts, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, bail, ensure};
 
 #[inline]
-fn check_count(what: &str, arities: [u8; 3], found: usize) -> Result {
-    let is_plain = found == arities[0].into() || found > arities[0].into() && arities[2] > 0;
-    if is_plain { Ok(()) } else { check_open_count(what, arities, found) }
+fn check_count(what: &str, counts: ArityCounts, found: usize) -> Result {
+    let is_plain = found == counts.fixed.into() || found > counts.fixed.into() && counts.variadic > 0;
+    if is_plain { Ok(()) } else { check_open_count(what, counts, found) }
 }
 
-fn check_open_count(what: &str, arities: [u8; 3], found: usize) -> Result {
-    let [fixed, optional, variadic] = arities.map(usize::from);
+fn check_open_count(what: &str, counts: ArityCounts, found: usize) -> Result {
+    let [fixed, optional, variadic] = [counts.fixed, counts.optional, counts.variadic].map(usize::from);
     match (optional, variadic) {
         (0, 0) => ensure!(found == fixed, "needs {fixed} {what}, found {found}"),
         (_, 0) => ensure!(
@@ -26,9 +26,9 @@ fn check_open_count(what: &str, arities: [u8; 3], found: usize) -> Result {
 /// Checks what the accessors of operands, properties, regions and successors rely on.
 pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
     let signature = op.def(ir).signature;
-    check_count("operands", signature.arities[0], op.operands(ir).len())?;
-    check_count("regions", signature.arities[2], op.regions(ir).len())?;
-    check_count("successors", signature.arities[3], op.successors(ir).len())?;
+    check_count("operands", signature.operand_counts, op.operands(ir).len())?;
+    check_count("regions", signature.region_counts, op.regions(ir).len())?;
+    check_count("successors", signature.successor_counts, op.successors(ir).len())?;
     for (def, value) in signature.properties.iter().zip(op.properties(ir)) {
         let (name, wanted) = (def.name, def.kind.description);
         match *value {
@@ -54,10 +54,13 @@ pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
 /// Checks what the accessors of results rely on.
 #[inline]
 pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
-    let (arities, found) = (op.def(ir).signature.arities[1], op.results(ir).len());
-    check_count("results", arities, found)?;
-    let open = usize::from(arities[1] + arities[2]);
-    ensure!(open < 2 || (found - usize::from(arities[0])).is_multiple_of(open), "cannot share {found} results equally");
+    let (counts, found) = (op.def(ir).signature.result_counts, op.results(ir).len());
+    check_count("results", counts, found)?;
+    let open = usize::from(counts.optional + counts.variadic);
+    ensure!(
+        open < 2 || (found - usize::from(counts.fixed)).is_multiple_of(open),
+        "cannot share {found} results equally"
+    );
     Ok(())
 }
 

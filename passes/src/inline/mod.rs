@@ -63,6 +63,31 @@ struct Run<'a> {
     dead: FxHashSet<Function>,
 }
 
+/// The step of a [`History`] that brought an op into a function; `None` for the function's own ops.
+type Origin = Option<usize>;
+
+/// The calls that were inlined into one function. No op may bring in a callee that it came from, so recursion ends.
+#[derive(Default)]
+struct History {
+    /// Each callee, and the origin of its call.
+    steps: Vec<(Function, Origin)>,
+    callees: FxHashSet<Function>,
+}
+
+impl History {
+    /// Returns the origin of the callee's ops.
+    fn record(&mut self, callee: Function, call: Origin) -> Origin {
+        self.steps.push((callee, call));
+        self.callees.insert(callee);
+        Some(self.steps.len() - 1)
+    }
+
+    fn came_from(&self, origin: Origin, callee: Function) -> bool {
+        let mut steps = std::iter::successors(origin, |&step| self.steps[step].1);
+        self.callees.contains(&callee) && steps.any(|step| self.steps[step].0 == callee)
+    }
+}
+
 impl Pass for Inliner {
     fn run(&self, rw: &mut Rewriter, root: Op) -> Result {
         ensure!(root.has(rw, Traits::SYMBOL_TABLE), "is not a symbol table, so has no functions to inline");
@@ -94,7 +119,9 @@ impl Run<'_> {
         for _ in 0..self.inliner.max_iterations.max(1) {
             group.retain(|function| function.body(rw).is_some());
             group.iter().try_for_each(|&function| self.simplify(rw, function))?;
-            for unused in group.extract_if(.., |function| self.references.are(rw, *function, 0)).collect::<Vec<_>>() {
+            for unused in
+                group.extract_if(.., |function| self.references.are_exactly(rw, *function, 0)).collect::<Vec<_>>()
+            {
                 self.references.count(rw, unused.op().walk(rw), -1);
                 self.dead.insert(unused);
             }
@@ -118,28 +145,28 @@ impl Run<'_> {
 
     /// Inlines the calls in a function, and those that this brings in. Returns whether there were any.
     fn inline_into(&mut self, rw: &mut Rewriter, caller: Function, may_wait: bool) -> bool {
-        let may_wait = may_wait && self.references.are(rw, caller, 1);
-        // Each pending op has the last link of the chain of callees that brought it in, which it may not call again.
-        let (mut chains, mut inlined_before) = (Vec::<(Function, Option<usize>)>::new(), FxHashSet::default());
-        let mut pending: VecDeque<(Op, Option<usize>)> = caller.op().walk(rw).map(|op| (op, None)).collect();
+        let may_wait = may_wait && self.references.are_exactly(rw, caller, 1);
+        let mut history = History::default();
+        let mut pending: VecDeque<(Op, Origin)> = caller.op().walk(rw).map(|op| (op, None)).collect();
         let mut caller_size = pending.len() - 1;
         // Inlining several blocks moves all that follows the call, so such calls go last, and the last one first.
         let mut splitting = Vec::new();
         loop {
             let is_splitting_now = pending.is_empty();
-            let Some((call, chain)) = pending.pop_front().or_else(|| splitting.pop()) else { break };
+            let Some((call, origin)) = pending.pop_front().or_else(|| splitting.pop()) else { break };
             let Some(callee) = called_function(rw, call, &mut self.references.symbols) else { continue };
             if !is_splitting_now && callee.body(rw).is_some_and(|body| body.only_block(rw).is_none()) {
-                splitting.push((call, chain));
+                splitting.push((call, origin));
                 continue;
             }
-            let is_last_use = self.references.are(rw, callee, 1);
+            let is_last_use = self.references.are_exactly(rw, callee, 1);
             if may_wait && is_last_use && callee.op().walk(rw).nth(FEW_OPS).is_some() {
-                self.waiting.extend((self.waiting.last() != Some(&caller)).then_some(caller));
+                if self.waiting.last() != Some(&caller) {
+                    self.waiting.push(caller);
+                }
                 continue;
             }
-            let mut links = std::iter::successors(chain, |&link| chains[link].1);
-            let is_repeat = inlined_before.contains(&callee) && links.any(|link| chains[link].0 == callee);
+            let is_repeat = history.came_from(origin, callee);
             let calls_back = [callee, caller].iter().any(|target| self.calls.contains(&(callee.op(), target.op())));
             if is_repeat || calls_back || !self.is_worthwhile(rw, caller_size, callee) || !can_inline(rw, call, callee)
             {
@@ -153,12 +180,11 @@ impl Run<'_> {
                 self.references.count(rw, inlined.iter().copied(), 1);
             }
             caller_size = caller_size + inlined.len() - 1;
-            pending.extend(inlined.into_iter().map(|op| (op, Some(chains.len()))));
-            chains.push((callee, chain));
-            inlined_before.insert(callee);
+            let origin = history.record(callee, origin);
+            pending.extend(inlined.into_iter().map(|op| (op, origin)));
             rw.count("calls inlined", 1);
         }
-        !chains.is_empty()
+        !history.steps.is_empty()
     }
 
     fn is_worthwhile(&self, ir: &Ir, caller_size: usize, callee: Function) -> bool {

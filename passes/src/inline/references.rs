@@ -29,7 +29,7 @@ impl References {
     }
 
     /// Whether exactly this many references exist, in the IR and outside it.
-    pub fn are(&self, ir: &Ir, function: Function, count: isize) -> bool {
+    pub fn are_exactly(&self, ir: &Ir, function: Function, count: isize) -> bool {
         self.counts.get(&function.op()).copied().unwrap_or(0) == count
             && has_only_visible_uses(ir, function.op(), self.root)
     }

@@ -26,6 +26,15 @@ pub fn show(ctx: &Context, diagnostic: &Diagnostic) {
     tell(diagnostic.render(ctx, io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()));
 }
 
+/// Shows an error that has a place in the input, and makes it the failure that [`exit_code`] takes as shown.
+pub fn show_located(ctx: &Context, error: Diagnostic) -> Result<bool> {
+    if error.location.is_none() {
+        return Err(error);
+    }
+    show(ctx, &error);
+    Ok(false)
+}
+
 /// The status for a run that succeeded, failed after showing why, or has an error with no place in the input.
 pub fn exit_code(tool: &str, outcome: Result<bool>) -> ExitCode {
     let succeeded = outcome.unwrap_or_else(|error| {

@@ -1,15 +1,16 @@
 //! One run: read, then parse, verify, transform and print each part of the input, then write.
 
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use purlin_ir::pass::Pipeline;
-use purlin_ir::text::Text;
+use purlin_ir::text::{PrintOptions, Text};
 use purlin_ir::{Context, Ir, Result, SourceId};
 
 use crate::expectations;
-use crate::files::{read_source, show, write_output};
+use crate::files::{read_source, show, show_located, write_output};
 use crate::flags::Flags;
 use crate::instruments::Instruments;
 
@@ -25,11 +26,8 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
     let pipeline = flags.pipeline(&ctx, MODULE)?;
     let mut instruments = Instruments::new(flags);
     let source = match read_source(&ctx, flags.path("input")) {
-        Err(error) if error.location.is_some() => {
-            show(&ctx, &error);
-            return Ok(false);
-        }
-        read => read?,
+        Ok(source) => source,
+        Err(error) => return show_located(&ctx, error),
     };
     let marker = flags.text("split-input-file").filter(|marker| !marker.is_empty());
     let (mut outputs, mut succeeded, mut last_arena) = (Vec::new(), true, None);
@@ -50,16 +48,7 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
     }
     // FileCheck tests read the good parts of a run that fails, but a file is never replaced by half a result.
     if succeeded || flags.path("o") == Path::new("-") {
-        write_output(flags.path("o"), |mut out| {
-            for (position, text) in outputs.iter().enumerate() {
-                marker.filter(|_| position > 0).map_or(Ok(()), |marker| writeln!(out, "{marker}"))?;
-                text.as_ref().map_or(Ok(()), |text| text.write_to(&mut out))?;
-                if text.is_some() && !flags.print_options().local_scope {
-                    writeln!(out)?;
-                }
-            }
-            Ok(())
-        })?;
+        write_output(flags.path("o"), |out| write_parts(out, &outputs, marker, flags.print_options()))?;
     }
     instruments.finished("write");
     instruments.report();
@@ -90,6 +79,26 @@ fn process(
     let text = root.print(ir, flags.print_options());
     instruments.finished("print");
     Ok(text)
+}
+
+/// A part that failed leaves only its marker.
+fn write_parts(
+    mut out: &mut dyn Write,
+    parts: &[Option<Text>],
+    marker: Option<&str>,
+    options: PrintOptions,
+) -> io::Result<()> {
+    for (position, part) in parts.iter().enumerate() {
+        if let Some(marker) = marker.filter(|_| position > 0) {
+            writeln!(out, "{marker}")?;
+        }
+        let Some(text) = part else { continue };
+        text.write_to(&mut out)?;
+        if !options.local_scope {
+            writeln!(out)?;
+        }
+    }
+    Ok(())
 }
 
 /// The ranges between markers. A longer line of dashes is not a marker.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use purlin_driver::files::{exit_code, read_source, show, tell, write_output};
+use purlin_driver::files::{exit_code, read_source, show, show_located, tell, write_output};
 use purlin_interfaces::{Function, Side};
 use purlin_interpreter::{Budget, Data, Datum, Machine, Place};
 use purlin_ir::{Diagnostic, Ir, Result, Type, did_you_mean, ensure};
@@ -60,13 +60,7 @@ fn main() -> ExitCode {
         }
     };
     let mut ir = Ir::new(purlin_tools::context());
-    let outcome = match run(&mut ir, &flags) {
-        Err(error) if error.location.is_some() => {
-            show(&ir, &error);
-            Ok(false)
-        }
-        outcome => outcome.map(|()| true),
-    };
+    let outcome = run(&mut ir, &flags).map_or_else(|error| show_located(&ir, error), |()| Ok(true));
     exit_code("purlin-run", outcome)
 }
 

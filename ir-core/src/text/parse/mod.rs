@@ -3,6 +3,7 @@
 mod affine;
 mod attrs;
 mod dialect;
+mod draft;
 mod elements;
 mod format;
 mod location;
@@ -16,7 +17,7 @@ mod tokens;
 mod types;
 
 pub use affine::AffineOperandReader;
-pub use format::Draft;
+pub use draft::Draft;
 pub(crate) use location::TrailingLocation;
 pub use op::OpParser;
 pub use scopes::OperandRef;

@@ -60,13 +60,13 @@ impl<'a> Parser<'a> {
     }
 
     /// The byte offset just past the last consumed token.
-    pub fn previous_end(&self) -> usize {
+    pub(crate) fn previous_end(&self) -> usize {
         self.previous_end
     }
 
     /// Goes on reading at a byte offset, which may be inside the next token.
     #[inline]
-    pub fn reset_to(&mut self, offset: usize) {
+    pub(crate) fn reset_to(&mut self, offset: usize) {
         self.previous_end = offset;
         (self.token, self.start, self.end) = next_token(self.text, offset);
     }

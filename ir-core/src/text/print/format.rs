@@ -1,31 +1,8 @@
 //! Prints an op by running its declaration's format.
 
 use super::{OpPrinter, PrintLists, RegionStyle};
+use crate::Op;
 use crate::format::{Directive, Group, Slot};
-use crate::{Arity, Ir, Op, Region, Value};
-
-impl Op {
-    /// The values behind a slot of operands, of their types, or of result types.
-    pub fn slot_values(self, ir: &Ir, slot: Slot) -> &[Value] {
-        match slot {
-            Slot::Operand(_) | Slot::OperandType(_) => self.operand_group(ir, slot.index()),
-            Slot::ResultType(_) => self.result_group(ir, slot.index()),
-            Slot::Operands | Slot::OperandTypes => self.operands(ir),
-            Slot::ResultTypes => self.results(ir),
-            Slot::Property(_) | Slot::Region(_) | Slot::Successor(_) => &[],
-        }
-    }
-
-    /// The regions behind a region's slot.
-    pub fn slot_regions(self, ir: &Ir, slot: Slot) -> &[Region] {
-        own_items(self.regions(ir), slot, self.def(ir).signature.regions[slot.index()].arity)
-    }
-}
-
-/// Only the last declared region or successor can be variadic.
-fn own_items<T>(all: &[T], slot: Slot, arity: Arity) -> &[T] {
-    if arity == Arity::One { &all[slot.index()..=slot.index()] } else { &all[slot.index()..] }
-}
 
 impl OpPrinter<'_> {
     pub(super) fn steps(&mut self, steps: &[Directive], op: Op) {
@@ -90,10 +67,7 @@ impl OpPrinter<'_> {
                 });
                 p.region(*region, RegionStyle::WHOLE.with_terminator(!is_implicit));
             }),
-            Slot::Successor(_) => {
-                let blocks = own_items(op.successors(ir), slot, def.signature.successors[slot.index()]);
-                self.separated(blocks, |p, block| p.successor(*block));
-            }
+            Slot::Successor(_) => self.separated(op.slot_successors(ir, slot), |p, block| p.successor(*block)),
             _ => self.value_types(op.slot_values(ir, slot)),
         }
     }

@@ -12,7 +12,7 @@ impl Printer<'_> {
     }
 
     /// Prints the ` loc(#loc)` after an op.
-    pub fn trailing_location(&mut self, location: Location) {
+    pub(super) fn trailing_location(&mut self, location: Location) {
         self.with_deferred_aliases(|printer| printer.delimited(" loc(", [location], ")", Self::location_part));
     }
 

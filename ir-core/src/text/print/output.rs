@@ -111,7 +111,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints bytes as upper-case hexadecimal digits.
-    pub fn hex(&mut self, blob: &Blob) {
+    pub(super) fn hex(&mut self, blob: &Blob) {
         self.out.blobs.push((self.out.plain.len(), blob.clone()));
     }
 

@@ -7,7 +7,7 @@ use crate::{Name, ResourceData};
 
 /// A value that a file's `external_resources` hold for some other tool.
 #[derive(Clone, Debug)]
-pub enum ExternalValue {
+pub(crate) enum ExternalValue {
     /// `true` or `false`.
     Bool(bool),
     /// A string.
@@ -17,7 +17,7 @@ pub enum ExternalValue {
 }
 
 /// Named groups of named values, which pass from the input to the output unchanged.
-pub type ExternalResources = Vec<(Name, Vec<(Name, ExternalValue)>)>;
+pub(crate) type ExternalResources = Vec<(Name, Vec<(Name, ExternalValue)>)>;
 
 impl Printer<'_> {
     pub(super) fn resource_section(&mut self, external: &ExternalResources) {
