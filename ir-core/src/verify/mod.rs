@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use signature::{check_inputs, check_result_count};
 
-use crate::{Block, Diagnostic, Dominance, Ir, Op, Result, SymbolTables, Traits, Visit, threads};
+use crate::{Block, Diagnostic, Dominance, Ir, Op, OpKind, Result, SideTable, SymbolTables, Traits, Visit, threads};
 
 /// Analyses that last for one verification, for [`Hooks::verify_cached`](crate::Hooks::verify_cached).
 #[derive(Default)]
@@ -48,6 +48,8 @@ pub fn verify(ir: &Ir, root: Op) -> Result {
 #[derive(Default)]
 struct Verifier {
     caches: Caches,
+    /// The latest op of each kind that fits its declaration, if that depends only on what `is_like` compares.
+    well_typed: SideTable<OpKind, Option<Op>>,
     dominance: Dominance,
     symbols: SymbolTables,
     /// Ops whose symbol references wait for the end of their table, and where each open table's ops start.
@@ -73,11 +75,17 @@ impl Verifier {
 
     fn enter(&mut self, ir: &Ir, op: Op, is_root: bool) -> Result {
         let hooks = &op.def(ir).hooks;
-        check_inputs(ir, op)?;
-        check_result_count(ir, op)?;
+        let is_known = self.well_typed[op.kind(ir)].is_some_and(|earlier| signature::is_like(ir, op, earlier));
+        if !is_known {
+            check_inputs(ir, op)?;
+            check_result_count(ir, op)?;
+        }
         structure::check_traits(ir, op)?;
         op.verify_attrs(ir, crate::AttrHost::Op, op.discardable_attrs(ir))?;
-        signature::check_types(ir, op)?;
+        if !is_known {
+            signature::check_types(ir, op)?;
+            self.well_typed[op.kind(ir)] = Some(op).filter(|_| op.regions(ir).is_empty() && hooks.infer.is_none());
+        }
         hooks.verify.map_or(Ok(()), |verify| verify(ir, op))?;
         hooks.verify_cached.map_or(Ok(()), |verify| verify(ir, op, &mut self.caches))?;
         op.regions(ir).iter().try_for_each(|region| structure::check_region(ir, op, *region))?;

@@ -51,6 +51,18 @@ pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
+/// Whether an op has no regions, and has the types, properties and number of successors of another of its kind.
+#[inline]
+pub(super) fn is_like(ir: &Ir, op: Op, other: Op) -> bool {
+    let same_types =
+        |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.ty(ir) == b.ty(ir));
+    same_types(op.results(ir), other.results(ir))
+        && same_types(op.operands(ir), other.operands(ir))
+        && op.properties(ir).iter().zip(other.properties(ir)).all(|(a, b)| a == b)
+        && op.regions(ir).is_empty()
+        && op.successors(ir).len() == other.successors(ir).len()
+}
+
 /// Checks what the accessors of results rely on.
 #[inline]
 pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
