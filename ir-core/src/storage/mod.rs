@@ -194,8 +194,9 @@ impl Ir {
         }
     }
 
-    /// Makes room for about this many more ops, so that the tables are not copied as they grow.
-    pub(crate) fn reserve(&mut self, ops: usize) {
+    /// Makes room for about this many more ops and blocks, so that the tables are not copied as they grow.
+    pub(crate) fn reserve(&mut self, ops: usize, blocks: usize) {
+        self.blocks.entries.reserve(blocks);
         self.ops.entries.reserve(ops);
         self.values.entries.reserve(ops);
         self.result_pool.reserve(ops);

@@ -73,8 +73,9 @@ impl Ir {
         let ctx = self.context().clone();
         // Most lines are an op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 24;
-        let lines = memchr::memchr_iter(b'\n', &source.text(&ctx).as_bytes()[range.clone()]).count();
-        self.reserve(lines.min(range.len() / SHORTEST_OP));
+        let count = |byte| memchr::memchr_iter(byte, &source.text(&ctx).as_bytes()[range.clone()]).count();
+        let ops = count(b'\n').min(range.len() / SHORTEST_OP);
+        self.reserve(ops, count(b'{').min(ops));
         let parser = Parser::new(&ctx, source, range);
         let (scopes, late_locations) = (Scopes::default(), Vec::new());
         let mut parser =

@@ -211,7 +211,8 @@ impl Printer<'_> {
             state.type_texts.clear();
             state.distinct_numbers.clear();
             state.resources.clear();
-            self.out = Text::default();
+            self.out.plain.clear();
+            self.out.blobs.clear();
         }
         self.builtin.aliases.definitions = self.silently(|printer| {
             printer.alias_definitions(false);

@@ -30,6 +30,8 @@ pub(super) struct Names {
     values: SideTable<Value, ValueName>,
     pub blocks: SideTable<Block, u32>,
     text: String,
+    /// How many ops were passed on the way.
+    pub op_count: usize,
 }
 
 /// Each region goes on from where its parent region ended, so sibling regions reuse names.
@@ -117,6 +119,7 @@ impl Namer<'_> {
                 }
             }
             for op in block.ops(ir) {
+                self.names.op_count += 1;
                 self.name_results(op);
                 op.regions(ir).iter().copied().for_each(&mut nested);
             }

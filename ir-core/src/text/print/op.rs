@@ -82,6 +82,11 @@ impl Op {
             incomplete: false,
             is_share: false,
         };
+        if self.parent_op(ir).is_none() {
+            // Text that outgrows its buffer is copied, and the old buffer stays in the process's memory.
+            const BYTES_PER_OP: usize = 128;
+            p.printer.out.plain.reserve(names.op_count * BYTES_PER_OP);
+        }
         p.op(self);
         if p.printer.number_aliases(p.incomplete) {
             p.aliases_known = true;
