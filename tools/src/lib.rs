@@ -18,9 +18,11 @@
 
 mod bounds_probe;
 mod chart;
+mod heap;
 pub mod npy;
 mod probes;
 
+pub use heap::use_huge_pages;
 use purlin_ir::Context;
 
 /// A context with every stock dialect, model and pass.

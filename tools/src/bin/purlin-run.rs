@@ -11,9 +11,6 @@ use purlin_interpreter::{Budget, Data, Datum, Machine, Place};
 use purlin_ir::{Diagnostic, Ir, Result, Type, did_you_mean, ensure};
 use purlin_tools::npy;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn command() -> Command {
     let valued = |name: &'static str, value: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name(value).help(help)
@@ -53,6 +50,7 @@ fn command() -> Command {
 }
 
 fn main() -> ExitCode {
+    purlin_tools::use_huge_pages();
     let flags = match command().try_get_matches() {
         Ok(flags) => flags,
         Err(error) => {
