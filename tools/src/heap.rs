@@ -11,7 +11,7 @@ pub fn use_huge_pages() {
 fn advise_glibc() {
     const HUGE_PAGE: usize = 2 << 20;
     /// Only what is touched costs memory. A heap that outgrows this goes on with ordinary pages.
-    const RESERVED: usize = 512 << 20;
+    const RESERVED: usize = 1536 << 20;
     /// More than the heap starts with, so that asking for it makes the heap grow.
     const PROBE: usize = 512 << 10;
 

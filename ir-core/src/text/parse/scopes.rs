@@ -100,6 +100,19 @@ impl Scopes<'_> {
         let definition = |position: &u32| &self.defined[*position as usize];
         self.positions.find(hash, |at| definition(at).name.spelling(text) == name.spelling(text)).map(definition)
     }
+
+    #[inline]
+    fn add(&mut self, text: &str, definition: Definition, hash: u64) {
+        let hash_at = |position: &u32| self.defined[*position as usize].name.hash(text);
+        let count = self.defined.len() as u32;
+        // Growing by itself, the table would read the names in no order, and miss the cache for each.
+        if self.positions.len() == self.positions.capacity() {
+            self.positions = HashTable::with_capacity(2 * self.defined.len() + 16);
+            (0..count).for_each(|position| _ = self.positions.insert_unique(hash_at(&position), position, hash_at));
+        }
+        self.positions.insert_unique(hash, count, hash_at);
+        self.defined.push(definition);
+    }
 }
 
 impl OpParser<'_> {
@@ -158,9 +171,7 @@ impl OpParser<'_> {
             let error = Diagnostic::error(self.operand_location(name), message);
             return Err(error.with_note(self.operand_location(earlier.name), "first defined here"));
         }
-        let Scopes { defined, positions, .. } = &mut self.scopes;
-        positions.insert_unique(hash, defined.len() as u32, |at| defined[*at as usize].name.hash(text));
-        defined.push(Definition { first, count, name });
+        self.scopes.add(text, Definition { first, count, name }, hash);
         for number in 0..if self.scopes.forward.is_empty() { 0 } else { count } {
             let (key, _) = self.operand_key(name);
             let Some((stand_in, first_use)) = self.scopes.forward.remove(&(key, number)) else { continue };
