@@ -53,7 +53,8 @@ pub(crate) struct Node {
 
 #[derive(Default)]
 pub(crate) struct Graph {
-    pub nodes: Vec<Node>,
+    #[expect(clippy::vec_box, reason = "nodes are large, and copying them as the list grows would double the memory")]
+    pub nodes: Vec<Box<Node>>,
     of_quantity: FxHashMap<Quantity, Var>,
     /// The first node of each operation on exact forms.
     pub of_operation: FxHashMap<Operation, Var>,
@@ -63,7 +64,7 @@ pub(crate) struct Graph {
 impl Graph {
     pub fn add_node(&mut self, node: Node) -> Var {
         let var = Var(self.nodes.len());
-        self.nodes.push(Node { summary: Summary::unknown(var), ..node });
+        self.nodes.push(Box::new(Node { summary: Summary::unknown(var), ..node }));
         var
     }
 

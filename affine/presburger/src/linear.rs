@@ -14,7 +14,7 @@ pub struct Var(pub usize);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Point(pub Vec<Int>);
 
-pub(crate) type Terms = SmallVec<[(Var, Int); 3]>;
+pub(crate) type Terms = SmallVec<[(Var, Int); 2]>;
 
 /// A sum of multiples of variables, plus a constant.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
