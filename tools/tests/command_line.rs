@@ -131,6 +131,18 @@ fn a_long_chain_of_calls_is_inlined_on_both_sides_of_a_function_that_forbids_it(
 }
 
 #[test]
+fn a_long_cycle_of_calls_is_not_copied_into_each_member() {
+    let member = |i: usize| {
+        format!(
+            "func.func @f{i}(%x: i32) {{\nvector.print %x : i32\ncall @f{}(%x) : (i32) -> ()\nreturn\n}}\n",
+            (i + 1) % 100
+        )
+    };
+    let output = opt(&["--inline"], (0..100).map(member).collect::<String>()).succeeds();
+    assert_eq!(output.matches("vector.print").count(), 100);
+}
+
+#[test]
 fn a_failed_run_leaves_the_output_file_alone_and_a_good_one_may_replace_the_input() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("model.mlir");

@@ -7,6 +7,9 @@ use purlin_ir::{Ir, Op, Value};
 
 use crate::{Alias, Aliases, Dense, Direction, Lattice};
 
+/// Each access looks at every memref that is remembered, so one more than this makes the state forget them all.
+const MOST_MEMREFS: usize = 128;
+
 /// For some memrefs, the ops of which one is the nearest to access its memory. Of any other, nothing is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Accesses(BTreeMap<Value, BTreeSet<Op>>);
@@ -30,7 +33,11 @@ impl Accesses {
                     nearest.insert(op);
                 }
             }
-            self.0.extend(effect.value.filter(|_| is_certain).map(|value| (value, BTreeSet::from([op]))));
+            let Some(memref) = effect.value.filter(|_| is_certain) else { continue };
+            if self.0.len() == MOST_MEMREFS && !self.0.contains_key(&memref) {
+                self.0.clear();
+            }
+            self.0.insert(memref, BTreeSet::from([op]));
         }
     }
 }

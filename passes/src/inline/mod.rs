@@ -52,12 +52,17 @@ struct Inliner {
 /// A function with more ops than this is moved up a chain of sole callers in one step, not once per link.
 const FEW_OPS: usize = 64;
 
+/// Inlining copies a whole cycle of calls into each caller and still leaves a call, so a longer one is not copied.
+const LONGEST_CYCLE: usize = 64;
+
 /// One run of the pass.
 struct Run<'a> {
     inliner: &'a Inliner,
     references: References,
     /// Which function called which when the pass began.
     calls: FxHashSet<(Op, Op)>,
+    /// These are inlined only at their last call.
+    in_long_cycles: FxHashSet<Function>,
     /// Functions with a call that waits until they have been inlined themselves, callees first.
     waiting: Vec<Function>,
     dead: FxHashSet<Function>,
@@ -95,10 +100,16 @@ impl Pass for Inliner {
         let edges = graph.nodes().flat_map(|node| node.calls.iter().map(|&call| (call, node.function.op())));
         let calls = edges.filter_map(|(call, callee)| Some((Function::around(rw, call)?.op(), callee))).collect();
         let references = References::new(rw, root);
-        let mut run = Run { inliner: self, references, calls, waiting: Vec::new(), dead: FxHashSet::default() };
+        let (in_long_cycles, waiting, dead) = Default::default();
+        let mut run = Run { inliner: self, references, calls, in_long_cycles, waiting, dead };
         // A threshold compares the sizes that the functions have when all below them is inlined.
         let may_wait = self.threshold.is_none();
-        graph.bottom_up().into_iter().try_for_each(|group| run.group(rw, group, may_wait))?;
+        for group in graph.bottom_up() {
+            if group.len() > LONGEST_CYCLE {
+                run.in_long_cycles.extend(&group);
+            }
+            run.group(rw, group, may_wait)?;
+        }
         while let Some(function) = run.waiting.pop() {
             if !run.dead.contains(&function) {
                 run.group(rw, vec![function], false)?;
@@ -160,6 +171,9 @@ impl Run<'_> {
                 continue;
             }
             let is_last_use = self.references.are_exactly(rw, callee, 1);
+            if !is_last_use && self.in_long_cycles.contains(&callee) {
+                continue;
+            }
             if may_wait && is_last_use && callee.op().walk(rw).nth(FEW_OPS).is_some() {
                 if self.waiting.last() != Some(&caller) {
                     self.waiting.push(caller);
