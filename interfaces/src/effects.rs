@@ -96,6 +96,14 @@ pub fn own_effects(ir: &Ir, op: Op) -> Option<Effects> {
     modelled.or_else(|| op.has(ir, Traits::RECURSIVE_EFFECTS).then(Effects::new))
 }
 
+/// Where the op that defines a value allocates it: on the heap, which is [`Resource::DEFAULT`], or on the stack.
+pub fn allocated_in(ir: &Ir, value: Value) -> Option<Resource> {
+    let effects = own_effects(ir, value.defining_op(ir)?)?;
+    let allocation =
+        effects.iter().find(|effect| effect.kind == EffectKind::Allocate && effect.value == Some(value))?;
+    Some(allocation.resource).filter(|resource| [Resource::DEFAULT, Resource::STACK].contains(resource))
+}
+
 /// Whether `holds` for `op`, and for the ops in its regions for as long as they have the trait `recursive`.
 pub(crate) fn all_through(ir: &Ir, op: Op, recursive: Traits, mut holds: impl FnMut(Op) -> bool) -> bool {
     let mut walk = op.visit(ir);

@@ -36,7 +36,7 @@
 //! | Give an op | And it gets |
 //! |---|---|
 //! | [`Fold`], or a pattern in a [`PatternSet`] | Canonicalization and constant propagation |
-//! | [`MemoryEffects`], [`Speculation`], [`InBounds`] | Dead-code removal, CSE, code motion, alias analysis |
+//! | [`MemoryEffects`], [`Speculation`], [`InBounds`], [`CreatesPoison`] | Dead-code removal, CSE, code motion, alias analysis |
 //! | [`Branch`], [`RegionBranch`] | Every dataflow analysis, and checks of the types along its edges |
 //! | [`LoopLike`], [`Subset`] | Hoisting, and bounds on its induction variables |
 //! | [`Call`], [`Callable`] | The [`CallGraph`], inlining, and analyses across calls |
@@ -57,6 +57,7 @@ mod loop_like;
 mod mixed;
 mod pattern;
 mod placement;
+mod poison;
 mod region_branch;
 mod region_patterns;
 mod scalar;
@@ -76,6 +77,7 @@ pub use loop_like::*;
 pub use mixed::*;
 pub use pattern::*;
 pub use placement::*;
+pub use poison::*;
 pub use region_branch::*;
 pub use region_patterns::*;
 pub use scalar::*;

@@ -3,7 +3,7 @@
 use purlin_ir::{Ir, Op, Region, Rewriter, Use, Value};
 use smallvec::SmallVec;
 
-use crate::Mixed;
+use crate::{Mixed, RegionBranch};
 
 /// An induction variable, which runs from `lower` up to but not including `upper`.
 #[derive(Clone, Copy, Debug)]
@@ -102,4 +102,13 @@ fn find_carried(ir: &Ir, op: Op, wanted: Value, part: fn(&Carried) -> Option<Val
         (|position| model.carried_at(ir, op, position), |carried: &Carried| part(carried) == Some(wanted));
     let likely = part(&at(0)?).and_then(|first| wanted.position(ir).checked_sub(first.position(ir)));
     likely.and_then(at).filter(is_wanted).or_else(|| (0..).map_while(at).find(is_wanted))
+}
+
+/// Whether a region of a loop is one block that runs whenever the loop does.
+pub fn always_runs(ir: &Ir, looping: Op, region: Region) -> bool {
+    let has_trips = looping.model::<dyn LoopLike>(ir).and_then(|model| model.trip_count(ir, looping)) > Some(0);
+    let is_entered = |model: &dyn RegionBranch| {
+        model.invocation_bounds(ir, looping, region, &|value| value.constant(ir)).at_least > 0
+    };
+    region.only_block(ir).is_some() && (has_trips || looping.model(ir).is_some_and(is_entered))
 }

@@ -1,7 +1,7 @@
 //! What elementwise ops compute, written once for folding and for running.
 
 use purlin_ir::number::Scalar;
-use purlin_ir::{Attr, Ir, Op};
+use purlin_ir::{Attr, Ir, Op, Type};
 use smallvec::SmallVec;
 
 use crate::FoldedResults;
@@ -25,6 +25,18 @@ impl<F: Fn(&Ir, Op, &[Scalar]) -> Option<Scalar> + Sync> ScalarFunction for F {
     }
 }
 
+/// The widest integers that folds and range analyses compute with. Multiplying is quadratic in the width.
+pub const WIDEST_FOLDED_INTEGER: u32 = 4096;
+
+/// The most bytes that a fold may write out for a constant that its operands did not spell out.
+const MOST_FOLDED_BYTES: u64 = 1 << 16;
+
+/// Whether a fold may write out every element of this type, though its operands are splats or much smaller.
+pub fn is_small_enough_to_fold(ir: &Ir, ty: Type) -> bool {
+    let bytes = |count: i64| (count as u64).saturating_mul(ty.element(ir).byte_size(ir).unwrap_or(8));
+    ty.element_count(ir).is_some_and(|count| bytes(count) <= MOST_FOLDED_BYTES)
+}
+
 /// Applies `function` to each element of operands that are all scalar or dense constants.
 pub fn fold_elementwise(
     ir: &Ir,
@@ -34,6 +46,10 @@ pub fn fold_elementwise(
 ) -> Option<FoldedResults> {
     let constants: SmallVec<[Attr; 3]> = constants.iter().copied().collect::<Option<_>>()?;
     let types = op.result_types(ir);
+    let is_too_wide = |ty: &Type| ty.element(ir).bit_width(ir) > Some(WIDEST_FOLDED_INTEGER);
+    if types.iter().chain(&op.operand_types(ir)).any(is_too_wide) {
+        return None;
+    }
     let uniform: SmallVec<[Option<Scalar>; 3]> =
         constants.iter().map(|constant| constant.as_scalar_or_splat(ir)).collect();
     if types.iter().any(|ty| ty.is_shaped(ir) && !ty.has_static_shape(ir)) {

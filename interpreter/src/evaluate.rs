@@ -1,6 +1,6 @@
 //! Constants and scalar functions, which need no model of their own.
 
-use purlin_interfaces::{ScalarFunction, Speculation};
+use purlin_interfaces::{CreatesPoison, ScalarFunction, Speculation};
 use purlin_ir::number::Scalar;
 use purlin_ir::{Attr, AttrData, Op, Shape, Traits, Type, Value};
 use smallvec::SmallVec;
@@ -12,6 +12,7 @@ impl Machine<'_> {
     /// The datum for a constant of a type. A resource with no data gets made-up elements if unknown things are allowed.
     pub fn constant(&mut self, value: Attr, ty: Type) -> Run<Datum> {
         let ir = self.ir;
+        self.spend_on_width(ty, ty.element_count(ir).map_or(1, |count| count as usize))?;
         if let Some(scalar) = value.as_scalar(ir) {
             return Ok(scalar.into());
         }
@@ -59,6 +60,11 @@ impl Machine<'_> {
     }
 
     pub(crate) fn apply(&mut self, op: Op, function: &dyn ScalarFunction) -> Run<Data> {
+        let count = match op.operands(self.ir).last().map(|operand| self.get(*operand)) {
+            Some(Datum::Array(array)) => array.elements.len(),
+            _ => 1,
+        };
+        self.spend_on_width(op.result(self.ir, 0).ty(self.ir), count)?;
         self.elementwise(op, |machine, operands| machine.apply_once(op, function, operands))
     }
 
@@ -84,27 +90,40 @@ impl Machine<'_> {
         Ok(results.into_iter().map(|elements| Array { shape: shape.clone(), elements }.into()).collect())
     }
 
-    /// An op that may always run gives poison where it has no result. For any other that is undefined behaviour.
+    /// An op that may always run gives poison where it has no result. For a division that is undefined behaviour.
     fn apply_once(&self, op: Op, function: &dyn ScalarFunction, operands: &[&Datum]) -> Run<Data> {
         let ir = self.ir;
         let may_trap = || op.model::<dyn Speculation>(ir).is_some() || !op.has(ir, Traits::SPECULATABLE);
         let everywhere = |datum: Datum| Ok(Data::from_elem(datum, op.results(ir).len()));
+        let without_result = |poison: Datum| {
+            let divisor = operands.last().and_then(|last| last.as_scalar()?.as_int());
+            match divisor.filter(|_| may_trap()) {
+                Some(divisor) if divisor.is_zero() => Err(self.undefined("is a division by zero")),
+                Some(divisor) if divisor.is_all_ones() && !purlin_interfaces::is_speculatable(ir, op) => {
+                    Err(self.undefined("overflows"))
+                }
+                _ => everywhere(poison),
+            }
+        };
         if let Some(position) = operands.iter().rposition(|datum| datum.as_scalar().is_none()) {
             let is_passed_on = matches!(operands[position], Datum::Undefined(_)) && (position == 0 || !may_trap());
-            return if is_passed_on {
-                everywhere(operands[position].clone())
-            } else {
-                Err(self.not_a_number(operands[position]))
-            };
+            if !is_passed_on {
+                return Err(self.not_a_number(operands[position]));
+            }
+            return without_result(operands[position].clone());
         }
         let scalars: SmallVec<[Scalar; 3]> = operands.iter().filter_map(|datum| datum.as_scalar().cloned()).collect();
-        if let Some(results) = function.apply(ir, op, &scalars) {
-            return Ok(results.into_iter().map(Datum::from).collect());
+        let Some(results) = function.apply(ir, op, &scalars) else { return without_result(self.poison()) };
+        if op.model::<dyn CreatesPoison>(ir).is_some_and(|model| model.breaks_promise(ir, op, &scalars)) {
+            return everywhere(self.poison());
         }
-        match scalars.last().and_then(Scalar::as_int).filter(|_| may_trap()) {
-            Some(divisor) if divisor.is_zero() => Err(self.undefined("is a division by zero")),
-            Some(divisor) if divisor.is_all_ones() => Err(self.undefined("overflows")),
-            _ => everywhere(self.poison()),
-        }
+        Ok(results.into_iter().map(Datum::from).collect())
+    }
+
+    /// Charges the budget for making or computing with `count` elements of a type, if they are very wide integers.
+    #[inline]
+    pub(crate) fn spend_on_width(&mut self, ty: Type, count: usize) -> Run {
+        let words = u64::from(ty.element(self.ir).bit_width(self.ir).unwrap_or(0) / 128);
+        if words < 2 { Ok(()) } else { self.spend((words * words).saturating_mul(count as u64)) }
     }
 }

@@ -70,10 +70,22 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(crate) fn observe(&mut self, name: Name, is_call: bool, operands: &[Datum], results: &[Type]) -> Run<Data> {
-        if !self.world.is_open {
-            return Err(self.unsupported(format_args!("needs '{}', whose meaning is not known", name.as_str(self.ir))));
+    fn require_open_world(&self, name: Name) -> Run {
+        if self.world.is_open {
+            return Ok(());
         }
+        Err(self.unsupported(format_args!("needs '{}', whose meaning is not known", name.as_str(self.ir))))
+    }
+
+    /// The contents of something that is defined elsewhere. The world cannot see that they are asked for.
+    #[cfg(feature = "memref")]
+    pub(crate) fn external_data(&mut self, name: Name, ty: Type) -> Run<Datum> {
+        self.require_open_world(name)?;
+        self.make_up(&mut Inventor::new(hash((self.world.seed, name.as_str(self.ir)))), ty, Place::Foreign)
+    }
+
+    pub(crate) fn observe(&mut self, name: Name, is_call: bool, operands: &[Datum], results: &[Type]) -> Run<Data> {
+        self.require_open_world(name)?;
         self.spend(16)?;
         let mut digest = hash((self.world.seed, name.as_str(self.ir)));
         for operand in operands {

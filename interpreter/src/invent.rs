@@ -55,6 +55,7 @@ impl Machine<'_> {
             return Ok(Scalar::Float(Float::from_f64(format, (inventor.below(33) - 12) as f64 / 4.0)).into());
         }
         if let Some(width) = ty.bit_width(ir) {
+            self.spend_on_width(ty, 1)?;
             return Ok(match ty {
                 Type::INDEX => Datum::index(inventor.index.unwrap_or_else(|| inventor.below(5))),
                 _ => Scalar::Int(inventor.integer(width)).into(),

@@ -55,7 +55,7 @@ pub struct Machine<'a> {
     pub(crate) steps: u64,
     depth: usize,
     /// How many calls of each function are open.
-    open_calls: FxHashMap<Op, u32>,
+    pub(crate) open_calls: FxHashMap<Op, u32>,
     pub(crate) last_uses: FxHashMap<Use, bool>,
     pub(crate) symbols: SymbolTables,
     pub(crate) memory: Memory,
@@ -262,8 +262,16 @@ impl<'a> Machine<'a> {
         Ok((op.successors(ir)[taken], arguments))
     }
 
-    /// Runs `body`, and then ends the stack allocations that it made.
+    /// Runs `body`, and then ends the stack allocations that it made and gives their space back.
     pub fn in_stack_frame<T>(&mut self, body: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
+        let outer = std::mem::take(&mut self.memory.frame);
+        let result = self.in_allocation_scope(body);
+        self.memory.frame = outer;
+        result
+    }
+
+    /// Runs `body`, and then ends the stack allocations that it made. As in lowered code, their space stays taken.
+    pub(crate) fn in_allocation_scope<T>(&mut self, body: impl FnOnce(&mut Self) -> Run<T>) -> Run<T> {
         let mark = self.memory.stack.len();
         let result = body(self);
         for allocation in self.memory.stack.split_off(mark) {

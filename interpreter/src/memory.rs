@@ -2,7 +2,7 @@
 
 use purlin_ir::number::{ApInt, Float, Scalar};
 use purlin_ir::{DYNAMIC, Diagnostic, Location, Op, Shape, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Datum, Machine, Run, Stop, View};
 
@@ -53,7 +53,21 @@ pub(crate) struct Memory {
     pub globals: FxHashMap<Op, View>,
     live_elements: u64,
     pub stats: Stats,
+    pub frame: Frame,
+    /// Whether any op has allocated twice in one stack frame.
+    pub stack_grows: bool,
 }
+
+/// The stack that the innermost call or `alloca_scope` has taken.
+#[derive(Default)]
+pub(crate) struct Frame {
+    allocators: FxHashSet<Op>,
+    /// The bytes that ops took when they ran again.
+    repeated_bytes: u64,
+}
+
+/// The usual size of a thread's whole stack.
+const STACK_BYTES: u64 = 8 << 20;
 
 /// Allocating and freeing.
 impl Machine<'_> {
@@ -100,10 +114,21 @@ impl Machine<'_> {
                 (stats.allocations, stats.live_bytes) = (stats.allocations + 1, stats.live_bytes + bytes);
                 stats.peak_bytes = stats.peak_bytes.max(stats.live_bytes);
             }
-            Place::Stack => self.memory.stack.push(allocation),
+            Place::Stack => self.take_stack(allocation, bytes)?,
             Place::Foreign | Place::Constant => {}
         }
         Ok(View { allocation, reinterpreted: None, offset, sizes: sizes.into(), strides })
+    }
+
+    fn take_stack(&mut self, allocation: usize, bytes: u64) -> Run {
+        let memory = &mut self.memory;
+        memory.stack.push(allocation);
+        if !memory.frame.allocators.insert(self.current) {
+            memory.stack_grows = true;
+            memory.frame.repeated_bytes += bytes;
+        }
+        let fits = memory.frame.repeated_bytes <= STACK_BYTES;
+        self.require(fits, format_args!("overflows the stack, which grows with each trip of a loop"))
     }
 
     /// A new buffer of a memref type that holds the elements of an array or of another buffer.

@@ -56,7 +56,11 @@ impl Machine<'_> {
             self.races.loops.last_mut().into_iter().for_each(|innermost| innermost.iteration += 1);
             let indices =
                 (0..index.len()).map(|dim| Datum::index(lower[dim].wrapping_add(index[dim].wrapping_mul(steps[dim]))));
-            self.in_stack_frame(|machine| iteration(machine, indices.collect()))
+            let overflows = |dim: usize| {
+                lower[dim].wrapping_add(index[dim].wrapping_mul(steps[dim])).checked_add(steps[dim]).is_none()
+            };
+            self.require(!(0..index.len()).any(overflows), format_args!("has a counter that overflows"))?;
+            self.in_allocation_scope(|machine| iteration(machine, indices.collect()))
         })?;
         self.races.loops.pop();
         Ok(())

@@ -104,4 +104,4 @@ pub use source::SourceId;
 pub use stack::{MAX_NESTING, on_large_stack, with_stack};
 pub use storage::{Block, Ir, Op, Owner, Region, Use, Value, Values, Visit, Walk};
 pub use symbol::{SymbolTables, Visibility};
-pub use verify::{Caches, verify};
+pub use verify::{Caches, verify, verify_each_function};

@@ -14,7 +14,23 @@ pub(crate) fn shares(ir: &Ir, block: Block) -> Option<Vec<Vec<Op>>> {
     }
     let ops: Vec<Op> = block.ops(ir).collect();
     let has_several_bodies = ops.iter().filter(|op| !op.regions(ir).is_empty()).nth(1).is_some();
-    has_several_bodies.then(|| ops.chunks(ops.len().div_ceil(64)).map(<[Op]>::to_vec).collect())
+    (has_several_bodies && can_start_threads())
+        .then(|| ops.chunks(ops.len().div_ceil(64)).map(<[Op]>::to_vec).collect())
+}
+
+/// Starts the global pool, unless the program has. That fails where the number of processes is limited.
+fn can_start_threads() -> bool {
+    #[cfg(feature = "threads")]
+    {
+        static STARTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            // Only a failure of the system has a source; a pool that exists already does not.
+            let outcome = rayon::ThreadPoolBuilder::new().build_global();
+            outcome.err().is_none_or(|error| std::error::Error::source(&error).is_none())
+        });
+        rayon::current_thread_index().is_some() || *STARTED
+    }
+    #[cfg(not(feature = "threads"))]
+    false
 }
 
 /// What `work` gives for each share.

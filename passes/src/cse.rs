@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::HashTable;
-use purlin_interfaces::{EffectKind, is_trivially_dead, own_effects};
+use purlin_interfaces::{EffectKind, is_tied_to_region, is_trivially_dead, own_effects};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Block, DominatorTree, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, Values, with_stack};
 use rustc_hash::{FxBuildHasher, FxHasher};
@@ -162,7 +162,8 @@ fn is_same(ir: &Ir, earlier: Op, later: Op, impact: Impact, last_write: Option<O
         earlier.parent_block(ir) == later.parent_block(ir)
             && last_write.is_none_or(|write| write.is_before(ir, earlier))
     };
-    (impact == Impact::None || sees_same_memory()) && are_equivalent(ir, earlier, later)
+    let means_the_same = || earlier.parent_region(ir) == later.parent_region(ir) || !is_tied_to_region(ir, later);
+    (impact == Impact::None || sees_same_memory()) && means_the_same() && are_equivalent(ir, earlier, later)
 }
 
 /// Whether two ops differ only in the values that they define.

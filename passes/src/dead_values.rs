@@ -2,8 +2,8 @@
 
 use purlin_dataflow::{BackwardFacts, Liveness, Scope, Solver};
 use purlin_interfaces::{
-    Branch, Call, CallGraph, CallNode, PatternSet, RegionBranch, Side, build_poison, drop_forwarded_operands,
-    has_only_visible_uses,
+    Branch, Call, CallGraph, CallNode, PatternSet, RegionBranch, Side, accepts_other_dialects, build_poison,
+    drop_forwarded_operands, has_only_visible_uses,
 };
 use purlin_ir::pass::{PassDef, PassOption, from_fn};
 use purlin_ir::{Attr, Block, Ir, Op, Point, Result, Rewriter, Traits, Use, Value, Values, Visit};
@@ -52,13 +52,17 @@ impl Plan {
                     plan.ops.push(op);
                     walk.skip_regions();
                 }
+                // Where poison cannot stand in for a dead value, everything stays.
+                Visit::Enter(op) if !accepts_other_dialects(ir, op) => walk.skip_regions(),
                 Visit::Enter(op) => plan.keep(ir, op, &live),
                 Visit::Exit(_) => {}
             }
         }
         if root.has(ir, Traits::SYMBOL_TABLE) {
-            let is_closed =
-                |node: &&CallNode| !node.address_taken && has_only_visible_uses(ir, node.function.op(), root);
+            let is_closed = |node: &&CallNode| {
+                let function = node.function.op();
+                !node.address_taken && has_only_visible_uses(ir, function, root) && accepts_other_dialects(ir, function)
+            };
             let calls = CallGraph::new(ir, root);
             plan.functions.extend(calls.nodes().filter(is_closed).filter_map(|node| Signature::new(ir, node, &live)));
         }

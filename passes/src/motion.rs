@@ -1,8 +1,8 @@
 //! `--loop-invariant-code-motion`: moves what no iteration changes out of a loop.
 
-use purlin_interfaces::{LoopLike, RegionBranch, is_in_bounds, is_pure, may_interrupt};
+use purlin_interfaces::{LoopLike, always_runs, is_in_bounds, is_pure, is_tied_to_region, may_interrupt};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Value};
+use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value};
 
 /// `--loop-invariant-code-motion`.
 pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
@@ -35,7 +35,8 @@ pub fn hoist_invariant_ops(rw: &mut Rewriter, looping: Op) {
             // Whatever `op` can see is in its own region or outside the loop, unless it is in `op` itself.
             let is_available = |value: &Value| value.parent_region(rw) != Some(region);
             let is_invariant = op.walk(rw).all(|nested| nested.operands(rw).iter().all(is_available));
-            let is_movable = is_invariant && !op.might_have(rw, Traits::TERMINATOR) && is_pure(rw, op);
+            let is_fixed = op.might_have(rw, Traits::TERMINATOR) || is_tied_to_region(rw, op);
+            let is_movable = is_invariant && !is_fixed && is_pure(rw, op);
             if is_movable && (is_certain || is_in_bounds(rw, op)) {
                 rw.move_op(op, Point::Before(looping));
                 rw.count("ops hoisted", 1);
@@ -44,13 +45,4 @@ pub fn hoist_invariant_ops(rw: &mut Rewriter, looping: Op) {
             }
         }
     }
-}
-
-/// Whether a region of a loop is one block that runs whenever the loop does.
-fn always_runs(ir: &Ir, looping: Op, region: Region) -> bool {
-    let has_trips = looping.model::<dyn LoopLike>(ir).and_then(|model| model.trip_count(ir, looping)) > Some(0);
-    let is_entered = |model: &dyn RegionBranch| {
-        model.invocation_bounds(ir, looping, region, &|value| value.constant(ir)).at_least > 0
-    };
-    region.only_block(ir).is_some() && (has_trips || looping.model(ir).is_some_and(is_entered))
 }

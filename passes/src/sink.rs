@@ -1,8 +1,8 @@
 //! `--control-flow-sink`: computes a value only in the branch that needs it.
 
-use purlin_interfaces::{Placement, RegionBranch, is_effect_free};
+use purlin_interfaces::{Motion, RegionBranch, is_effect_free};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, Type};
+use purlin_ir::{Ir, Op, Point, Region, Rewriter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::motion::ops_with;
@@ -40,6 +40,7 @@ fn ops_to_sink(ir: &Ir, region: Region) -> Vec<Op> {
     let (mut order, mut sunk, mut decided) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
     // For each op, its users from the first that is still outside the region, so that none is looked at twice.
     let mut unseen_users = FxHashMap::default();
+    let mut motion = Motion::default();
     let mut pending: Vec<Op> = region.ops(ir).collect();
     while let Some(user) = pending.pop() {
         for op in user.operands(ir).iter().filter_map(|operand| operand.defining_op(ir)) {
@@ -51,7 +52,7 @@ fn ops_to_sink(ir: &Ir, region: Region) -> Vec<Op> {
             let is_inside =
                 |user: &Op| user.ancestors(ir).any(|op| op.parent_region(ir) == Some(region) || sunk.contains(&op));
             while users.next_if(is_inside).is_some() {}
-            if users.peek().is_none() && decided.insert(op) && may_move(ir, op) {
+            if users.peek().is_none() && decided.insert(op) && is_effect_free(ir, op) && motion.allows(ir, op, region) {
                 sunk.insert(op);
                 order.push(op);
                 pending.push(op);
@@ -59,24 +60,4 @@ fn ops_to_sink(ir: &Ir, region: Region) -> Vec<Op> {
         }
     }
     order
-}
-
-fn may_move(ir: &Ir, op: Op) -> bool {
-    is_effect_free(ir, op) && (op.has(ir, Traits::CONSTANT) || !is_pinned(ir, op))
-}
-
-/// Whether an index that `op` computes leads to an op that needs it to stay where it is.
-fn is_pinned(ir: &Ir, op: Op) -> bool {
-    let (mut pending, mut seen) = (vec![op], FxHashSet::default());
-    while let Some(op) = pending.pop() {
-        for user in
-            op.results(ir).iter().filter(|result| result.ty(ir) == Type::INDEX).flat_map(|result| result.users(ir))
-        {
-            if user.model::<dyn Placement>(ir).is_some_and(|model| model.pins_indices(ir, user)) {
-                return true;
-            }
-            pending.extend(seen.insert(user).then_some(user));
-        }
-    }
-    false
 }

@@ -15,15 +15,12 @@ fn advise_glibc() {
     /// More than the heap starts with, so that asking for it makes the heap grow.
     const PROBE: usize = 512 << 10;
 
-    // SAFETY: only `limit` is written. The settings and the advice change only where memory comes from, and the one
-    // block that is freed came from `malloc`.
+    if purlin_driver::is_memory_rationed() {
+        return;
+    }
+    // SAFETY: the settings and the advice change only where memory comes from, and the one block that is freed came
+    // from `malloc`.
     unsafe {
-        // Where address space is rationed, the stacks need it more.
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
-        if limit.rlim_cur != libc::RLIM_INFINITY {
-            return;
-        }
         libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * HUGE_PAGE as i32);
         libc::mallopt(libc::M_TRIM_THRESHOLD, -1);
         libc::mallopt(libc::M_TOP_PAD, RESERVED as i32);

@@ -1,9 +1,11 @@
-//! What transform ops do to handles and to the payload, stated as ordinary memory effects on two resources.
+//! What transform ops do to handles and to the payload, stated as ordinary memory effects on resources of their own.
 //!
 //! Reading a handle is a `Read` of it; consuming it adds a `Free`; producing it is an `Allocate` and a `Write`.
 
 use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
-use purlin_interfaces::{Callable, Effect, Effects, Function, MemoryEffects, PlainFunction, Resource, own_effects};
+use purlin_interfaces::{
+    Callable, Effect, Effects, Function, MemoryEffects, Placement, PlainFunction, Resource, own_effects,
+};
 use purlin_ir::{Context, Ir, Op, SymbolTables, Use, Value, with_stack};
 
 use crate::Transform;
@@ -14,6 +16,9 @@ use crate::ops::*;
 pub const HANDLE_MAPPING: Resource = Resource("transform.mapping");
 /// The IR that the script transforms.
 pub const PAYLOAD: Resource = Resource("transform.payload_ir");
+
+/// Whether the script has failed so far.
+const OUTCOME: Resource = Resource("transform.outcome");
 
 /// What an op does to the payload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,10 +85,21 @@ pub(crate) fn register(ctx: &mut Context) {
         if let Some(effects) = def.row::<HandleEffects>() {
             ctx.attach_to::<dyn MemoryEffects>(&[def], effects);
         }
+        if !def.signature.regions.is_empty() {
+            ctx.attach_to::<dyn Placement>(&[def], &OnlySteps);
+        }
     }
     let of_steps = &|ir: &Ir, op: Op| effects_of_steps(ir, op, &mut SymbolTables::default());
     ctx.attach_to::<dyn MemoryEffects>(&[Sequence::DEF, Foreach::DEF, Include::DEF], of_steps);
     ctx.attach::<dyn Callable, NamedSequence>(&PlainFunction);
+}
+
+struct OnlySteps;
+
+impl Placement for OnlySteps {
+    fn accepts_other_dialects(&self, _: &Ir, _: Op) -> bool {
+        false
+    }
 }
 
 fn effects(ir: &Ir, op: Op, mut is_consumed: impl FnMut(usize) -> bool, payload: Payload) -> Effects {
@@ -103,6 +119,8 @@ fn effects(ir: &Ir, op: Op, mut is_consumed: impl FnMut(usize) -> bool, payload:
 impl MemoryEffects for HandleEffects {
     fn effects(&self, ir: &Ir, op: Op) -> Effects {
         let mut all = effects(ir, op, |position| position < self.consumed, self.payload);
+        // A step that looks at the payload may fail, which ends its sequence: that is how a matcher says no.
+        all.extend((self.payload >= Payload::Read).then(|| Effect { resource: OUTCOME, ..Effect::new(Write, None) }));
         all.extend(self.prints.then(|| Effect::new(Write, None)));
         all
     }

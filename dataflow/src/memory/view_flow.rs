@@ -2,7 +2,7 @@
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::graphmap::DiGraphMap;
-use purlin_interfaces::{EffectKind, SelectLike, own_effects, view_source};
+use purlin_interfaces::{SelectLike, allocated_in, view_source};
 use purlin_ir::{Ir, Op, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -18,8 +18,7 @@ pub struct ViewFlow {
 
 /// Whether the op that defines a value allocates it.
 pub(super) fn is_allocated(ir: &Ir, value: Value) -> bool {
-    let effects = value.defining_op(ir).and_then(|op| own_effects(ir, op)).unwrap_or_default();
-    effects.iter().any(|effect| effect.kind == EffectKind::Allocate && effect.value == Some(value))
+    allocated_in(ir, value).is_some()
 }
 
 impl ViewFlow {

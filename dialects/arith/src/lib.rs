@@ -29,6 +29,7 @@ mod matchers;
 mod ops;
 mod passes;
 mod patterns;
+mod poison;
 mod ranges;
 mod semantics;
 
@@ -36,7 +37,9 @@ pub use attrs::*;
 pub use matchers::{is_negation, negated_operand};
 pub use ops::*;
 pub use passes::{optimize_with_ranges, use_unsigned_ops};
-use purlin_interfaces::{IntOperation, IntRange, SelectLike, Speculation, local_range, register_fallback_materializer};
+use purlin_interfaces::{
+    IntOperation, IntRange, SelectLike, Speculation, defined_range, register_fallback_materializer,
+};
 use purlin_ir::number::ApInt;
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
 
@@ -54,6 +57,7 @@ pub fn register(ctx: &mut Context) {
     let divisions = [DivSI::DEF, DivUI::DEF, CeilDivSI::DEF, CeilDivUI::DEF, FloorDivSI::DEF, RemSI::DEF, RemUI::DEF];
     ctx.attach_to::<dyn Speculation>(&divisions, &division_is_defined);
     semantics::register(ctx);
+    poison::register(ctx);
     ranges::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);
@@ -68,12 +72,12 @@ fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {
     purlin_ub::materialize(rw, value, ty)
 }
 
-/// Whether the divisor is sure to suit every dividend: it is not zero, and for signed integers not minus one.
+/// Whether the divisor is sure to suit every dividend: it is neither poison nor zero, and for signed integers not minus one.
 fn division_is_defined(ir: &Ir, op: Op) -> bool {
     use IntOperation::*;
     let is_signed = matches!(op.def(ir).row(), Some(DivS | CeilDivS | FloorDivS | RemS));
     let may_be = |divisor: &IntRange, value| divisor.contains(&ApInt::new(divisor.width(), value));
-    local_range(ir, op.operand(ir, 1))
+    defined_range(ir, op.operand(ir, 1))
         .is_some_and(|divisor| !(may_be(&divisor, 0) || is_signed && may_be(&divisor, -1)))
 }
 

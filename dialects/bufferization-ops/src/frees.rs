@@ -1,7 +1,7 @@
 //! The canonical forms of `dealloc` and `clone`.
 
 use purlin_arith::{Constant, OrI};
-use purlin_interfaces::{EffectKind, PatternSet, own_effects, require, view_source};
+use purlin_interfaces::{EffectKind, PatternSet, allocated_in, own_effects, require, view_source};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Value, Values};
 use purlin_memref as memref;
 
@@ -79,15 +79,11 @@ fn has_effect(ir: &Ir, op: Op, kind: EffectKind, value: Value) -> bool {
         .is_some_and(|effects| effects.iter().any(|effect| effect.kind == kind && effect.value == Some(value)))
 }
 
-fn is_allocated(ir: &Ir, value: Value) -> bool {
-    value.defining_op(ir).is_some_and(|op| has_effect(ir, op, EffectKind::Allocate, value))
-}
-
 fn free_the_allocation_itself(rw: &mut Rewriter, dealloc: Dealloc) -> Option<()> {
     let mut pairs = freed(rw, dealloc);
     for (buffer, _) in &mut pairs {
         let source = buffer.defined_by::<memref::ExtractStridedMetadata>(rw).map(|metadata| metadata.source(rw));
-        *buffer = source.filter(|&source| is_allocated(rw, source)).unwrap_or(*buffer);
+        *buffer = source.filter(|&source| allocated_in(rw, source).is_some()).unwrap_or(*buffer);
     }
     set_freed(rw, dealloc, pairs)
 }

@@ -14,15 +14,22 @@ pub(crate) fn register(ctx: &mut Context) {
     ]));
     ctx.attach::<dyn MemoryEffects, ToTensor>(&EffectsOn(&[(Read, "buffer")]));
     ctx.attach::<dyn MemoryEffects, MaterializeInDestination>(&writes_buffer);
+    ctx.attach::<dyn MemoryEffects, ToBuffer>(&takes_storage);
     ctx.attach::<dyn DestinationStyle, MaterializeInDestination>(&InitOperand(1));
     ctx.attach_to::<dyn ReifyShape>(&[AllocTensor::DEF, MaterializeInDestination::DEF], &Model);
     ctx.attach::<dyn Fold, ToTensor>(&tensor_round_trip);
     ctx.attach::<dyn Fold, ToBuffer>(&buffer_round_trip);
 }
 
+/// The write is the op's purpose, also where the destination is a tensor and nothing uses the result.
 fn writes_buffer(ir: &Ir, op: Op) -> Effects {
-    let dest = Some(MaterializeInDestination(op).dest(ir)).filter(|dest| dest.ty(ir).is_memref(ir));
-    dest.map(|dest| Effect::new(Write, dest)).into_iter().collect()
+    [Effect::new(Write, MaterializeInDestination(op).dest(ir))].into_iter().collect()
+}
+
+/// Bufferization gives a buffer that may be written storage of its own, so two such ops are not the same.
+fn takes_storage(ir: &Ir, op: Op) -> Effects {
+    let storage = Effect { resource: Resource("tensor storage"), ..Effect::new(Allocate, op.result(ir, 0)) };
+    (!ToBuffer(op).read_only(ir)).then_some(storage).into_iter().collect()
 }
 
 /// Only if the two ops are adjacent, since the buffer could be written in between.

@@ -57,7 +57,7 @@ ops! {
 
     /// The future buffer of a tensor.
     op ToBuffer "bufferization.to_buffer" (tensor: TENSOR) -> (buffer: MEMREF) {
-        traits: PURE;
+        traits: SPECULATABLE;
         properties: (read_only: Unit);
         format: "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)";
         verify: verify_conversion;

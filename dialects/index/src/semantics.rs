@@ -1,6 +1,6 @@
 //! What each op computes on values, in 64 bits, and on ranges, in either width.
 
-use purlin_interfaces::{InferIntRange, IntComparison, IntOperation, IntRange, NoWrap, ScalarFunction};
+use purlin_interfaces::{CreatesPoison, InferIntRange, IntComparison, IntOperation, IntRange, NoWrap, ScalarFunction};
 use purlin_ir::number::{ApInt, Scalar};
 use purlin_ir::{Context, Ir, Op};
 
@@ -13,6 +13,8 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn ScalarFunction, Cast>(&cast);
     ctx.attach::<dyn ScalarFunction, Cmp>(&compare);
     ctx.attach::<dyn ScalarFunction, SizeOf>(&|_: &Ir, _, _: &[Scalar]| Some(ApInt::new(WIDE, WIDE.into()).into()));
+    let may_shift_too_far = &|ir: &Ir, op: Op| !matches!(op.operand(ir, 1).constant_int(ir), Some(0..32));
+    ctx.attach_to::<dyn CreatesPoison>(&[Shl::DEF, ShrS::DEF, ShrU::DEF], may_shift_too_far);
     ctx.attach::<dyn InferIntRange, Binary>(&binary_range);
     ctx.attach::<dyn InferIntRange, Cast>(&cast_range);
     ctx.attach::<dyn InferIntRange, Cmp>(&compare_range);

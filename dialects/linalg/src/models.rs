@@ -20,6 +20,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn Speculation>(&[Pack::DEF, Unpack::DEF], &tiles_always_fit);
     ctx.attach::<dyn RegionBranch, Structured>(&RepeatedBody);
     ctx.attach_to::<dyn InBounds>(&[Structured::DEFS, &others].concat(), &has_static_shapes);
+    ctx.attach::<dyn Placement, Index>(&TiedToRegion);
     ctx.attach::<dyn ReifyShape, Structured>(&Model);
     ctx.attach_to::<dyn ReifyShape>(&others, &OtherShapes);
 }

@@ -1,6 +1,6 @@
 //! Rewrites that stay within the dialect or lead into it, and their passes.
 
-use purlin_interfaces::{PatternSet, require, sizes_of};
+use purlin_interfaces::{PatternSet, SelectLike, require, sizes_of};
 use purlin_ir::affine::AffineMap;
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, Context, Ir, Op, OpState, Rewriter, Traits, Type, Types, Values};
@@ -75,7 +75,13 @@ fn is_elementwise_on_tensors(ir: &Ir, op: Op) -> bool {
     let is_ranked_tensor = |ty: &Type| ty.is_tensor(ir) && ty.is_ranked(ir);
     op.has(ir, Traits::ELEMENTWISE) && {
         let operands = op.operand_types(ir);
-        operands.iter().any(is_ranked_tensor)
+        // A select on one `i1` picks a whole tensor, and its two choices may differ in their dynamic sizes.
+        let picks_whole = op.model::<dyn SelectLike>(ir).is_some_and(|select| {
+            let [condition, choice, _] = select.choices(ir, op);
+            !condition.ty(ir).is_shaped(ir) && !choice.ty(ir).has_static_shape(ir)
+        });
+        !picks_whole
+            && operands.iter().any(is_ranked_tensor)
             && operands.iter().all(|ty| is_ranked_tensor(ty) || !ty.is_shaped(ir))
             && op.result_types(ir).iter().all(is_ranked_tensor)
     }

@@ -27,53 +27,53 @@ ops! {
         /// Rounds toward zero to a whole number.
         Trunc "math.trunc" { row: &Unary::Exact(|x| x.round_to_integral(Rounding::TowardZero)); }
         /// The inverse cosine.
-        Acos "math.acos" { row: &Unary::Folded(libm::acos); }
+        Acos "math.acos" { row: &Unary::Folded(pxfm::f_acos); }
         /// The inverse hyperbolic cosine.
-        Acosh "math.acosh" { row: &Unary::Folded(libm::acosh); }
+        Acosh "math.acosh" { row: &Unary::Folded(pxfm::f_acosh); }
         /// The inverse sine.
-        Asin "math.asin" { row: &Unary::Folded(libm::asin); }
+        Asin "math.asin" { row: &Unary::Folded(pxfm::f_asin); }
         /// The inverse hyperbolic sine.
-        Asinh "math.asinh" { row: &Unary::Folded(libm::asinh); }
+        Asinh "math.asinh" { row: &Unary::Folded(pxfm::f_asinh); }
         /// The inverse tangent.
-        Atan "math.atan" { row: &Unary::Folded(libm::atan); }
+        Atan "math.atan" { row: &Unary::Folded(pxfm::f_atan); }
         /// The inverse hyperbolic tangent.
-        Atanh "math.atanh" { row: &Unary::Folded(libm::atanh); }
+        Atanh "math.atanh" { row: &Unary::Folded(pxfm::f_atanh); }
         /// The cosine.
-        Cos "math.cos" { row: &Unary::Folded(libm::cos); }
+        Cos "math.cos" { row: &Unary::Folded(pxfm::f_cos); }
         /// The hyperbolic cosine.
-        Cosh "math.cosh" { row: &Unary::Folded(libm::cosh); }
+        Cosh "math.cosh" { row: &Unary::Folded(pxfm::f_cosh); }
         /// The sine.
-        Sin "math.sin" { row: &Unary::Folded(libm::sin); }
+        Sin "math.sin" { row: &Unary::Folded(pxfm::f_sin); }
         /// The hyperbolic sine.
-        Sinh "math.sinh" { row: &Unary::Folded(libm::sinh); }
+        Sinh "math.sinh" { row: &Unary::Folded(pxfm::f_sinh); }
         /// The tangent.
-        Tan "math.tan" { row: &Unary::Folded(libm::tan); }
+        Tan "math.tan" { row: &Unary::Folded(pxfm::f_tan); }
         /// The hyperbolic tangent.
-        Tanh "math.tanh" { row: &Unary::Folded(libm::tanh); }
+        Tanh "math.tanh" { row: &Unary::Folded(pxfm::f_tanh); }
         /// The error function.
         Erf "math.erf" { row: &Unary::Folded(libm::erf); }
         /// One minus the error function.
         Erfc "math.erfc" { row: &Unary::Folded(libm::erfc); }
         /// `e` to a power.
-        Exp "math.exp" { row: &Unary::Folded(libm::exp); }
+        Exp "math.exp" { row: &Unary::Folded(pxfm::f_exp); }
         /// Two to a power.
-        Exp2 "math.exp2" { row: &Unary::Folded(libm::exp2); }
+        Exp2 "math.exp2" { row: &Unary::Folded(pxfm::f_exp2); }
         /// `exp(x) - 1`, accurate near zero.
-        ExpM1 "math.expm1" { row: &Unary::Folded(libm::expm1); }
+        ExpM1 "math.expm1" { row: &Unary::Folded(pxfm::f_expm1); }
         /// The natural logarithm.
-        Log "math.log" { row: &Unary::FoldedFrom(0.0, libm::log); }
+        Log "math.log" { row: &Unary::FoldedFrom(0.0, pxfm::f_log); }
         /// The logarithm to base ten.
-        Log10 "math.log10" { row: &Unary::FoldedFrom(0.0, libm::log10); }
+        Log10 "math.log10" { row: &Unary::FoldedFrom(0.0, pxfm::f_log10); }
         /// `log(1 + x)`, accurate near zero.
-        Log1p "math.log1p" { row: &Unary::FoldedFrom(-1.0, libm::log1p); }
+        Log1p "math.log1p" { row: &Unary::FoldedFrom(-1.0, pxfm::f_log1p); }
         /// The logarithm to base two.
-        Log2 "math.log2" { row: &Unary::FoldedFrom(0.0, libm::log2); }
+        Log2 "math.log2" { row: &Unary::FoldedFrom(0.0, pxfm::f_log2); }
         /// The square root.
         Sqrt "math.sqrt" { row: &Unary::FoldedFrom(0.0, libm::sqrt); }
         /// One over the square root.
         Rsqrt "math.rsqrt" { row: &Unary::Unfolded(|x| 1.0 / libm::sqrt(x)); }
         /// The cube root.
-        Cbrt "math.cbrt" { row: &Unary::Unfolded(libm::cbrt); }
+        Cbrt "math.cbrt" { row: &Unary::Unfolded(pxfm::f_cbrt); }
     }
 
     /// A function of two floats.
@@ -84,9 +84,9 @@ ops! {
         format: "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
     } {
         /// The angle of the point `(rhs, lhs)`.
-        Atan2 "math.atan2" { row: &Binary::Folded(libm::atan2); }
+        Atan2 "math.atan2" { row: &Binary::Folded(pxfm::f_atan2); }
         /// `lhs` to the power `rhs`.
-        PowF "math.powf" { row: &Binary::Folded(libm::pow); }
+        PowF "math.powf" { row: &Binary::Folded(pxfm::f_pow); }
         /// The magnitude of `lhs` with the sign of `rhs`.
         CopySign "math.copysign" { row: &Binary::Exact(Float::copy_sign); }
     }

@@ -1,9 +1,10 @@
 //! What each op computes on one element, and when that is folded.
 //!
-//! Functions that cannot be exact are computed in `f64` and rounded. Like MLIR, we fold those only for `f32` and `f64`,
+//! Functions that cannot be exact are computed in `f64`, correctly rounded, and then narrowed.
+//! Like MLIR, we fold those only for `f32` and `f64`,
 //! since a target may compute narrower formats in its own way.
 
-use purlin_interfaces::{Fold, FoldedResults, ScalarFunction, Scalars, fold_elementwise};
+use purlin_interfaces::{CreatesPoison, Fold, FoldedResults, ScalarFunction, Scalars, fold_elementwise};
 use purlin_ir::number::{ApInt, Float, FloatFormat, Scalar};
 use purlin_ir::{Attr, Context, Ir, Op, OpView};
 
@@ -36,6 +37,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn ScalarFunction, Classify>(&classify);
     ctx.attach::<dyn ScalarFunction, IntUnary>(&int_unary);
     ctx.attach::<dyn ScalarFunction, IPowI>(&int_power);
+    ctx.attach::<dyn CreatesPoison, IPowI>(&|_: &Ir, _| true);
     ctx.attach::<dyn ScalarFunction, FPowI>(&float_power);
     ctx.attach::<dyn ScalarFunction, Fma>(&fused_multiply_add);
     ctx.attach::<dyn ScalarFunction, ClampF>(&clamp);
@@ -94,7 +96,7 @@ fn int_power(_: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalar> {
 
 fn float_power(_: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalar> {
     let (base, power) = (operands[0].as_float()?, Float::from_int(FloatFormat::F64, operands[1].as_int()?, true));
-    Some(rounded(libm::pow(base.to_f64(), power.to_f64()), &[base]))
+    Some(rounded(pxfm::f_pow(base.to_f64(), power.to_f64()), &[base]))
 }
 
 fn fused_multiply_add(_: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalar> {
@@ -110,7 +112,7 @@ struct SineAndCosine;
 impl ScalarFunction for SineAndCosine {
     fn apply(&self, _: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalars> {
         let x = operands[0].as_float()?;
-        Some([libm::sin, libm::cos].iter().map(|function| rounded(function(x.to_f64()), &[x])).collect())
+        Some([pxfm::f_sin, pxfm::f_cos].iter().map(|function| rounded(function(x.to_f64()), &[x])).collect())
     }
 }
 

@@ -61,11 +61,13 @@ fn whole_subview(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
     (is_leading(ir, &slice) && slice.sizes == inner.slice(ir).sizes).then_some(source.into())
 }
 
+/// The source has the result's type, and that says all about the layout. A dynamic offset equals nothing.
 fn same_layout(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
     let [offsets, ..] = slice_lists(ir, op);
     let ty = op.result(ir, 0).ty(ir);
-    let (strides, _) = ty.strides_and_offset(ir)?;
-    require(ty.has_static_shape(ir) && offsets.0 == [0] && strides.iter().all(|&stride| known(stride).is_some()))?;
+    let (strides, offset) = ty.strides_and_offset(ir)?;
+    require(offsets.0 == [0] && offset == 0)?;
+    require(ty.has_static_shape(ir) && strides.iter().all(|&stride| known(stride).is_some()))?;
     Some(op.operand(ir, 0).into())
 }
 

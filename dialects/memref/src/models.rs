@@ -2,7 +2,7 @@
 
 use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
 use purlin_interfaces::*;
-use purlin_ir::{Context, Ir, Op, Rewriter, Value};
+use purlin_ir::{Context, DYNAMIC, Ir, Op, Rewriter, Value};
 
 use crate::ops::*;
 
@@ -14,6 +14,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn MemoryEffects, Load>(&EffectsOn(&[(Read, "memref")]));
     ctx.attach::<dyn MemoryEffects, Store>(&EffectsOn(&[(Write, "memref")]));
     ctx.attach::<dyn MemoryEffects, CopyBuffer>(&EffectsOn(&[(Read, "source"), (Write, "target")]));
+    ctx.attach::<dyn MemoryEffects, Reshape>(&EffectsOn(&[(Read, "shape")]));
     let updates = [AtomicRmw::DEF, GenericAtomicRmw::DEF];
     ctx.attach_to::<dyn MemoryEffects>(&updates, &EffectsOn(&[(Read, "memref"), (Write, "memref")]));
     ctx.attach::<dyn MemoryEffects, DmaStart>(&transfer);
@@ -34,6 +35,8 @@ pub(crate) fn register(ctx: &mut Context) {
         View::DEF,
     ];
     ctx.attach_to::<dyn ViewLike>(&views, &ViewOfFirstOperand);
+    ctx.attach_to::<dyn InBounds>(&views, &view_is_valid);
+    ctx.attach::<dyn InBounds, DistinctObjects>(&|_: &Ir, _| false);
     ctx.attach::<dyn ViewLike, DistinctObjects>(&Model);
     ctx.attach::<dyn RegionBranch, AllocaScope>(&Model);
     ctx.attach::<dyn ReifyShape, ExpandShape>(&Model);
@@ -42,6 +45,22 @@ pub(crate) fn register(ctx: &mut Context) {
 
 fn stack_allocation(ir: &Ir, op: Op) -> Effects {
     [Effect { resource: Resource::STACK, ..Effect::new(Allocate, op.result(ir, 0)) }].into_iter().collect()
+}
+
+/// Whether the verifier has checked all that a view promises about its source.
+fn view_is_valid(ir: &Ir, op: Op) -> bool {
+    let (from, to) = purlin_shaped::conversion_types(ir, op);
+    let has_static_strides = || from.strides_and_offset(ir).is_some_and(|(strides, _)| !strides.contains(&DYNAMIC));
+    match op.def(ir) {
+        def if def == SubView::DEF => purlin_shaped::is_inside(ir, &SubView(op).slice(ir), from.shape(ir)),
+        def if def == Cast::DEF => !to.is_ranked(ir) || crate::types::cast_only_forgets(ir, from, to),
+        def if def == CollapseShape::DEF => {
+            from.layout(ir).is_none() || from.has_static_shape(ir) && has_static_strides()
+        }
+        def if def == ExpandShape::DEF => from.has_static_shape(ir) && op.operands(ir).len() == 1,
+        def if def == ReinterpretCast::DEF => op.operands(ir).len() == 1,
+        def => ![AssumeAlignment::DEF, Reshape::DEF, View::DEF].contains(&def),
+    }
 }
 
 fn transfer(ir: &Ir, op: Op) -> Effects {

@@ -244,7 +244,6 @@ ops! {
 
     /// A view of a contiguous buffer in the shape that another buffer holds.
     op Reshape "memref.reshape" (source: MEMREF, shape: SHAPE) -> (result: MEMREF) {
-        traits: PURE;
         format: "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)";
         verify: verify::reshape;
         result_name: "reshape";

@@ -1,8 +1,11 @@
 //! The canonical forms of allocations and accesses.
 
 use purlin_arith::IndexCast;
-use purlin_interfaces::{EffectKind, PatternSet, Resource, own_effects, replace_by_block, require};
-use purlin_ir::{Context, Dominance, Ir, Op, Point, Rewriter, Traits, Type, Values};
+use purlin_interfaces::{
+    PatternSet, allocates_on_stack, is_sure_to_follow, is_valid_size, own_effects, releases_stack,
+    repeats_in_stack_frame, replace_by_block, require, takes_stack,
+};
+use purlin_ir::{Context, Dominance, Ir, Op, Point, Rewriter, Traits, Type, Value, Values};
 use purlin_shaped::{absorb_casts, fold_dynamic_sizes};
 
 use crate::ops::*;
@@ -67,6 +70,10 @@ fn remove_unread_allocation(rw: &mut Rewriter, op: Op) -> Option<()> {
         |user: Op| user.is::<Dealloc>(rw) || user.cast::<Store>(rw).is_some_and(|store| store.value(rw) != buffer);
     require(buffer.users(rw).all(only_writes))?;
     let users: Vec<_> = buffer.users(rw).collect();
+    // A realloc takes over its source, so the free of the result is also the only free of the source.
+    if op.is::<Realloc>(rw) && users.iter().any(|user| user.is::<Dealloc>(rw)) {
+        Dealloc::build(rw, op.operand(rw, 0));
+    }
     users.into_iter().chain([op]).for_each(|dead| rw.erase_op(dead));
     Some(())
 }
@@ -87,6 +94,7 @@ fn simplify_copy(rw: &mut Rewriter, copy: CopyBuffer) -> Option<()> {
 fn dim_of_reshape(rw: &mut Rewriter, dim: Dim) -> Option<()> {
     let (reshape, index) = (dim.source(rw).defined_by::<Reshape>(rw)?, dim.index(rw));
     require(Dominance::default().value_dominates(rw, index, reshape.0))?;
+    require(purlin_shaped::queried_dim(rw, dim.0).is_some() || is_sure_to_follow(rw, reshape.0, dim.0))?;
     rw.point = Point::after(rw, reshape.0);
     let mut size = Load::build(rw, reshape.shape(rw), &[index]).result(rw);
     if size.ty(rw) != Type::INDEX {
@@ -94,12 +102,6 @@ fn dim_of_reshape(rw: &mut Rewriter, dim: Dim) -> Option<()> {
     }
     rw.replace_op(dim.0, &[size]);
     Some(())
-}
-
-/// Whether an op allocates on the stack; `None` if its effects are unknown.
-fn allocates_on_stack(ir: &Ir, op: Op) -> Option<bool> {
-    let effects = own_effects(ir, op)?;
-    Some(effects.iter().any(|effect| effect.kind == EffectKind::Allocate && effect.resource == Resource::STACK))
 }
 
 /// The ops in `scope` whose stack allocations would belong to it.
@@ -114,9 +116,11 @@ fn ends_region(ir: &Ir, op: Op) -> bool {
     block.and_then(|block| block.terminator(ir)).is_some_and(|terminator| op.next(ir) == Some(terminator))
 }
 
+/// A scope is needless if it takes no stack, or if the stack is released right after it anyway.
 fn inline_alloca_scope(rw: &mut Rewriter, scope: AllocaScope) -> Option<()> {
-    let may_allocate = ops_in_scope(rw, scope.0).any(|op| allocates_on_stack(rw, op) != Some(false));
-    require(!may_allocate || (scope.0.parent_op(rw)?.has(rw, Traits::ALLOCATION_SCOPE) && ends_region(rw, scope.0)))?;
+    let has_unknown_op = ops_in_scope(rw, scope.0).any(|op| own_effects(rw, op).is_none());
+    let may_allocate = has_unknown_op || takes_stack(rw, scope.body(rw));
+    require(!may_allocate || (releases_stack(rw, scope.0.parent_op(rw)?) && ends_region(rw, scope.0)))?;
     replace_by_block(rw, scope.0, scope.body(rw).entry(rw), &[])
 }
 
@@ -126,12 +130,10 @@ fn hoist_out_of_alloca_scope(rw: &mut Rewriter, scope: AllocaScope) -> Option<()
     while ends_region(rw, outermost) && !outermost.parent_op(rw)?.has(rw, Traits::ALLOCATION_SCOPE) {
         outermost = outermost.parent_op(rw)?;
     }
-    require(outermost != scope.0 && ends_region(rw, outermost))?;
-    let can_move = |op: &Op| {
-        allocates_on_stack(rw, *op) == Some(true)
-            && op.operands(rw).iter().all(|size| !size.is_defined_inside(rw, outermost))
-    };
-    let allocations: Vec<_> = scope.body(rw).walk(rw).filter(can_move).collect();
+    require(outermost != scope.0 && ends_region(rw, outermost) && !repeats_in_stack_frame(rw, outermost))?;
+    let is_available = |&size: &Value| !size.is_defined_inside(rw, outermost) && is_valid_size(rw, size);
+    let can_move = |op: &Op| allocates_on_stack(rw, *op) && op.operands(rw).iter().all(is_available);
+    let allocations: Vec<_> = ops_in_scope(rw, scope.0).filter(can_move).collect();
     allocations.iter().for_each(|&allocation| rw.move_op(allocation, Point::Before(outermost)));
     require(!allocations.is_empty())
 }

@@ -24,6 +24,12 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn LoopLike>(&[Parallel::DEF, Forall::DEF], &GridModel);
     ctx.attach::<dyn DestinationStyle, Forall>(&GridModel);
     ctx.attach::<dyn Speculation, For>(&for_loop_ends);
+    ctx.attach_to::<dyn InBounds>(&[For::DEF, If::DEF, IndexSwitch::DEF], &branches_on_defined_values);
+}
+
+fn branches_on_defined_values(ir: &Ir, op: Op) -> bool {
+    let deciding = if op.is::<For>(ir) { 3 } else { 1 };
+    op.operands(ir)[..deciding].iter().all(|&operand| !may_be_poison(ir, operand))
 }
 
 /// A loop of unit steps cannot jump over its bound and wrap around.

@@ -28,8 +28,8 @@ use purlin_ir::property::array_of;
 use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type, Value};
 pub use reassociation::Reassociation;
 pub use slice::{
-    SliceLists, are_all, build_slice_op, folded_slice, has_constant_operands, is_leading, is_whole, may_fit, must_fit,
-    slice_lists, slice_of, static_parts,
+    SliceLists, are_all, build_slice_op, folded_slice, has_constant_operands, is_inside, is_leading, is_whole, may_fit,
+    must_fit, slice_lists, slice_of, static_parts,
 };
 
 purlin_ir::property_kinds! {

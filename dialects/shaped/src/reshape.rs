@@ -30,6 +30,12 @@ pub fn output_sizes(ir: &Ir, expand: Op) -> MixedList {
     Mixed::join(constants.unwrap_or_default(), &expand.operands(ir)[1..])
 }
 
+/// Whether sizes are known once their product is. Two dynamic sizes could be split in another way, and beside a size
+/// of 0 even one could be anything.
+fn follow_from_product(sizes: &[i64]) -> bool {
+    count_dynamic(sizes) == 0 || sizes.len() == 1 || (count_dynamic(sizes) == 1 && !sizes.contains(&0))
+}
+
 impl Reshapes {
     /// Builds an expansion.
     pub fn build_expand(
@@ -75,11 +81,10 @@ impl Reshapes {
         }
         let inner =
             self.producer(ir, op).filter(|inner| inner.def(ir) != op.def(ir) && inner.operand(ir, 0).ty(ir) == to)?;
-        // Two dynamic sizes that were merged could be split again in another way.
         let (groups, shape) = (groups_of(ir, op), to.shape(ir));
-        let splits_alike = || groups.iter().all(|group| count_dynamic(&shape[group.clone()]) < 2);
+        let splits_alike = || groups.iter().all(|group| follow_from_product(&shape[group.clone()]));
         let is_inverse = groups == groups_of(ir, inner) && (op.def(ir) == self.collapse || splits_alike());
-        (count_dynamic(shape) < 2 || is_inverse).then(|| inner.operand(ir, 0).into())
+        (follow_from_product(shape) || is_inverse).then(|| inner.operand(ir, 0).into())
     }
 
     /// Turns a reshape of a reshape into one op.
@@ -99,6 +104,7 @@ impl Reshapes {
             ([true, false], true) => first.remainder_of(&second)?,
             ([true, false], false) => second.remainder_of(&first)?,
             ([false, true], _) if order.is_eq() => return None,
+            ([false, true], _) if from_shape.contains(&0) || to_shape.contains(&0) => return None,
             ([false, true], true) => Reassociation::between((from_shape, &first), (to_shape, &second))?,
             ([false, true], false) => Reassociation::between((to_shape, &second), (from_shape, &first))?,
         };

@@ -90,3 +90,9 @@ pub fn is_leading(ir: &Ir, slice: &Slice) -> bool {
 pub fn is_whole(ir: &Ir, slice: &Slice, shape: &[i64]) -> bool {
     is_leading(ir, slice) && slice.sizes.iter().map(|size| size.constant(ir)).eq(shape.iter().copied().map(Some))
 }
+
+/// Whether constants prove that a slice is well formed, and inside a value of this shape.
+pub fn is_inside(ir: &Ir, slice: &Slice, shape: &[i64]) -> bool {
+    let is_valid = |dim: usize| slice.sizes[dim].constant(ir) >= Some(0) && slice.strides[dim].constant(ir) > Some(0);
+    (0..shape.len()).all(|dim| is_valid(dim) && must_fit(ir, slice, shape, dim))
+}

@@ -156,10 +156,11 @@ impl Pad {
         Mixed::join(self.static_high(ir), self.high(ir))
     }
 
-    /// The value of every added element, if the body yields a constant or a value from outside.
+    /// The value of every added element, if the body has no effect and yields a constant or a value from outside.
     pub fn uniform_value(self, ir: &Ir) -> Option<Value> {
         let value = self.body(ir).entry(ir).last_op(ir)?.operand(ir, 0);
-        (value.constant(ir).is_some() || !value.is_defined_inside(ir, self.0)).then_some(value)
+        let is_uniform = value.constant(ir).is_some() || !value.is_defined_inside(ir, self.0);
+        (is_uniform && purlin_interfaces::is_effect_free(ir, self.0)).then_some(value)
     }
 }
 

@@ -5,7 +5,7 @@ use purlin_interfaces::*;
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Op, OpView, Rewriter, Use, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{must_fit, slice_of};
+use purlin_shaped::slice_of;
 
 use crate::Insertion;
 use crate::ops::*;
@@ -18,8 +18,9 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn InBounds>(&[Extract::DEF, Insert::DEF], &element_is_in_bounds);
     ctx.attach_to::<dyn InBounds>(&[ExtractSlice::DEF, InsertSlice::DEF], &slice_is_in_bounds);
     ctx.attach_to::<dyn InBounds>(&[Gather::DEF, Scatter::DEF], &|_: &Ir, _| false);
-    let size_promises = [Cast::DEF, Concat::DEF, ExpandShape::DEF, Reshape::DEF, Pad::DEF];
+    let size_promises = [Cast::DEF, Bitcast::DEF, Concat::DEF, ExpandShape::DEF, Reshape::DEF, Pad::DEF];
     ctx.attach_to::<dyn InBounds>(&size_promises, &promises_no_size);
+    ctx.attach_to::<dyn InBounds>(&[Empty::DEF, Splat::DEF, Generate::DEF], &has_valid_sizes);
     ctx.attach::<dyn Subset, ExtractSlice>(&Model);
     ctx.attach_to::<dyn Subset>(Insertion::DEFS, &Model);
     let sized = [Empty::DEF, Generate::DEF, Splat::DEF, ExtractSlice::DEF, InsertSlice::DEF, ExpandShape::DEF];
@@ -31,7 +32,7 @@ pub(crate) fn register(ctx: &mut Context) {
 fn element_is_in_bounds(ir: &Ir, op: Op) -> bool {
     let operands = &op.operands(ir)[usize::from(op.is::<Insert>(ir))..];
     let is_inside = |(&index, &size): (&Value, &i64)| {
-        let bounds = local_range(ir, index).map(|range| range.bounds(true).map(|bound| bound.to_i64()));
+        let bounds = defined_range(ir, index).map(|range| range.bounds(true).map(|bound| bound.to_i64()));
         matches!(bounds, Some([Some(0..), Some(most)]) if most < size)
     };
     operands[1..].iter().zip(operands[0].ty(ir).shape(ir)).all(is_inside)
@@ -39,7 +40,8 @@ fn element_is_in_bounds(ir: &Ir, op: Op) -> bool {
 
 fn slice_is_in_bounds(ir: &Ir, op: Op) -> bool {
     let (slice, shape) = (slice_of(ir, op), Model.container(ir, op).value(ir).ty(ir).shape(ir));
-    (0..shape.len()).all(|dim| must_fit(ir, &slice, shape, dim))
+    let part = Model.inserted(ir, op).map_or_else(|| op.result(ir, 0), |part| part.value(ir));
+    (!op.is::<Insertion>(ir) || part.ty(ir).has_static_shape(ir)) && purlin_shaped::is_inside(ir, &slice, shape)
 }
 
 /// Whether the verifier has compared all the sizes that an op needs to agree.
@@ -48,8 +50,19 @@ fn promises_no_size(ir: &Ir, op: Op) -> bool {
     let mut tensors = op.operands(ir).iter().map(|operand| operand.ty(ir)).filter(|ty| ty.is_tensor(ir));
     match op.def(ir) {
         def if def == Cast::DEF => tensors.all(|source| !result.is_ranked(ir) || refines(ir, source, result)),
-        _ => result.has_static_shape(ir) && tensors.all(|operand| operand.has_static_shape(ir)),
+        _ => {
+            // The verifier cannot see a size or an amount of padding that is an operand, or is in a tensor.
+            let is_spelled_out = op.is::<Concat>(ir) || op.operands(ir).len() == 1;
+            let shrinks = op
+                .cast::<Pad>(ir)
+                .is_some_and(|pad| pad.static_low(ir).iter().chain(pad.static_high(ir)).any(|&amount| amount < 0));
+            is_spelled_out && !shrinks && result.has_static_shape(ir) && tensors.all(|ty| ty.has_static_shape(ir))
+        }
     }
+}
+
+fn has_valid_sizes(ir: &Ir, op: Op) -> bool {
+    op.operands(ir)[usize::from(op.is::<Splat>(ir))..].iter().all(|&size| is_valid_size(ir, size))
 }
 
 struct Model;

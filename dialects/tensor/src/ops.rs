@@ -58,7 +58,7 @@ ops! {
 
     /// The source with elements added at both ends of each dimension. The body computes those from their indices.
     op Pad "tensor.pad" (source: RANKED_TENSOR, low: [INDEX], high: [INDEX]) -> (result: RANKED_TENSOR) {
-        traits: PURE;
+        traits: RECURSIVE_EFFECTS | RECURSIVELY_SPECULATABLE;
         properties: (static_low: I64Array, static_high: I64Array, nofold: Unit);
         regions: (body: block);
         format: "$source (`nofold` $nofold^)? `low` `` custom<MIXED_LIST>($low, $static_low)

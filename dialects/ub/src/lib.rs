@@ -14,7 +14,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
-use purlin_interfaces::{FoldedResults, register_materializer, register_poison_builder};
+use purlin_interfaces::{CreatesPoison, FoldedResults, register_materializer, register_poison_builder};
 use purlin_ir::constraint::ANY;
 use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Rewriter, Type, Value, ops, property_kinds};
 
@@ -67,6 +67,7 @@ pub fn register(ctx: &mut Context) {
     if ctx.register_dialect("ub") {
         ctx.register_attr(&POISON);
         ctx.register_ops(OPS);
+        ctx.attach::<dyn CreatesPoison, Poison>(&|_: &Ir, _| true);
         register_materializer(ctx, "ub", materialize);
         register_poison_builder(ctx, |rw, ty| Poison::build(rw, ty).result(rw));
     }

@@ -1,7 +1,8 @@
 //! What one function did before any pass, which later versions of it are held to.
 
 use purlin_interfaces::{CallNode, Function, Side};
-use purlin_ir::{Diagnostic, Ir, Result, Type, Visibility};
+use purlin_ir::{Diagnostic, Ir, Name, Result, Type, Visibility};
+use rustc_hash::FxHashSet;
 
 use super::compare::{describe_all, difference};
 use super::trial::{self, Outcome, Rules, TRIALS};
@@ -15,7 +16,13 @@ pub(super) struct Baseline {
     /// Why the function is not checked, if it is not.
     pub skipped: Option<&'static str>,
     pub rules: Rules,
+    /// The functions that ran in its trials.
+    pub reached: FxHashSet<Vec<Name>>,
 }
+
+/// Why a function was not run by itself. Each holds only if a function that is checked runs it.
+pub(super) const THROUGH_CALLERS: [&str; 2] =
+    ["checked through its callers", "with a new signature, so checked only through callers"];
 
 pub(super) fn budget(steps: u64) -> Budget {
     Budget { steps, elements: steps.min(1 << 24) }
@@ -34,7 +41,7 @@ impl Baseline {
     pub fn record(machine: &mut Machine, node: &CallNode, seed: u64, steps: u64) -> (Self, u64) {
         let (ir, function) = (machine.ir, node.function);
         let is_internal = function.op().visibility(ir) != Visibility::Public && !node.calls.is_empty();
-        let (mut left, mut outcomes, mut reason) = (steps, Vec::new(), "checked through its callers");
+        let (mut left, mut outcomes, mut reason) = (steps, Vec::<Outcome>::new(), THROUGH_CALLERS[0]);
         for number in (0..TRIALS).filter(|_| !is_internal) {
             match trial::run(machine, function, seed, number, budget(left), None) {
                 Ok(outcome) => outcomes.push(outcome),
@@ -46,14 +53,16 @@ impl Baseline {
         let mark =
             |position| function.attrs(ir, Side::Arguments, position).get(ir, "bufferization.writable")?.as_bool();
         let (writable, skipped) = ((0..signature[0].len()).map(mark).collect(), outcomes.is_empty().then_some(reason));
-        (Self { signature, writable, outcomes, skipped, rules: Rules::default() }, steps - left)
+        let entered = outcomes.iter().flat_map(|outcome| &outcome.entered);
+        let reached = entered.map(|&callee| super::path(ir, callee)).collect();
+        (Self { signature, writable, outcomes, skipped, rules: Rules::default(), reached }, steps - left)
     }
 
     /// Runs the trials again on what `pass` has made of the function.
     pub fn check(&mut self, machine: &mut Machine, function: Function, seed: u64, pass: &str) -> Result {
         let ir = machine.ir;
         if function.body(ir).is_none() || !self.has_signature(ir, function) {
-            self.skipped.get_or_insert("with a new signature, so checked only through callers");
+            self.skipped.get_or_insert(THROUGH_CALLERS[1]);
         }
         if self.skipped.is_some() {
             return Ok(());

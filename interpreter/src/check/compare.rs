@@ -83,6 +83,7 @@ pub(super) fn difference(
         .or_else(|| events(ir, &before.events, &after.events))
         .or_else(|| (0..before.arguments.len()).filter(|position| is_visible(*position)).find_map(argument))
         .or_else(|| before.globals.iter().find_map(global))
+        .or_else(|| (after.stack_grows && !before.stack_grows).then(|| "the stack now grows with a loop".to_owned()))
 }
 
 fn output(before: &str, after: &str) -> Option<String> {

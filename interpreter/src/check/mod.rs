@@ -6,11 +6,11 @@ mod trial;
 
 use std::collections::BTreeMap;
 
-use baseline::{Baseline, budget};
+use baseline::{Baseline, THROUGH_CALLERS, budget};
 use purlin_interfaces::{CallGraph, Function};
 use purlin_ir::pass::Observer;
 use purlin_ir::{Ir, Name, Op, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
 
@@ -58,8 +58,8 @@ pub struct Checker {
 /// What each function may take, however many share the budget.
 const FEWEST_STEPS: u64 = 1000;
 
-fn path(ir: &Ir, function: Function) -> Vec<Name> {
-    function.op().ancestors(ir).filter_map(|op| op.symbol_name(ir)).collect()
+fn path(ir: &Ir, function: Op) -> Vec<Name> {
+    function.ancestors(ir).filter_map(|op| op.symbol_name(ir)).collect()
 }
 
 impl Checker {
@@ -71,8 +71,17 @@ impl Checker {
     /// How many functions were checked, and how many were not for each reason.
     pub fn tally(&self) -> (usize, BTreeMap<&'static str, usize>) {
         let (mut checked, mut skipped) = (0, BTreeMap::new());
-        for baseline in self.baselines.iter().flat_map(|all| all.values()) {
-            *baseline.skipped.map_or(&mut checked, |reason| skipped.entry(reason).or_default()) += 1;
+        let all = || self.baselines.iter().flatten();
+        let run = all().filter(|(_, baseline)| baseline.skipped.is_none());
+        let reached: FxHashSet<_> = run.flat_map(|(_, baseline)| &baseline.reached).collect();
+        for (path, baseline) in all() {
+            match baseline.skipped {
+                None => checked += 1,
+                Some(reason) if THROUGH_CALLERS.contains(&reason) && !reached.contains(path) => {
+                    *skipped.entry("that no checked function runs").or_default() += 1;
+                }
+                Some(reason) => *skipped.entry(reason).or_default() += 1,
+            }
         }
         (checked, skipped)
     }
@@ -96,7 +105,7 @@ impl Checker {
             let share = (left / (nodes.len() - done) as u64).max(FEWEST_STEPS);
             let (baseline, spent) = Baseline::record(&mut machine, node, self.options.seed, share);
             left = left.saturating_sub(spent);
-            (path(ir, node.function), baseline)
+            (path(ir, node.function.op()), baseline)
         });
         baselines.collect()
     }
@@ -121,7 +130,7 @@ impl Observer for Checker {
         }
         let mut machine = Machine::new(ir, op, budget(0));
         for function in op.walk(ir).filter_map(|op| Function::of(ir, op)) {
-            if let Some(baseline) = baselines.get_mut(&path(ir, function)) {
+            if let Some(baseline) = baselines.get_mut(&path(ir, function.op())) {
                 baseline.rules.frees |= frees;
                 baseline.rules.protects_arguments |= protects;
                 baseline.check(&mut machine, function, options.seed, pass)?;

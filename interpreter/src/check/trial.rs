@@ -1,7 +1,7 @@
 //! One run of one function on made-up inputs, and all that a caller could see of it.
 
 use purlin_interfaces::{Function, Side};
-use purlin_ir::{Ir, Name};
+use purlin_ir::{Ir, Name, Op};
 
 use crate::foreign::Event;
 use crate::invent::{Inventor, hash};
@@ -39,6 +39,9 @@ pub(super) struct Outcome {
     pub globals: Vec<(Name, Datum)>,
     pub printed: String,
     pub events: Vec<Event>,
+    pub stack_grows: bool,
+    /// The functions that ran.
+    pub entered: Vec<Op>,
 }
 
 pub(super) fn is_donated(ir: &Ir, function: Function, argument: usize) -> bool {
@@ -78,7 +81,19 @@ pub(super) fn run(
     let globals = variables(m)?;
     let (results, printed, events) =
         (contents(m, &returned)?, std::mem::take(&mut m.world.printed), std::mem::take(&mut m.world.events));
-    Ok(Outcome { trial, steps: m.steps(), arguments, arguments_after, results, globals, printed, events })
+    let (stack_grows, entered) = (m.memory.stack_grows, m.open_calls.keys().copied().collect());
+    Ok(Outcome {
+        trial,
+        steps: m.steps(),
+        arguments,
+        arguments_after,
+        results,
+        globals,
+        printed,
+        events,
+        stack_grows,
+        entered,
+    })
 }
 
 /// Whether a buffer has been freed, or given to tensors.

@@ -52,6 +52,7 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
     let range = bound(m, &view.lower(ir), true)?..bound(m, &view.upper(ir), false)?;
     let mut carried: Data = op.operand_range(ir, 2).map(|position| m.take(op.operand_use(ir, position))).collect();
     for index in range.step_by(view.step(ir).max(1) as usize) {
+        m.require(index.checked_add(view.step(ir)).is_some(), format_args!("has a counter that overflows"))?;
         carried.insert(0, Datum::index(index));
         carried = m.run_body(op.region(ir, 0), carried)?;
     }

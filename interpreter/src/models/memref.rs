@@ -49,7 +49,7 @@ fn global(m: &mut Machine, op: Op) -> Run<Data> {
         let contents = match global.initial_value(ir) {
             Some(Attr::UNIT) => m.filled(ty.shape(ir), Datum::Undefined(global.op().location(ir)))?,
             Some(value) => m.constant(value, tensor)?,
-            None => m.observe(global.sym_name(ir), false, &[], &[tensor])?.remove(0),
+            None => m.external_data(global.sym_name(ir), tensor)?,
         };
         let buffer = m.atomically(|m| {
             m.buffer_of(ty, &contents, if global.constant(ir) { Place::Constant } else { Place::Foreign })

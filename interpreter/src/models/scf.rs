@@ -40,6 +40,8 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
     )?;
     while let Some(index) = next.filter(|index| if is_unsigned { index.ucmp(end) } else { index.scmp(end) }.is_lt()) {
         next = if is_unsigned { index.checked_uadd(step) } else { index.checked_sadd(step) };
+        // The lowerings guard a narrow counter, and take one of 64 bits or more not to overflow.
+        m.require(next.is_some() || index.width() < 64, format_args!("has a counter that overflows"))?;
         carried.insert(0, Scalar::Int(index).into());
         carried = m.run_body(op.region(m.ir, 0), carried)?;
     }

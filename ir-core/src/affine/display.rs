@@ -5,6 +5,8 @@ use std::fmt::{self, Debug, Display, Formatter, Write};
 use super::BinaryKind::{Add, Mul};
 use super::{AffineExpr, AffineMap, IntegerSet, Variable};
 
+const LEAST_NEGATABLE: i64 = i64::MIN + 1;
+
 /// An expression that displays with the caller's names for its variables. See [`AffineExpr::named`].
 pub struct Named<'a, F> {
     expr: &'a AffineExpr,
@@ -32,6 +34,8 @@ impl AffineExpr {
         let (kind, lhs, rhs) = match self {
             Self::Dim(position) => return name(out, Variable::Dim(*position as usize)),
             Self::Symbol(position) => return name(out, Variable::Symbol(*position as usize)),
+            // The digits of the least integer are too large to be read and then negated.
+            Self::Const(i64::MIN) => return write!(out, "({} - 1)", i64::MIN + 1),
             Self::Const(value) => return out.write_str(itoa::Buffer::new().format(*value)),
             Self::Binary(node) => (node.kind(), node.lhs(), node.rhs()),
         };
@@ -50,12 +54,12 @@ impl AffineExpr {
                 out.write_str(" - ")?;
                 if term.operands_of(Add).is_some() { term.write_operand(out, name) } else { term.write_with(out, name) }
             }
-            (Some((term, factor @ ..0)), _) => {
+            (Some((term, factor @ LEAST_NEGATABLE..0)), _) => {
                 out.write_str(" - ")?;
                 term.write_operand(out, name)?;
                 write!(out, " * {}", factor.unsigned_abs())
             }
-            (_, Some(value @ ..0)) => write!(out, " - {}", value.unsigned_abs()),
+            (_, Some(value @ LEAST_NEGATABLE..0)) => write!(out, " - {}", value.unsigned_abs()),
             _ => {
                 out.write_str(" + ")?;
                 rhs.write_with(out, name)

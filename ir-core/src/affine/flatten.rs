@@ -5,6 +5,9 @@ use num_integer::Integer;
 use super::BinaryKind::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, Variable};
 
+/// The most nodes in a local. `e mod c` is `e - (e floordiv c) * c`, so each level of remainders doubles the size.
+const LARGEST_LOCAL: usize = 1024;
+
 /// A linear form. Its columns are the dimensions, the symbols, and then the locals of the [`Flattener`] that made it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FlatExpr {
@@ -81,7 +84,8 @@ impl Flattener {
         self.num_dims + self.num_symbols
     }
 
-    /// The linear form of `expr`, or `None` on overflow or a constant divisor that is not positive.
+    /// The linear form of `expr`, or `None` on overflow, on a constant divisor that is not positive, or where nested
+    /// remainders would make the locals too large.
     pub fn flatten(&mut self, expr: &AffineExpr) -> Option<FlatExpr> {
         let Some((kind, lhs, rhs)) = expr.as_binary() else {
             return Some(match expr.as_variable() {
@@ -98,7 +102,7 @@ impl Flattener {
             (Add, _) => left.add_scaled(right, 1),
             (_, None) => {
                 let expr = AffineExpr::binary(kind, self.rebuild(&left), self.rebuild(right));
-                Some(self.local(Local { expr, division: None }))
+                self.local(Local { expr, division: None })
             }
             (Mul, Some(factor)) => FlatExpr::default().add_scaled(&left, factor),
             (_, Some(..=0)) => None,
@@ -122,15 +126,18 @@ impl Flattener {
         if kind == CeilDiv {
             dividend.constant = dividend.constant.checked_add(divisor - 1)?;
         }
-        Some(self.local(Local { expr, division: Some((dividend, divisor)) }))
+        self.local(Local { expr, division: Some((dividend, divisor)) })
     }
 
-    fn local(&mut self, local: Local) -> FlatExpr {
+    fn local(&mut self, local: Local) -> Option<FlatExpr> {
+        if local.expr.size() > LARGEST_LOCAL {
+            return None;
+        }
         let index = self.locals.iter().position(|known| known.expr == local.expr).unwrap_or_else(|| {
             self.locals.push(local);
             self.locals.len() - 1
         });
-        FlatExpr::column(self.first_local() + index)
+        Some(FlatExpr::column(self.first_local() + index))
     }
 
     /// The expression that a column stands for.

@@ -45,6 +45,39 @@ pub fn verify(ir: &Ir, root: Op) -> Result {
     verifier.misplaced_use.map_or(Ok(()), Err)
 }
 
+/// Like [`verify`], but returns the first error of each function, and not only of the whole. It is empty if the IR is
+/// valid, and otherwise starts with the error that `verify` gives.
+pub fn verify_each_function(ir: &Ir, root: Op) -> Vec<Diagnostic> {
+    let Err(first) = verify(ir, root) else { return Vec::new() };
+    let mut errors = vec![first];
+    let mut tables = vec![root];
+    while let Some(table) = tables.pop() {
+        if !table.has(ir, Traits::SYMBOL_TABLE) {
+            continue;
+        }
+        let members = || table.regions(ir).iter().flat_map(|region| region.ops(ir));
+        let (nested, others): (Vec<Op>, Vec<Op>) = members().partition(|op| op.has(ir, Traits::SYMBOL_TABLE));
+        let outcomes: Vec<_> = others.iter().map(|&op| (op, verify(ir, op).err())).collect();
+        // Checking a reference relies on its symbol being valid.
+        let checks_symbols = nested.is_empty() && outcomes.iter().all(|(_, error)| error.is_none());
+        let mut symbols = SymbolTables::default();
+        for (function, error) in outcomes.into_iter().filter(|(op, _)| op.has(ir, Traits::ISOLATED)) {
+            let mut bad_reference = || {
+                function.walk(ir).find_map(|user| {
+                    let error = user.def(ir).hooks.verify_symbols?(ir, user, &mut symbols).err()?;
+                    Some(user.blame(ir, error))
+                })
+            };
+            let error = if checks_symbols { bad_reference() } else { error };
+            let is_new =
+                |error: &Diagnostic| (error.location, &error.message) != (errors[0].location, &errors[0].message);
+            errors.extend(error.filter(is_new));
+        }
+        tables.extend(nested.into_iter().rev());
+    }
+    errors
+}
+
 #[derive(Default)]
 struct Verifier {
     caches: Caches,

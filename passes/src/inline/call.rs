@@ -1,6 +1,6 @@
 //! Replacing one call by the body of its callee.
 
-use purlin_interfaces::{Call, Function, Placement, jump_builder};
+use purlin_interfaces::{Call, Function, Placement, jump_builder, repeats_in_stack_frame, takes_stack};
 use purlin_ir::{Block, Blocks, Ir, Location, LocationData, MAX_NESTING, Mapping, Op, Point, Region, Rewriter};
 use purlin_ir::{Traits, Values, Visit};
 
@@ -34,6 +34,8 @@ fn levels_in(ir: &Ir, body: Region) -> usize {
 }
 
 /// Whether [`inline_call`] would leave valid IR, shallow enough to be read back, and nobody has forbidden it.
+///
+/// A callee releases its stack allocations when it returns, so one that has any is not inlined into a loop.
 pub fn can_inline(ir: &Ir, call: Op, callee: Function) -> bool {
     let (Some(body), Some(region), Some(parent)) = (callee.body(ir), call.parent_region(ir), call.parent_op(ir)) else {
         return false;
@@ -49,6 +51,7 @@ pub fn can_inline(ir: &Ir, call: Op, callee: Function) -> bool {
         && parent.is_registered(ir)
         && parent.model::<dyn Placement>(ir).is_none_or(|model| model.accepts_inlining(ir, parent, body))
         && body.walk(ir).all(can_move)
+        && !(takes_stack(ir, body) && repeats_in_stack_frame(ir, call))
         && levels_in(ir, body) <= MOST_LEVELS.saturating_sub(call.ancestors(ir).count())
 }
 

@@ -1,11 +1,13 @@
 //! Reading the input, writing the output, and talking to the user.
 
 use std::fs;
-use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use purlin_ir::{Context, Diagnostic, Result, SourceId, Stream};
+
+pub use crate::output::write_output;
 
 /// Writes to standard error. If nobody reads it, there is nobody to tell.
 pub fn tell(text: impl std::fmt::Display) {
@@ -62,38 +64,4 @@ pub fn read_source(ctx: &Context, path: &Path) -> Result<SourceId> {
         let readable = String::from_utf8_lossy(&bytes[..valid]).into_owned();
         Diagnostic::error(ctx.add_source(&name, readable).location(valid), message)
     })
-}
-
-/// Writes a file, or standard output for `-`. A file is replaced whole or not at all, and a closed pipe is no error.
-pub fn write_output(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
-    let buffered = |out: &mut dyn Write| {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        write(&mut out).and_then(|()| out.flush())
-    };
-    let written = match fs::metadata(path) {
-        _ if path == Path::new("-") => buffered(&mut io::stdout().lock()),
-        Ok(existing) if existing.is_file() => replace(path, existing.permissions(), buffered),
-        Ok(_) => fs::File::create(path).and_then(|mut device| buffered(&mut device)),
-        Err(_) => {
-            fs::File::create(path).and_then(|mut new| buffered(&mut new).inspect_err(|_| _ = fs::remove_file(path)))
-        }
-    };
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostic::unlocated(format!("cannot write {}: {error}", path.display())))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn replace(
-    path: &Path,
-    permissions: fs::Permissions,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let target = fs::canonicalize(path)?;
-    let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    write(draft.as_file_mut())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.persist(&target).map(drop).map_err(|error| error.error)
 }

@@ -67,7 +67,11 @@ fn process(
 ) -> Result<Text> {
     let root = ir.parse_source(source, part, !flags.is_set("no-implicit-module"))?;
     instruments.finished("read and parse");
-    purlin_ir::verify(ir, root)?;
+    let mut errors = purlin_ir::verify_each_function(ir, root);
+    if let Some(last) = errors.pop() {
+        errors.into_iter().for_each(|error| ir.rewriter().report(error));
+        return Err(last);
+    }
     instruments.finished("verify the input");
     let other = (root.name(ir) != MODULE).then(|| flags.pipeline(ir, root.name(ir))).transpose()?;
     let pipeline = other.as_ref().unwrap_or(pipeline);

@@ -13,18 +13,21 @@ pub mod files;
 mod flags;
 mod instruments;
 mod job;
+mod output;
 mod progress;
+mod system;
 
 use std::process::ExitCode;
 
 use purlin_ir::Context;
+pub use system::is_memory_rationed;
 
 /// Runs the tool on the process's arguments. It prints what the flags ask for, and its errors to standard error.
 pub fn main(name: &'static str, mut ctx: Context) -> ExitCode {
     let outcome = flags::Flags::parse(name, &ctx, std::env::args_os()).and_then(|flags| match flags {
         Some(flags) => {
             ctx.allow_unregistered_dialects = flags.is_set("allow-unregistered-dialect");
-            ctx.use_threads = !flags.is_set("mlir-disable-threading");
+            ctx.use_threads = !flags.is_set("mlir-disable-threading") && !is_memory_rationed();
             ctx.print_to(files::print);
             job::run(ctx.into(), &flags)
         }

@@ -21,7 +21,9 @@ pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
 
 /// The value and the init of the fill that defines a tensor.
 fn filled(ir: &Ir, tensor: Value) -> Option<(Value, Value)> {
-    tensor.defined_by::<Fill>(ir).map(|fill| (fill.inputs(ir)[0], fill.outputs(ir)[0]))
+    let fill = tensor.defined_by::<Fill>(ir)?;
+    let value = fill.inputs(ir)[0];
+    (value.ty(ir) == tensor.ty(ir).element(ir)).then(|| (value, fill.outputs(ir)[0]))
 }
 
 fn are_equal(ir: &Ir, a: Value, b: Value) -> bool {

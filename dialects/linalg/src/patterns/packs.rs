@@ -1,6 +1,6 @@
 //! The canonical forms of `pack` and `unpack`.
 
-use purlin_interfaces::{Mixed, PatternSet, require, tied_init};
+use purlin_interfaces::{Mixed, PatternSet, is_sure_to_follow, require, tied_init};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Shape, Type, Value};
 use purlin_shaped::sizes::known;
 use purlin_tensor::{self as tensor, Cast};
@@ -28,8 +28,16 @@ fn cancel_inverse(rw: &mut Rewriter, op: Op) -> Option<()> {
     };
     let source = inner.operand(rw, 0);
     require(!pads && source.ty(rw) == op.result(rw, 0).ty(rw) && layout(op) == layout(inner))?;
+    // An unpack may drop the tail of the last tile, and equal dynamic types do not show that it keeps all.
+    let keeps_all = |&dim: &usize| have_same_size(rw, (source, dim), (op.operand(rw, 1), dim));
+    require(op.is::<Pack>(rw) || Packing::of(rw, op).tiled_dims.iter().all(keeps_all))?;
     rw.replace_op(op, &[source]);
     Some(())
+}
+
+fn have_same_size(ir: &Ir, (a, a_dim): (Value, usize), (b, b_dim): (Value, usize)) -> bool {
+    let size = known(a.ty(ir).shape(ir)[a_dim]);
+    (a, a_dim) == (b, b_dim) || (size.is_some() && size == known(b.ty(ir).shape(ir)[b_dim]))
 }
 
 fn drop_needless_padding(rw: &mut Rewriter, pack: Pack) -> Option<()> {
@@ -56,6 +64,7 @@ fn slice_of_unpack(rw: &mut Rewriter, unpack: Unpack) -> Option<()> {
         *packing.packed_shape(ty.shape(rw)) == *packing.packed.ty(rw).shape(rw)
             && packing.packed.ty(rw).has_static_shape(rw),
     )?;
+    require(unpack.dest(rw).ty(rw).has_static_shape(rw) || is_sure_to_follow(rw, unpack.0, extract.0))?;
     let dest = tensor::ExtractSlice::of(rw, unpack.dest(rw), &slice.folded(rw)).result(rw);
     unpack.set_dest(rw, dest);
     rw.set_type(unpack.result(rw), ty);

@@ -1,66 +1,99 @@
 //! Spreading what is known of sizes between an op's operands and results.
 
-use purlin_interfaces::{PatternSet, require};
-use purlin_ir::{Context, DYNAMIC, Op, OpView, Point, Rewriter, Shape, Types, Value, Values};
+use purlin_interfaces::{PatternSet, is_sure_to_follow, require};
+use purlin_ir::{Context, DYNAMIC, Ir, Point, Rewriter, Shape, Type, Types, Value, Values};
 use purlin_shaped::rebuild;
-use purlin_shaped::sizes::known;
+use purlin_shaped::sizes::{compatible, known};
 use purlin_tensor::{self as tensor, Cast};
 
 use crate::ops::Softmax;
+use crate::structured::Form;
 use crate::{Structured, indexed_shape};
 
 pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
-    let destination_style = [Structured::DEFS, &[Softmax::DEF]].concat();
     set.add(ctx, infer_static_sizes);
-    set.add_for(ctx, &destination_style, tensor::absorb_tensor_casts);
+    set.add(ctx, absorb_operand_casts);
+    set.add_for(ctx, &[Softmax::DEF], tensor::absorb_tensor_casts);
     set.add(ctx, cast_of_result);
 }
 
-/// Replaces `op` by one with `operands`, whose types differ only in what they know. Returns the new op.
-fn with_operands(rw: &mut Rewriter, op: Structured, operands: &[Value]) -> Op {
-    let types: Types = rw.types_of(&operands[op.num_inputs(rw)..]);
-    let new = rebuild(rw, op.0, operands, &types);
+/// Replaces `op` by one whose operands have these types, which differ only in what they know.
+fn retype(rw: &mut Rewriter, op: Structured, operands: &[Value], types: &[Type]) -> Structured {
+    let operands: Values = operands.iter().zip(types).map(|(&operand, &ty)| Cast::to(rw, ty, operand)).collect();
+    let new = rebuild(rw, op.0, &operands, &types[op.num_inputs(rw)..]);
     let results = Values::from_slice(new.results(rw));
     Cast::replace(rw, op.0, &results);
-    new
+    Structured(new)
+}
+
+/// The types that the operands have behind their casts.
+fn uncast_types(ir: &Ir, op: Structured) -> Types {
+    op.0.operands(ir).iter().map(|&operand| tensor::more_static_source(ir, operand).unwrap_or(operand).ty(ir)).collect()
+}
+
+/// The extent of each loop that operands of these types show. It is `None` if they contradict each other, which only
+/// code that never runs may do, and which the verifier would refuse once it could see it.
+fn extents_for(ir: &Ir, op: Structured, types: &[Type]) -> Option<Shape> {
+    let mut extents = Shape::from_elem(DYNAMIC, op.num_loops(ir));
+    for (map, &ty) in op.maps(ir).iter().zip(types) {
+        for (subscript, &size) in map.results().iter().zip(indexed_shape(ir, ty)) {
+            let Some(dim) = subscript.as_dim() else { continue };
+            require(compatible(extents[dim], size))?;
+            extents[dim] = known(size).unwrap_or(extents[dim]);
+        }
+    }
+    Some(extents)
+}
+
+/// `types`, with each dynamic size that a loop indexes directly replaced by that loop's extent.
+fn with_extents(ir: &Ir, op: Structured, types: &[Type], extents: &[i64]) -> Types {
+    let refine = |(map, &ty): (&&purlin_ir::affine::AffineMap, &Type)| {
+        let shape = indexed_shape(ir, ty);
+        let sizes = map.results().iter().zip(shape);
+        let sizes: Shape = sizes.map(|(at, &size)| at.as_dim().map_or(size, |dim| extents[dim])).collect();
+        if sizes[..] == *shape { ty } else { ty.with_shape(ir, &sizes) }
+    };
+    op.maps(ir).iter().zip(types).map(refine).collect()
+}
+
+/// The verifiers of these ops take `?` to equal only `?`, so one operand cannot learn a size without the others.
+fn needs_equal_shapes(ir: &Ir, op: Structured) -> bool {
+    matches!(op.form(ir), Form::Map | Form::Reduce | Form::Transpose | Form::Broadcast)
 }
 
 /// Gives each dynamic dimension the static size that another operand has for the same loop.
 fn infer_static_sizes(rw: &mut Rewriter, op: Structured) -> Option<()> {
-    let old = Values::from_slice(op.0.operands(rw));
-    require(!op.is_on_buffers(rw) && old.iter().any(|operand| indexed_shape(rw, operand.ty(rw)).contains(&DYNAMIC)))?;
-    let loops =
-        |map: &&purlin_ir::affine::AffineMap| map.dim_positions().filter(|_| map.is_projected_permutation(false));
-    let loops: Vec<_> = op.maps(rw).iter().map(loops).collect::<Option<_>>()?;
-    let mut extents = vec![None; op.num_loops(rw)];
-    for (&operand, loops) in old.iter().zip(&loops) {
-        let shape = indexed_shape(rw, tensor::more_static_source(rw, operand).unwrap_or(operand).ty(rw));
-        loops.iter().zip(shape).for_each(|(&dim, &size)| extents[dim] = extents[dim].or(known(size)));
-    }
-    let refine = |(&operand, loops): (&Value, &Vec<usize>)| {
-        let ty = operand.ty(rw);
-        let sizes = loops
-            .iter()
-            .zip(indexed_shape(rw, ty))
-            .map(|(&dim, &size)| known(size).or(extents[dim]).unwrap_or(DYNAMIC));
-        let sizes: Shape = sizes.collect();
-        if sizes[..] == *indexed_shape(rw, ty) { operand } else { Cast::to(rw, ty.with_shape(rw, &sizes), operand) }
-    };
-    let new: Values = old.iter().zip(&loops).map(refine).collect();
+    let is_dynamic = |operand: &Value| indexed_shape(rw, operand.ty(rw)).contains(&DYNAMIC);
+    require(op.0.operands(rw).iter().any(is_dynamic) && !op.is_on_buffers(rw))?;
+    require(op.maps(rw).iter().all(|map| map.is_projected_permutation(false)))?;
+    let old = op.0.operand_types(rw);
+    let new = with_extents(rw, op, &old, &extents_for(rw, op, &uncast_types(rw, op))?);
     require(new != old)?;
-    with_operands(rw, op, &new);
+    retype(rw, op, &Values::from_slice(op.0.operands(rw)), &new);
     Some(())
 }
 
-/// Moves a cast of a result to its init. The cast must be in the op's block, or it may not hold wherever the op runs.
+fn absorb_operand_casts(rw: &mut Rewriter, op: Structured) -> Option<()> {
+    op.0.operands(rw).iter().find_map(|&operand| tensor::more_static_source(rw, operand))?;
+    let types = uncast_types(rw, op);
+    let extents = extents_for(rw, op, &types)?;
+    require(!needs_equal_shapes(rw, op) || with_extents(rw, op, &types, &extents) == types)?;
+    tensor::absorb_tensor_casts(rw, op.0)
+}
+
+/// Moves a cast of a result to its init, if what it says holds wherever the op runs.
 fn cast_of_result(rw: &mut Rewriter, cast: Cast) -> Option<()> {
     let (result, ty) = (cast.source(rw), cast.dest(rw).ty(rw));
     let (op, position) = (result.defined_by::<Structured>(rw)?, result.position(rw));
-    require(tensor::types::refines(rw, ty, result.ty(rw)) && op.0.parent_block(rw) == cast.0.parent_block(rw))?;
+    require(tensor::types::refines(rw, ty, result.ty(rw)) && is_sure_to_follow(rw, op.0, cast.0))?;
+    let mut types = op.0.operand_types(rw);
+    types[op.num_inputs(rw) + position] = ty;
+    let extents = extents_for(rw, op, &types)?;
+    if needs_equal_shapes(rw, op) {
+        types = with_extents(rw, op, &types, &extents);
+    }
     (rw.point, rw.location) = (Point::Before(op.0), op.0.location(rw));
-    let (mut operands, init) = (Values::from_slice(op.0.operands(rw)), op.num_inputs(rw) + position);
-    operands[init] = Cast::to(rw, ty, operands[init]);
-    let new = with_operands(rw, op, &operands).result(rw, position);
-    rw.replace_op(cast.0, &[new]);
+    let new = retype(rw, op, &Values::from_slice(op.0.operands(rw)), &types);
+    rw.replace_op(cast.0, &[new.0.result(rw, position)]);
     Some(())
 }

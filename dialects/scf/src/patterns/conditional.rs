@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use purlin_arith::{AndI, Constant, Select, is_negation, negated_operand};
-use purlin_interfaces::{PatternSet, require};
+use purlin_interfaces::{PatternSet, may_be_poison, require};
 use purlin_ir::{Context, Ir, Mapping, Op, Point, Rewriter, Type, Use, Value, Values};
 
 use crate::{If, Yield};
@@ -93,7 +93,13 @@ fn merge_nested(rw: &mut Rewriter, outer: If) -> Option<()> {
         }
     }
     let (condition, inner_condition) = (outer.condition(rw), inner.condition(rw));
-    let both = AndI::build(rw, condition, inner_condition).result(rw);
+    // The inner condition may be poison just where the outer one is false. An `and` would pass that on.
+    let both = if may_be_poison(rw, inner_condition) {
+        let never = Constant::bool(rw, false);
+        Select::build(rw, condition, inner_condition, never).result(rw)
+    } else {
+        AndI::build(rw, condition, inner_condition).result(rw)
+    };
     for position in selected {
         let select = Select::build(rw, condition, yielded[position], otherwise[position]).result(rw);
         rw.replace_all_uses(outer.results(rw)[position], select);

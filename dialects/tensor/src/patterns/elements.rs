@@ -3,7 +3,7 @@
 use purlin_arith::IndexCast;
 use purlin_interfaces::{PatternSet, is_effect_free, require, tied_init};
 use purlin_ir::{Context, Mapping, Rewriter, Type, Value, Values};
-use purlin_shaped::{queried_dim, start_of_chain};
+use purlin_shaped::{MAX_CHAIN, queried_dim, start_of_chain};
 
 use crate::ops::*;
 
@@ -57,9 +57,13 @@ fn extract_of_cast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
     Some(())
 }
 
+/// Computes the one element instead of the tensor. Were every user to copy a body that reads other tensors, a chain of
+/// stencils would double in size with each step, so only a sole user takes such a body.
 fn extract_of_generate(rw: &mut Rewriter, extract: Extract) -> Option<()> {
     let generate = extract.tensor(rw).defined_by::<Generate>(rw)?;
-    require(is_effect_free(rw, generate.0))?;
+    require(generate.0.walk(rw).nth(MAX_CHAIN).is_none() && is_effect_free(rw, generate.0))?;
+    let reads_tensor = generate.0.walk(rw).any(|op| op.operands(rw).iter().any(|value| value.ty(rw).is_tensor(rw)));
+    require(!reads_tensor || extract.tensor(rw).only_use(rw).is_some())?;
     let body = generate.body(rw).entry(rw);
     let mut mapping = Mapping::of(body.arguments(rw), extract.indices(rw));
     let ops: Vec<_> = body.ops(rw).collect();

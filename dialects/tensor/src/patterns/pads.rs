@@ -1,7 +1,7 @@
 //! The canonical forms of `pad`.
 
 use purlin_affine::apply;
-use purlin_interfaces::{Mixed, MixedList, PatternSet, require};
+use purlin_interfaces::{Mixed, MixedList, PatternSet, is_sure_to_follow, require};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Rewriter, Type, Value};
 use purlin_shaped::are_all;
@@ -50,9 +50,12 @@ fn pad_of_cast(rw: &mut Rewriter, pad: Pad) -> Option<()> {
 }
 
 fn cast_of_pad(rw: &mut Rewriter, pad: Pad) -> Option<()> {
-    let (old, ty) = (pad.result(rw).ty(rw), pad.result(rw).only_use(rw)?.user(rw).cast::<Cast>(rw)?.dest(rw).ty(rw));
-    require(ty != old && types::refines(rw, ty, old))?;
-    replace_pad(rw, pad, ty, pad.source(rw), &pad.low_sizes(rw), &pad.high_sizes(rw))
+    let cast = pad.result(rw).only_use(rw)?.user(rw).cast::<Cast>(rw)?;
+    let (old, ty) = (pad.result(rw).ty(rw), cast.dest(rw).ty(rw));
+    require(ty != old && types::refines(rw, ty, old) && is_sure_to_follow(rw, pad.0, cast.0))?;
+    let (low, high) = (pad.low_sizes(rw), pad.high_sizes(rw));
+    join(refined_type(rw, pad, pad.source(rw), &low, &high)?.shape(rw), ty.shape(rw))?;
+    replace_pad(rw, pad, ty, pad.source(rw), &low, &high)
 }
 
 fn constant_pad_sizes(rw: &mut Rewriter, pad: Pad) -> Option<()> {

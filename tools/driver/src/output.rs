@@ -1,0 +1,88 @@
+//! Writing an output file.
+//!
+//! An existing file is overwritten in place, so that it keeps its owner, its hard links and its open handles. What is
+//! overwritten is first read into memory, and is put back if the write fails or a signal asks the process to end.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Read, Seek, Write};
+use std::path::Path;
+
+use purlin_ir::{Diagnostic, Result};
+
+use crate::system::DeferredSignals;
+
+/// Writes a file, or standard output for `-`. A file is written whole or not at all, and a closed pipe is no error.
+pub fn write_output(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    let buffered = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let written = match fs::metadata(path) {
+        _ if path == Path::new("-") => buffered(&mut io::stdout().lock()),
+        Ok(existing) if !existing.is_file() => File::create(path).and_then(|mut device| buffered(&mut device)),
+        existing => write_file(path, existing.is_ok(), buffered),
+    };
+    match written {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::unlocated(format!("cannot write {}: {error}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_file(path: &Path, exists: bool, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let signals = DeferredSignals::new();
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let old_length = file.metadata()?.len();
+    let old = File::open(path).ok().map(|old| old.take(old_length));
+    let mut overwrite = Overwrite { file, old, saved: Vec::new(), signals: &signals };
+    let outcome = write(&mut overwrite).and_then(|()| overwrite.finish());
+    if outcome.is_err() {
+        // The first error is the one to tell. Through a dangling link, the new file is the link's target.
+        let _ = if exists { overwrite.undo(old_length) } else { fs::canonicalize(path).and_then(fs::remove_file) };
+    }
+    outcome
+}
+
+/// Writes over a file from its start, and keeps what was there.
+struct Overwrite<'a> {
+    file: File,
+    /// The old contents that have not been saved yet; `None` if the file may be written but not read.
+    old: Option<io::Take<File>>,
+    saved: Vec<u8>,
+    signals: &'a DeferredSignals,
+}
+
+impl Overwrite<'_> {
+    fn check_signals(&self) -> io::Result<()> {
+        if self.signals.has_pending() { Err(io::Error::other("a signal ended the run")) } else { Ok(()) }
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.check_signals()?;
+        let length = self.file.stream_position()?;
+        self.file.set_len(length)
+    }
+
+    fn undo(&mut self, old_length: u64) -> io::Result<()> {
+        let overwritten = self.saved.len().min(self.file.stream_position()? as usize);
+        // Cutting the file first makes room on a full disk.
+        let cut = self.file.set_len(old_length);
+        self.file.rewind()?;
+        self.file.write_all(&self.saved[..overwritten]).and(cut)
+    }
+}
+
+impl Write for Overwrite<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.check_signals()?;
+        if let Some(old) = &mut self.old {
+            old.take(bytes.len() as u64).read_to_end(&mut self.saved)?;
+        }
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
