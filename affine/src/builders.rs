@@ -50,3 +50,17 @@ impl AppliedMap {
 pub(crate) fn extreme(def: &OpDef, results: Vec<i64>) -> Option<i64> {
     if def == Max::DEF { results.into_iter().max() } else { results.into_iter().min() }
 }
+
+/// Builds a term with an `affine.apply`, unless it is a constant or one of its inputs.
+pub fn build_term(rw: &mut Rewriter, term: &purlin_value_bounds::Term) -> purlin_ir::Value {
+    let map = AffineMap::new(0, term.inputs.len(), [term.expr.clone()]);
+    let mut applied = AppliedMap { map, operands: term.build_inputs(rw) };
+    let roles = &mut crate::Roles::default();
+    if applied.operands.iter().any(|&input| roles.own_role(rw, input) == crate::Role::Dim) {
+        applied = applied.canonical(rw, roles);
+    }
+    match applied.as_mixed() {
+        Some(plain) => plain.materialize(rw),
+        None => applied.build(rw, Apply::DEF),
+    }
+}

@@ -1,9 +1,9 @@
 //! The folds and canonical forms of the ops that have maps.
 
-use purlin_interfaces::{Fold, Folded, FoldedResults, PatternSet, replace_by_block, require};
+use purlin_interfaces::{Fold, Folded, FoldedResults, buffer_definition, folded_index, poison, require};
 use purlin_ir::affine::{AffineExpr, FlatExpr, Flattener, Variable};
 use purlin_ir::{Attr, Context, Ir, Op, OpDef, Rewriter};
-use purlin_shaped::folded_index;
+use purlin_passes::{PatternSet, replace_by_block};
 
 use crate::applied::has_divisor;
 use crate::builders::extreme;
@@ -58,13 +58,14 @@ fn fold_map(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     let Some(results) = results else {
         require(constants.iter().all(Option::is_some))?;
         let is_zero = &mut |divisor: &AffineExpr| divisor.evaluate_with(constant) == Some(0);
-        return has_divisor(&map.results()[0], is_zero).then(|| purlin_ub::poison(ir).into());
+        return has_divisor(&map.results()[0], is_zero).then(|| poison(ir).map(Folded::Attr))?;
     };
     Some(folded_index(ir, extreme(op.def(ir), results)?.into()))
 }
 
 fn load_of_constant(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let elements = purlin_memref::constant_contents(ir, Access(op).memref(ir))?;
+    let (definition, model) = buffer_definition(ir, Access(op).memref(ir))?;
+    let elements = model.constant_contents(ir, definition)?;
     let value = elements.as_splat(ir).or_else(|| elements.element_at(ir, &Access(op).subscripts(ir).evaluate(ir)?))?;
     Some(Attr::scalar(ir, op.result(ir, 0).ty(ir), value).into())
 }
@@ -151,7 +152,8 @@ fn simplify_subscripts(rw: &mut Rewriter, access: Access) -> Option<()> {
 }
 
 fn access_through_cast(rw: &mut Rewriter, op: Op) -> Option<()> {
-    rw.set_operand(op, Access(op).memref_position(rw), purlin_memref::uncast(rw, Access(op).memref(rw))?);
+    let (cast, model) = buffer_definition(rw, Access(op).memref(rw))?;
+    rw.set_operand(op, Access(op).memref_position(rw), model.uncast(rw, cast)?);
     Some(())
 }
 
@@ -182,7 +184,8 @@ fn simplify_condition(rw: &mut Rewriter, op: If) -> Option<()> {
     Some(())
 }
 
-pub(crate) fn inline_decided_branch(rw: &mut Rewriter, op: If) -> Option<()> {
+/// Replaces a conditional whose set is everything or nothing by the branch that runs.
+pub fn inline_decided_branch(rw: &mut Rewriter, op: If) -> Option<()> {
     let set = op.condition(rw);
     let always = matches!(set.constraints(), [only] if only.is_equality && only.expr.as_const() == Some(0));
     require(always || set.is_canonical_empty())?;
@@ -193,7 +196,8 @@ pub(crate) fn inline_decided_branch(rw: &mut Rewriter, op: If) -> Option<()> {
     Some(())
 }
 
-pub(crate) fn remove_empty_else(rw: &mut Rewriter, op: If) -> Option<()> {
+/// Removes an else branch that does nothing.
+pub fn remove_empty_else(rw: &mut Rewriter, op: If) -> Option<()> {
     require(op.0.results(rw).is_empty() && op.else_region(rw).ops(rw).take(2).count() == 1)?;
     rw.clear_region(op.else_region(rw));
     Some(())

@@ -1,12 +1,10 @@
 //! The folds and canonical forms of `linearize_index` and `delinearize_index`, which convert between an index and its
 //! digits in a mixed radix.
 
-use purlin_arith::Constant;
-use purlin_interfaces::{Fold, Folded, FoldedResults, Mixed, MixedList, PatternSet, require};
+use purlin_interfaces::{Fold, Folded, FoldedResults, Mixed, MixedList, folded_index, index_constant, require};
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Attr, Context, Ir, Op, Point, Rewriter, Type, Value, Values};
-use purlin_shaped::folded_index;
-use purlin_shaped::sizes::known;
+use purlin_ir::{Attr, Context, Ir, Op, Point, Rewriter, Type, Value, Values, known_size, size_product};
+use purlin_passes::PatternSet;
 
 use crate::apply;
 use crate::ops::{DelinearizeIndex, LinearizeIndex};
@@ -27,7 +25,7 @@ pub(crate) fn register(ctx: &mut Context) {
 }
 
 /// A digit and its size. Only the outermost may have none.
-pub(crate) type Digit = (Value, Option<Mixed>);
+pub type Digit = (Value, Option<Mixed>);
 
 fn digits(values: &[Value], basis: MixedList) -> Vec<Digit> {
     let unbounded = (basis.len() < values.len()).then_some(None);
@@ -35,13 +33,15 @@ fn digits(values: &[Value], basis: MixedList) -> Vec<Digit> {
 }
 
 impl LinearizeIndex {
-    pub(crate) fn digits(self, ir: &Ir) -> Vec<Digit> {
+    /// The digits, outermost first.
+    pub fn digits(self, ir: &Ir) -> Vec<Digit> {
         digits(self.multi_index(ir), self.basis(ir))
     }
 }
 
 impl DelinearizeIndex {
-    pub(crate) fn digits(self, ir: &Ir) -> Vec<Digit> {
+    /// The digits, outermost first.
+    pub fn digits(self, ir: &Ir) -> Vec<Digit> {
         digits(self.multi_index(ir), self.basis(ir))
     }
 }
@@ -52,7 +52,7 @@ fn basis_of(digits: &[Digit]) -> MixedList {
 
 fn linearize(rw: &mut Rewriter, digits: &[Digit], disjoint: bool) -> Value {
     if digits.is_empty() {
-        return Constant::index(rw, 0);
+        return index_constant(rw, 0);
     }
     let values: Values = digits.iter().map(|digit| digit.0).collect();
     LinearizeIndex::with_basis(rw, &values, &basis_of(digits), disjoint).linear_index(rw)
@@ -135,7 +135,7 @@ fn drop_unit_results(rw: &mut Rewriter, op: DelinearizeIndex) -> Option<()> {
     let (digits, is_unit) = (op.digits(rw), |digit: &Digit| digit.1 == Some(Mixed::Static(1)));
     let kept: Vec<_> = digits.iter().copied().filter(|digit| !is_unit(digit)).collect();
     require(kept.len() < digits.len())?;
-    let zero = Constant::index(rw, 0);
+    let zero = index_constant(rw, 0);
     let mut new = delinearize(rw, op.linear_index(rw), &kept).into_iter();
     let results: Values =
         digits.iter().filter_map(|digit| if is_unit(digit) { Some(zero) } else { new.next() }).collect();
@@ -147,8 +147,8 @@ fn drop_unit_results(rw: &mut Rewriter, op: DelinearizeIndex) -> Option<()> {
 fn split_last_digit(rw: &mut Rewriter, op: DelinearizeIndex) -> Option<()> {
     let (from, to) = (source_digits(rw, op)?, op.digits(rw));
     let (&(last, size), head) = from.split_last()?;
-    let (size, sizes) = (known(size?.or_dynamic())?, op.static_basis(rw));
-    let count = (1..=sizes.len()).find(|count| purlin_shaped::sizes::product(&sizes[sizes.len() - count..]) == size)?;
+    let (size, sizes) = (known_size(size?.or_dynamic())?, op.static_basis(rw));
+    let count = (1..=sizes.len()).find(|count| size_product(&sizes[sizes.len() - count..]) == size)?;
     require(count > 1 && (count < to.len() || head.is_empty()))?;
     let (outer, inner) = to.split_at(to.len() - count);
     let index = linearize(rw, head, true);

@@ -24,7 +24,7 @@ fn has_remainder(expr: &AffineExpr) -> bool {
 
 impl AppliedMap {
     /// A constant bound of an expression over this map's inputs.
-    pub(crate) fn bound(&self, ir: &Ir, expr: &AffineExpr, upper: bool) -> Option<i64> {
+    pub fn bound(&self, ir: &Ir, expr: &AffineExpr, upper: bool) -> Option<i64> {
         let flat = || expr.simplify(self.map.num_dims(), self.map.num_symbols());
         let bound_of = |variable: Variable, upper| variable_bound(ir, self.operand(variable), upper);
         expr.constant_bound(upper, &bound_of).or_else(|| flat().constant_bound(upper, &bound_of))

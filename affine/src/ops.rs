@@ -1,13 +1,12 @@
 //! The ops' declarations.
 
-use purlin_interfaces::MIXED_TUPLE;
 use purlin_ir::constraint::*;
+use purlin_ir::format::MIXED_TUPLE;
 use purlin_ir::ops;
 use purlin_ir::property::*;
-use purlin_memref::{CacheKind, Locality, ReadOrWrite};
 
 use crate::syntax::{self, Flag, GroupSizes, MAP_OPERANDS, Reductions, SUBSCRIPTS, Steps};
-use crate::verify;
+use crate::{CacheKind, Locality, ReadOrWrite, verify};
 
 ops! {
     /// A map applied to dimension and symbol operands.
@@ -88,7 +87,7 @@ ops! {
     op VectorLoad "affine.vector_load" (memref: RANKED_MEMREF, indices: [INDEX]) -> (result: VECTOR) {
         properties: (map: Map);
         format: "$memref `` custom<SUBSCRIPTS>($indices, $map) attr-dict `:` type($memref) `,` type($result)";
-        verify: |ir, op| purlin_shaped::verify::same_element(ir, op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
+        verify: |ir, op| verify::same_element(ir, op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
         verify_cached: verify::access;
     }
 
@@ -96,7 +95,7 @@ ops! {
     op VectorStore "affine.vector_store" (value: VECTOR, memref: RANKED_MEMREF, indices: [INDEX]) {
         properties: (map: Map);
         format: "$value `,` $memref `` custom<SUBSCRIPTS>($indices, $map) attr-dict `:` type($memref) `,` type($value)";
-        verify: |ir, op| purlin_shaped::verify::same_element(ir, op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir));
+        verify: |ir, op| verify::same_element(ir, op.operand(ir, 1).ty(ir), op.operand(ir, 0).ty(ir));
         verify_cached: verify::access;
     }
 

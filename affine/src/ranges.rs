@@ -1,7 +1,8 @@
 //! The range of an `affine.apply`.
 
-use purlin_interfaces::{InferIntRange, IntOperation, IntRange, NoWrap};
+use purlin_interfaces::{InferIntRange, IntRange};
 use purlin_ir::affine::{AffineExpr, BinaryKind};
+use purlin_ir::number::{IntOperation, NoWrap};
 use purlin_ir::{Context, Ir, Op};
 
 use crate::Apply;

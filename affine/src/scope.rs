@@ -1,8 +1,7 @@
 //! Affine scopes, and which values may be dimensions and symbols in them.
 
-use purlin_interfaces::{Mixed, is_pure};
+use purlin_interfaces::{Mixed, SizeQuery, buffer_definition, is_pure, queried_dim};
 use purlin_ir::{Ir, Op, Region, Traits, Type, Value, Values};
-use purlin_memref as memref;
 use rustc_hash::FxHashMap;
 
 use crate::ops::*;
@@ -124,7 +123,7 @@ fn rule(ir: &Ir, value: Value, scope: Option<Region>) -> Rule {
         let is_variable = |owner: Op| owner.is::<Parallel>(ir) || (owner.is::<For>(ir) && value.position(ir) == 0);
         return given(if value.owner_op(ir).is_some_and(is_variable) { Role::Dim } else { Role::Other });
     };
-    if is_size_query(ir, op) {
+    if op.model::<dyn SizeQuery>(ir).is_some() {
         return match size_operand(ir, op) {
             _ if is_top_level(ir, op.operand(ir, 0), scope) => given(Role::Symbol),
             Some(size) => Rule::Derived(size.as_value().into_iter().collect(), false),
@@ -140,19 +139,15 @@ fn rule(ir: &Ir, value: Value, scope: Option<Region>) -> Rule {
     )
 }
 
-/// The `tensor` dialect builds on this one, so its op is known only by name.
-pub(crate) fn is_size_query(ir: &Ir, op: Op) -> bool {
-    op.is::<memref::Dim>(ir) || op.name(ir) == "tensor.dim"
-}
-
 /// The size that an allocation or a view was given, for a `dim` op that asks for it.
 fn size_operand(ir: &Ir, query: Op) -> Option<Mixed> {
-    let (mut source, dim) = purlin_shaped::queried_dim(ir, query)?;
-    while let Some(cast) = source.defined_by::<memref::Cast>(ir) {
-        source = Some(cast.source(ir)).filter(|&inner| inner != query.operand(ir, 0) && inner.ty(ir).is_ranked(ir))?;
+    let (mut source, dim) = queried_dim(ir, query)?;
+    loop {
+        let (definition, model) = buffer_definition(ir, source)?;
+        match model.uncast(ir, definition) {
+            // In a graph region, casts can form a cycle.
+            Some(inner) if inner != query.operand(ir, 0) => source = inner,
+            _ => return model.given_size(ir, definition, dim),
+        }
     }
-    source
-        .defining_op(ir)
-        .filter(|op| op.is::<memref::Alloc>(ir) || op.is::<memref::View>(ir) || op.is::<memref::SubView>(ir))?;
-    memref::given_size(ir, source, dim)
 }

@@ -10,10 +10,9 @@ use purlin_ir::text::{
     OpParser, OpPrinter, OperandRef, OperandRefs, ParseLists, Parser, PrintLists, RegionStyle, Token,
 };
 use purlin_ir::{Attr, Op, OpState, Region, Result, Shape, Type, Value, Values, bail, ensure, property_kinds};
-use purlin_memref::AtomicRmwKind;
 
-use crate::AppliedMap;
 use crate::ops::{For, If, Parallel, Yield};
+use crate::{AppliedMap, AtomicRmwKind};
 
 property_kinds! {
     /// A keyword that is present or not. The generic form spells its absence as `false`.

@@ -150,3 +150,10 @@ pub(crate) fn linearize(ir: &Ir, op: Op) -> Result {
     let view = LinearizeIndex(op);
     basis(view.multi_index(ir).len(), view.static_basis(ir), view.dynamic_basis(ir))
 }
+
+/// Checks that a vector access moves elements of its memref's type.
+pub(crate) fn same_element(ir: &Ir, memref: purlin_ir::Type, vector: purlin_ir::Type) -> Result {
+    let same = memref.element(ir) == vector.element(ir);
+    ensure!(same, "needs one element type, found {} and {}", memref.display(ir), vector.display(ir));
+    Ok(())
+}

@@ -3,10 +3,9 @@
 use purlin_interfaces::{Mixed, MixedList};
 use purlin_ir::affine::{AffineExpr, AffineMap, IntegerSet};
 use purlin_ir::{Block, Ir, Op, Rewriter, Shape, Type, Types, Value};
-use purlin_memref::AtomicRmwKind;
 
-use crate::AppliedMap;
 use crate::ops::*;
+use crate::{AppliedMap, AtomicRmwKind};
 
 purlin_ir::union_view! {
     /// Any op that has a memref and affine subscripts: a load, a store or a prefetch.
@@ -25,22 +24,23 @@ impl Access {
     }
 
     /// The view of a load or a store. A prefetch touches nothing.
-    pub(crate) fn touching(ir: &Ir, op: Op) -> Option<Self> {
+    pub fn touching(ir: &Ir, op: Op) -> Option<Self> {
         op.cast(ir).filter(|_| !op.is::<Prefetch>(ir))
     }
 
     /// The type of what is read or written.
-    pub(crate) fn value_type(self, ir: &Ir) -> Option<Type> {
+    pub fn value_type(self, ir: &Ir) -> Option<Type> {
         self.stored(ir).or(self.loaded(ir)).map(|value| value.ty(ir))
     }
 
     /// How many adjacent elements it touches along each of the last dimensions; nothing for a single element.
-    pub(crate) fn vector_shape(self, ir: &Ir) -> &[i64] {
+    pub fn vector_shape(self, ir: &Ir) -> &[i64] {
         let element = self.memref(ir).ty(ir).element(ir);
         self.value_type(ir).filter(|&ty| ty != element).map_or(&[], |vector| vector.shape(ir))
     }
 
-    pub(crate) fn memref_position(self, ir: &Ir) -> usize {
+    /// The position of the memref among the operands.
+    pub fn memref_position(self, ir: &Ir) -> usize {
         usize::from(self.stored(ir).is_some())
     }
 
@@ -157,7 +157,7 @@ impl For {
     }
 
     /// The number of iterations, if both bounds are written as constants.
-    pub(crate) fn plain_trip_count(self, ir: &Ir) -> Option<u64> {
+    pub fn plain_trip_count(self, ir: &Ir) -> Option<u64> {
         let (lower, upper) = self.constant_bounds(ir)?;
         Some(upper.max(lower).abs_diff(lower).div_ceil(self.step(ir).max(1) as u64))
     }
@@ -172,7 +172,7 @@ impl For {
     }
 
     /// Whether the number of iterations is known to be a multiple of `factor`.
-    pub(crate) fn runs_a_multiple_of(self, ir: &Ir, factor: u64) -> bool {
+    pub fn runs_a_multiple_of(self, ir: &Ir, factor: u64) -> bool {
         let divides = |count: &AffineExpr| count.largest_known_divisor().is_multiple_of(factor);
         match self.trip_count(ir) {
             Some(trips) => trips.is_multiple_of(factor),
@@ -188,7 +188,7 @@ impl If {
     }
 
     /// Makes the condition compare other expressions in the same ways.
-    pub(crate) fn set_tested(self, rw: &mut Rewriter, tested: &AppliedMap) {
+    pub fn set_tested(self, rw: &mut Rewriter, tested: &AppliedMap) {
         let condition: IntegerSet = self.condition(rw).with_map(&tested.map);
         self.set_condition(rw, &condition);
         self.set_arguments(rw, &tested.operands);
@@ -212,13 +212,13 @@ impl Parallel {
     }
 
     /// The lower bounds of all loops, and then the upper ones, as one map each.
-    pub(crate) fn joined_bounds(self, ir: &Ir) -> [AppliedMap; 2] {
+    pub fn joined_bounds(self, ir: &Ir) -> [AppliedMap; 2] {
         let (lower, upper) = self.arguments(ir).split_at(self.lower_bounds_map(ir).num_inputs());
         [AppliedMap::new(self.lower_bounds_map(ir), lower), AppliedMap::new(self.upper_bounds_map(ir), upper)]
     }
 
     /// Sets what [`joined_bounds`](Self::joined_bounds) gives.
-    pub(crate) fn set_joined_bounds(self, rw: &mut Rewriter, [lower, upper]: &[AppliedMap; 2]) {
+    pub fn set_joined_bounds(self, rw: &mut Rewriter, [lower, upper]: &[AppliedMap; 2]) {
         self.set_lower_bounds_map(rw, &lower.map);
         self.set_upper_bounds_map(rw, &upper.map);
         self.set_arguments(rw, &[&lower.operands[..], &upper.operands].concat());

@@ -2,8 +2,9 @@
 #![allow(missing_docs, reason = "criterion declares the entry points")]
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use purlin_affine::{Dependences, For};
+use purlin_affine::For;
 use purlin_benches::{on_module, on_passes, settings, shapes};
+use purlin_polyhedral::Dependences;
 use purlin_presburger::{Budget, Linear, System};
 
 /// The points of a nest of `depth` tiled loops, and the row-major index that they reach.

@@ -3,8 +3,7 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use purlin_benches::{on_module, on_passes, settings, shapes};
-use purlin_interfaces::PatternSet;
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 
 fn suite(c: &mut Criterion) {
     let none = PatternSet::default();

@@ -1,46 +1,12 @@
 //! Why a copy is there. The reason travels in the copy's location, so it survives every later pass.
 
 use purlin_bufferization_ops::CloneBuffer;
-use purlin_ir::{Attr, Diagnostic, Ir, Location, LocationData, Op, Rewriter, Severity, Use};
+use purlin_ir::{Attr, Diagnostic, Ir, Location, LocationData, Op, Rewriter, Severity};
 use purlin_memref::CopyBuffer;
 
 use crate::Conflict;
 
 const MARK: &str = "purlin.copy";
-
-/// A sentence that starts with "because", and the places that it speaks of.
-fn reason(ir: &Ir, conflict: Conflict) -> (&'static str, Vec<(Location, &'static str)>) {
-    let place = |operand: Use| operand.user(ir).location(ir);
-    match conflict {
-        Conflict::ReadAfterWrite { write, read } => (
-            "its old contents are read after the write",
-            vec![
-                (read.value(ir).location(ir), "the contents are defined here"),
-                (place(write), "this would overwrite them"),
-                (place(read), "and this reads them later"),
-            ],
-        ),
-        Conflict::ReadOnly { write, value } => (
-            "the buffer is read-only",
-            vec![
-                (value.location(ir), "this constant or argument is not writable"),
-                (place(write), "this would write to it"),
-            ],
-        ),
-        Conflict::Shared { needs_own, value } => (
-            "a loop needs a buffer of its own",
-            vec![(value.location(ir), "this value would share the buffer"), (place(needs_own), "this needs it alone")],
-        ),
-        Conflict::Unanalysed => ("the options ask for a copy before every write", Vec::new()),
-    }
-}
-
-/// Adds the reason of a conflict to an error.
-pub(crate) fn with_reason(ir: &Ir, mut error: Diagnostic, conflict: Conflict) -> Diagnostic {
-    let (because, notes) = reason(ir, conflict);
-    error.message += &format!(", because {because}");
-    notes.into_iter().fold(error, |error, (location, note)| error.with_note(location, note))
-}
 
 fn marked(ir: &Ir, at: Location, because: &str, notes: &[(Location, &str)]) -> Location {
     let notes =
@@ -51,7 +17,7 @@ fn marked(ir: &Ir, at: Location, because: &str, notes: &[(Location, &str)]) -> L
 
 /// The location for the copy that a conflict forces at an op.
 pub(crate) fn conflict_location(ir: &Ir, op: Op, conflict: Conflict) -> Location {
-    let (because, notes) = reason(ir, conflict);
+    let (because, notes) = conflict.reason(ir);
     marked(ir, op.location(ir), because, &notes)
 }
 

@@ -36,9 +36,8 @@
 //! | Free each buffer after its last use | [`deallocate`] |
 //! | Pack temporaries into one allocation | [`plan_memory`] |
 //!
-//! The algorithms know ops only through [`Bufferizable`]. Most ops can use one of the [`models`] as it is.
+//! The algorithms know ops only through [`BufferRoles`] and [`Bufferizable`]. Most ops can use one of the [`models`] as it is.
 
-mod analysis;
 mod buffers;
 mod dealloc;
 mod edges;
@@ -50,25 +49,27 @@ mod interface;
 mod lean;
 mod memory;
 pub mod models;
-mod options;
+mod one_shot;
 mod passes;
 mod rewrite;
 
-pub use analysis::{Analysis, Annotations, Conflict, OutOfPlace, ResultSummary, Summaries, Summary, annotate};
 pub use buffers::{hoist_allocations, hoist_allocations_from_loops};
 pub use dealloc::{DONATED, deallocate};
 pub use explain::{explain_copies, give_reason};
-pub use interface::{Bufferizable, OperandRole, Relation, ValueRole};
+pub use interface::Bufferizable;
 #[cfg(feature = "tensor")]
 pub use lean::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors, tensors_to_buffers};
 pub use memory::{memory_chart, plan_memory};
-pub use options::{Layout, MemorySpace, Options, Order};
+pub use purlin_in_place::{
+    Analysis, Annotations, BufferRoles, Conflict, Layout, MemorySpace, OperandRole, Options, Order, OutOfPlace,
+    Relation, ResultSummary, Summaries, Summary, ValueRole, annotate,
+};
 pub use rewrite::{BufferTypes, Buffers, bufferize, rewrite};
 
 use purlin_ir::{Context, Diagnostic, Ir, Op, OpView, Region, Rewriter, Severity};
 
 /// Registers the dialects that bufferization writes, the models of the enabled stock dialects, and the passes.
-/// Every elementwise op that is registered by now gets [`models::ELEMENTWISE_MODEL`], unless it has a model.
+/// Every elementwise op gets [`models::ELEMENTWISE_MODEL`], unless it has a model.
 pub fn register(ctx: &mut Context) {
     purlin_bufferization_ops::register(ctx);
     purlin_cf::register(ctx);

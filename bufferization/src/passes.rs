@@ -1,13 +1,12 @@
 //! This crate's functions as passes, under MLIR's names and with its options.
 
-use purlin_ir::pass::{self, PassDef, PassOption, from_fn};
-use purlin_ir::{Context, Op, Result, Rewriter, ensure};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
+use purlin_ir::{Context, Op, Result, Rewriter};
 use purlin_passes::{canonicalize, eliminate_common_subexpressions};
 
-use crate::analysis::{Annotations, annotate};
 use crate::buffers::{self, OutParams, StackLimits};
 use crate::dealloc::{lower_deallocations, simplify_deallocations};
-use crate::{Analysis, Layout, MemorySpace, Options, Order, bufferize, deallocate};
+use crate::deallocate;
 
 /// A pass with no options that cannot fail.
 macro_rules! plain_pass {
@@ -30,31 +29,39 @@ macro_rules! plain_pass {
 pub(crate) use plain_pass;
 
 pub(crate) fn register(ctx: &mut Context) {
+    ctx.register_pass(&crate::one_shot::ONE_SHOT_BUFFERIZE);
     PASSES.iter().for_each(|pass| ctx.register_pass(pass));
     #[cfg(feature = "tensor")]
     crate::lean::PASSES.iter().for_each(|pass| ctx.register_pass(pass));
 }
 
-const OWNERSHIP: &[PassOption] = &[PassOption::new(
-    "private-function-dynamic-ownership",
-    "false",
-    "Accepted; all functions keep the one calling convention",
-)];
+#[derive(PassOptions)]
+struct DeallocationOptions {
+    /// Accepted; all functions keep the one calling convention.
+    #[option(name = "private-function-dynamic-ownership")]
+    _dynamic_ownership: bool,
+}
+
+#[derive(PassOptions)]
+struct ReallocOptions {
+    /// Free the old buffer.
+    #[option(default = "true")]
+    emit_deallocs: bool,
+}
 
 static PASSES: &[PassDef] = &[
-    ONE_SHOT_BUFFERIZE,
     PassDef {
         name: "buffer-deallocation-pipeline",
         summary: "Free each buffer right after its last use, and tidy up",
         anchor: None,
-        options: OWNERSHIP,
+        options: DeallocationOptions::DECLARED,
         build: |_, _| from_fn(deallocation_pipeline),
     },
     PassDef {
         name: "ownership-based-buffer-deallocation",
         summary: "Free each buffer right after its last use",
         anchor: None,
-        options: OWNERSHIP,
+        options: DeallocationOptions::DECLARED,
         build: |_, _| from_fn(deallocate),
     },
     plain_pass!(
@@ -103,9 +110,9 @@ static PASSES: &[PassDef] = &[
         name: "expand-realloc",
         summary: "Expand memref.realloc to an allocation and a copy where the buffer grows",
         anchor: None,
-        options: &[PassOption::new("emit-deallocs", "true", "Free the old buffer")],
+        options: ReallocOptions::DECLARED,
         build: |_, options| {
-            let frees = options.flag("emit-deallocs")?;
+            let ReallocOptions { emit_deallocs: frees } = options.read()?;
             from_fn(move |rw, op| {
                 buffers::expand_reallocs(rw, op, |_| frees);
                 Ok(())
@@ -116,15 +123,9 @@ static PASSES: &[PassDef] = &[
         name: "promote-buffers-to-stack",
         summary: "Turn small allocations that stay in their scope into stack allocations",
         anchor: None,
-        options: &[
-            PassOption::new("max-alloc-size-in-bytes", "1024", "The largest static buffer to promote"),
-            PassOption::new("max-rank-of-allocated-memref", "1", "The highest rank of a dynamic buffer to promote"),
-        ],
+        options: StackLimits::DECLARED,
         build: |_, options| {
-            let limits = StackLimits {
-                bytes: options.number("max-alloc-size-in-bytes")?,
-                rank: options.number("max-rank-of-allocated-memref")?,
-            };
+            let limits: StackLimits = options.read()?;
             from_fn(move |rw, op| {
                 buffers::promote_to_stack(rw, op, limits);
                 Ok(())
@@ -135,19 +136,9 @@ static PASSES: &[PassDef] = &[
         name: "buffer-results-to-out-params",
         summary: "Turn memref results into arguments that the caller allocates",
         anchor: None,
-        options: &[
-            PassOption::new("add-result-attr", "false", "Mark the new arguments with bufferize.result"),
-            PassOption::new("hoist-static-allocs", "false", "Compute a static result straight in its argument"),
-            PassOption::new("hoist-dynamic-allocs", "false", "Do so too where the sizes are arguments"),
-            PassOption::new("modify-public-functions", "false", "Change public functions too"),
-        ],
+        options: OutParams::DECLARED,
         build: |_, options| {
-            let choices = OutParams {
-                marks: options.flag("add-result-attr")?,
-                hoists_static: options.flag("hoist-static-allocs")?,
-                hoists_dynamic: options.flag("hoist-dynamic-allocs")?,
-                changes_public: options.flag("modify-public-functions")?,
-            };
+            let choices: OutParams = options.read()?;
             from_fn(move |rw, op| buffers::results_to_out_params(rw, op, choices))
         },
     },
@@ -168,90 +159,4 @@ fn deallocation_pipeline(rw: &mut Rewriter, root: Op) -> Result {
     deallocate(rw, root)?;
     eliminate_common_subexpressions(rw, root);
     canonicalize(rw, root)
-}
-
-const ONE_SHOT_BUFFERIZE: PassDef = PassDef {
-    name: "one-shot-bufferize",
-    summary: "Turn tensors into buffers, in place wherever that is safe",
-    anchor: None,
-    options: &[
-        PassOption::new("bufferize-function-boundaries", "false", "Bufferize signatures and calls too"),
-        PassOption::new(
-            "function-boundary-type-conversion",
-            "infer-layout-map",
-            "Or identity-layout-map, fully-dynamic-layout-map",
-        ),
-        PassOption::new(
-            "unknown-type-conversion",
-            "fully-dynamic-layout-map",
-            "Or identity-layout-map: for tensors that remain",
-        ),
-        PassOption::new("allow-unknown-ops", "false", "Leave ops that have no model on tensors"),
-        PassOption::new("allow-return-allocs-from-loops", "true", "Accepted; a loop may always yield another buffer"),
-        PassOption::new("dialect-filter", "", "Bufferize only ops of these dialects"),
-        PassOption::new("copy-before-write", "false", "Give every write a new buffer"),
-        PassOption::new("no-analysis-func-filter", "", "Do so only in these functions"),
-        PassOption::new("check-parallel-regions", "true", "Keep parallel iterations from writing to one buffer"),
-        PassOption::new("must-infer-memory-space", "false", "Fail where no op gives a memory space"),
-        PassOption::new("use-encoding-for-memory-space", "false", "Take memory spaces from tensor encodings"),
-        PassOption::new("buffer-alignment", "64", "The alignment of new buffers"),
-        PassOption::new("analysis-heuristic", "bottom-up", "Or top-down, bottom-up-from-terminators, fuzzer"),
-        PassOption::new("analysis-fuzzer-seed", "0", "The seed of the fuzzer's order"),
-        PassOption::new("test-analysis-only", "false", "Only mark each operand as in place or not"),
-        PassOption::new("print-conflicts", "false", "Mark the ops of each conflict too"),
-        PassOption::new("dump-alias-sets", "false", "Mark each tensor with those that may share its buffer"),
-    ],
-    build: |_, given| {
-        let options = read_options(given)?;
-        let (conflicts, alias_sets) = (given.flag("print-conflicts")?, given.flag("dump-alias-sets")?);
-        if !given.flag("test-analysis-only")? {
-            ensure!(!conflicts && !alias_sets, "'print-conflicts' and 'dump-alias-sets' need 'test-analysis-only'");
-            return from_fn(move |rw, op| bufferize(rw, op, &options));
-        }
-        ensure!(!options.copy_before_write, "'copy-before-write' leaves no analysis for 'test-analysis-only' to show");
-        from_fn(move |rw, op| {
-            let analysis = Analysis::new(rw, op, &options)?;
-            annotate(rw, op, &analysis, Annotations { summaries: options.function_boundaries, conflicts, alias_sets });
-            Ok(())
-        })
-    },
-};
-
-fn read_options(given: &pass::Options) -> Result<Options> {
-    let layouts = [
-        ("identity-layout-map", Layout::Identity),
-        ("fully-dynamic-layout-map", Layout::FullyDynamic),
-        ("infer-layout-map", Layout::Infer),
-    ];
-    let orders = [
-        ("bottom-up", Order::BottomUp),
-        ("top-down", Order::TopDown),
-        ("bottom-up-from-terminators", Order::FromTerminators),
-        ("fuzzer", Order::Random(given.number("analysis-fuzzer-seed")?)),
-    ];
-    let memory_space = match (given.flag("must-infer-memory-space")?, given.flag("use-encoding-for-memory-space")?) {
-        (true, true) => {
-            purlin_ir::bail!("'must-infer-memory-space' and 'use-encoding-for-memory-space' exclude each other")
-        }
-        (true, false) => MemorySpace::MustInfer,
-        (false, true) => MemorySpace::Encoding,
-        (false, false) => MemorySpace::Default,
-    };
-    given.flag("allow-return-allocs-from-loops")?;
-    Ok(Options {
-        function_boundaries: given.flag("bufferize-function-boundaries")?,
-        // As in MLIR, where a nested module is often a kernel that has a pipeline of its own.
-        nested_modules: !given.flag("bufferize-function-boundaries")?,
-        boundary_layout: given.choice("function-boundary-type-conversion", &layouts)?,
-        unknown_layout: given.choice("unknown-type-conversion", &layouts[..2])?,
-        allow_unknown_ops: given.flag("allow-unknown-ops")?,
-        dialects: given.list("dialect-filter")?,
-        copy_before_write: given.flag("copy-before-write")?,
-        unanalysed_functions: given.list("no-analysis-func-filter")?,
-        check_parallel_regions: given.flag("check-parallel-regions")?,
-        order: given.choice("analysis-heuristic", &orders)?,
-        memory_space,
-        alignment: given.number("buffer-alignment")?,
-        ..Options::default()
-    })
 }

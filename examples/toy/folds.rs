@@ -1,7 +1,8 @@
 //! Folds, a pattern and a bound. `--canonicalize` and `--sccp` need nothing else of the arithmetic.
 
-use purlin_interfaces::{Fold, Folded, PatternSet, register_materializer, require};
+use purlin_interfaces::{Fold, Folded, register_materializer, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type};
+use purlin_passes::PatternSet;
 use purlin_value_bounds::{Facts, Quantity, ValueBounds};
 
 use crate::dialect::*;

@@ -17,7 +17,6 @@ use purlin_ir::Context;
 pub fn context() -> Context {
     let mut ctx = Context::new();
     purlin_passes::register(&mut ctx);
-    purlin_value_bounds::register(&mut ctx);
     purlin_bufferization::register(&mut ctx);
     purlin_transform::register(&mut ctx);
     purlin_interpreter::register(&mut ctx);

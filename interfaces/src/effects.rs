@@ -1,6 +1,6 @@
 //! What an op does besides computing its results.
 
-use purlin_ir::{Ir, Op, Traits, Value, Visit};
+use purlin_ir::{Context, Interface, Ir, Op, OpDef, Result, Traits, Value, Visit, did_you_mean, ensure};
 use smallvec::SmallVec;
 
 /// What happens to memory.
@@ -55,9 +55,20 @@ pub type Effects = SmallVec<[Effect; 4]>;
 pub trait MemoryEffects: Sync {
     /// The effects, without those of nested ops.
     fn effects(&self, ir: &Ir, op: Op) -> Effects;
+
+    /// Fails if the model names a part that the op lacks. It is asked when the model is attached.
+    fn check_names(&self, _def: &OpDef) -> Result {
+        Ok(())
+    }
 }
 
-crate::interface!(MemoryEffects);
+impl Interface for dyn MemoryEffects {
+    const NAME: &'static str = "MemoryEffects";
+
+    fn attached(model: &'static Self, _: &mut Context, def: &'static OpDef) -> Result {
+        model.check_names(def)
+    }
+}
 
 impl<F: Fn(&Ir, Op) -> Effects + Sync> MemoryEffects for F {
     fn effects(&self, ir: &Ir, op: Op) -> Effects {
@@ -70,6 +81,15 @@ impl<F: Fn(&Ir, Op) -> Effects + Sync> MemoryEffects for F {
 pub struct EffectsOn(pub &'static [(EffectKind, &'static str)]);
 
 impl MemoryEffects for EffectsOn {
+    fn check_names(&self, def: &OpDef) -> Result {
+        let declared = || def.signature.operands.iter().chain(def.signature.results).map(|value| value.name);
+        for &(_, name) in self.0 {
+            let is_known = name.is_empty() || declared().any(|declared| declared == name);
+            ensure!(is_known, "names '{name}', which is no operand or result{}", did_you_mean(name, declared()));
+        }
+        Ok(())
+    }
+
     fn effects(&self, ir: &Ir, op: Op) -> Effects {
         let (signature, mut effects) = (op.def(ir).signature, Effects::new());
         for &(kind, name) in self.0 {

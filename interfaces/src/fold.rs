@@ -27,8 +27,7 @@ impl From<Attr> for Folded {
 /// What each result folds to.
 pub type FoldedResults = SmallVec<[Folded; 2]>;
 
-/// Folds an op without changing the IR, so that analyses can fold too. A change in place is one of
-/// [`PatternSet::folds`](crate::PatternSet::folds).
+/// Folds an op without changing the IR, so that analyses can fold too. A change in place is a pattern.
 ///
 /// For an op with one result, a `fn(&Ir, Op, &[Option<Attr>]) -> Option<Folded>` is a model.
 pub trait Fold: Sync {
@@ -101,6 +100,11 @@ pub fn register_fallback_materializer(ctx: &mut Context, materializer: Materiali
     ctx.extension_mut::<Materializers>().fallback = Some(materializer);
 }
 
+/// Whether some dialect builds the constants of those that have none of their own.
+pub fn has_fallback_materializer(ctx: &Context) -> bool {
+    ctx.extension::<Materializers>().is_some_and(|all| all.fallback.is_some())
+}
+
 /// Builds a constant at the insertion point, as the dialect of `like` would.
 pub fn materialize(rw: &mut Rewriter, like: Option<Op>, value: Attr, ty: Type) -> Option<Value> {
     let all = rw.extension::<Materializers>()?;
@@ -156,12 +160,17 @@ pub fn folded(rw: &mut Rewriter, op: impl Into<Op>) -> Value {
 /// Builds a value of any type that stands for "it does not matter".
 pub type PoisonBuilder = fn(&mut Rewriter, Type) -> Value;
 
-/// Says how [`build_poison`] works.
-pub fn register_poison_builder(ctx: &mut Context, builder: PoisonBuilder) {
-    *ctx.extension_mut() = Some(builder);
+/// Says how [`build_poison`] works, and which attribute is [`poison`].
+pub fn register_poison(ctx: &mut Context, attr: Attr, builder: PoisonBuilder) {
+    *ctx.extension_mut() = Some((attr, builder));
+}
+
+/// The constant that an undefined result folds to, if a dialect has one.
+pub fn poison(ctx: &Context) -> Option<Attr> {
+    ctx.extension::<Option<(Attr, PoisonBuilder)>>()?.map(|(attr, _)| attr)
 }
 
 /// Builds a poison value at the insertion point, if a dialect has one.
 pub fn build_poison(rw: &mut Rewriter, ty: Type) -> Option<Value> {
-    (*rw.extension::<Option<PoisonBuilder>>()?).map(|build| build(rw, ty))
+    (*rw.extension::<Option<(Attr, PoisonBuilder)>>()?).map(|(_, build)| build(rw, ty))
 }

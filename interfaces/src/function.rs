@@ -1,33 +1,29 @@
 //! Ops that define functions.
 
-use purlin_ir::{Attr, Ir, Op, Region, Rewriter, Traits, Type, Types, Value};
+pub use purlin_ir::text::function_syntax::Side;
+use purlin_ir::text::function_syntax::signature;
+use purlin_ir::{
+    Attr, Context, Interface, Ir, Op, OpDef, Region, Result, Rewriter, Traits, Type, Types, Value, ensure,
+};
 
 /// Marks an op as a function. Its first region is its body, which is empty for a declaration, and it has the
 /// properties `function_type`, `arg_attrs` and `res_attrs`. [`PlainFunction`] is the usual model.
 pub trait Callable: Sync {}
 
-crate::interface!(Callable);
+impl Interface for dyn Callable {
+    const NAME: &'static str = "Callable";
+
+    fn attached(_: &'static Self, _: &mut Context, def: &'static OpDef) -> Result {
+        ensure!(def.signature.property_slot("function_type").is_some(), "needs a property 'function_type'");
+        ensure!(!def.signature.regions.is_empty(), "needs a region for the body");
+        Ok(())
+    }
+}
 
 /// The model of [`Callable`] for an op that follows its conventions.
 pub struct PlainFunction;
 
 impl Callable for PlainFunction {}
-
-/// The arguments or the results of a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// What it takes.
-    Arguments,
-    /// What it returns.
-    Results,
-}
-
-impl Side {
-    /// The property that holds one dictionary per value of this side.
-    pub fn attrs_property(self) -> &'static str {
-        if self == Side::Arguments { "arg_attrs" } else { "res_attrs" }
-    }
-}
 
 /// A view of any op that has a model of [`Callable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,7 +82,7 @@ impl Function {
 
     /// The types of the arguments or of the results.
     pub fn types(self, ir: &Ir, side: Side) -> &[Type] {
-        let (arguments, results) = crate::function_syntax::signature(ir, self.0);
+        let (arguments, results) = signature(ir, self.0);
         if side == Side::Arguments { arguments } else { results }
     }
 

@@ -35,7 +35,7 @@
 //!
 //! | Give an op | And it gets |
 //! |---|---|
-//! | [`Fold`], or a pattern in a [`PatternSet`] | Canonicalization and constant propagation |
+//! | [`Fold`] | Canonicalization and constant propagation |
 //! | [`MemoryEffects`], [`Speculation`], [`InBounds`], [`CreatesPoison`] | Dead-code removal, CSE, code motion, alias analysis |
 //! | [`Branch`], [`RegionBranch`] | Every dataflow analysis, and checks of the types along its edges |
 //! | [`LoopLike`], [`Subset`] | Hoisting, and bounds on its induction variables |
@@ -47,48 +47,49 @@
 //! A crate declares an interface of its own with [`interface!`].
 
 mod branch;
+mod buffer;
 mod call;
 mod effects;
 mod fold;
 mod function;
-pub mod function_syntax;
-mod int;
+mod int_range;
 mod loop_like;
 mod mixed;
-mod pattern;
 mod placement;
 mod poison;
 mod region_branch;
-mod region_patterns;
 mod scalar;
 mod shape;
 mod speculation;
 mod subset;
 mod tiling;
-mod unrolling;
 
 pub use branch::*;
+pub use buffer::*;
 pub use call::*;
 pub use effects::*;
 pub use fold::*;
 pub use function::*;
-pub use int::*;
+pub use int_range::*;
 pub use loop_like::*;
 pub use mixed::*;
-pub use pattern::*;
 pub use placement::*;
 pub use poison::*;
 pub use region_branch::*;
-pub use region_patterns::*;
 pub use scalar::*;
 pub use shape::*;
 pub use speculation::*;
 pub use subset::*;
 pub use tiling::*;
-pub use unrolling::*;
 
 /// Gives the constant that a value is known to hold. `&|_| None` knows nothing.
 pub type Known<'a> = &'a dyn Fn(purlin_ir::Value) -> Option<purlin_ir::Attr>;
+
+/// `Some(())` if the condition holds, so that `require(condition)?` gives up on a match.
+#[inline]
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
 
 /// Makes a trait an interface under its own name, with an optional check for the verifier.
 #[macro_export]

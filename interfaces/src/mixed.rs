@@ -1,11 +1,9 @@
-//! Indices that are either constants or values, and how ops store and spell lists of them.
+//! Indices that are either constants or values, and how ops store lists of them.
 
-use purlin_ir::format::{Custom, Slot};
-use purlin_ir::text::{Draft, OpParser, OpPrinter, ParseLists, PrintLists, Token};
-use purlin_ir::{Attr, DYNAMIC, Diagnostic, Ir, Op, Result, Rewriter, Shape, Type, Value, Values, ensure};
+use purlin_ir::{Attr, DYNAMIC, Ir, Result, Rewriter, Shape, Type, Value, Values, ensure};
 use smallvec::SmallVec;
 
-use crate::index_constant;
+use crate::{Folded, index_constant};
 
 /// An index that is written in the op, or is an operand. MLIR calls it `OpFoldResult`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,49 +85,7 @@ impl Mixed {
     }
 }
 
-/// `custom<MIXED_LIST>($values, $statics)` spells `[1, %a]`.
-pub static MIXED_LIST: Custom = Custom {
-    parse: |p, draft, slots| parse_slots(p, draft, slots, Token::LBracket),
-    print: |p, op, slots| print_mixed_list(p, "[", &list_in_slots(p.ir, op, slots), "]"),
-};
-
-/// `custom<MIXED_TUPLE>($values, $statics)` spells `(1, %a)`.
-pub static MIXED_TUPLE: Custom = Custom {
-    parse: |p, draft, slots| parse_slots(p, draft, slots, Token::LParen),
-    print: |p, op, slots| print_mixed_list(p, "(", &list_in_slots(p.ir, op, slots), ")"),
-};
-
-fn list_in_slots(ir: &Ir, op: Op, slots: &[Slot]) -> MixedList {
-    let statics = op.properties(ir)[slots[1].index()].and_then(|statics| statics.as_int_array(ir));
-    Mixed::join(statics.unwrap_or_default(), op.slot_values(ir, slots[0]))
-}
-
-fn parse_slots(p: &mut OpParser, draft: &mut Draft, slots: &[Slot], open: Token) -> Result {
-    let statics = parse_mixed_list(p, open, |operand| draft.push_operand(slots[0], operand))?;
-    draft.set_property(slots[1], Attr::int_array(p.ctx, Type::I64, &statics));
-    Ok(())
-}
-
-/// Reads integers and operands in the brackets that `open` starts, and returns the numbers that the op stores.
-pub fn parse_mixed_list(
-    p: &mut OpParser,
-    open: Token,
-    mut operand: impl FnMut(purlin_ir::text::OperandRef),
-) -> Result<Shape> {
-    p.list(open, |p| match (p.here(), p.peek()) {
-        (_, Token::ValueName) => p.operand().map(&mut operand).map(|()| DYNAMIC),
-        (at, Token::Integer | Token::Minus) => match p.integer()? {
-            DYNAMIC => Err(Diagnostic::error(at, "this index is too far below zero")),
-            number => Ok(number),
-        },
-        _ => Err(p.expected("an integer or a value")),
-    })
-}
-
-/// Prints what [`parse_mixed_list`] reads.
-pub fn print_mixed_list(p: &mut OpPrinter, open: &str, list: &[Mixed], close: &str) {
-    p.delimited(open, list, close, |p, item| match *item {
-        Mixed::Static(number) => p.integer(number),
-        Mixed::Dynamic(value) => p.value(value),
-    });
+/// What an index folds to.
+pub fn folded_index(ir: &Ir, index: Mixed) -> Folded {
+    index.as_value().map_or_else(|| Attr::int(ir, Type::INDEX, index.or_dynamic()).into(), Folded::Value)
 }

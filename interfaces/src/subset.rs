@@ -45,7 +45,7 @@ impl Slice {
 
 /// Compares two slices of one shaped value. `false` means "not proven".
 ///
-/// [`Syntactic`] is the default; `purlin-value-bounds` has a comparison that proves more.
+/// [`Syntactic`] costs least; `purlin_value_bounds::Analysis` proves more.
 pub trait CompareSlices {
     /// Whether both have the same indices in the same order.
     fn are_same(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> bool;
@@ -67,19 +67,6 @@ impl CompareSlices for Syntactic {
         a.sizes.len() == b.sizes.len()
             && (0..a.sizes.len()).filter_map(apart).any(|(a, b)| a.end <= b.start || b.end <= a.start)
     }
-}
-
-/// Makes a comparison for one pass.
-pub type SliceComparer = fn() -> Box<dyn CompareSlices>;
-
-/// Replaces the comparison that [`slice_comparer`] gives.
-pub fn register_slice_comparer(ctx: &mut purlin_ir::Context, comparer: SliceComparer) {
-    *ctx.extension_mut() = Some(comparer);
-}
-
-/// The best comparison of slices that the context has.
-pub fn slice_comparer(ctx: &purlin_ir::Context) -> Box<dyn CompareSlices> {
-    ctx.extension::<Option<SliceComparer>>().copied().flatten().map_or_else(|| Box::new(Syntactic) as _, |make| make())
 }
 
 /// An op that extracts a part of a shaped value, or inserts into one.

@@ -38,6 +38,10 @@ pub struct Context {
     pub allow_unregistered_dialects: bool,
     /// Whether large modules are worked on by several threads, with the `threads` feature. It starts out on.
     pub use_threads: bool,
+    /// The user's promise that memref arguments overlap neither each other nor themselves.
+    pub assume_no_overlap: bool,
+    /// The user's promise that arithmetic on indices never wraps.
+    pub assume_no_index_wrap: bool,
 }
 
 impl Default for Context {
@@ -60,6 +64,8 @@ impl Context {
             sink: None,
             allow_unregistered_dialects: false,
             use_threads: true,
+            assume_no_overlap: false,
+            assume_no_index_wrap: false,
         };
         Type::intern_constants(&ctx);
         Attr::intern_constants(&ctx);

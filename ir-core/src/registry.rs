@@ -1,15 +1,15 @@
-//! What dialects add to a context: ops, types, attributes, models of interfaces, and passes.
+//! What dialects add to a context: ops, types, attributes and passes.
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::model::{Verifier, WaitingModels};
 use crate::pass::PassDef;
 use crate::{
-    Attr, Context, Entity, EnumDef, Ir, Name, NamedAttr, Op, OpDef, OpView, ParametricDef, Result, UNREGISTERED,
+    Attr, Context, Diagnostic, Entity, EnumDef, Ir, Name, NamedAttr, Op, OpDef, ParametricDef, Result, UNREGISTERED,
 };
 
 /// The number of an op declaration in one context, for tables with an entry per kind of op.
@@ -23,48 +23,42 @@ impl Entity for OpKind {
     }
 }
 
-/// Makes a trait an op interface: `impl Interface for dyn LoopLike`. The trait needs `Sync` as a supertrait.
-pub trait Interface: Sync + 'static {
-    /// What messages call the interface.
-    const NAME: &'static str;
-
-    /// What the verifier checks of each op that has a model, after the op's own checks and its regions.
-    const VERIFY: Option<Verifier> = None;
-}
-
-type Verifier = fn(&Ir, Op) -> Result;
-type Models<I> = Vec<Option<&'static I>>;
-
 pub(crate) struct KindInfo {
     pub def: &'static OpDef,
     pub name: Name,
     pub property_names: SmallVec<[Name; 4]>,
     pub defaults: SmallVec<[Option<Attr>; 4]>,
     pub interface_verifiers: SmallVec<[Verifier; 2]>,
-    /// The [`interface_bit`] of each model. Most questions are to ops that have no model, and end here.
-    interface_bits: u64,
-}
-
-/// One of 64 bits, which the compiler works out. Several interfaces may share it.
-#[inline(always)]
-fn interface_bit<I: Interface + ?Sized>() -> u64 {
-    1 << (FxBuildHasher.hash_one(TypeId::of::<I>()) % 64)
+    /// A bit for each model's interface. Most questions are to ops that have no model, and end here.
+    pub interface_bits: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Registry {
     dialects: BTreeSet<&'static str>,
     open_dialects: Vec<&'static str>,
-    kinds: Vec<KindInfo>,
+    pub kinds: Vec<KindInfo>,
     kinds_by_def: FxHashMap<&'static OpDef, OpKind>,
     ops_by_name: FxHashMap<&'static str, &'static OpDef>,
     types: FxHashMap<&'static str, &'static ParametricDef>,
     attrs: FxHashMap<&'static str, &'static ParametricDef>,
     enums: FxHashMap<&'static str, &'static EnumDef>,
-    /// Each interface's [`Models`], and whatever else a layer keeps per context.
+    /// Each interface's models, and whatever else a layer keeps per context.
     extensions: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     passes: Vec<&'static PassDef>,
     attr_checks: Vec<(&'static str, AttrCheck)>,
+    pub waiting: WaitingModels,
+    requirements: Vec<fn(&Context) -> Result>,
+    /// A message for each thing that was registered twice, or that does not fit its op.
+    pub mistakes: Vec<String>,
+}
+
+impl Registry {
+    fn note_duplicate<T>(&mut self, what: &str, name: &str, old: Option<&T>, new: &T) {
+        if old.is_some_and(|old| !std::ptr::eq(old, new)) {
+            self.mistakes.push(format!("two different {what} are registered as '{name}'"));
+        }
+    }
 }
 
 /// What a discardable attribute is attached to.
@@ -81,7 +75,7 @@ pub enum AttrHost {
 /// Checks an attribute of an op whose name has a dialect's prefix, given the name without that prefix.
 pub type AttrCheck = fn(&Ir, Op, AttrHost, &str, Attr) -> Result;
 
-/// Registration.
+/// Registration, in any order. Registering the same thing again changes nothing.
 impl Context {
     /// Declares a dialect. Returns `false` if it is known already, so that `register` functions can stop early.
     pub fn register_dialect(&mut self, name: &'static str) -> bool {
@@ -117,19 +111,23 @@ impl Context {
             registry.kinds_by_def.insert(def, OpKind(registry.kinds.len().try_into().expect("too many kinds of op")));
             registry.kinds.push(info);
             if def != &UNREGISTERED {
-                assert!(registry.ops_by_name.insert(def.name, def).is_none(), "'{}' is declared twice", def.name);
+                let old = registry.ops_by_name.insert(def.name, def);
+                registry.note_duplicate("ops", def.name, old, def);
             }
+            self.attach_waiting_models(def);
         }
     }
 
     /// Adds a dialect's type.
     pub fn register_type(&mut self, def: &'static ParametricDef) {
-        self.registry.types.insert(def.name, def);
+        let old = self.registry.types.insert(def.name, def);
+        self.registry.note_duplicate("types", def.name, old, def);
     }
 
     /// Adds a dialect's attribute.
     pub fn register_attr(&mut self, def: &'static ParametricDef) {
-        self.registry.attrs.insert(def.name, def);
+        let old = self.registry.attrs.insert(def.name, def);
+        self.registry.note_duplicate("attributes", def.name, old, def);
     }
 
     /// Has the verifier check each discardable attribute whose name starts with the dialect's.
@@ -139,34 +137,21 @@ impl Context {
 
     /// Adds a dialect's enum attribute.
     pub fn register_enum(&mut self, def: &'static EnumDef) {
-        self.registry.enums.insert(def.name, def);
+        let old = self.registry.enums.insert(def.name, def);
+        self.registry.note_duplicate("attributes", def.name, old, def);
     }
 
     /// Makes a pass available to pipelines by its name.
     pub fn register_pass(&mut self, def: &'static PassDef) {
-        if self.find_pass(def.name).is_none() {
-            self.registry.passes.push(def);
+        match self.find_pass(def.name) {
+            None => self.registry.passes.push(def),
+            old => self.registry.note_duplicate("passes", def.name, old, def),
         }
     }
 
-    /// Attaches a model to an op or to a whole family: `ctx.attach::<dyn LoopLike, For>(&ForModel)`.
-    /// A later model replaces an earlier one.
-    pub fn attach<I: Interface + ?Sized, V: OpView>(&mut self, model: &'static I) {
-        self.attach_to(V::DEFS, model);
-    }
-
-    /// Attaches a model to each of these ops, which must be registered.
-    pub fn attach_to<I: Interface + ?Sized>(&mut self, defs: &[&'static OpDef], model: &'static I) {
-        let mut models = std::mem::take(self.extension_mut::<Models<I>>());
-        models.resize(self.registry.kinds.len(), None);
-        for def in defs {
-            let kind = self.kind_of(def).unwrap_or_else(|| panic!("register '{}' before its models", def.name)).index();
-            if models[kind].replace(model).is_none() {
-                self.registry.kinds[kind].interface_verifiers.extend(I::VERIFY);
-                self.registry.kinds[kind].interface_bits |= interface_bit::<I>();
-            }
-        }
-        *self.extension_mut() = models;
+    /// Has [`Context::check`] ask for something that another crate must register, at any time before that.
+    pub fn require(&mut self, requirement: fn(&Context) -> Result) {
+        self.registry.requirements.push(requirement);
     }
 
     /// The context's one `T`, in which a layer keeps what dialects register with it.
@@ -184,15 +169,15 @@ impl Context {
         self.registry.extensions.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
-    /// The model of an interface for a kind of op.
-    #[inline(always)]
-    pub fn model_of<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
-        if self.kind_info(kind).interface_bits & interface_bit::<I>() == 0 { None } else { self.attached_model(kind) }
+    /// Fails if something was registered twice or does not fit its op, or if what was [required](Context::require) is missing.
+    /// A pipeline checks this before it runs.
+    pub fn check(&self) -> Result {
+        self.check_mistakes()?;
+        self.registry.requirements.iter().try_for_each(|requirement| requirement(self))
     }
 
-    #[inline(never)]
-    fn attached_model<I: Interface + ?Sized>(&self, kind: OpKind) -> Option<&'static I> {
-        *self.extension::<Models<I>>()?.get(kind.index())?
+    pub(crate) fn check_mistakes(&self) -> Result {
+        self.registry.mistakes.iter().min().map_or(Ok(()), |message| Err(Diagnostic::unlocated(message)))
     }
 
     /// The number of a registered declaration.

@@ -3,10 +3,11 @@
 //! `purlin-value-bounds` derives its facts from definitions. These are assumed: a peeled loop's bounds are a maximum of
 //! a remainder by a step that may be dynamic, from which no linear reasoning recovers that the step is full.
 
-use purlin_affine::{AppliedMap, Apply, MapOp, Min, Roles, linear_form};
+use purlin_affine::{AppliedMap, Apply, MapOp, Min, Roles};
 use purlin_interfaces::{Mixed, require};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Ir, Rewriter, Value};
+use purlin_polyhedral::linear_form;
 use purlin_presburger::{Budget, Linear, System, Var};
 use rustc_hash::FxHashMap;
 

@@ -1,10 +1,9 @@
 //! `--scf-for-to-while`.
 
 use purlin_arith::{AddI, CmpI, CmpIPredicate};
-use purlin_interfaces::PatternSet;
 use purlin_ir::pass::PassDef;
 use purlin_ir::{Rewriter, Value, Values};
-use purlin_passes::pattern_pass;
+use purlin_passes::{PatternSet, pattern_pass};
 use purlin_scf::{Condition, For, While};
 
 pub(crate) static SCF_FOR_TO_WHILE: PassDef = PassDef {
@@ -20,7 +19,7 @@ pub(crate) static SCF_FOR_TO_WHILE: PassDef = PassDef {
 };
 
 /// Builds the test of whether a loop goes on with this value of its counter.
-pub(crate) fn is_below_bound(rw: &mut Rewriter, op: For, counter: Value) -> Value {
+pub fn is_below_bound(rw: &mut Rewriter, op: For, counter: Value) -> Value {
     let (upper, predicate) =
         (op.upper_bound(rw), if op.unsigned_cmp(rw) { CmpIPredicate::Ult } else { CmpIPredicate::Slt });
     CmpI::build(rw, counter, upper, predicate).result(rw)

@@ -1,4 +1,4 @@
-//! Loop transformations as plain functions, and the lowerings of structured ops to loops and of loops to branches.
+//! Transformations of `scf` loops as plain functions: peeling, unrolling and outlining, and `purlin-tiling` beside them.
 //!
 //! Tiling and fusion work on any op that has a model of [`Tiling`](purlin_interfaces::Tiling). A function that cannot
 //! keep the results says so, and changes nothing.
@@ -33,41 +33,29 @@
 mod extrema;
 mod for_to_while;
 mod grid_to_for;
-mod linalg_to_loops;
 mod loop_canonicalization;
-mod lower_affine;
 mod outline;
 mod peel;
-mod scf_to_cf;
-mod tiling;
 mod unroll;
 
-pub use for_to_while::for_to_while;
+pub use for_to_while::{for_to_while, is_below_bound};
 pub use grid_to_for::{forall_to_for, parallel_to_for};
-pub use linalg_to_loops::{LoopKind, structured_to_loops};
-pub use lower_affine::lower_affine;
 pub use outline::outline;
 pub use peel::{peel_first_iteration, peel_partial_iteration};
-pub use scf_to_cf::lower_to_branches;
-pub use tiling::{Fusion, Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall};
+pub use purlin_tiling::{
+    Fusion, Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall,
+};
 pub use unroll::unroll;
 
 /// Registers the passes of this crate, and the dialects that they build.
 pub fn register(ctx: &mut purlin_ir::Context) {
-    purlin_scf::register(ctx);
-    purlin_linalg::register(ctx);
-    purlin_vector::register(ctx);
     purlin_func::register(ctx);
-    tiling::register(ctx);
+    purlin_tiling::register(ctx);
     for pass in [
         &for_to_while::SCF_FOR_TO_WHILE,
         &grid_to_for::SCF_FORALL_TO_FOR,
-        &linalg_to_loops::CONVERT_LINALG_TO_AFFINE_LOOPS,
-        &linalg_to_loops::CONVERT_LINALG_TO_LOOPS,
         &loop_canonicalization::SCF_FOR_LOOP_CANONICALIZATION,
-        &lower_affine::LOWER_AFFINE,
         &peel::SCF_FOR_LOOP_PEELING,
-        &scf_to_cf::CONVERT_SCF_TO_CF,
     ] {
         ctx.register_pass(pass);
     }

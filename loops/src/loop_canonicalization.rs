@@ -2,10 +2,10 @@
 //! they carry.
 
 use purlin_affine::{MapOp, Max, Min};
-use purlin_interfaces::{Induction, PatternSet, induction_of, require};
+use purlin_interfaces::{Induction, induction_of, require};
 use purlin_ir::pass::PassDef;
 use purlin_ir::{Ir, Op, Rewriter, Value};
-use purlin_passes::pattern_pass;
+use purlin_passes::{PatternSet, pattern_pass};
 use purlin_scf::For;
 
 use crate::extrema::Facts;

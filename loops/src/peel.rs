@@ -4,25 +4,31 @@
 //! of the split is clamped, unless the bounds are known to be in order.
 
 use purlin_affine::{AppliedMap, Apply, MapOp, Max, Min, Roles};
-use purlin_interfaces::{Mixed, PatternSet, continue_in_copy, folded, local_range, require};
+use purlin_interfaces::{Mixed, folded, local_range, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Ir, Op, OpDef, Rewriter, Type, Value};
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, continue_in_copy};
 use purlin_scf::For;
 
 use crate::extrema::Facts;
+
+#[derive(PassOptions)]
+struct PeelOptions {
+    /// Split off the first iteration instead.
+    peel_front: bool,
+    /// Leave the loops inside a partial iteration whole.
+    #[option(default = "true")]
+    skip_partial: bool,
+}
 
 pub(crate) static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
     name: "scf-for-loop-peeling",
     summary: "Split the last, partial iteration off each scf.for",
     anchor: None,
-    options: &[
-        PassOption::new("peel-front", "false", "Split off the first iteration instead"),
-        PassOption::new("skip-partial", "true", "Leave the loops inside a partial iteration whole"),
-    ],
+    options: PeelOptions::DECLARED,
     build: |_, options| {
-        let (front, skip_partial) = (options.flag("peel-front")?, options.flag("skip-partial")?);
+        let PeelOptions { peel_front: front, skip_partial } = options.read()?;
         from_local_fn(move |rw, root| {
             let loops_in =
                 |ir: &Ir, op: Op| op.walk(ir).skip(1).filter_map(|op| op.cast::<For>(ir)).collect::<Vec<_>>();

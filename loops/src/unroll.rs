@@ -1,9 +1,10 @@
 //! Unrolling an `scf.for`.
 
 use purlin_arith::{AddI, CeilDivUI, Constant, MulI, RemUI, Select, SubI};
-use purlin_interfaces::{LoopLike, MAX_UNROLLED_OPS, inline_only_path, repeat_body};
+use purlin_interfaces::LoopLike;
 use purlin_ir::number::ApInt;
 use purlin_ir::{Attr, Result, Rewriter, Value};
+use purlin_passes::{MAX_UNROLLED_OPS, inline_only_path, repeat_body};
 use purlin_scf::For;
 
 use crate::for_to_while::is_below_bound;

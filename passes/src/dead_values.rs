@@ -1,22 +1,30 @@
 //! `--remove-dead-values`: erases what nothing observable depends on, across loops, branches and calls.
 
+use crate::PatternSet;
 use purlin_dataflow::{BackwardFacts, Liveness, Scope, Solver};
 use purlin_interfaces::{
-    Branch, Call, CallGraph, CallNode, PatternSet, RegionBranch, Side, accepts_other_dialects, build_poison,
+    Branch, Call, CallGraph, CallNode, RegionBranch, Side, accepts_other_dialects, build_poison,
     drop_forwarded_operands, has_only_visible_uses,
 };
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Attr, Block, Ir, Op, Point, Result, Rewriter, Traits, Use, Value, Values, Visit};
 use rustc_hash::FxHashSet;
+
+#[derive(PassOptions)]
+struct DeadValuesOptions {
+    /// Also drop the dead values that regions carry.
+    #[option(default = "true")]
+    canonicalize: bool,
+}
 
 /// `--remove-dead-values`.
 pub static REMOVE_DEAD_VALUES: PassDef = PassDef {
     name: "remove-dead-values",
     summary: "Erase the ops, arguments and results that nothing observable depends on",
     anchor: None,
-    options: &[PassOption::new("canonicalize", "true", "Also drop the dead values that regions carry")],
+    options: DeadValuesOptions::DECLARED,
     build: |_, options| {
-        let canonicalize = options.flag("canonicalize")?;
+        let DeadValuesOptions { canonicalize } = options.read()?;
         from_fn(move |rw, root| remove_dead_values(rw, root, canonicalize))
     },
 };

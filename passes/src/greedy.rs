@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use purlin_interfaces::{PatternSet, is_trivially_dead, require, try_fold};
+use crate::PatternSet;
+use purlin_interfaces::{is_trivially_dead, require, try_fold};
 use purlin_ir::pass::{Pass, from_local_fn};
 use purlin_ir::{
     Change, Diagnostic, EntitySet, Ir, Listener, Op, Point, Result, Rewriter, Traits, Value, Values, Visit,
@@ -21,6 +22,8 @@ pub enum RegionSimplification {
     /// Also merge equal blocks.
     Aggressive,
 }
+
+purlin_ir::option_choices!(RegionSimplification { "normal" => Normal, "disabled" => Disabled, "aggressive" => Aggressive });
 
 /// How [`apply_patterns`] works.
 #[derive(Clone, Copy, Debug)]

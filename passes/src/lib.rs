@@ -4,10 +4,9 @@
 //! offers to pipelines. [`apply_patterns`] is the driver behind `--canonicalize`, and takes any patterns:
 //!
 //! ```
-//! use purlin_interfaces::PatternSet;
 //! use purlin_ir::constraint::ANY;
 //! use purlin_ir::{Context, Ir, Rewriter};
-//! use purlin_passes::{GreedyOptions, apply_patterns, eliminate_common_subexpressions};
+//! use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, eliminate_common_subexpressions};
 //!
 //! purlin_ir::ops! {
 //!     /// Some value.
@@ -55,12 +54,15 @@ mod inline;
 mod merge_blocks;
 mod motion;
 mod op_graph;
+mod pattern;
 mod print_analysis;
+mod region_patterns;
 mod regions;
 mod sccp;
 mod sink;
 mod subset_hoisting;
 mod symbols;
+mod unrolling;
 
 pub use canonicalize::{CANONICALIZE, canonicalize};
 pub use cse::{CSE, eliminate_common_subexpressions};
@@ -70,12 +72,15 @@ pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patt
 pub use inline::{INLINE, can_inline, inline_call};
 pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};
+pub use pattern::{Pattern, PatternSet};
 pub use print_analysis::PRINT_ANALYSIS;
+pub use region_patterns::{add_region_input_patterns, erase_unused_inputs, inline_only_path, replace_by_block};
 pub use regions::{erase_dead_ops, erase_unreachable_blocks};
 pub use sccp::{SCCP, propagate_constants};
 pub use sink::{CONTROL_FLOW_SINK, sink_into_regions};
 pub use subset_hoisting::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
 pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols};
+pub use unrolling::{MAX_UNROLLED_OPS, continue_in_copy, repeat_body};
 
 /// Registers the passes of this crate, and the fold of the builtin cast.
 pub fn register(ctx: &mut purlin_ir::Context) {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Block, Entity, Ir, Op, Owner, Stream, Value, with_stack};
 
 /// `--view-op-graph`. Like MLIR's, it writes to standard error, beside the IR on standard output.
@@ -10,37 +10,30 @@ pub static VIEW_OP_GRAPH: PassDef = PassDef {
     name: "view-op-graph",
     summary: "Write the ops as a Graphviz graph to standard error",
     anchor: None,
-    options: &[
-        PassOption::new("max-label-len", "20", "The most characters of a type or an attribute"),
-        PassOption::new("print-attrs", "true", "Show attributes"),
-        PassOption::new("print-result-types", "true", "Show the types of results"),
-        PassOption::new("print-data-flow-edges", "true", "Link each value to its uses"),
-        PassOption::new("print-control-flow-edges", "false", "Link each op to those that may run next"),
-    ],
+    options: GraphStyle::DECLARED,
     build: |_, options| {
-        let style = GraphStyle {
-            max_label_length: options.number("max-label-len")?,
-            attrs: options.flag("print-attrs")?,
-            result_types: options.flag("print-result-types")?,
-            data_flow: options.flag("print-data-flow-edges")?,
-            control_flow: options.flag("print-control-flow-edges")?,
-        };
+        let style: GraphStyle = options.read()?;
         from_fn(move |rw, root| rw.print(Stream::Error, root.location(rw), &op_graph(rw, root, style)))
     },
 };
 
 /// What [`op_graph`] shows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PassOptions)]
 pub struct GraphStyle {
     /// The most characters of a type or an attribute.
+    #[option(name = "max-label-len", default = "20")]
     pub max_label_length: usize,
-    /// Whether ops show their attributes.
+    /// Show attributes.
+    #[option(name = "print-attrs", default = "true")]
     pub attrs: bool,
-    /// Whether ops show the types of their results.
+    /// Show the types of results.
+    #[option(name = "print-result-types", default = "true")]
     pub result_types: bool,
-    /// Whether each value is linked to its uses.
+    /// Link each value to its uses.
+    #[option(name = "print-data-flow-edges", default = "true")]
     pub data_flow: bool,
-    /// Whether each op is linked to the next, and each branch to its successors.
+    /// Link each op to those that may run next.
+    #[option(name = "print-control-flow-edges")]
     pub control_flow: bool,
 }
 

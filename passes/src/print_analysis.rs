@@ -39,7 +39,7 @@ pub static PRINT_ANALYSIS: PassDef = PassDef {
     build: |_, options| {
         let mut shows = Vec::new();
         for (option, &show) in OPTIONS.iter().zip(SHOWS) {
-            shows.extend(options.flag(option.name)?.then_some(show));
+            shows.extend(options.get::<bool>(option.name)?.then_some(show));
         }
         ensure!(!shows.is_empty(), "name an analysis: {}", listed(OPTIONS.iter().map(|option| option.name)));
         from_fn(move |rw, root| {

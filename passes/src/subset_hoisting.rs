@@ -1,7 +1,7 @@
 //! `--loop-invariant-subset-hoisting`: a loop that extracts and re-inserts the same part of a carried tensor on every
 //! iteration carries that part instead.
 
-use purlin_interfaces::{Carried, CompareSlices, LoopLike, Slice, Subset, require, slice_comparer};
+use purlin_interfaces::{Carried, CompareSlices, LoopLike, Slice, Subset, require};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter, Use, with_stack};
 
@@ -34,11 +34,11 @@ struct Access {
 /// Hoists all such pairs out of one loop, which gains a carried value for each.
 pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let Some(model) = looping.model::<dyn LoopLike>(rw) else { return };
-    let (mut comparer, mut position) = (slice_comparer(rw), 0);
+    let (mut comparer, mut position) = (purlin_value_bounds::Analysis::default(), 0);
     while let Some(carried) = model.carried_at(rw, looping, position) {
         let mut accesses = Vec::new();
         if collect_accesses(rw, carried, true, &mut accesses).is_some() {
-            for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut *comparer) {
+            for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut comparer) {
                 hoist(rw, looping, position, extraction, insertion);
             }
         }

@@ -1,7 +1,7 @@
 //! `--symbol-dce` and `--symbol-privatize`.
 
 use purlin_interfaces::has_only_visible_uses;
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Attr, Ir, Op, Result, Rewriter, SymbolTables, Traits, Visit, ensure};
 use rustc_hash::FxHashSet;
 
@@ -14,14 +14,20 @@ pub static SYMBOL_DCE: PassDef = PassDef {
     build: |_, _| from_fn(erase_dead_symbols),
 };
 
+#[derive(PassOptions)]
+struct PrivatizeOptions {
+    /// Names of the symbols to leave as they are.
+    exclude: Vec<String>,
+}
+
 /// `--symbol-privatize`.
 pub static SYMBOL_PRIVATIZE: PassDef = PassDef {
     name: "symbol-privatize",
     summary: "Make the top-level symbols private",
     anchor: None,
-    options: &[PassOption::new("exclude", "", "Names of the symbols to leave as they are")],
+    options: PrivatizeOptions::DECLARED,
     build: |_, options| {
-        let excluded: Vec<String> = options.list("exclude")?;
+        let PrivatizeOptions { exclude: excluded } = options.read()?;
         from_fn(move |rw, root| {
             let is_picked =
                 |op: &Op| op.symbol_name(rw).is_some_and(|name| excluded.iter().all(|other| other != name.as_str(rw)));

@@ -2,22 +2,27 @@
 
 use purlin_interfaces::Function;
 use purlin_ir::affine::AffineMap;
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Diagnostic, Ir, Result, Rewriter, Severity, bail, ensure};
 use purlin_value_bounds::{Analysis, Comparison, Quantity, Side, Term};
 
 use crate::probes::{Compare, ReifyBound};
 
+#[derive(PassOptions)]
+struct ReifyOptions {
+    /// Write bounds in terms of the function's arguments only.
+    reify_to_func_args: bool,
+    /// Build bounds from arith ops instead of affine.apply.
+    use_arith_ops: bool,
+}
+
 pub static PASS: PassDef = PassDef {
     name: "test-affine-reify-value-bounds",
     summary: "Replace each test.reify_bound by its bound, and report the answer to each test.compare",
     anchor: Some("func.func"),
-    options: &[
-        PassOption::new("reify-to-func-args", "false", "Write bounds in terms of the function's arguments only"),
-        PassOption::new("use-arith-ops", "false", "Build bounds from arith ops instead of affine.apply"),
-    ],
+    options: ReifyOptions::DECLARED,
     build: |_, options| {
-        let (to_arguments, uses_arith) = (options.flag("reify-to-func-args")?, options.flag("use-arith-ops")?);
+        let ReifyOptions { reify_to_func_args: to_arguments, use_arith_ops: uses_arith } = options.read()?;
         from_fn(move |rw, root| {
             // All questions come before any change, so that they share one analysis.
             let analysis = &mut Analysis::default();
@@ -32,7 +37,8 @@ pub static PASS: PassDef = PassDef {
             // A bound may mention an earlier probe, so the later ones go first.
             for (op, term) in bounds.into_iter().rev() {
                 rw.before(op);
-                let value = if uses_arith { term.build_arith(rw) } else { term.build_affine(rw) };
+                let value =
+                    if uses_arith { purlin_arith::build_term(rw, &term) } else { purlin_affine::build_term(rw, &term) };
                 rw.replace_op(op, &[value]);
             }
             Ok(())

@@ -39,11 +39,12 @@ pub fn context() -> Context {
     purlin_linalg::register(&mut ctx);
     purlin_bufferization_ops::register(&mut ctx);
     purlin_loops::register(&mut ctx);
+    purlin_lowering::register(&mut ctx);
+    purlin_polyhedral::register(&mut ctx);
     purlin_interpreter::register(&mut ctx);
     purlin_bufferization::register(&mut ctx);
     ctx.register_pass(&chart::MEMORY_CHART);
     purlin_transform::register(&mut ctx);
-    purlin_value_bounds::register(&mut ctx);
     probes::register(&mut ctx);
     ctx.register_pass(&bounds_probe::PASS);
     ctx

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, SourceId, Type, bail, ensure};
 
 use crate::marks::check_marks;
@@ -19,28 +19,20 @@ pub(crate) fn register(ctx: &mut Context) {
     PASSES.iter().for_each(|pass| ctx.register_pass(pass));
 }
 
+#[derive(PassOptions)]
+struct PreloadOptions {
+    /// Files, or folders of .mlir files.
+    transform_library_paths: Vec<PathBuf>,
+}
+
 static PASSES: [PassDef; 4] = [
     PassDef {
         name: "transform-interpreter",
         summary: "Apply a transform script to the IR",
         anchor: None,
-        options: &[
-            PassOption::new("entry-point", "__transform_main", "The named sequence to start with"),
-            PassOption::new("debug-payload-root-tag", "", "Transform the op that has this 'transform.target_tag'"),
-            PassOption::new(
-                "debug-bind-trailing-args",
-                "",
-                "The entry's other arguments: NAME for ops, ^NAME for their results, #1;2 for integers",
-            ),
-            PassOption::new("disable-expensive-checks", "false", "Accepted; the checks are cheap and always on"),
-        ],
+        options: Invocation::DECLARED,
         build: |_, options| {
-            options.flag("disable-expensive-checks")?;
-            let invocation = Invocation {
-                entry: options.text("entry-point").to_owned(),
-                root_tag: options.text("debug-payload-root-tag").to_owned(),
-                arguments: options.list("debug-bind-trailing-args")?,
-            };
+            let invocation: Invocation = options.read()?;
             from_fn(move |rw, op| invocation.run(rw, op))
         },
     },
@@ -48,9 +40,9 @@ static PASSES: [PassDef; 4] = [
         name: "transform-preload-library",
         summary: "Read named sequences from other files, for --transform-interpreter",
         anchor: None,
-        options: &[PassOption::new("transform-library-paths", "", "Files, or folders of .mlir files")],
+        options: PreloadOptions::DECLARED,
         build: |_, options| {
-            let paths: Vec<PathBuf> = options.list("transform-library-paths")?;
+            let PreloadOptions { transform_library_paths: paths } = options.read()?;
             from_fn(move |rw, _| paths.iter().try_for_each(|path| preload(rw, path)))
         },
     },
@@ -102,10 +94,20 @@ fn preload(ctx: &Context, path: &Path) -> Result {
 }
 
 /// The options of `--transform-interpreter`.
+#[derive(PassOptions)]
 struct Invocation {
+    /// The named sequence to start with.
+    #[option(name = "entry-point", default = "__transform_main")]
     entry: String,
+    /// Transform the op that has this 'transform.target_tag'.
+    #[option(name = "debug-payload-root-tag")]
     root_tag: String,
+    /// The entry's other arguments: NAME for ops, ^NAME for their results, #1;2 for integers.
+    #[option(name = "debug-bind-trailing-args")]
     arguments: Vec<String>,
+    /// Accepted; the checks are cheap and always on.
+    #[option(name = "disable-expensive-checks")]
+    _disable_checks: bool,
 }
 
 impl Invocation {

@@ -2,8 +2,9 @@
 
 use std::ops::Deref;
 
-use purlin_interfaces::{MemoryEffects, PatternSet};
+use purlin_interfaces::MemoryEffects;
 use purlin_ir::{Attr, Context, Ir, Op, OpDef, OpView, Rewriter, Value};
+use purlin_passes::PatternSet;
 
 use crate::interpreter::Interpreter;
 use crate::{Entity, Failure, HandleEffects, Outcome, abort, decline};

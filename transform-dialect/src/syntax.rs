@@ -1,7 +1,7 @@
 //! The custom forms that a format string cannot express.
 
-use purlin_interfaces::{MIXED_LIST, Mixed};
-use purlin_ir::format::{Custom, Slot};
+use purlin_interfaces::Mixed;
+use purlin_ir::format::{Custom, MIXED_LIST, Slot};
 use purlin_ir::property::{Array, I64Array, Property, array_of, int_array_of};
 use purlin_ir::text::{Draft, OpParser, OpPrinter, ParseLists, PrintLists, Token};
 use purlin_ir::{
@@ -141,7 +141,7 @@ pub static SCALABLE_SIZES: Custom = Custom {
         let sizes = Mixed::join(stored(p, op, slots[1]), op.slot_values(p.ir, slots[0]));
         p.delimited("[", sizes.into_iter().zip(stored(p, op, slots[2])), "]", |p, (size, &flag)| {
             let (open, close) = if flag == 0 { ("", "") } else { ("[", "]") };
-            purlin_interfaces::print_mixed_list(p, open, &[size], close);
+            purlin_ir::format::print_mixed_list(p, open, &[size.or_dynamic()], size.as_value().as_slice(), close);
         });
     },
 };

@@ -4,10 +4,9 @@
 //! computed it. They may fail for a value in a branch that is not taken, so such a value is only ever one of a node's
 //! `cases`, and is never linked by a plain fact.
 
-use purlin_ir::Ir;
 use purlin_ir::affine::{AffineExpr, BinaryKind};
+use purlin_ir::{DYNAMIC, Ir};
 use purlin_presburger::{Linear, Var};
-use purlin_shaped::sizes::known;
 use rustc_hash::FxHashMap;
 
 use crate::facts::describe;
@@ -78,7 +77,7 @@ impl Graph {
             Quantity::Index(value) => value.constant_int(ir),
             Quantity::Size(value, dim) => {
                 let is_scalable = value.ty(ir).scalable_dims(ir).get(dim) == Some(&true);
-                value.ty(ir).shape(ir).get(dim).copied().and_then(known).filter(|_| !is_scalable)
+                value.ty(ir).shape(ir).get(dim).copied().filter(|&size| size != DYNAMIC && !is_scalable)
             }
         };
         if let Some(constant) = constant {

@@ -4,23 +4,32 @@
 //! is `None`. As in MLIR, index arithmetic is taken not to wrap.
 //!
 //! ```
-//! use purlin_ir::{Context, Ir};
-//! use purlin_value_bounds::{Analysis, Comparison, Side};
+//! use purlin_ir::constraint::INDEX;
+//! use purlin_ir::{Context, Ir, Op};
+//! use purlin_value_bounds::{Analysis, Comparison, Facts, Quantity, Side, ValueBounds};
+//!
+//! purlin_ir::ops! {
+//!     /// Throws a die.
+//!     op Throw "dice.throw" () -> (eyes: INDEX) {}
+//! }
+//!
+//! fn one_to_six(facts: &mut Facts, _: Op, _: Quantity) {
+//!     facts.at_least(1.into());
+//!     facts.at_most(6.into());
+//! }
 //!
 //! let mut ctx = Context::new();
-//! purlin_value_bounds::register(&mut ctx);
+//! ctx.register_dialect("dice");
+//! ctx.register_ops(OPS);
+//! ctx.attach::<dyn ValueBounds, Throw>(&one_to_six);
 //! let mut ir = Ir::new(ctx);
-//! let module = ir.parse(
-//!     "affine.for %i = 0 to 100 step 16 {
-//!        %size = affine.min affine_map<(d0) -> (16, 100 - d0)>(%i)
-//!      }",
-//! )?;
-//! let size = module.walk(&ir).find(|op| op.name(&ir) == "affine.min").unwrap().result(&ir, 0);
+//! let module = ir.parse(r#"%eyes = "dice.throw"() : () -> index"#)?;
+//! let eyes = module.walk(&ir).last().unwrap().result(&ir, 0);
 //!
 //! let mut analysis = Analysis::default();
-//! assert_eq!(analysis.constant_bound(&ir, size, Side::Lower), Some(4));
-//! assert_eq!(analysis.compare(&ir, size, Comparison::Gt, 16), Some(false));
-//! assert_eq!(analysis.compare(&ir, size, Comparison::Eq, 16), None);
+//! assert_eq!(analysis.constant_bound(&ir, eyes, Side::Lower), Some(1));
+//! assert_eq!(analysis.compare(&ir, eyes, Comparison::Gt, 6), Some(false));
+//! assert_eq!(analysis.compare(&ir, eyes, Comparison::Eq, 6), None);
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 //!
@@ -34,13 +43,8 @@ mod analysis;
 mod facts;
 mod graph;
 mod interval;
-mod models;
 mod quantity;
-#[cfg(all(feature = "affine", feature = "arith"))]
-mod reify;
 mod sample;
-#[cfg(feature = "affine")]
-mod simplify_extrema;
 mod slices;
 mod solve;
 mod summary;
@@ -50,12 +54,3 @@ pub use analysis::{Analysis, Comparison, Side};
 pub use facts::{Facts, ValueBounds};
 pub use quantity::{Quantity, Term};
 pub use symbolic::independent_of;
-
-/// Adds the models of the enabled dialects, and those dialects, to a context. It also makes [`Analysis`] the context's
-/// comparison of slices.
-pub fn register(ctx: &mut purlin_ir::Context) {
-    models::register(ctx);
-    purlin_interfaces::register_slice_comparer(ctx, || Box::new(Analysis::default()));
-    #[cfg(feature = "affine")]
-    ctx.register_pass(&simplify_extrema::PASS);
-}

@@ -1,8 +1,8 @@
 //! What bounds are of, and what they are written in.
 
-use purlin_interfaces::Mixed;
-use purlin_ir::Value;
+use purlin_interfaces::{Mixed, size_of};
 use purlin_ir::affine::{AffineExpr, AffineMap, Variable};
+use purlin_ir::{Rewriter, Value, Values};
 
 /// An integer that a program computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +56,15 @@ impl Term {
     /// The term plus a constant. Adding 1 makes an upper bound open.
     pub fn plus(self, constant: i64) -> Self {
         Self { expr: self.expr + constant, ..self }
+    }
+
+    /// Builds the value of each input at the insertion point.
+    pub fn build_inputs(&self, rw: &mut Rewriter) -> Values {
+        let build = |&input: &Quantity| match input {
+            Quantity::Index(value) => value,
+            Quantity::Size(value, dim) => size_of(rw, value, dim).materialize(rw),
+        };
+        self.inputs.iter().map(build).collect()
     }
 
     /// The term simplified, without the inputs that it does not use.

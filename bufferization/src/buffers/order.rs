@@ -3,7 +3,7 @@
 use purlin_ir::{Block, DominatorTree, Ir, Op, Value, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::block_groups;
+use purlin_in_place::block_groups;
 
 /// Numbers the reachable ops so that those which a block dominates, nested ones included, are consecutive.
 pub(super) struct Order(FxHashMap<Op, u32>);

@@ -1,6 +1,7 @@
 //! Takes buffers out of functions' results.
 
 use purlin_interfaces::{Call, CallGraph, CallNode, Function, Mixed, Side};
+use purlin_ir::pass::PassOptions;
 use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Use, Value, Values, Visibility};
 use purlin_memref::{Alloc, Cast};
 use rustc_hash::FxHashSet;
@@ -78,12 +79,20 @@ pub(crate) fn drop_equivalent_results(rw: &mut Rewriter, root: Op) -> Result {
 }
 
 /// The options of `--buffer-results-to-out-params`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PassOptions)]
 pub(crate) struct OutParams {
-    pub marks: bool,
-    pub hoists_static: bool,
-    pub hoists_dynamic: bool,
-    pub changes_public: bool,
+    /// Mark the new arguments with bufferize.result.
+    #[option(name = "add-result-attr")]
+    marks: bool,
+    /// Compute a static result straight in its argument.
+    #[option(name = "hoist-static-allocs")]
+    hoists_static: bool,
+    /// Do so too where the sizes are arguments.
+    #[option(name = "hoist-dynamic-allocs")]
+    hoists_dynamic: bool,
+    /// Change public functions too.
+    #[option(name = "modify-public-functions")]
+    changes_public: bool,
 }
 
 /// Turns each memref result into a last argument, which the caller allocates and the function fills.

@@ -1,6 +1,7 @@
 //! Shortens the lives of heap buffers: by moving their frees up, or by putting them on the stack.
 
 use purlin_interfaces::RegionBranch;
+use purlin_ir::pass::PassOptions;
 use purlin_ir::{Block, Ir, Op, OpState, Point, Region, Rewriter, Traits, Type, Value};
 use purlin_memref::{Alloc, Alloca, Dealloc, ExtractAlignedPointerAsIndex, Rank};
 use rustc_hash::FxHashSet;
@@ -40,11 +41,14 @@ pub(crate) fn free_early(rw: &mut Rewriter, root: Op) {
 }
 
 /// How large a buffer on the stack may be.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PassOptions)]
 pub(crate) struct StackLimits {
-    pub bytes: u64,
-    /// For a buffer whose sizes are ranks of other buffers.
-    pub rank: usize,
+    /// The largest static buffer to promote.
+    #[option(name = "max-alloc-size-in-bytes", default = "1024")]
+    bytes: u64,
+    /// The highest rank of a dynamic buffer to promote.
+    #[option(name = "max-rank-of-allocated-memref", default = "1")]
+    rank: usize,
 }
 
 /// Makes a stack allocation of each small one that nothing frees, and that dies before its stack frame.

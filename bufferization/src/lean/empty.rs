@@ -1,10 +1,10 @@
 //! Replaces the `tensor.empty` that a value is computed in by the place that the value goes to.
 
 use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
-use purlin_interfaces::{PatternSet, Subset, carried_into, is_pure, require, tied_init};
+use purlin_interfaces::{Subset, carried_into, is_pure, require, tied_init};
 use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Shape, Use, Value, Values};
 use purlin_linalg::CopyElements;
-use purlin_passes::{GreedyOptions, apply_patterns};
+use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 use purlin_shaped::reshape::groups_of;
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
 use smallvec::SmallVec;

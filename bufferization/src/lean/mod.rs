@@ -11,29 +11,31 @@ mod sink;
 
 pub use empty::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors};
 use purlin_bufferization_ops::{DeallocTensor, MaterializeInDestination, ToBuffer, ToTensor};
-use purlin_interfaces::{CallGraph, Function, PatternSet, Side};
-use purlin_ir::pass::{PassDef, PassOption, from_fn};
+use purlin_interfaces::{CallGraph, Function, Side};
+use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Traits, Value, Visibility, Visit};
 use purlin_linalg::Structured;
-use purlin_passes::{GreedyOptions, apply_patterns, eliminate_common_subexpressions};
+use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, eliminate_common_subexpressions};
 use purlin_tensor::{CollapseShape, ExpandShape};
 use tracing::info_span;
 
 use crate::passes::plain_pass;
 use crate::{DONATED, Layout, Options, buffers, memory};
 
+#[derive(PassOptions)]
+struct JobOptions {
+    /// Let entry points overwrite, return or free their arguments.
+    donate_arguments: bool,
+}
+
 pub(crate) static PASSES: &[PassDef] = &[
     PassDef {
         name: "tensors-to-buffers",
         summary: "The whole job: bufferize with few copies, then free each buffer after its last use",
         anchor: None,
-        options: &[PassOption::new(
-            "donate-arguments",
-            "false",
-            "Let entry points overwrite, return or free their arguments",
-        )],
+        options: JobOptions::DECLARED,
         build: |_, options| {
-            let donate_arguments = options.flag("donate-arguments")?;
+            let JobOptions { donate_arguments } = options.read()?;
             from_fn(move |rw, op| tensors_to_buffers(rw, op, donate_arguments))
         },
     },
@@ -63,7 +65,8 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             donate(rw, root);
         }
         info_span!("canonicalize").in_scope(|| canonicalize_once(rw, root))?;
-        elementwise_to_linalg(rw, root)?;
+        // Scalar ops on whole tensors get a destination like any other op.
+        purlin_linalg::elementwise_to_linalg(rw, root);
         info_span!("choose destinations").in_scope(|| choose_destinations(rw, root));
         let options = Options {
             function_boundaries: true,
@@ -153,16 +156,5 @@ fn donate(rw: &mut Rewriter, root: Op) {
             *attrs = Attr::dictionary(rw, attrs.as_dictionary(rw).unwrap_or_default().iter().copied().chain(marks));
         }
         function.set_entries(rw, Side::Arguments, &arguments);
-    }
-}
-
-/// Scalar ops on whole tensors get a destination like any other op.
-fn elementwise_to_linalg(rw: &mut Rewriter, root: Op) -> Result {
-    let maps_tensors = |op: Op| {
-        op.has(rw, Traits::ELEMENTWISE) && op.operands(rw).first().is_some_and(|first| first.ty(rw).is_tensor(rw))
-    };
-    match rw.find_pass("convert-elementwise-to-linalg").filter(|_| root.walk(rw).any(maps_tensors)) {
-        Some(pass) => (pass.build)(rw, &purlin_ir::pass::Options::parse(pass, "")?)?.run(rw, root),
-        None => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use purlin_arith::{Constant, Select};
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, Use, Value, ensure};
 use purlin_memref::GetGlobal;
 
-use crate::{Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole};
+use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole};
 
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Bufferizable, Constant>(&ConstantModel);
@@ -14,11 +14,13 @@ pub fn register(ctx: &mut Context) {
 
 struct ConstantModel;
 
-impl Bufferizable for ConstantModel {
+impl BufferRoles for ConstantModel {
     fn value_role(&self, _: &Ir, _: &Summaries, _: Value) -> ValueRole {
         ValueRole { read_only: true, ..ValueRole::default() }
     }
+}
 
+impl Bufferizable for ConstantModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let ty = buffers.ty(rw, op.result(rw, 0));
         let value = Constant(op).value(rw);
@@ -33,7 +35,7 @@ impl Bufferizable for ConstantModel {
 
 struct SelectModel;
 
-impl Bufferizable for SelectModel {
+impl BufferRoles for SelectModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let op = Select(operand.user(ir));
         if op.condition(ir).ty(ir).is_shaped(ir) {
@@ -42,7 +44,9 @@ impl Bufferizable for SelectModel {
             OperandRole::view(op.result(ir), Relation::Choice)
         }
     }
+}
 
+impl Bufferizable for SelectModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         if Select(op).condition(rw).ty(rw).is_shaped(rw) {
             return super::elements::elementwise(rw, buffers, op);
@@ -56,11 +60,13 @@ impl Bufferizable for SelectModel {
 /// Poison has no contents, like an empty tensor.
 struct PoisonModel;
 
-impl Bufferizable for PoisonModel {
+impl BufferRoles for PoisonModel {
     fn value_role(&self, _: &Ir, _: &Summaries, _: Value) -> ValueRole {
         ValueRole { undefined: true, ..ValueRole::default() }
     }
+}
 
+impl Bufferizable for PoisonModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         ensure!(op.result(rw, 0).ty(rw).is_ranked(rw), "needs a ranked tensor to be bufferized");
         let buffer = buffers.allocate(rw, op.result(rw, 0), |_, _| 0.into());

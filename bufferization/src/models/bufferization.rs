@@ -4,7 +4,7 @@ use purlin_bufferization_ops::{AllocTensor, DeallocTensor, MaterializeInDestinat
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, Type, Use, Value, ensure};
 
 use crate::explain::give_reason;
-use crate::{BufferTypes, Bufferizable, Buffers, OperandRole, Summaries, ValueRole, emit};
+use crate::{BufferRoles, BufferTypes, Bufferizable, Buffers, OperandRole, Summaries, ValueRole, emit};
 
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Bufferizable, AllocTensor>(&AllocModel);
@@ -22,12 +22,14 @@ pub fn allocate_with(rw: &mut Rewriter, buffers: &mut Buffers, result: Value, si
 
 struct AllocModel;
 
-impl Bufferizable for AllocModel {
+impl BufferRoles for AllocModel {
     fn value_role(&self, ir: &Ir, _: &Summaries, value: Value) -> ValueRole {
         let undefined = value.defined_by::<AllocTensor>(ir).is_some_and(|op| op.copy(ir).is_none());
         ValueRole { undefined, ..ValueRole::default() }
     }
+}
 
+impl Bufferizable for AllocModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         let Some(op) = value.defined_by::<AllocTensor>(types) else { return Ok(None) };
         let copied = op.op().operand_uses(types).find(|operand| Some(operand.value(types)) == op.copy(types));
@@ -60,11 +62,13 @@ impl Bufferizable for AllocModel {
 
 struct DeallocModel;
 
-impl Bufferizable for DeallocModel {
+impl BufferRoles for DeallocModel {
     fn operand_role(&self, _: &Ir, _: &Summaries, _: Use) -> OperandRole {
         OperandRole::default()
     }
+}
 
+impl Bufferizable for DeallocModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         purlin_memref::Dealloc::build(rw, op.operand(rw, 0));
         buffers.replace(rw, op, &[])
@@ -73,7 +77,7 @@ impl Bufferizable for DeallocModel {
 
 struct MaterializeModel;
 
-impl Bufferizable for MaterializeModel {
+impl BufferRoles for MaterializeModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let role = match operand.user(ir).results(ir) {
             [result] if operand.position(ir) == 1 => {
@@ -83,7 +87,9 @@ impl Bufferizable for MaterializeModel {
         };
         OperandRole { elementwise: true, ..role }
     }
+}
 
+impl Bufferizable for MaterializeModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let (source, dest) = (op.operand(rw, 0), op.operand(rw, 1));
         if source != dest {
@@ -96,13 +102,15 @@ impl Bufferizable for MaterializeModel {
 
 struct ToTensorModel;
 
-impl Bufferizable for ToTensorModel {
+impl BufferRoles for ToTensorModel {
     /// With no `restrict`, other tensors may have this buffer too, so nothing may write to it.
     fn value_role(&self, ir: &Ir, _: &Summaries, value: Value) -> ValueRole {
         let is_own = value.defined_by::<ToTensor>(ir).is_some_and(|op| op.writable(ir) && op.restrict(ir));
         ValueRole { read_only: !is_own, ..ValueRole::default() }
     }
+}
 
+impl Bufferizable for ToTensorModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         let Some(op) = value.defined_by::<ToTensor>(types) else { return Ok(None) };
         let is_trusted = op.restrict(types) || value.is_unused(types) || types.options.copy_before_write;
@@ -117,11 +125,13 @@ impl Bufferizable for ToTensorModel {
 
 struct ToBufferModel;
 
-impl Bufferizable for ToBufferModel {
+impl BufferRoles for ToBufferModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         OperandRole { writes: !ToBuffer(operand.user(ir)).read_only(ir), ..OperandRole::read() }
     }
+}
 
+impl Bufferizable for ToBufferModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let (buffer, ty) = (op.operand(rw, 0), op.result(rw, 0).ty(rw));
         // The tensor stays a tensor: this op does the job of the one that was just made for it.

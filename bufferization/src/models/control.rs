@@ -4,7 +4,7 @@ use purlin_interfaces::{Branch, LoopLike, branch_flows};
 use purlin_ir::{Ir, Op, Result, Rewriter, Use, Value};
 
 use crate::edges::{all_edges, is_loop, targets};
-use crate::{Bufferizable, Buffers, OperandRole, Relation, Summaries};
+use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Relation, Summaries};
 
 /// For an op with a model of `RegionBranch`, such as a loop or a conditional. Its terminators need [`YieldModel`].
 pub struct RegionBranchModel;
@@ -30,7 +30,7 @@ fn convert_passed(rw: &mut Rewriter, buffers: &mut Buffers, op: Op, source: Op) 
     buffers.convert_operands(rw, flows);
 }
 
-impl Bufferizable for RegionBranchModel {
+impl BufferRoles for RegionBranchModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let op = operand.user(ir);
         let carried_to = targets(ir, op, operand);
@@ -44,14 +44,16 @@ impl Bufferizable for RegionBranchModel {
         let trips = op.model::<dyn LoopLike>(ir).and_then(|model| model.trip_count(ir, op));
         OperandRole { reads: trips.is_none_or(|trips| trips == 0), writes: true, carried_to, ..OperandRole::default() }
     }
+}
 
+impl Bufferizable for RegionBranchModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         convert_passed(rw, buffers, op, op);
         buffers.retype(rw, op)
     }
 }
 
-impl Bufferizable for YieldModel {
+impl BufferRoles for YieldModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let Some(parent) = operand.user(ir).parent_op(ir) else { return OperandRole::read() };
         let targets = targets(ir, parent, operand);
@@ -62,14 +64,16 @@ impl Bufferizable for YieldModel {
         };
         OperandRole { reads: true, must_be_in_place: true, ..role }
     }
+}
 
+impl Bufferizable for YieldModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         op.parent_op(rw).into_iter().for_each(|parent| convert_passed(rw, buffers, parent, op));
         Ok(())
     }
 }
 
-impl Bufferizable for BranchModel {
+impl BufferRoles for BranchModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let (op, position) = (operand.user(ir), operand.position(ir));
         let Some(model) = op.model::<dyn Branch>(ir) else { return OperandRole::read() };
@@ -79,7 +83,9 @@ impl Bufferizable for BranchModel {
         });
         target.map_or_else(OperandRole::read, |target| choices([target]))
     }
+}
 
+impl Bufferizable for BranchModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let flows: Vec<_> = branch_flows(rw, op).map(|(operand, argument)| (operand, argument.ty(rw))).collect();
         let stays = flows.iter().any(|(_, ty)| ty.is_tensor(rw));

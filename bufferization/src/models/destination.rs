@@ -3,7 +3,7 @@
 use purlin_interfaces::{Subset, tied_init, tied_result};
 use purlin_ir::{Ir, Op, Result, Rewriter, Use, Values};
 
-use crate::{Bufferizable, Buffers, OperandRole, Summaries};
+use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Summaries};
 
 /// For an op with a model of `DestinationStyle` that, on buffers, writes to its inits and has no results.
 pub struct DestinationModel {
@@ -18,7 +18,7 @@ impl DestinationModel {
     pub const CAUTIOUS: Self = Self { reads: |_, _| true, elementwise: |_, _| false };
 }
 
-impl Bufferizable for DestinationModel {
+impl BufferRoles for DestinationModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let reads = (self.reads)(ir, operand);
         let role = tied_result(ir, operand)
@@ -29,7 +29,9 @@ impl Bufferizable for DestinationModel {
         let (part, replacement) = (part.map(Box::new), replacement.map(|inserted| inserted.value(ir)));
         OperandRole { reads, part, replacement, elementwise: (self.elementwise)(ir, operand), ..role }
     }
+}
 
+impl Bufferizable for DestinationModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let inits: Values =
             op.results(rw).iter().filter_map(|result| tied_init(rw, *result)).map(|init| init.value(rw)).collect();

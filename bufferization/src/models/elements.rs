@@ -11,10 +11,7 @@ use crate::{Bufferizable, Buffers, emit};
 pub static ELEMENTWISE_MODEL: Reader = Reader(elementwise);
 
 pub fn register(ctx: &mut Context) {
-    let is_new =
-        |def: &&purlin_ir::OpDef| ctx.kind_of(def).is_some_and(|kind| ctx.model_of::<dyn Bufferizable>(kind).is_none());
-    let mapped: Vec<_> = ctx.op_defs().filter(|def| def.traits.contains(Traits::ELEMENTWISE)).filter(is_new).collect();
-    ctx.attach_to::<dyn Bufferizable>(&mapped, &ELEMENTWISE_MODEL);
+    ctx.attach_by_traits::<dyn Bufferizable>(Traits::ELEMENTWISE, &ELEMENTWISE_MODEL);
 }
 
 pub fn load(rw: &mut Rewriter, buffer: Value, indices: &[Value]) -> Value {

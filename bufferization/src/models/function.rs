@@ -3,7 +3,7 @@
 use purlin_interfaces::{Call, Function, Side};
 use purlin_ir::{Ir, Op, Result, Rewriter, Type, Types, Use, Value};
 
-use crate::{BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole};
+use crate::{BufferRoles, BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole};
 
 /// For an op with a model of `Callable`.
 pub struct FunctionModel;
@@ -19,13 +19,15 @@ fn function_of(ir: &Ir, value: Value) -> Option<Function> {
     Function::of(ir, value.argument_of(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?)
 }
 
-impl Bufferizable for FunctionModel {
+impl BufferRoles for FunctionModel {
     fn value_role(&self, ir: &Ir, summaries: &Summaries, value: Value) -> ValueRole {
         let read_only =
             function_of(ir, value).is_some_and(|function| !summaries.is_writable(ir, function, value.position(ir)));
         ValueRole { read_only, ..ValueRole::default() }
     }
+}
 
+impl Bufferizable for FunctionModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         Ok(function_of(types, value).map(|function| types.signature(function, Side::Arguments)[value.position(types)]))
     }
@@ -46,6 +48,8 @@ impl Bufferizable for FunctionModel {
     }
 }
 
+impl BufferRoles for ReturnModel {}
+
 impl Bufferizable for ReturnModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let types: Types =
@@ -59,7 +63,7 @@ fn first_argument(ir: &Ir, call: Op) -> usize {
     call.model::<dyn Call>(ir).map_or(0, |model| model.arguments(ir, call).start)
 }
 
-impl Bufferizable for CallModel {
+impl BufferRoles for CallModel {
     fn operand_role(&self, ir: &Ir, summaries: &Summaries, operand: Use) -> OperandRole {
         let op = operand.user(ir);
         let Some(summary) = summaries.callee(op).and_then(|callee| summaries.of(callee)) else {
@@ -97,7 +101,9 @@ impl Bufferizable for CallModel {
             undefined: false,
         }
     }
+}
 
+impl Bufferizable for CallModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         let callee = value.defining_op(types).map(|call| types.callee(call)).transpose()?;
         Ok(callee.map(|callee| types.signature(callee, Side::Results)[value.position(types)]))

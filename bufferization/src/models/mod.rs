@@ -25,10 +25,12 @@ pub use function::{CallModel, FunctionModel, ReturnModel};
 
 use purlin_ir::{Context, Op, Result, Rewriter};
 
-use crate::{Bufferizable, Buffers};
+use crate::{BufferRoles, Bufferizable, Buffers};
 
 /// The model of an op that only reads its tensor operands, and whose tensor results have buffers of their own.
 pub struct Reader(pub fn(&mut Rewriter, &mut Buffers, Op) -> Result);
+
+impl BufferRoles for Reader {}
 
 impl Bufferizable for Reader {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {

@@ -11,7 +11,7 @@ use purlin_tensor::{Bitcast, Gather, Scatter};
 use super::Reader;
 use super::elements::{load, map_elements};
 use super::scf::for_each_index;
-use crate::{Bufferizable, Buffers, OperandRole, Summaries, emit};
+use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Summaries, emit};
 
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Bufferizable, Bitcast>(&Reader(bitcast));
@@ -26,14 +26,16 @@ struct IntoSecond {
     write: fn(&mut Rewriter, Op),
 }
 
-impl Bufferizable for IntoSecond {
+impl BufferRoles for IntoSecond {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         match operand.position(ir) {
             1 => OperandRole::destination(operand.user(ir).result(ir, 0), self.keeps_rest),
             _ => OperandRole::read(),
         }
     }
+}
 
+impl Bufferizable for IntoSecond {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         (self.write)(rw, op);
         buffers.replace(rw, op, &[op.operand(rw, 1)])

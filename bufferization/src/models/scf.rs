@@ -5,7 +5,7 @@ use purlin_ir::{Context, Ir, Op, Result, Rewriter, Use, Value, Values};
 use purlin_scf::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, While, Yield};
 
 use super::{RegionBranchModel, YieldModel};
-use crate::{Bufferizable, Buffers, OperandRole, Summaries, emit};
+use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Summaries, emit};
 
 pub fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn Bufferizable>(
@@ -19,14 +19,16 @@ pub fn register(ctx: &mut Context) {
 /// All iterations write straight into the shared outputs, so on buffers the loop has none, and no results.
 struct ForallModel;
 
-impl Bufferizable for ForallModel {
+impl BufferRoles for ForallModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let forall = Forall(operand.user(ir));
         let output = operand.position(ir) + forall.outputs(ir).len() - forall.op().operands(ir).len();
         let carried_to = [forall.shared_outs(ir)[output], forall.results(ir)[output]].into();
         OperandRole { reads: true, writes: true, carried_to, ..OperandRole::default() }
     }
+}
 
+impl Bufferizable for ForallModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let forall = Forall(op);
         let (outputs, body, rank) = (Values::from_slice(forall.outputs(rw)), forall.body(rw), forall.rank(rw));

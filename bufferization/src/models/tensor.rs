@@ -11,7 +11,7 @@ use purlin_tensor as tensor;
 use super::Reader;
 use super::bufferization::allocate_with;
 use crate::explain::give_reason;
-use crate::{BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole, emit};
+use crate::{BufferRoles, BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole, emit};
 
 pub fn register(ctx: &mut Context) {
     tensor::register(ctx);
@@ -35,11 +35,13 @@ pub fn register(ctx: &mut Context) {
 
 struct EmptyModel;
 
-impl Bufferizable for EmptyModel {
+impl BufferRoles for EmptyModel {
     fn value_role(&self, _: &Ir, _: &Summaries, _: Value) -> ValueRole {
         ValueRole { undefined: true, ..ValueRole::default() }
     }
+}
 
+impl Bufferizable for EmptyModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let sizes = Values::from_slice(op.operands(rw));
         let buffer = allocate_with(rw, buffers, op.result(rw, 0), &sizes);
@@ -115,6 +117,8 @@ fn add(rw: &mut Rewriter, a: Mixed, b: Mixed) -> Mixed {
 /// For an op that reads its operands into a new buffer in the memory space of the first.
 struct InSourceSpace(fn(&mut Rewriter, &mut Buffers, Op) -> Result);
 
+impl BufferRoles for InSourceSpace {}
+
 impl Bufferizable for InSourceSpace {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         Ok(Some(emit::contiguous_type(types, value.ty(types), source_type(types, value)?.memory_space(types))))
@@ -181,11 +185,13 @@ fn extract(rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
 
 struct InsertModel;
 
-impl Bufferizable for InsertModel {
+impl BufferRoles for InsertModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         OperandRole::destination(operand.user(ir).result(ir, 0), true)
     }
+}
 
+impl Bufferizable for InsertModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let operands = Values::from_slice(op.operands(rw));
         memref::Store::build(rw, operands[0], operands[1], &operands[2..]);
@@ -195,11 +201,13 @@ impl Bufferizable for InsertModel {
 
 struct ShapeQueryModel;
 
-impl Bufferizable for ShapeQueryModel {
+impl BufferRoles for ShapeQueryModel {
     fn operand_role(&self, _: &Ir, _: &Summaries, _: Use) -> OperandRole {
         OperandRole::default()
     }
+}
 
+impl Bufferizable for ShapeQueryModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let answer = match *op.operands(rw) {
             [buffer, dim] => memref::Dim::build(rw, buffer, dim).result(rw),
@@ -211,11 +219,13 @@ impl Bufferizable for ShapeQueryModel {
 
 struct CastModel;
 
-impl Bufferizable for CastModel {
+impl BufferRoles for CastModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         OperandRole::view(operand.user(ir).result(ir, 0), Relation::Same)
     }
+}
 
+impl Bufferizable for CastModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         let (source, tensor) = (source_type(types, value)?, value.ty(types));
         Ok(Some(match tensor.ranked_shape(types).filter(|_| source.is_ranked(types)) {
@@ -255,14 +265,16 @@ impl ReshapeModel {
     }
 }
 
-impl Bufferizable for ReshapeModel {
+impl BufferRoles for ReshapeModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         match operand.position(ir) {
             0 => OperandRole::view(operand.user(ir).result(ir, 0), Relation::Reshape),
             _ => OperandRole::read(),
         }
     }
+}
 
+impl Bufferizable for ReshapeModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         let source = source_type(types, value)?;
         let view = value.defining_op(types).and_then(|op| Self::view_type(types, op, source));

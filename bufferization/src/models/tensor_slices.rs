@@ -6,9 +6,9 @@ use purlin_memref as memref;
 use purlin_tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice};
 
 use super::tensor::source_type;
-use crate::analysis::compose_slices;
 use crate::explain::give_reason;
-use crate::{BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, emit};
+use crate::{BufferRoles, BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, emit};
+use purlin_in_place::compose_slices;
 
 pub fn register(ctx: &mut Context) {
     ctx.attach::<dyn Bufferizable, ExtractSlice>(&ExtractModel);
@@ -21,12 +21,14 @@ fn slice_of(ir: &Ir, op: Op) -> Slice {
 
 struct ExtractModel;
 
-impl Bufferizable for ExtractModel {
+impl BufferRoles for ExtractModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let op = operand.user(ir);
         OperandRole::view(op.result(ir, 0), Relation::Slice(Box::new(slice_of(ir, op))))
     }
+}
 
+impl Bufferizable for ExtractModel {
     fn buffer_type(&self, types: &BufferTypes, value: Value) -> Result<Option<Type>> {
         let source = source_type(types, value)?;
         Ok(value
@@ -43,7 +45,7 @@ impl Bufferizable for ExtractModel {
 
 struct InsertModel;
 
-impl Bufferizable for InsertModel {
+impl BufferRoles for InsertModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let op = operand.user(ir);
         if operand.position(ir) == 0 {
@@ -60,7 +62,9 @@ impl Bufferizable for InsertModel {
         };
         OperandRole { part: Some(Box::new(slice)), replacement: Some(op.operand(ir, 0)), ..role }
     }
+}
 
+impl Bufferizable for InsertModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let (source, dest, slice) = (op.operand(rw, 0), op.operand(rw, 1), slice_of(rw, op));
         if let Some(terminator) = op.parent_op(rw).filter(|_| op.results(rw).is_empty()) {

@@ -4,7 +4,7 @@ use purlin_ir::{Context, Ir, Op, Result, Rewriter, Use};
 use purlin_vector::{TransferRead, TransferWrite};
 
 use super::DestinationModel;
-use crate::{Bufferizable, Buffers, OperandRole, Summaries};
+use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Summaries};
 
 pub fn register(ctx: &mut Context) {
     purlin_vector::register(ctx);
@@ -17,11 +17,13 @@ pub fn register(ctx: &mut Context) {
 
 struct ReadModel;
 
-impl Bufferizable for ReadModel {
+impl BufferRoles for ReadModel {
     fn operand_role(&self, ir: &Ir, summaries: &Summaries, operand: Use) -> OperandRole {
         DestinationModel::CAUTIOUS.operand_role(ir, summaries, operand)
     }
+}
 
+impl Bufferizable for ReadModel {
     fn bufferize(&self, _: &mut Rewriter, _: &mut Buffers, _: Op) -> Result {
         Ok(())
     }

@@ -197,7 +197,7 @@ impl<'a> BufferTypes<'a> {
             || !op.regions(ir).is_empty()
                 && (op.blocks(ir).any(|block| block.arguments(ir).iter().any(is_tensor))
                     || Function::of(ir, op).is_some_and(|function| self.plan.signatures.contains_key(&function)));
-        let model = has_tensors.then(|| self.options.model(ir, op)).flatten();
+        let model = if has_tensors { crate::interface::model_to_rewrite(ir, self.options, op)? } else { None };
         let tensor_operands = || op.operand_uses(ir).filter(|operand| is_tensor(&operand.value(ir)));
         if let Some(model) = model {
             self.plan.ops.push(op);

@@ -2,9 +2,8 @@
 
 use std::cmp::Ordering;
 
-use purlin_interfaces::{IntComparison, NoWrap};
 use purlin_ir::enum_attr;
-use purlin_ir::number::Rounding;
+use purlin_ir::number::{IntComparison, NoWrap, Rounding};
 
 enum_attr! {
     /// What `arith.cmpi` asks.

@@ -1,7 +1,7 @@
 //! Folds: identities that need no new op, and then evaluation of constants.
 
-use purlin_interfaces::{Fold, Folded, FoldedResults, IntOperation, ScalarFunction, fold_elementwise};
-use purlin_ir::number::{ApInt, Float, Scalar};
+use purlin_interfaces::{Fold, Folded, FoldedResults, ScalarFunction, fold_elementwise};
+use purlin_ir::number::{ApInt, Float, IntOperation, Scalar};
 use purlin_ir::{Attr, Context, Ir, Op, OpView, Type, Value};
 use purlin_ub::{fold_poison, is_poison};
 

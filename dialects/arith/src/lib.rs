@@ -23,6 +23,7 @@
 //! ```
 
 mod attrs;
+mod bounds;
 mod conversion;
 mod fold;
 mod matchers;
@@ -32,16 +33,16 @@ mod patterns;
 mod poison;
 mod ranges;
 mod semantics;
+mod terms;
 
 pub use attrs::*;
 pub use matchers::{is_negation, negated_operand};
 pub use ops::*;
 pub use passes::{optimize_with_ranges, use_unsigned_ops};
-use purlin_interfaces::{
-    IntOperation, IntRange, SelectLike, Speculation, defined_range, register_fallback_materializer,
-};
-use purlin_ir::number::ApInt;
+use purlin_interfaces::{IntRange, SelectLike, Speculation, defined_range, register_fallback_materializer};
+use purlin_ir::number::{ApInt, IntOperation};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
+pub use terms::build_term;
 
 /// Adds the dialect, and `ub`, to a context.
 pub fn register(ctx: &mut Context) {
@@ -52,6 +53,7 @@ pub fn register(ctx: &mut Context) {
     ctx.register_enum(FastMath::DEF);
     ctx.register_enum(Overflow::DEF);
     ctx.register_ops(OPS);
+    bounds::register(ctx);
     register_fallback_materializer(ctx, materialize);
     ctx.attach::<dyn SelectLike, Select>(&SelectModel);
     let divisions = [DivSI::DEF, DivUI::DEF, CeilDivSI::DEF, CeilDivUI::DEF, FloorDivSI::DEF, RemSI::DEF, RemUI::DEF];

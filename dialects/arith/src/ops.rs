@@ -1,8 +1,8 @@
 //! The op declarations. The row of an op says what it computes.
 
-use purlin_interfaces::IntOperation;
 use purlin_ir::constraint::{ANY, BOOL_LIKE, FLOAT_LIKE, INT_LIKE, bool_like, same};
 use purlin_ir::format::{Custom, Slot};
+use purlin_ir::number::IntOperation;
 use purlin_ir::property::{TypedAttr, Unit};
 use purlin_ir::text::Token;
 use purlin_ir::{Attr, AttrData, Ir, NameValue, Op, Result, Rewriter, Type, Value, ensure, ops};

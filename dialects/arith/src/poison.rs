@@ -1,7 +1,7 @@
 //! When a result is poison.
 
-use purlin_interfaces::{CreatesPoison, IntOperation, local_range};
-use purlin_ir::number::{ApInt, Scalar};
+use purlin_interfaces::{CreatesPoison, local_range};
+use purlin_ir::number::{ApInt, IntOperation, Scalar};
 use purlin_ir::{Context, Ir, Op, OpView};
 
 use crate::matchers::width;

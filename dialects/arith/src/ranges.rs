@@ -1,7 +1,7 @@
 //! The ranges of integer results.
 
-use purlin_interfaces::{InferIntRange, IntOperation, IntRange, NoWrap};
-use purlin_ir::number::ApInt;
+use purlin_interfaces::{InferIntRange, IntRange};
+use purlin_ir::number::{ApInt, IntOperation, NoWrap};
 use purlin_ir::{Context, Ir, Op};
 
 use crate::conversion::Conversion;

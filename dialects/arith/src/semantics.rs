@@ -1,7 +1,7 @@
 //! What each op computes on one element.
 
-use purlin_interfaces::{IntOperation, ScalarFunction, Scalars};
-use purlin_ir::number::{ApInt, Float, Rounding, Scalar};
+use purlin_interfaces::{ScalarFunction, Scalars};
+use purlin_ir::number::{ApInt, Float, IntOperation, Rounding, Scalar};
 use purlin_ir::{Context, Ir, Op, OpDef, OpView};
 
 use crate::conversion::Conversion;

@@ -1,10 +1,11 @@
 //! The canonical forms of the ops that make tensors or convert them.
 
-use purlin_interfaces::{PatternSet, ReifyShape, require};
+use purlin_interfaces::{ReifyShape, queried_dim, require};
 use purlin_ir::{Context, Ir, Rewriter, Type, Value, Values};
 use purlin_memref as memref;
+use purlin_passes::PatternSet;
+use purlin_shaped::fold_dynamic_sizes;
 use purlin_shaped::sizes::is_at_least_as_static;
-use purlin_shaped::{fold_dynamic_sizes, queried_dim};
 use purlin_tensor as tensor;
 
 use crate::ops::*;

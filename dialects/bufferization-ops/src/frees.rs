@@ -1,9 +1,10 @@
 //! The canonical forms of `dealloc` and `clone`.
 
 use purlin_arith::{Constant, OrI};
-use purlin_interfaces::{EffectKind, PatternSet, allocated_in, own_effects, require, view_source};
+use purlin_interfaces::{EffectKind, allocated_in, own_effects, require, view_source};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Value, Values};
 use purlin_memref as memref;
+use purlin_passes::PatternSet;
 
 use crate::ops::*;
 

@@ -20,6 +20,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod bounds;
 mod conversions;
 mod frees;
 mod marks;
@@ -27,8 +28,8 @@ mod models;
 mod ops;
 
 pub use ops::*;
-use purlin_interfaces::PatternSet;
 use purlin_ir::Context;
+use purlin_passes::PatternSet;
 
 /// Adds the dialect, and those that it builds on, to a context.
 pub fn register(ctx: &mut Context) {
@@ -37,6 +38,7 @@ pub fn register(ctx: &mut Context) {
     }
     purlin_tensor::register(ctx);
     ctx.register_ops(OPS);
+    bounds::register(ctx);
     ctx.register_attr_check("bufferization", marks::verify);
     models::register(ctx);
     PatternSet::register_canonical(ctx, conversions::add_patterns);

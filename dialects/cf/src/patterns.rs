@@ -1,9 +1,10 @@
 //! The canonical forms of branches.
 
 use purlin_arith::{Constant, Select};
-use purlin_interfaces::{PatternSet, require};
+use purlin_interfaces::require;
 use purlin_ir::number::ApInt;
 use purlin_ir::{Attr, Block, Context, Ir, Op, Point, Rewriter, Use, Value, Values};
+use purlin_passes::PatternSet;
 use rustc_hash::FxHashSet;
 
 use crate::{Assert, Br, CondBr, Switch, Target};

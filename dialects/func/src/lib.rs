@@ -27,9 +27,10 @@ mod ops;
 use std::ops::Range;
 
 pub use ops::*;
-use purlin_interfaces::{self as interfaces, Callable, Callee, PatternSet, PlainFunction, register_materializer};
+use purlin_interfaces::{self as interfaces, Callable, Callee, PlainFunction, register_materializer};
 use purlin_ir::property::{FlatSymbolRef, Property};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
+use purlin_passes::PatternSet;
 
 /// Adds the dialect to a context.
 pub fn register(ctx: &mut Context) {

@@ -1,9 +1,9 @@
 //! The op declarations.
 
-use purlin_interfaces::function_syntax;
 use purlin_ir::constraint::{ANY, FUNCTION};
 use purlin_ir::format::Custom;
 use purlin_ir::property::{Dictionaries, FlatSymbolRef, FunctionType, Str, SymbolName, Unit};
+use purlin_ir::text::function_syntax;
 use purlin_ir::{Block, Ir, Name, Op, Result, Rewriter, SymbolTables, Type, bail, ensure, ops};
 
 ops! {

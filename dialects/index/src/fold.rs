@@ -1,8 +1,9 @@
 //! Folds and canonical forms.
 
-use purlin_interfaces::{Fold, Folded, IntComparison, IntOperation, IntRange, NoWrap, PatternSet, folded, require};
-use purlin_ir::number::ApInt;
+use purlin_interfaces::{Fold, Folded, IntRange, folded, require};
+use purlin_ir::number::{ApInt, IntComparison, IntOperation, NoWrap};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Traits, Type};
+use purlin_passes::PatternSet;
 
 use crate::semantics::{decide, resize};
 use crate::*;

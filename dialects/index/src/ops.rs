@@ -1,7 +1,7 @@
 //! The op declarations.
 
-use purlin_interfaces::{IntComparison, IntOperation};
 use purlin_ir::constraint::{I1, INDEX, TypeConstraint};
+use purlin_ir::number::{IntComparison, IntOperation};
 use purlin_ir::property::{Bool, IndexAttr, Property, PropertyKind};
 use purlin_ir::text::{Parser, Printer};
 use purlin_ir::{Attr, Context, EnumDef, Ir, Op, ParametricDef, Params, Result, Type, ensure, ops};

@@ -1,7 +1,7 @@
 //! What each op computes on values, in 64 bits, and on ranges, in either width.
 
-use purlin_interfaces::{CreatesPoison, InferIntRange, IntComparison, IntOperation, IntRange, NoWrap, ScalarFunction};
-use purlin_ir::number::{ApInt, Scalar};
+use purlin_interfaces::{CreatesPoison, InferIntRange, IntRange, ScalarFunction};
+use purlin_ir::number::{ApInt, IntComparison, IntOperation, NoWrap, Scalar};
 use purlin_ir::{Context, Ir, Op};
 
 use crate::*;

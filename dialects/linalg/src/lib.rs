@@ -27,6 +27,7 @@
 
 mod attrs;
 mod body;
+mod bounds;
 mod builders;
 mod indexing;
 mod models;
@@ -44,7 +45,7 @@ pub use ops::*;
 pub use packing::Packing;
 use purlin_ir::Context;
 pub use structured::{IndexingMaps, Structured, indexed_element, indexed_shape};
-pub use transforms::{generalize, interchange};
+pub use transforms::{elementwise_to_linalg, generalize, interchange};
 
 /// Adds the dialect, its passes, and the dialects that it builds on, to a context.
 pub fn register(ctx: &mut Context) {
@@ -58,6 +59,7 @@ pub fn register(ctx: &mut Context) {
     }
     ctx.register_ops(ops::structured::OPS);
     ctx.register_ops(ops::other::OPS);
+    bounds::register(ctx);
     models::register(ctx);
     patterns::register(ctx);
     transforms::register(ctx);

@@ -1,10 +1,10 @@
 //! Rewrites that stay within the dialect or lead into it, and their passes.
 
-use purlin_interfaces::{PatternSet, SelectLike, require, sizes_of};
+use purlin_interfaces::{SelectLike, require, sizes_of};
 use purlin_ir::affine::AffineMap;
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Attr, Context, Ir, Op, OpState, Rewriter, Traits, Type, Types, Values};
-use purlin_passes::pattern_pass;
+use purlin_passes::{PatternSet, pattern_pass};
 
 use crate::ops::{Generic, Index, Yield};
 use crate::{IteratorKind, Structured};
@@ -28,11 +28,7 @@ static CONVERT_ELEMENTWISE: PassDef = PassDef {
     options: &[],
     build: |_, _| {
         from_local_fn(|rw, root| {
-            for op in root.walk(rw).filter(|&op| is_elementwise_on_tensors(rw, op)).collect::<Vec<_>>() {
-                if purlin_interfaces::try_fold(rw, op).is_none() {
-                    elementwise_to_generic(rw, op);
-                }
-            }
+            elementwise_to_linalg(rw, root);
             Ok(())
         })
     },
@@ -69,6 +65,15 @@ pub fn interchange(rw: &mut Rewriter, op: Generic, order: &[usize]) -> Option<()
         index.set_dim(rw, inverse.results()[index.dim(rw) as usize].as_dim()? as i64);
     }
     Some(())
+}
+
+/// Rewrites each elementwise op on ranked tensors in `root` as a `linalg.generic`, which has a destination.
+pub fn elementwise_to_linalg(rw: &mut Rewriter, root: Op) {
+    for op in root.walk(rw).filter(|&op| is_elementwise_on_tensors(rw, op)).collect::<Vec<_>>() {
+        if purlin_interfaces::try_fold(rw, op).is_none() {
+            elementwise_to_generic(rw, op);
+        }
+    }
 }
 
 fn is_elementwise_on_tensors(ir: &Ir, op: Op) -> bool {

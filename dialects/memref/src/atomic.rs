@@ -1,68 +1,33 @@
-//! The ways to combine two values atomically or in a parallel reduction.
+//! The `arith` ops behind atomic updates and parallel reductions.
 
+pub use purlin_affine::AtomicRmwKind;
 use purlin_arith as arith;
-use purlin_ir::number::{ApInt, Scalar};
-use purlin_ir::{Attr, Context, OpDef, Type};
+use purlin_ir::OpDef;
 
-purlin_ir::enum_attr! {
-    /// How a new value combines with an old one.
-    pub enum AtomicRmwKind: I64 {
-        AddF = 0 "addf", AddI = 1 "addi", AndI = 2 "andi", Assign = 3 "assign", MaximumF = 4 "maximumf",
-        MaxNumF = 5 "maxnumf", MaxS = 6 "maxs", MaxU = 7 "maxu", MinimumF = 8 "minimumf", MinNumF = 9 "minnumf",
-        MinS = 10 "mins", MinU = 11 "minu", MulF = 12 "mulf", MulI = 13 "muli", OrI = 14 "ori", XOrI = 15 "xori",
-    }
+/// The `arith` op that combines the values; `None` for an assignment.
+pub fn combiner(kind: AtomicRmwKind) -> Option<&'static OpDef> {
+    use AtomicRmwKind::*;
+    Some(match kind {
+        AddF => arith::AddF::DEF,
+        AddI => arith::AddI::DEF,
+        AndI => arith::AndI::DEF,
+        MaximumF => arith::MaximumF::DEF,
+        MaxNumF => arith::MaxNumF::DEF,
+        MaxS => arith::MaxSI::DEF,
+        MaxU => arith::MaxUI::DEF,
+        MinimumF => arith::MinimumF::DEF,
+        MinNumF => arith::MinNumF::DEF,
+        MinS => arith::MinSI::DEF,
+        MinU => arith::MinUI::DEF,
+        MulF => arith::MulF::DEF,
+        MulI => arith::MulI::DEF,
+        OrI => arith::OrI::DEF,
+        XOrI => arith::XOrI::DEF,
+        Assign => return None,
+    })
 }
 
-impl AtomicRmwKind {
-    /// Whether it can combine values of this type.
-    pub fn applies_to(self, ctx: &Context, ty: Type) -> bool {
-        self == Self::Assign || if self.keyword().ends_with('f') { ty.is_float(ctx) } else { ty.is_int(ctx) }
-    }
-
-    /// The `arith` op that combines the values; `None` for an assignment.
-    pub fn combiner(self) -> Option<&'static OpDef> {
-        Some(match self {
-            Self::AddF => arith::AddF::DEF,
-            Self::AddI => arith::AddI::DEF,
-            Self::AndI => arith::AndI::DEF,
-            Self::MaximumF => arith::MaximumF::DEF,
-            Self::MaxNumF => arith::MaxNumF::DEF,
-            Self::MaxS => arith::MaxSI::DEF,
-            Self::MaxU => arith::MaxUI::DEF,
-            Self::MinimumF => arith::MinimumF::DEF,
-            Self::MinNumF => arith::MinNumF::DEF,
-            Self::MinS => arith::MinSI::DEF,
-            Self::MinU => arith::MinUI::DEF,
-            Self::MulF => arith::MulF::DEF,
-            Self::MulI => arith::MulI::DEF,
-            Self::OrI => arith::OrI::DEF,
-            Self::XOrI => arith::XOrI::DEF,
-            Self::Assign => return None,
-        })
-    }
-
-    /// The kind whose [`combiner`](Self::combiner) is `def`.
-    pub fn of_combiner(def: &OpDef) -> Option<Self> {
-        (0..).map_while(Self::from_bits).find(|kind| kind.combiner() == Some(def))
-    }
-
-    /// The value that changes nothing when it is combined with another; `None` for an assignment.
-    pub fn identity(self, ctx: &Context, ty: Type) -> Option<Attr> {
-        let width = ty.bit_width(ctx)?;
-        let int = |value| Attr::scalar(ctx, ty, Scalar::Int(value));
-        Some(match self {
-            Self::AddF => Attr::float(ctx, ty, 0.0),
-            Self::MulF => Attr::float(ctx, ty, 1.0),
-            Self::MaximumF => Attr::float(ctx, ty, f64::NEG_INFINITY),
-            Self::MinimumF => Attr::float(ctx, ty, f64::INFINITY),
-            Self::MaxNumF => Attr::float(ctx, ty, -f64::NAN),
-            Self::MinNumF => Attr::float(ctx, ty, f64::NAN),
-            Self::AddI | Self::OrI | Self::XOrI | Self::MaxU => Attr::int(ctx, ty, 0),
-            Self::MulI => Attr::int(ctx, ty, 1),
-            Self::AndI | Self::MinU => Attr::int(ctx, ty, -1),
-            Self::MaxS => int(ApInt::signed_min(width)),
-            Self::MinS => int(ApInt::signed_max(width)),
-            Self::Assign => return None,
-        })
-    }
+/// The kind whose [`combiner`] is `def`.
+pub fn kind_of_combiner(def: &OpDef) -> Option<AtomicRmwKind> {
+    (0..).map_while(AtomicRmwKind::from_bits).find(|&kind| combiner(kind) == Some(def))
 }

@@ -1,9 +1,9 @@
 //! The folds.
 
-use purlin_interfaces::{Fold, Folded, require};
+use purlin_interfaces::{Fold, Folded, folded_index, require};
 use purlin_ir::{Attr, Context, Ir, Op, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{conversion_types, fold_rank, folded_index, is_leading, slice_lists};
+use purlin_shaped::{conversion_types, fold_rank, is_leading, slice_lists};
 
 use crate::ops::*;
 use crate::{RESHAPES, given_size};

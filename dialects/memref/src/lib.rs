@@ -22,6 +22,7 @@
 //! ```
 
 mod atomic;
+mod bounds;
 mod builders;
 mod dma;
 mod fold;
@@ -33,14 +34,13 @@ pub mod types;
 mod verify;
 mod view_patterns;
 
-pub use atomic::AtomicRmwKind;
+pub use atomic::{AtomicRmwKind, combiner, kind_of_combiner};
 pub use builders::{RESHAPES, given_size, uncast};
 pub use dma::DmaParts;
 pub use fold::constant_contents;
 pub use ops::*;
 pub use patterns::absorb_memref_casts;
 use purlin_ir::Context;
-pub use syntax::{CacheKind, Locality, ReadOrWrite};
 
 /// Adds the dialect, and those that it builds on, to a context.
 pub fn register(ctx: &mut Context) {
@@ -49,6 +49,7 @@ pub fn register(ctx: &mut Context) {
     }
     purlin_arith::register(ctx);
     ctx.register_ops(OPS);
+    bounds::register(ctx);
     models::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);

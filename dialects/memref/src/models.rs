@@ -2,7 +2,7 @@
 
 use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
 use purlin_interfaces::*;
-use purlin_ir::{Context, DYNAMIC, Ir, Op, Rewriter, Value};
+use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Rewriter, Value};
 
 use crate::ops::*;
 
@@ -19,8 +19,10 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn MemoryEffects>(&updates, &EffectsOn(&[(Read, "memref"), (Write, "memref")]));
     ctx.attach::<dyn MemoryEffects, DmaStart>(&transfer);
     ctx.attach::<dyn MemoryEffects, DmaWait>(&EffectsOn(&[(Read, "tag"), (Write, "tag")]));
+    ctx.attach::<dyn SizeQuery, Dim>(&PlainSizeQuery);
+    ctx.attach_to::<dyn BufferDefinition>(&[Alloc::DEF, Cast::DEF, GetGlobal::DEF, SubView::DEF, View::DEF], &Model);
     ctx.attach::<dyn InferIntRange, Dim>(&purlin_shaped::dim_range);
-    ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
+    ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_interfaces::queried_dim(ir, op).is_some());
     let views = [
         AssumeAlignment::DEF,
         Cast::DEF,
@@ -69,6 +71,21 @@ fn transfer(ir: &Ir, op: Op) -> Effects {
 }
 
 struct Model;
+
+impl BufferDefinition for Model {
+    fn given_size(&self, ir: &Ir, op: Op, dim: usize) -> Option<Mixed> {
+        require(!op.is::<Cast>(ir) && !op.is::<GetGlobal>(ir))?;
+        crate::given_size(ir, op.result(ir, 0), dim)
+    }
+
+    fn constant_contents(&self, ir: &Ir, op: Op) -> Option<Attr> {
+        crate::constant_contents(ir, op.result(ir, 0))
+    }
+
+    fn uncast(&self, ir: &Ir, op: Op) -> Option<Value> {
+        crate::uncast(ir, op.result(ir, 0))
+    }
+}
 
 impl ViewLike for Model {
     fn source(&self, ir: &Ir, op: Op, result: usize) -> Option<Value> {

@@ -1,13 +1,14 @@
 //! The ops' declarations.
 
-use purlin_interfaces::MIXED_LIST;
 use purlin_ir::constraint::*;
+use purlin_ir::format::MIXED_LIST;
 use purlin_ir::property::*;
 use purlin_ir::{Ir, NameValue, Op, Type, ops};
 use purlin_shaped::{Groups, HAS_DIMENSIONS};
 
-use crate::syntax::{self, Alignment, BareMap, CacheKind, INITIAL_VALUE, InitialValue, Locality, ReadOrWrite};
+use crate::syntax::{self, Alignment, BareMap, INITIAL_VALUE, InitialValue};
 use crate::{AtomicRmwKind, dma, types, verify};
+use purlin_affine::{CacheKind, Locality, ReadOrWrite};
 
 const STRIDED: TypeConstraint =
     TypeConstraint::new("a memref with a strided layout", |ctx, ty| ty.strides_and_offset(ctx).is_some());

@@ -2,10 +2,11 @@
 
 use purlin_arith::IndexCast;
 use purlin_interfaces::{
-    PatternSet, allocates_on_stack, is_sure_to_follow, is_valid_size, own_effects, releases_stack,
-    repeats_in_stack_frame, replace_by_block, require, takes_stack,
+    allocates_on_stack, is_sure_to_follow, is_valid_size, own_effects, releases_stack, repeats_in_stack_frame, require,
+    takes_stack,
 };
 use purlin_ir::{Context, Dominance, Ir, Op, Point, Rewriter, Traits, Type, Value, Values};
+use purlin_passes::{PatternSet, replace_by_block};
 use purlin_shaped::{absorb_casts, fold_dynamic_sizes};
 
 use crate::ops::*;
@@ -94,7 +95,7 @@ fn simplify_copy(rw: &mut Rewriter, copy: CopyBuffer) -> Option<()> {
 fn dim_of_reshape(rw: &mut Rewriter, dim: Dim) -> Option<()> {
     let (reshape, index) = (dim.source(rw).defined_by::<Reshape>(rw)?, dim.index(rw));
     require(Dominance::default().value_dominates(rw, index, reshape.0))?;
-    require(purlin_shaped::queried_dim(rw, dim.0).is_some() || is_sure_to_follow(rw, reshape.0, dim.0))?;
+    require(purlin_interfaces::queried_dim(rw, dim.0).is_some() || is_sure_to_follow(rw, reshape.0, dim.0))?;
     rw.point = Point::after(rw, reshape.0);
     let mut size = Load::build(rw, reshape.shape(rw), &[index]).result(rw);
     if size.ty(rw) != Type::INDEX {

@@ -1,43 +1,17 @@
 //! The custom forms that a format string cannot express.
 
 use purlin_ir::format::Custom;
-use purlin_ir::property::{Int32, Int64, Map};
-use purlin_ir::text::{OpParser, OpPrinter, Parser, PrintLists, RegionStyle, Token};
+use purlin_ir::property::{Int64, Map};
+use purlin_ir::text::{OpParser, OpPrinter, PrintLists, RegionStyle, Token};
 use purlin_ir::{Attr, AttrData, Op, OpState, Result, property_kinds};
 
 use crate::ops::AllocaScopeReturn;
 use crate::types::tensor_of;
 
-fn parse_flag(parser: &mut Parser, set: &str, clear: &str) -> Result<Attr> {
-    let value = parser.eat_keyword(set);
-    if value || parser.eat_keyword(clear) {
-        Ok(Attr::bool(value))
-    } else {
-        Err(parser.expected(&format!("'{set}' or '{clear}'")))
-    }
-}
-
 property_kinds! {
     /// A number of bytes.
     pub Alignment "an i64 that is not negative" -> i64,
         |ctx, attr| Int64::read(ctx, attr).filter(|&bytes| bytes >= 0), |ctx, bytes| Int64::write(ctx, bytes);
-    /// Whether a prefetch is for writing.
-    pub ReadOrWrite "true or false" -> bool, |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
-        {
-            parse: |p| parse_flag(p, "write", "read"),
-            print: |p, attr| p.write(if attr == Attr::TRUE { "write" } else { "read" }),
-        };
-    /// Whether a prefetch is into the data cache.
-    pub CacheKind "true or false" -> bool, |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
-        {
-            parse: |p| parse_flag(p, "data", "instr"),
-            print: |p, attr| p.write(if attr == Attr::TRUE { "data" } else { "instr" }),
-        };
-    /// How long prefetched data should stay cached.
-    pub Locality "an i32 from 0 to 3" -> i64,
-        |ctx, attr| Int32::read(ctx, attr).filter(|level| (0..=3).contains(level)),
-        |ctx, level| Int32::write(ctx, level),
-        { parse: Int32::KIND.parse, print: Int32::KIND.print };
     /// A map that is spelled without `affine_map<>`.
     pub BareMap "an affine map" -> &'static purlin_ir::affine::AffineMap,
         |ctx, attr| Map::read(ctx, attr), |ctx, map| Map::write(ctx, map),

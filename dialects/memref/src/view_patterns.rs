@@ -1,8 +1,9 @@
 //! The canonical forms of views.
 
 use purlin_arith::Constant;
-use purlin_interfaces::{Mixed, MixedList, PatternSet, Slice, require};
+use purlin_interfaces::{Mixed, MixedList, Slice, require};
 use purlin_ir::{Context, Ir, Op, Rewriter, Type, Value};
+use purlin_passes::PatternSet;
 use purlin_shaped::sizes::known;
 use purlin_shaped::{
     conversion_types, fold_dynamic_sizes, folded_slice, has_constant_operands, is_whole, may_fit, static_parts,

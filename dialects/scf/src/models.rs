@@ -1,10 +1,10 @@
 //! The ops as control flow and as loops.
 
+use purlin_ir::number::{ApInt, count_trips};
 use std::ops::Range;
 
 use purlin_arith::{AddI, Overflow};
 use purlin_interfaces::*;
-use purlin_ir::number::ApInt;
 use purlin_ir::{Context, Ir, Op, Region, Rewriter, Value};
 use smallvec::smallvec;
 

@@ -1,6 +1,7 @@
 //! The custom forms.
 
-use purlin_interfaces::{Mixed, parse_mixed_list, print_mixed_list};
+use purlin_interfaces::Mixed;
+use purlin_ir::format::{parse_mixed_list, print_mixed_list};
 use purlin_ir::text::{Argument, OpParser, OpPrinter, OperandRefs, ParseLists, PrintLists, RegionStyle, Token};
 use purlin_ir::{Attr, Op, OpDef, OpState, Region, Result, Rewriter, Shape, Type, Types, Value, Values, ensure};
 
@@ -299,11 +300,11 @@ pub(crate) fn print_forall(p: &mut OpPrinter, op: Op) {
     let bounds = view.bounds(ir);
     let is_all = |list: &[Mixed], wanted| list.iter().all(|bound| bound.constant(ir) == Some(wanted));
     if is_all(&bounds[0], 0) && is_all(&bounds[2], 1) {
-        print_mixed_list(p, " in (", &bounds[1], ")");
+        print_bounds(p, " in (", &bounds[1]);
     } else {
         for (word, list) in BOUND_WORDS.into_iter().zip(&bounds) {
             write!(p, " {word}");
-            print_mixed_list(p, " (", list, ")");
+            print_bounds(p, " (", list);
         }
     }
     print_carried_values(p, " shared_outs", view.shared_outs(ir), view.outputs(ir));
@@ -327,4 +328,9 @@ pub(crate) fn parse_in_parallel(p: &mut OpParser, state: &mut OpState) -> Result
 pub(crate) fn print_in_parallel(p: &mut OpPrinter, op: Op) {
     print_body(p, op.region(p.ir, 0), true);
     p.attr_dict(op, &[]);
+}
+
+fn print_bounds(p: &mut OpPrinter, open: &str, bounds: &[Mixed]) {
+    let (statics, values) = Mixed::split(bounds);
+    print_mixed_list(p, open, &statics, &values, ")");
 }

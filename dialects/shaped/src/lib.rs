@@ -13,6 +13,7 @@
 //! assert_eq!(groups.to_attr(&ctx).display(&ctx).to_string(), "[[0, 1], [2]]");
 //! ```
 
+pub mod bounds;
 mod edit;
 mod reassociation;
 pub mod reshape;
@@ -25,7 +26,7 @@ use purlin_interfaces::{Folded, IntRange};
 use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::number::ApInt;
 use purlin_ir::property::array_of;
-use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type, Value};
+use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type};
 pub use reassociation::Reassociation;
 pub use slice::{
     SliceLists, are_all, build_slice_op, folded_slice, has_constant_operands, is_inside, is_leading, is_whole, may_fit,
@@ -46,17 +47,6 @@ purlin_ir::property_kinds! {
 pub const HAS_DIMENSIONS: TypeConstraint = TypeConstraint::new("a shaped type of rank above 0", |ctx, ty| {
     ty.ranked_shape(ctx).is_none_or(|shape| !shape.is_empty())
 });
-
-/// The source and dimension of a `dim` op, if its index is a constant that the source's rank allows.
-pub fn queried_dim(ir: &Ir, op: Op) -> Option<(Value, usize)> {
-    let (source, dim) = (op.operand(ir, 0), usize::try_from(op.operand(ir, 1).constant_int(ir)?).ok()?);
-    (dim < source.ty(ir).ranked_shape(ir)?.len()).then_some((source, dim))
-}
-
-/// What an index folds to.
-pub fn folded_index(ir: &Ir, index: purlin_interfaces::Mixed) -> Folded {
-    index.as_value().map_or_else(|| Attr::int(ir, Type::INDEX, index.or_dynamic()).into(), Folded::Value)
-}
 
 /// Folds a `rank` op.
 pub fn fold_rank(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {

@@ -1,16 +1,7 @@
 //! Arithmetic on sizes, strides and offsets, any of which may be [`DYNAMIC`]. A result that overflows is dynamic too.
 
-use purlin_ir::{DYNAMIC, Shape, dynamic_mul};
-
-/// The size, unless it is dynamic.
-pub fn known(size: i64) -> Option<i64> {
-    (size != DYNAMIC).then_some(size)
-}
-
-/// The product of `sizes`, which is dynamic if any is.
-pub fn product(sizes: &[i64]) -> i64 {
-    if sizes.contains(&DYNAMIC) { DYNAMIC } else { sizes.iter().copied().fold(1, dynamic_mul) }
-}
+use purlin_ir::{DYNAMIC, Shape};
+pub use purlin_ir::{known_size as known, size_product as product};
 
 /// How many of `sizes` are dynamic.
 pub fn count_dynamic(sizes: &[i64]) -> usize {

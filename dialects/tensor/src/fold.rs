@@ -1,9 +1,9 @@
 //! The folds.
 
-use purlin_interfaces::{Fold, Folded, Mixed, require};
+use purlin_interfaces::{Fold, Folded, Mixed, folded_index, queried_dim, require};
 use purlin_ir::{Attr, Context, Ir, Op, Shape, Value};
 use purlin_shaped::sizes::known;
-use purlin_shaped::{conversion_types, fold_rank, fold_splat_source, folded_index, is_whole, queried_dim};
+use purlin_shaped::{conversion_types, fold_rank, fold_splat_source, is_whole};
 
 use crate::RESHAPES;
 use crate::ops::*;

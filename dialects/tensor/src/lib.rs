@@ -25,6 +25,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod bounds;
 mod builders;
 mod fold;
 mod models;
@@ -45,7 +46,9 @@ pub fn register(ctx: &mut Context) {
         return;
     }
     purlin_affine::register(ctx);
+    purlin_memref::register(ctx);
     ctx.register_ops(OPS);
+    bounds::register(ctx);
     models::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);

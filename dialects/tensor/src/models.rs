@@ -12,8 +12,9 @@ use crate::ops::*;
 use crate::types::refines;
 
 pub(crate) fn register(ctx: &mut Context) {
+    ctx.attach::<dyn purlin_interfaces::SizeQuery, Dim>(&purlin_interfaces::PlainSizeQuery);
     ctx.attach::<dyn InferIntRange, Dim>(&purlin_shaped::dim_range);
-    ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_shaped::queried_dim(ir, op).is_some());
+    ctx.attach::<dyn Speculation, Dim>(&|ir: &Ir, op: Op| purlin_interfaces::queried_dim(ir, op).is_some());
     ctx.attach_to::<dyn DestinationStyle>(&[Insert::DEF, InsertSlice::DEF], &InitOperand(1));
     ctx.attach_to::<dyn InBounds>(&[Extract::DEF, Insert::DEF], &element_is_in_bounds);
     ctx.attach_to::<dyn InBounds>(&[ExtractSlice::DEF, InsertSlice::DEF], &slice_is_in_bounds);

@@ -1,7 +1,7 @@
 //! The ops' declarations.
 
-use purlin_interfaces::MIXED_LIST;
 use purlin_ir::constraint::*;
+use purlin_ir::format::MIXED_LIST;
 use purlin_ir::property::*;
 use purlin_ir::{Type, ops};
 use purlin_shaped::{Groups, HAS_DIMENSIONS, verify as shaped};

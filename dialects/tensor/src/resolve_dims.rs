@@ -2,22 +2,28 @@
 
 use std::collections::hash_map::Entry;
 
-use purlin_interfaces::{PatternSet, ReifyShape, carried_as, index_constant};
-use purlin_ir::pass::{PassDef, PassOption, from_local_fn};
+use purlin_interfaces::{ReifyShape, carried_as, index_constant, queried_dim};
+use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Op, Point, Rewriter, Value, ensure};
-use purlin_passes::{GreedyOptions, apply_patterns};
-use purlin_shaped::queried_dim;
+use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 use rustc_hash::FxHashMap;
 
 use crate::ops::Dim;
+
+#[derive(PassOptions)]
+struct ResolveOptions {
+    /// Fail if the rewrites do not come to rest.
+    #[option(name = "error-on-pattern-iteration-limit", default = "true")]
+    must_converge: bool,
+}
 
 pub(crate) static PASS: PassDef = PassDef {
     name: "resolve-shaped-type-result-dims",
     summary: "Compute the sizes of results from the operands of their ops",
     anchor: None,
-    options: &[PassOption::new("error-on-pattern-iteration-limit", "true", "Fail if the rewrites do not come to rest")],
+    options: ResolveOptions::DECLARED,
     build: |ctx, options| {
-        let must_converge = options.flag("error-on-pattern-iteration-limit")?;
+        let ResolveOptions { must_converge } = options.read()?;
         let mut patterns = PatternSet::default();
         patterns.add_for(ctx, &[Dim::DEF, purlin_memref::Dim::DEF], dim_of_result);
         patterns.add(ctx, dim_of_shared_output);

@@ -14,7 +14,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
-use purlin_interfaces::{CreatesPoison, FoldedResults, register_materializer, register_poison_builder};
+use purlin_interfaces::{CreatesPoison, FoldedResults, register_materializer, register_poison};
 use purlin_ir::constraint::ANY;
 use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Rewriter, Type, Value, ops, property_kinds};
 
@@ -69,6 +69,7 @@ pub fn register(ctx: &mut Context) {
         ctx.register_ops(OPS);
         ctx.attach::<dyn CreatesPoison, Poison>(&|_: &Ir, _| true);
         register_materializer(ctx, "ub", materialize);
-        register_poison_builder(ctx, |rw, ty| Poison::build(rw, ty).result(rw));
+        let attr = poison(ctx);
+        register_poison(ctx, attr, |rw, ty| Poison::build(rw, ty).result(rw));
     }
 }

@@ -1,7 +1,8 @@
 //! Folds and canonical forms of broadcasts, extractions and insertions.
 
-use purlin_interfaces::{Fold, Folded, Mixed, MixedList, PatternSet, require};
+use purlin_interfaces::{Fold, Folded, Mixed, MixedList, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
+use purlin_passes::PatternSet;
 use purlin_shaped::start_of_chain;
 use purlin_ub::{is_poison, poison};
 

@@ -1,7 +1,8 @@
 //! Folds and canonical forms of the ops that read and write memrefs and tensors.
 
-use purlin_interfaces::{CompareSlices, Fold, Folded, PatternSet, Syntactic, require};
+use purlin_interfaces::{CompareSlices, Fold, Folded, Syntactic, require};
 use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Rewriter, Type, Value};
+use purlin_passes::PatternSet;
 
 use purlin_shaped::MAX_CHAIN;
 

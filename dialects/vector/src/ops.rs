@@ -1,7 +1,8 @@
 //! The op declarations.
 
-use purlin_interfaces::{MIXED_LIST, Mixed, MixedList};
+use purlin_interfaces::{Mixed, MixedList};
 use purlin_ir::constraint::{ANY, INDEX, RANKED_MEMREF, RANKED_TENSOR, SHAPED, VECTOR, same};
+use purlin_ir::format::MIXED_LIST;
 use purlin_ir::property::{Array, Bool, I64Array, Int64, Map, Str};
 use purlin_ir::{DYNAMIC, Ir, Op, Result, Type, TypeData, Value, bail, ensure, enum_attr, ops};
 

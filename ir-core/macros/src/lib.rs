@@ -1,8 +1,9 @@
-//! The `ops!` macro of `purlin-ir`. It emits data and thin accessors; `purlin-ir`'s one engine does the work.
+//! The macros of `purlin-ir`. They emit data and thin accessors; `purlin-ir`'s one engine does the work.
 
 mod declaration;
 mod definition;
 mod format;
+mod options;
 mod view;
 
 use proc_macro::TokenStream;
@@ -63,4 +64,11 @@ pub fn ops(input: TokenStream) -> TokenStream {
         pub const OPS: &[&::purlin_ir::OpDef] = &[#(#members::DEF),*];
     }
     .into()
+}
+
+/// Makes each field an option of a pass. Its name is the field's, with dashes, and its help is the doc comment.
+/// `#[option(name = "...", default = "...")]` sets another name, or the text that stands for a missing value.
+#[proc_macro_derive(PassOptions, attributes(option))]
+pub fn derive_pass_options(input: TokenStream) -> TokenStream {
+    options::emit(&syn::parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }

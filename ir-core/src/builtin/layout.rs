@@ -85,3 +85,13 @@ impl Type {
         })
     }
 }
+
+/// The size, unless it is dynamic.
+pub fn known_size(size: i64) -> Option<i64> {
+    (size != DYNAMIC).then_some(size)
+}
+
+/// The product of `sizes`, which is dynamic if any is.
+pub fn size_product(sizes: &[i64]) -> i64 {
+    if sizes.contains(&DYNAMIC) { DYNAMIC } else { sizes.iter().copied().fold(1, dynamic_mul) }
+}

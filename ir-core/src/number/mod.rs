@@ -1,15 +1,19 @@
-//! Integers and floats of every width and format that the IR can hold. Nothing here needs a context.
+//! Integers and floats of every width and format that the IR can hold.
 
 mod float;
 mod float_format;
 mod float_text;
 mod int;
+mod int_operation;
+mod int_range;
 #[cfg(test)]
 mod tests;
 
 pub use float::{Float, Rounding};
 pub use float_format::FloatFormat;
 pub use int::ApInt;
+pub use int_operation::{IntComparison, IntOperation, NoWrap, count_trips};
+pub use int_range::IntRange;
 
 /// The value of one integer, index or float: what folds and the interpreter compute with.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

@@ -1,5 +1,6 @@
 //! An op's custom syntax as a table, which [`ops!`](crate::ops) compiles from a format string.
 
+pub use super::mixed_list::{MIXED_LIST, MIXED_TUPLE, parse_mixed_list, print_mixed_list};
 use crate::text::{Draft, OpParser, OpPrinter, Token};
 use crate::{Arity, Block, Ir, Op, Region, Result, Value};
 

@@ -5,6 +5,7 @@ mod def;
 mod enums;
 pub mod format;
 mod infer;
+mod mixed_list;
 pub mod property;
 
 pub(crate) use def::group_range;

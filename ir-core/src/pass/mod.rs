@@ -5,8 +5,9 @@ mod parallel;
 mod pipeline;
 mod text;
 
-pub use options::{Options, PassOption};
+pub use options::{OptionValue, Options, PassOption, PassOptions};
 pub use pipeline::{Observer, Pipeline};
+pub use purlin_macros::PassOptions;
 
 use crate::{Context, Op, Result, Rewriter};
 
@@ -58,7 +59,7 @@ pub struct PassDef {
     pub summary: &'static str,
     /// The only op that the pass runs on, such as `func.func`; `None` for any op.
     pub anchor: Option<&'static str>,
-    /// The options that it takes.
+    /// The options that it takes: [`PassOptions::DECLARED`] of the struct that holds them.
     pub options: &'static [PassOption],
     /// Reads the options and prepares whatever all runs share.
     pub build: fn(&Context, &Options) -> Result<Box<dyn Pass>>,

@@ -1,7 +1,5 @@
 //! The options of a pass, spelled `name=value other-name`.
 
-use std::str::FromStr;
-
 use super::PassDef;
 use crate::{Diagnostic, Result, bail, did_you_mean, ensure};
 
@@ -23,7 +21,7 @@ impl PassOption {
     }
 }
 
-/// The options given to one pass. Asking for one that the pass does not declare panics.
+/// The options given to one pass.
 #[derive(Clone, Debug)]
 pub struct Options {
     def: &'static PassDef,
@@ -84,49 +82,126 @@ impl Options {
         Ok(Self { def, given })
     }
 
-    /// Whether the option was given.
-    pub fn is_given(&self, name: &str) -> bool {
-        self.given.iter().any(|(given, _)| *given == name)
+    /// The options as the struct that declares them.
+    pub fn read<T: PassOptions>(&self) -> Result<T> {
+        T::read(self)
     }
 
-    /// The option's text.
-    #[track_caller]
-    pub fn text(&self, name: &str) -> &str {
-        let declared =
-            self.def.options.iter().find(|option| option.name == name).expect("the pass declares the option");
-        self.given.iter().rfind(|(given, _)| *given == name).map_or(declared.default, |(_, value)| value)
-    }
-
-    fn invalid(&self, name: &str, wanted: &str, found: &str) -> Diagnostic {
-        Diagnostic::unlocated(format!("option '{name}' of '{}' expects {wanted}, found '{found}'", self.def.name))
-    }
-
-    /// An option that is on or off.
-    pub fn flag(&self, name: &str) -> Result<bool> {
-        match self.text(name) {
-            "true" | "True" | "TRUE" | "1" => Ok(true),
-            "false" | "False" | "FALSE" | "0" => Ok(false),
-            other => Err(self.invalid(name, "true or false", other)),
-        }
-    }
-
-    /// A number.
-    pub fn number<T: FromStr>(&self, name: &str) -> Result<T> {
-        self.text(name).parse().map_err(|_| self.invalid(name, "a number in its range", self.text(name)))
-    }
-
-    /// Items with commas between them.
-    pub fn list<T: FromStr>(&self, name: &str) -> Result<Vec<T>> {
-        let items = split_outside_brackets(self.text(name), |c| c == ',')?.into_iter().map(unwrapped);
-        items.map(|item| item.parse().map_err(|_| self.invalid(name, "a list of numbers in its range", item))).collect()
-    }
-
-    /// The value beside the keyword that was given.
-    pub fn choice<T: Copy>(&self, name: &str, cases: &[(&str, T)]) -> Result<T> {
-        let text = self.text(name);
-        cases.iter().find(|(keyword, _)| *keyword == text).map(|(_, value)| *value).ok_or_else(|| {
-            let keywords: Vec<_> = cases.iter().map(|(keyword, _)| *keyword).collect();
-            self.invalid(name, &format!("one of {}", keywords.join(", ")), text)
+    /// One option's value, or its default. [`PassOptions`] is the way to ask without spelling the name twice.
+    pub fn get<T: OptionValue>(&self, name: &str) -> Result<T> {
+        let pass = self.def.name;
+        let Some(declared) = self.def.options.iter().find(|option| option.name == name) else {
+            bail!("'{pass}' reads an option '{name}' that it does not declare");
+        };
+        let text = self.given.iter().rfind(|(given, _)| *given == name).map_or(declared.default, |(_, value)| value);
+        T::parse(text).map_err(|wanted| {
+            Diagnostic::unlocated(format!("option '{name}' of '{pass}' expects {wanted}, found '{text}'"))
         })
     }
+}
+
+/// A struct with a field for each option of a pass. Derive it.
+///
+/// ```
+/// use purlin_ir::pass::{PassDef, PassOptions, from_fn};
+///
+/// #[derive(PassOptions)]
+/// struct UnrollOptions {
+///     /// How many copies of the body to make.
+///     #[option(default = "4")]
+///     unroll_factor: u32,
+///     /// Also unroll the outer loops.
+///     #[option(name = "all")]
+///     outer_loops: bool,
+/// }
+///
+/// static UNROLL: PassDef = PassDef {
+///     name: "unroll",
+///     summary: "Unroll loops",
+///     anchor: None,
+///     options: UnrollOptions::DECLARED,
+///     build: |_, options| {
+///         let UnrollOptions { unroll_factor, outer_loops } = options.read()?;
+///         from_fn(move |_rw, _root| Ok(_ = (unroll_factor, outer_loops)))
+///     },
+/// };
+/// assert_eq!(UNROLL.options[0].name, "unroll-factor");
+/// ```
+pub trait PassOptions: Sized {
+    /// The names, defaults and lines of help, for [`PassDef::options`].
+    const DECLARED: &'static [PassOption];
+
+    /// Reads each field.
+    fn read(options: &Options) -> Result<Self>;
+}
+
+/// The type of an option. [`option_choices!`](crate::option_choices) makes an enum one.
+pub trait OptionValue: Sized {
+    /// The text that stands for an option that declares no default.
+    const DEFAULT: &'static str = "";
+
+    /// The value of a text, or else what was expected, such as "a number".
+    fn parse(text: &str) -> Result<Self, String>;
+}
+
+impl OptionValue for bool {
+    const DEFAULT: &'static str = "false";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "true" | "True" | "TRUE" | "1" => Ok(true),
+            "false" | "False" | "FALSE" | "0" => Ok(false),
+            _ => Err("true or false".to_owned()),
+        }
+    }
+}
+
+macro_rules! parsed_values {
+    ($default:literal, $wanted:literal: $($ty:ty),*) => {$(
+        impl OptionValue for $ty {
+            const DEFAULT: &'static str = $default;
+
+            fn parse(text: &str) -> Result<Self, String> {
+                text.parse().map_err(|_| $wanted.to_owned())
+            }
+        }
+    )*};
+}
+
+parsed_values!("0", "a number in its range": i32, i64, u32, u64, usize, f64);
+parsed_values!("", "text": String, std::path::PathBuf);
+
+/// `None` unless it is given.
+impl<T: OptionValue> OptionValue for Option<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        if text.is_empty() { Ok(None) } else { T::parse(text).map(Some) }
+    }
+}
+
+/// Items with commas between them.
+impl<T: OptionValue> OptionValue for Vec<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        let items = split_outside_brackets(text, |c| c == ',').map_err(|_| "a list whose brackets match")?;
+        let item = |item| T::parse(unwrapped(item)).map_err(|wanted| format!("a list in which each item is {wanted}"));
+        items.into_iter().map(item).collect()
+    }
+}
+
+/// Lets an enum be an option, with a keyword for each case: `option_choices!(Mode { "on" => On, "off" => Off })`.
+/// The first is the default.
+#[macro_export]
+macro_rules! option_choices {
+    ($ty:ty { $first:literal => $default:ident $(, $keyword:literal => $case:ident)* $(,)? }) => {
+        impl $crate::pass::OptionValue for $ty {
+            const DEFAULT: &'static str = $first;
+
+            fn parse(text: &str) -> ::std::result::Result<Self, String> {
+                match text {
+                    $first => Ok(Self::$default),
+                    $($keyword => Ok(Self::$case),)*
+                    _ => Err(concat!("one of ", $first $(, ", ", $keyword)*).to_owned()),
+                }
+            }
+        }
+    };
 }

@@ -1,7 +1,7 @@
 //! The pass manager: passes in order, some of them on nested ops.
 
 use super::{Options, Pass, PassDef};
-use crate::{Context, Ir, Op, Result, Rewriter, Traits, bail, did_you_mean, on_large_stack};
+use crate::{Context, Ir, Limit, Op, Result, Rewriter, Traits, bail, did_you_mean, on_large_stack};
 
 /// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
 pub trait Observer {
@@ -83,6 +83,8 @@ impl Pipeline {
         if self.steps.is_empty() {
             return Ok(());
         }
+        ir.check()?;
+        Limit::take_hits();
         on_large_stack(|| self.run_steps(ir, op, observer, self.verify_each))
     }
 
@@ -94,6 +96,7 @@ impl Pipeline {
                     let revision = ir.revision();
                     let span = tracing::info_span!("pass", name, op = op.name(ir));
                     span.in_scope(|| pass.run(&mut ir.rewriter(), op)).map_err(|error| error.or_at(op.location(ir)))?;
+                    ir.count_limit_hits();
                     if verify && ir.revision() != revision {
                         tracing::info_span!("verify").in_scope(|| crate::verify(ir, op)).map_err(|mut error| {
                             error.message += &format!(" (after the pass '{name}')");

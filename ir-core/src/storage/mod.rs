@@ -219,7 +219,13 @@ impl Ir {
         std::mem::take(&mut self.diagnostics)
     }
 
-    /// Removes and returns the totals of [`Rewriter::count`].
+    pub(crate) fn count_limit_hits(&mut self) {
+        for (limit, hits) in crate::Limit::take_hits() {
+            self.rewriter().count(limit, hits);
+        }
+    }
+
+    /// Removes and returns the totals of [`Rewriter::count`], and how often passes hit each [`Limit`](crate::Limit).
     pub fn take_statistics(&mut self) -> Vec<(&'static str, u64)> {
         std::mem::take(&mut self.statistics)
     }

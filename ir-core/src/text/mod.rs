@@ -1,5 +1,6 @@
 //! Reading and printing MLIR text.
 
+pub mod function_syntax;
 mod lexer;
 mod parse;
 mod print;

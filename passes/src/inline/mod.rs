@@ -7,30 +7,41 @@ use std::collections::VecDeque;
 
 pub use call::{can_inline, inline_call};
 use purlin_interfaces::{CallGraph, Function, called_function};
-use purlin_ir::pass::{Pass, PassDef, PassOption, Pipeline};
+use purlin_ir::pass::{Pass, PassDef, PassOptions, Pipeline};
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, Traits, ensure};
 use references::References;
 use rustc_hash::FxHashSet;
+
+#[derive(PassOptions)]
+struct InlineOptions {
+    /// The passes that simplify a function.
+    #[option(default = "canonicalize")]
+    default_pipeline: String,
+    /// Passes for particular kinds of function, as in func.func(cse).
+    op_pipelines: Vec<String>,
+    /// The most rounds of simplifying and inlining in one function.
+    #[option(default = "4")]
+    max_iterations: usize,
+    /// The largest callee, in percent of its caller's ops; -1 for any.
+    #[option(default = "-1")]
+    inlining_threshold: i64,
+}
 
 /// `--inline`.
 pub static INLINE: PassDef = PassDef {
     name: "inline",
     summary: "Replace calls by the bodies of their callees",
     anchor: None,
-    options: &[
-        PassOption::new("default-pipeline", "canonicalize", "The passes that simplify a function"),
-        PassOption::new("op-pipelines", "", "Passes for particular kinds of function, as in func.func(cse)"),
-        PassOption::new("max-iterations", "4", "The most rounds of simplifying and inlining in one function"),
-        PassOption::new("inlining-threshold", "-1", "The largest callee, in percent of its caller's ops; -1 for any"),
-    ],
+    options: InlineOptions::DECLARED,
     build: |ctx, options| {
+        let options: InlineOptions = options.read()?;
         let mut pipelines = Vec::new();
-        for text in options.list::<String>("op-pipelines")? {
+        for text in options.op_pipelines {
             pipelines.push((text.split('(').next().map(|name| name.trim().to_owned()), Pipeline::parse(ctx, &text)?));
         }
-        pipelines.push((None, pipeline_of(ctx, options.text("default-pipeline"))?));
-        let threshold = usize::try_from(options.number::<i64>("inlining-threshold")?).ok();
-        Ok(Box::new(Inliner { pipelines, max_iterations: options.number("max-iterations")?, threshold }))
+        pipelines.push((None, pipeline_of(ctx, &options.default_pipeline)?));
+        let threshold = usize::try_from(options.inlining_threshold).ok();
+        Ok(Box::new(Inliner { pipelines, max_iterations: options.max_iterations, threshold }))
     },
 };
 

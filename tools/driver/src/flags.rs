@@ -17,6 +17,8 @@ const SWITCHES: &[(&str, bool, &str)] = &[
     ("no-implicit-module", false, "Do not put the input's ops in a module"),
     ("verify-each", true, "Verify the IR after each pass"),
     ("check-by-running", false, "Run each function before and after each pass, and fail if it changes"),
+    ("assume-no-overlap", false, "Promise that memref arguments overlap neither each other nor themselves"),
+    ("assume-no-index-wrap", false, "Promise that arithmetic on indices never wraps"),
     ("mlir-print-op-generic", false, "Print ops in the generic form"),
     ("mlir-print-local-scope", false, "Print no aliases"),
     ("mlir-print-debuginfo", false, "Print locations"),

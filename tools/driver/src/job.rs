@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use purlin_filetest::{check_expected_diagnostics, split_input};
 use purlin_ir::pass::Pipeline;
 use purlin_ir::text::{PrintOptions, Text};
 use purlin_ir::{Context, Ir, Result, SourceId};
 
-use crate::expectations;
 use crate::files::{read_source, show, show_located, write_output};
 use crate::flags::Flags;
 use crate::instruments::Instruments;
@@ -31,13 +31,13 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
     };
     let marker = flags.text("split-input-file").filter(|marker| !marker.is_empty());
     let (mut outputs, mut succeeded, mut last_arena) = (Vec::new(), true, None);
-    for part in split(source.text(&ctx), marker) {
+    for part in split_input(source.text(&ctx), marker) {
         let mut ir = Ir::new(ctx.clone());
         let outcome = process(&mut ir, source, part.clone(), flags, &pipeline, &mut instruments);
         let mut diagnostics = ir.take_diagnostics();
         diagnostics.extend(outcome.as_ref().err().cloned());
         if let Some(level) = flags.text("verify-diagnostics") {
-            diagnostics = expectations::check(&ctx, source, part, &diagnostics, level == "all");
+            diagnostics = check_expected_diagnostics(&ctx, source, part, &diagnostics, level == "all");
             succeeded &= diagnostics.is_empty();
         } else {
             succeeded &= outcome.is_ok();
@@ -103,17 +103,4 @@ fn write_parts(
         }
     }
     Ok(())
-}
-
-/// The ranges between markers. A longer line of dashes is not a marker.
-fn split(text: &str, marker: Option<&str>) -> Vec<Range<usize>> {
-    let (mut parts, mut start) = (Vec::new(), 0);
-    for (at, marker) in marker.into_iter().flat_map(|marker| text.match_indices(marker)) {
-        if !text[at + marker.len()..].starts_with('-') {
-            parts.push(start..at);
-            start = at + marker.len();
-        }
-    }
-    parts.push(start..text.len());
-    parts
 }

@@ -8,7 +8,6 @@
 //! }
 //! ```
 
-mod expectations;
 pub mod files;
 mod flags;
 mod instruments;
@@ -28,6 +27,8 @@ pub fn main(name: &'static str, mut ctx: Context) -> ExitCode {
         Some(flags) => {
             ctx.allow_unregistered_dialects = flags.is_set("allow-unregistered-dialect");
             ctx.use_threads = !flags.is_set("mlir-disable-threading") && !is_memory_rationed();
+            ctx.assume_no_overlap = flags.is_set("assume-no-overlap");
+            ctx.assume_no_index_wrap = flags.is_set("assume-no-index-wrap");
             ctx.print_to(files::print);
             job::run(ctx.into(), &flags)
         }

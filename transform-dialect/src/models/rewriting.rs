@@ -1,9 +1,9 @@
 //! The ops that change a payload of any dialect.
 
-use purlin_interfaces::{LoopLike, PatternSet};
+use purlin_interfaces::LoopLike;
 use purlin_ir::pass::Options;
 use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, Traits, did_you_mean};
-use purlin_passes::{GreedyOptions, apply_patterns, apply_patterns_to, eliminate_common_subexpressions};
+use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, apply_patterns_to, eliminate_common_subexpressions};
 
 use crate::ops::*;
 use crate::syntax::param_operand;

@@ -3,9 +3,8 @@
 use purlin_interfaces::{LoopLike, Mixed, MixedList, Tiling};
 use purlin_ir::{Attr, Context, Ir, Op, Type, Value};
 use purlin_linalg::Structured;
-use purlin_loops::{
-    Fusion, LoopKind, Split, TiledNest, fuse_into, fuse_producers, structured_to_loops, tile_to_for, tile_to_forall,
-};
+use purlin_loops::{Fusion, Split, TiledNest, fuse_into, fuse_producers, tile_to_for, tile_to_forall};
+use purlin_lowering::{LoopKind, structured_to_loops};
 
 use crate::ops::*;
 use crate::{AllowingRepeats, Entity, Failure, Outcome, Step, decline};

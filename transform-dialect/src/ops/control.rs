@@ -1,8 +1,8 @@
 //! The ops that decide which other ops run.
 
-use purlin_interfaces::function_syntax;
 use purlin_ir::ops;
 use purlin_ir::property::*;
+use purlin_ir::text::function_syntax;
 
 use crate::effects::{CONSUMES_FIRST, Lineage, READS};
 use crate::handles::*;

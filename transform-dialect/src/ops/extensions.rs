@@ -1,7 +1,7 @@
 //! The ops that transform structured ops and loops, and that bufferize.
 
-use purlin_interfaces::MIXED_LIST;
 use purlin_ir::constraint::TypeConstraint;
+use purlin_ir::format::MIXED_LIST;
 use purlin_ir::ops;
 use purlin_ir::property::*;
 

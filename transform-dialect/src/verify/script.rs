@@ -1,7 +1,8 @@
 //! The checks of the ops that hold or run other steps.
 
 use petgraph::graphmap::DiGraphMap;
-use purlin_interfaces::{Function, Side, function_syntax};
+use purlin_interfaces::{Function, Side};
+use purlin_ir::text::function_syntax;
 use purlin_ir::{Attr, Ir, Op, Region, Result, SymbolTables, Value, bail, ensure};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use purlin_interfaces::{IntComparison, require};
-use purlin_ir::number::Float;
+use purlin_interfaces::require;
+use purlin_ir::number::{Float, IntComparison};
 use purlin_ir::{Attr, Rewriter, Value};
 
 use crate::conversion::Conversion;

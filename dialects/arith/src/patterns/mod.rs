@@ -5,8 +5,8 @@ mod casts;
 mod compare;
 mod select;
 
-use purlin_interfaces::PatternSet;
 use purlin_ir::Context;
+use purlin_passes::PatternSet;
 
 use crate::ops::*;
 

@@ -1,7 +1,7 @@
 //! The ops that are not structured.
 
-use purlin_interfaces::MIXED_LIST;
 use purlin_ir::constraint::*;
+use purlin_ir::format::MIXED_LIST;
 use purlin_ir::ops;
 use purlin_ir::property::*;
 

@@ -1,9 +1,10 @@
 //! Ops on a filled tensor, which can be fills themselves.
 
 use purlin_affine::apply;
-use purlin_interfaces::{CompareSlices, Mixed, PatternSet, Slice, Syntactic, reify_sizes, require, sizes_of};
+use purlin_interfaces::{CompareSlices, Mixed, Slice, Syntactic, reify_sizes, require, sizes_of};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
+use purlin_passes::PatternSet;
 use purlin_shaped::rebuild;
 use purlin_tensor as tensor;
 

@@ -5,9 +5,10 @@ mod moves;
 mod packs;
 mod shapes;
 
-use purlin_interfaces::{Fold, Folded, PatternSet};
+use purlin_interfaces::{Fold, Folded, folded_index};
 use purlin_ir::{Attr, Context, Ir, Op, OpView};
-use purlin_shaped::{fold_splat_source, folded_index};
+use purlin_passes::PatternSet;
+use purlin_shaped::fold_splat_source;
 
 use crate::Structured;
 use crate::ops::{Index, Pack, Softmax, Transpose, Unpack};

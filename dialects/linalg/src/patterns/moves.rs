@@ -1,7 +1,8 @@
 //! Ops that only move elements: removing those that change nothing, and merging the others.
 
-use purlin_interfaces::{MixedList, PatternSet, require, sizes_of};
+use purlin_interfaces::{MixedList, require, sizes_of};
 use purlin_ir::{Attr, Context, Op, OpDef, Rewriter, Shape, Type, Value, Values};
+use purlin_passes::PatternSet;
 use purlin_tensor as tensor;
 
 use crate::ops::*;

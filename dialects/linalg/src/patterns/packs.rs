@@ -1,7 +1,8 @@
 //! The canonical forms of `pack` and `unpack`.
 
-use purlin_interfaces::{Mixed, PatternSet, is_sure_to_follow, require, tied_init};
+use purlin_interfaces::{Mixed, is_sure_to_follow, require, tied_init};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Shape, Type, Value};
+use purlin_passes::PatternSet;
 use purlin_shaped::sizes::known;
 use purlin_tensor::{self as tensor, Cast};
 

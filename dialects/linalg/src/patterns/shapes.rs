@@ -1,7 +1,8 @@
 //! Spreading what is known of sizes between an op's operands and results.
 
-use purlin_interfaces::{PatternSet, is_sure_to_follow, require};
+use purlin_interfaces::{is_sure_to_follow, require};
 use purlin_ir::{Context, DYNAMIC, Ir, Point, Rewriter, Shape, Type, Types, Value, Values};
+use purlin_passes::PatternSet;
 use purlin_shaped::rebuild;
 use purlin_shaped::sizes::{compatible, known};
 use purlin_tensor::{self as tensor, Cast};

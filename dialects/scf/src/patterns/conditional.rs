@@ -3,8 +3,9 @@
 use std::iter::successors;
 
 use purlin_arith::{AndI, Constant, Select, is_negation, negated_operand};
-use purlin_interfaces::{PatternSet, may_be_poison, require};
+use purlin_interfaces::{may_be_poison, require};
 use purlin_ir::{Context, Ir, Mapping, Op, Point, Rewriter, Type, Use, Value, Values};
+use purlin_passes::PatternSet;
 
 use crate::{If, Yield};
 

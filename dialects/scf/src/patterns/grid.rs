@@ -1,7 +1,8 @@
 //! The canonical forms of `scf.parallel` and `scf.forall`.
 
-use purlin_interfaces::{Induction, LoopLike, Mixed, MixedList, PatternSet, Subset, require};
+use purlin_interfaces::{Induction, LoopLike, Mixed, MixedList, Subset, require};
 use purlin_ir::{Context, Ir, Mapping, Op, OpState, Point, Rewriter, Value, Values};
+use purlin_passes::PatternSet;
 use purlin_tensor::InsertSlice;
 
 use crate::models::dimension_trips;

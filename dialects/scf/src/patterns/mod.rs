@@ -5,8 +5,9 @@ mod grid;
 mod tensors;
 mod while_loop;
 
-use purlin_interfaces::{Function, PatternSet, add_region_input_patterns, inline_only_path, region_exits, require};
+use purlin_interfaces::{Function, region_exits, require};
 use purlin_ir::{Context, Op, Rewriter, Values};
+use purlin_passes::{PatternSet, add_region_input_patterns, inline_only_path};
 
 pub use grid::{promote_forall, promote_parallel};
 

@@ -1,7 +1,8 @@
 //! Canonical forms that carry what is known of a tensor's shape through a loop.
 
-use purlin_interfaces::{PatternSet, require, tied_init};
+use purlin_interfaces::{require, tied_init};
 use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value, with_stack};
+use purlin_passes::PatternSet;
 use purlin_tensor::{Cast, Dim, ParallelInsertSlice, more_static_source};
 
 use crate::{For, Forall};

@@ -1,8 +1,9 @@
 //! The canonical forms of `scf.while`.
 
 use purlin_arith::{CmpI, Constant};
-use purlin_interfaces::{PatternSet, require};
+use purlin_interfaces::require;
 use purlin_ir::{Context, Point, Rewriter, Value, Values};
+use purlin_passes::PatternSet;
 use rustc_hash::FxHashMap;
 
 use super::conditional::does_nothing;

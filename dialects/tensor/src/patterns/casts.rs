@@ -1,7 +1,8 @@
 //! Moving what casts and constants say about sizes into the types of other ops.
 
-use purlin_interfaces::{DestinationStyle, PatternSet, require};
+use purlin_interfaces::{DestinationStyle, require};
 use purlin_ir::{Context, Op, Rewriter, Shape, Types, Value, Values};
+use purlin_passes::PatternSet;
 use purlin_shaped::sizes::join;
 use purlin_shaped::{absorb_casts, fold_dynamic_sizes, rebuild};
 

@@ -1,9 +1,10 @@
 //! Reading a size or an element from where it came from.
 
 use purlin_arith::IndexCast;
-use purlin_interfaces::{PatternSet, is_effect_free, require, tied_init};
+use purlin_interfaces::{is_effect_free, queried_dim, require, tied_init};
 use purlin_ir::{Context, Mapping, Rewriter, Type, Value, Values};
-use purlin_shaped::{MAX_CHAIN, queried_dim, start_of_chain};
+use purlin_passes::PatternSet;
+use purlin_shaped::{MAX_CHAIN, start_of_chain};
 
 use crate::ops::*;
 

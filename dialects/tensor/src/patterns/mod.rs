@@ -7,8 +7,8 @@ mod reshapes;
 mod slices;
 
 pub use casts::absorb_tensor_casts;
-use purlin_interfaces::PatternSet;
 use purlin_ir::Context;
+use purlin_passes::PatternSet;
 
 pub(crate) fn register(ctx: &mut Context) {
     PatternSet::register_folds(ctx, |set, ctx| {

@@ -1,9 +1,10 @@
 //! The canonical forms of `pad`.
 
 use purlin_affine::apply;
-use purlin_interfaces::{Mixed, MixedList, PatternSet, is_sure_to_follow, require};
+use purlin_interfaces::{Mixed, MixedList, is_sure_to_follow, require};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::{Context, Ir, Rewriter, Type, Value};
+use purlin_passes::PatternSet;
 use purlin_shaped::are_all;
 use purlin_shaped::sizes::join;
 

@@ -1,7 +1,8 @@
 //! The canonical forms of reshapes.
 
-use purlin_interfaces::{Mixed, PatternSet, require};
+use purlin_interfaces::{Mixed, require};
 use purlin_ir::{Context, DYNAMIC, Op, Rewriter, Values};
+use purlin_passes::PatternSet;
 use purlin_shaped::rebuild;
 
 use crate::ops::*;

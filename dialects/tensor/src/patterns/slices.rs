@@ -1,7 +1,8 @@
 //! The canonical forms of slices.
 
-use purlin_interfaces::{Mixed, PatternSet, Slice, require};
+use purlin_interfaces::{Mixed, Slice, require};
 use purlin_ir::{Context, Ir, Rewriter, Shape, Type, Value, Values};
+use purlin_passes::PatternSet;
 use purlin_shaped::sizes::{known, without_dropped};
 use purlin_shaped::{folded_slice, has_constant_operands, may_fit};
 

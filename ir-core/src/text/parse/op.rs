@@ -70,6 +70,7 @@ impl Ir {
     /// Reads a byte range of a source file, and does not verify it.
     /// With no `implicit_module`, the text must hold exactly one op at its top level.
     pub fn parse_source(&mut self, source: SourceId, range: Range<usize>, implicit_module: bool) -> Result<Op> {
+        self.check_mistakes()?;
         let ctx = self.context().clone();
         // Most lines are an op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 24;

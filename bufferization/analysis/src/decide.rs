@@ -1,0 +1,242 @@
+//! Decides each operand of one function.
+
+use purlin_interfaces::{CompareSlices, Function};
+use purlin_ir::{Diagnostic, Ir, Op, Result, Use, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::classes::{Class, ClassId, Classes};
+use crate::graph::{Graph, Operand, OperandId, TensorId};
+use crate::hazard::Hazards;
+use crate::place::Overlap;
+use crate::tiles::Tiles;
+use crate::{BufferRoles, Conflict, Options, OutOfPlace, Summaries, order};
+
+/// What was decided in one function, and what follows for its tensors.
+pub(crate) struct Decisions {
+    pub out_of_place: Vec<OutOfPlace>,
+    /// Operands that could not be in place but get no new buffer, because their op stays on tensors.
+    pub left_alone: Vec<(Use, Conflict)>,
+    pub tensors: FxHashMap<Value, Facts>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    pub class: ClassId,
+    /// The first tensor that is certainly the same buffer, at the same indices.
+    pub same_as: Value,
+    pub is_read: bool,
+    /// Of any tensor of the class.
+    pub is_written: bool,
+    pub is_read_only: bool,
+}
+
+struct Decider<'a> {
+    ir: &'a Ir,
+    graph: &'a Graph,
+    classes: Classes,
+    hazards: Hazards<'a>,
+    conflicts: Vec<Option<Conflict>>,
+}
+
+impl Decisions {
+    pub fn new(
+        ir: &Ir,
+        scope: Op,
+        options: &Options,
+        summaries: &Summaries,
+        slices: &mut dyn CompareSlices,
+    ) -> Result<Self> {
+        let graph = &Graph::new(ir, scope, options, summaries);
+        let tiles = Tiles::new(ir, graph);
+        let hazards = Hazards::new(ir, graph, &tiles, slices);
+        let (classes, conflicts) = (Classes::new(graph, &hazards), vec![None; graph.operands.len()]);
+        let mut decider = Decider { ir, graph, classes, hazards, conflicts };
+        let is_listed = |function: Function| options.unanalysed_functions.iter().any(|name| name == function.name(ir));
+        let copies_all_writes = options.copy_before_write || Function::of(ir, scope).is_some_and(is_listed);
+        decider.merge_forced(copies_all_writes)?;
+        for id in order::operands_in(ir, graph, options.order) {
+            let role = &graph.operands[id].role;
+            if !role.must_be_in_place {
+                decider.conflicts[id] = if copies_all_writes && role.writes {
+                    Some(Conflict::Unanalysed)
+                } else {
+                    decider.try_in_place(id)
+                };
+            }
+        }
+        decider.separate_yields();
+        let decisions = decider.finish();
+        decisions.check_with_models(ir, graph)?;
+        Ok(decisions)
+    }
+
+    /// Lets each op refuse what was decided for its operands.
+    fn check_with_models(&self, ir: &Ir, graph: &Graph) -> Result {
+        let moved: FxHashSet<Use> = self.out_of_place.iter().map(|moved| moved.operand).collect();
+        for operands in
+            graph.operands.chunk_by(|a, b| a.position == b.position).filter(|operands| operands[0].is_modelled)
+        {
+            let op = operands[0].at.user(ir);
+            let model = op.require::<dyn BufferRoles>(ir)?;
+            model.check(ir, op, &|operand| !moved.contains(&operand)).map_err(|error| op.blame(ir, error))?;
+        }
+        Ok(())
+    }
+}
+
+impl Decider<'_> {
+    /// Operands that must be in place go first: those that write nothing cannot conflict yet. Where all writes are
+    /// to be copied, one that gives its result a buffer may be too.
+    fn merge_forced(&mut self, copies_all_writes: bool) -> Result {
+        let graph = self.graph;
+        for (id, tensor) in graph.tensors.iter().enumerate() {
+            if let Some(&other) = tensor.role.shares_with.and_then(|other| graph.ids.get(&other)) {
+                self.classes.merge(graph, id, other);
+            }
+        }
+        let forced = || (0..graph.operands.len()).filter(|id| graph.operands[*id].role.must_be_in_place);
+        forced().filter(|id| !graph.operands[*id].role.writes).for_each(|id| self.merge(id));
+        for (id, operand) in graph.operands.iter().enumerate() {
+            let Some(loop_start) = operand.yielded_in else { continue };
+            let class = self.classes.of(operand.tensor);
+            match class.read_only.or(Some(class.earliest).filter(|first| graph.tensors[*first].defined < loop_start)) {
+                Some(foreign) => {
+                    self.conflicts[id] =
+                        Some(Conflict::Shared { needs_own: operand.at, value: graph.tensors[foreign].value })
+                }
+                None => self.classes.confine(operand.tensor, loop_start, id),
+            }
+        }
+        for id in forced().filter(|id| graph.operands[*id].role.writes) {
+            match self.try_in_place(id) {
+                Some(conflict) if copies_all_writes && !graph.operands[id].aliases.is_empty() => {
+                    self.conflicts[id] = Some(conflict)
+                }
+                // The op fills an argument of a region that stays on tensors, and has no other buffer to write to.
+                Some(Conflict::ReadOnly { .. }) if copies_all_writes => self.merge(id),
+                Some(conflict) => return Err(self.unavoidable(id, conflict)),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn unavoidable(&self, id: OperandId, conflict: Conflict) -> Diagnostic {
+        let (ir, at) = (self.ir, self.graph.operands[id].at);
+        let error =
+            at.user(ir).error(ir, format!("must write to its operand #{} in place, but cannot", at.position(ir)));
+        conflict.explain(ir, error)
+    }
+
+    fn try_in_place(&mut self, id: OperandId) -> Option<Conflict> {
+        let operand = &self.graph.operands[id];
+        if operand.aliases.is_empty() && !operand.role.writes {
+            return None;
+        }
+        let mut parts = SmallVec::<[Class; 4]>::new();
+        for &tensor in [operand.tensor].iter().chain(&operand.aliases) {
+            let class = self.classes.of(tensor);
+            if parts.iter().all(|part| part.id != class.id) {
+                parts.push(class);
+            }
+        }
+        self.hazards.refill();
+        let conflict = self.classes.conflict(self.graph, &mut self.hazards, &parts, operand.role.writes.then_some(id));
+        if conflict.is_none() {
+            self.merge(id);
+        }
+        conflict
+    }
+
+    fn merge(&mut self, id: OperandId) {
+        let operand = &self.graph.operands[id];
+        operand.aliases.iter().for_each(|alias| self.classes.merge(self.graph, operand.tensor, *alias));
+        if operand.role.writes {
+            self.classes.add_write(self.graph, &self.hazards, id);
+        }
+    }
+
+    /// Each carried value owns its buffer, so of two that a terminator yields from one buffer, the later is copied.
+    fn separate_yields(&mut self) {
+        let (ir, graph) = (self.ir, self.graph);
+        let mut yielded = FxHashMap::<_, Vec<TensorId>>::default();
+        for (id, operand) in graph.operands.iter().enumerate().filter(|(_, operand)| operand.yielded_in.is_some()) {
+            let place = graph.tensors[operand.tensor].place;
+            let earlier = yielded.entry((operand.position, self.classes.id(operand.tensor))).or_default();
+            match earlier
+                .iter()
+                .find(|other| graph.places.overlap(ir, place, graph.tensors[**other].place, None) != Overlap::Apart)
+            {
+                _ if self.conflicts[id].is_some() => {}
+                Some(other) => {
+                    self.conflicts[id] =
+                        Some(Conflict::Shared { needs_own: operand.at, value: graph.tensors[*other].value })
+                }
+                None => earlier.push(operand.tensor),
+            }
+        }
+    }
+
+    /// The result that is the operand's one alias, if its op does nothing but take that view.
+    fn only_view(&self, operand: &Operand) -> Option<Value> {
+        let [alias] = operand.aliases[..] else { return None };
+        let (ir, view) = (self.ir, &self.graph.tensors[alias]);
+        let is_own_result = view.sources.len() == 1 && view.value.defining_op(ir) == Some(operand.at.user(ir));
+        (is_own_result && !operand.role.writes && view.value.ty(ir).is_ranked(ir)).then_some(view.value)
+    }
+
+    fn finish(mut self) -> Decisions {
+        let graph = self.graph;
+        let (mut out_of_place, mut left_alone) = (Vec::new(), Vec::new());
+        for (operand, conflict) in
+            graph.operands.iter().zip(&self.conflicts).filter_map(|(operand, conflict)| Some((operand, (*conflict)?)))
+        {
+            let needs_copy = operand.is_read && !graph.tensors[operand.tensor].role.undefined;
+            match operand.is_modelled {
+                true => out_of_place.push(OutOfPlace {
+                    operand: operand.at,
+                    view: self.only_view(operand),
+                    needs_copy,
+                    conflict,
+                }),
+                false => left_alone.push((operand.at, conflict)),
+            }
+        }
+        let same_as = self.equivalents();
+        let facts = graph.tensors.iter().enumerate().filter(|(_, tensor)| !tensor.is_claim).map(|(id, tensor)| {
+            let (class, same_as) = (self.classes.of(id), graph.tensors[same_as[id]].value);
+            let (is_read, is_written, is_read_only) =
+                (!tensor.reads.is_empty(), class.write.is_some(), class.read_only.is_some());
+            (tensor.value, Facts { class: class.id, same_as, is_read, is_written, is_read_only })
+        });
+        Decisions { tensors: facts.collect(), out_of_place, left_alone }
+    }
+
+    /// For each tensor, the first one that is certainly the same buffer now that all is decided.
+    fn equivalents(&self) -> Vec<TensorId> {
+        let (ir, graph) = (self.ir, self.graph);
+        let mut same_as: Vec<TensorId> = (0..graph.tensors.len()).collect();
+        for (id, tensor) in graph.tensors.iter().enumerate().filter(|(_, tensor)| tensor.is_its_source) {
+            let behind = |operand: &OperandId| {
+                self.conflicts[*operand].is_none().then(|| same_as[graph.operands[*operand].tensor])
+            };
+            let first = behind(&tensor.sources[0])
+                .filter(|first| tensor.sources.iter().all(|source| behind(source) == Some(*first)));
+            // A loop's result is its init only if each yield on the way gives back one of the loop's own arguments.
+            let (mut pending, mut seen, mut goes_round) = (tensor.carried_from.to_vec(), FxHashSet::default(), true);
+            while let Some(yielded) = pending.pop() {
+                if graph.operands[yielded].yielded_in.is_some() && seen.insert(yielded) {
+                    let argument = behind(&yielded).map(|argument| &graph.tensors[argument]);
+                    let argument = argument.filter(|argument| {
+                        argument.value.argument_of(ir).and_then(|b| b.parent_op(ir)) == tensor.value.owner_op(ir)
+                    });
+                    goes_round &= argument.is_some();
+                    pending.extend(argument.into_iter().flat_map(|argument| &argument.carried_from));
+                }
+            }
+            same_as[id] = first.filter(|_| goes_round).unwrap_or(id);
+        }
+        same_as
+    }
+}

@@ -1,0 +1,128 @@
+//! Finding the tensors or operands that matter at some positions and in some part of a buffer.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use crate::place::Place;
+
+/// Some positions, or some indices of one dimension.
+pub(crate) type Stretch = RangeInclusive<u32>;
+
+/// A part of a whole buffer, seen along one dimension.
+#[derive(Clone)]
+pub(crate) struct Tile {
+    pub root: Place,
+    pub indices: Stretch,
+}
+
+/// Numbered stretches.
+#[derive(Default)]
+pub(crate) struct Stretches {
+    /// Level, start, number and end. A stretch of level `n` is shorter than `2^n`, so those that reach a point start in
+    /// a known range of each level.
+    entries: BTreeSet<(u8, u32, u32, u32)>,
+    /// Bit `n` is set if there is one of level `n`.
+    levels: u64,
+}
+
+impl Stretches {
+    pub fn insert(&mut self, id: usize, stretch: &Stretch) {
+        let (start, end) = (*stretch.start(), *stretch.end());
+        let level = (u64::from(end - start) + 1).ilog2() as u8 + 1;
+        self.entries.insert((level, start, id as u32, end));
+        self.levels |= 1 << level;
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.entries.extend(other.entries);
+        self.levels |= other.levels;
+    }
+
+    fn all(&self) -> impl Iterator<Item = usize> {
+        self.entries.iter().map(|entry| entry.2 as usize)
+    }
+
+    /// Those that have a point in common with `stretch`, shortest first.
+    pub fn meeting(&self, stretch: &Stretch) -> impl Iterator<Item = usize> + use<'_> {
+        self.search(stretch).flatten()
+    }
+
+    /// The steps of [`Stretches::meeting`], some of which find nothing.
+    fn search(&self, stretch: &Stretch) -> impl Iterator<Item = Option<usize>> + use<'_> {
+        let (start, end) = (*stretch.start(), *stretch.end());
+        let remaining = std::iter::successors(Some(self.levels), |levels| Some(levels & levels.checked_sub(1)?));
+        let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
+        let near = levels.flat_map(move |level| {
+            let earliest = (u64::from(start) + 2).saturating_sub(1 << level) as u32;
+            self.entries.range((level, earliest, 0, 0)..=(level, end, u32::MAX, u32::MAX))
+        });
+        near.map(move |&(.., id, its_end)| (its_end >= start).then_some(id as usize))
+    }
+}
+
+/// Numbered things that last for some positions. Those that are confined to a tile are also found by that.
+#[derive(Default)]
+pub(crate) struct Index {
+    untiled: Stretches,
+    tiled: Option<Box<Tiled>>,
+}
+
+struct Tiled {
+    by_time: Stretches,
+    by_tile: Stretches,
+    /// The root of all the tiles, if they have one.
+    root: Option<Place>,
+}
+
+impl Index {
+    pub fn insert(&mut self, id: usize, time: &Stretch, tile: Option<&Tile>) {
+        let Some(tile) = tile else { return self.untiled.insert(id, time) };
+        let tiled = self.tiled_at(Some(tile.root));
+        tiled.by_time.insert(id, time);
+        tiled.by_tile.insert(id, &tile.indices);
+    }
+
+    fn tiled_at(&mut self, root: Option<Place>) -> &mut Tiled {
+        let new = || Box::new(Tiled { by_time: Stretches::default(), by_tile: Stretches::default(), root });
+        let tiled = self.tiled.get_or_insert_with(new);
+        tiled.root = tiled.root.filter(|_| tiled.root == root);
+        tiled
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.untiled.absorb(other.untiled);
+        if let Some(other) = other.tiled {
+            let tiled = self.tiled_at(other.root);
+            tiled.by_time.absorb(other.by_time);
+            tiled.by_tile.absorb(other.by_tile);
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = usize> {
+        self.untiled.all().chain(self.tiled.iter().flat_map(|tiled| tiled.by_time.all()))
+    }
+
+    /// The first answer of `test`. It is asked about everything that meets both `time` and `tile`, and may be asked
+    /// about what meets only one of them.
+    pub fn find_map<T>(
+        &self,
+        time: &Stretch,
+        tile: Option<&Tile>,
+        mut test: impl FnMut(usize) -> Option<T>,
+    ) -> Option<T> {
+        /// If both searches take more steps than this, it does not matter which is shorter.
+        const MANY: usize = 1024;
+        if let found @ Some(_) = self.untiled.meeting(time).find_map(&mut test) {
+            return found;
+        }
+        let tiled = self.tiled.as_ref()?;
+        if let Some(tile) = tile.filter(|tile| tiled.root == Some(tile.root)) {
+            let mut in_tile = tiled.by_tile.search(&tile.indices);
+            let is_shorter = tiled.by_time.search(time).take(MANY).any(|_| in_tile.next().is_none());
+            if is_shorter {
+                return tiled.by_tile.meeting(&tile.indices).find_map(test);
+            }
+        }
+        tiled.by_time.meeting(time).find_map(test)
+    }
+}

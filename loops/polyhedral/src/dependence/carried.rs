@@ -1,0 +1,210 @@
+//! Finding a dependence that a loop carries, without trying every pair of accesses.
+//!
+//! Only accesses whose buffers may overlap are paired. Those that differ only in constant offsets form a class, which
+//! is first treated as one access whose offsets range over a box, and is halved only while that still seems to depend
+//! on something.
+
+use std::rc::Rc;
+
+use purlin_interfaces::{EffectKind, is_effect_free, own_effects, require};
+use purlin_ir::affine::AffineExpr;
+use purlin_ir::{Ir, Value};
+use rustc_hash::FxHashMap;
+
+use super::expansions::Place;
+use super::overlap::{ByOrigin, Origin};
+use super::{Dependence, Dependences, Footprint, common_depth, is_injective};
+use purlin_affine::{Access, For};
+
+/// What asking the solver costs, where looking at a pair of classes costs one.
+const SOLVER_COST: usize = 16;
+/// A search may ask the solver this often, and this often again for each access. Past that, it reports a dependence.
+const QUESTIONS: (usize, usize) = (4096, 16);
+/// More classes than this are worth sorting by their constant subscripts.
+const FEW_CLASSES: usize = 8;
+
+type Member = (Rc<Place>, Access);
+
+/// The loads and stores in a loop that an iteration shares with others.
+pub(crate) struct SharedAccesses(ByOrigin<Vec<Member>>);
+
+impl Dependences {
+    /// It is `None` if the loop may touch shared memory in another way.
+    pub(crate) fn shared_accesses(&mut self, ir: &Ir, op: For) -> Option<SharedAccesses> {
+        let mut shared: ByOrigin<Vec<Member>> = ByOrigin::new();
+        for nested in op.region(ir).walk(ir) {
+            match Access::touching(ir, nested) {
+                Some(access) => match self.overlaps.origin(ir, access.memref(ir)) {
+                    Origin::Allocation(buffer) if buffer.is_defined_inside(ir, op.0) => {}
+                    _ => {
+                        let member = (self.expansions.place(ir, access), access);
+                        shared.group_of(ir, &mut self.overlaps, access.memref(ir)).push(member);
+                    }
+                },
+                None if !nested.regions(ir).is_empty() && nested.dialect(ir) != "affine" => {
+                    require(is_effect_free(ir, nested))?
+                }
+                None => require(own_effects(ir, nested)?.iter().all(|effect| effect.kind == EffectKind::Allocate))?,
+            }
+        }
+        Some(SharedAccesses(shared))
+    }
+
+    /// The pairs of memrefs, from outside a loop, that a caller could make overlap so that it matters to the loop. It
+    /// is `None` if there are more than `most`, or if one of them is not available before the loop.
+    pub(crate) fn rival_buffers(&mut self, ir: &Ir, op: For, most: usize) -> Option<Vec<[Value; 2]>> {
+        let SharedAccesses(shared) = self.shared_accesses(ir, op)?;
+        let outside = |(origin, members): &(Origin, Vec<Member>)| match *origin {
+            Origin::Argument(argument) => Some(argument),
+            _ => members.iter().map(|(_, access)| access.memref(ir)).find(|buffer| !buffer.is_defined_inside(ir, op.0)),
+        };
+        let given =
+            shared.groups.iter().filter(|(origin, _)| matches!(origin, Origin::Argument(_) | Origin::Global(_)));
+        let (written, read): (Vec<_>, Vec<_>) = given.partition(|(_, members)| writes(ir, members));
+        let pairs =
+            written.iter().enumerate().flat_map(|(at, a)| written[..at].iter().chain(&read).map(move |b| [*a, *b]));
+        let pairs = pairs.filter(|pair| pair.iter().any(|(origin, _)| matches!(origin, Origin::Argument(_))));
+        let pairs: Vec<_> =
+            pairs.take(most + 1).map(|[a, b]| Some([outside(a)?, outside(b)?])).collect::<Option<_>>()?;
+        (pairs.len() <= most).then_some(pairs)
+    }
+
+    /// Whether `carrier`, which is around all the accesses, may carry a dependence that `matters`. A dependence that
+    /// matters must still do so when it is widened.
+    pub(crate) fn any_carried(
+        &mut self,
+        ir: &Ir,
+        SharedAccesses(shared): &SharedAccesses,
+        carrier: For,
+        matters: &dyn Fn(&Dependence) -> bool,
+    ) -> bool {
+        let accesses: usize = shared.groups.iter().map(|(_, members)| members.len()).sum();
+        let work = SOLVER_COST * (QUESTIONS.0 + QUESTIONS.1 * accesses);
+        let mut search = Search { ir, analysis: self, carrier, matters, work };
+        for (origin, members) in shared.groups.iter().filter(|(_, members)| writes(ir, members)) {
+            if search.within(members) {
+                return true;
+            }
+            for (other, others) in shared.near(&search.analysis.overlaps, *origin).filter(|(other, _)| other != origin)
+            {
+                if search.analysis.overlaps.may_meet(ir, *origin, *other) {
+                    let (own, others) = (classes(ir, members), classes(ir, others));
+                    if search.among(&own, &others) || search.among(&others, &own) {
+                        return true;
+                    }
+                }
+            }
+        }
+        false
+    }
+}
+
+fn writes(ir: &Ir, members: &[Member]) -> bool {
+    members.iter().any(|(_, access)| access.stored(ir).is_some())
+}
+
+/// The members of each class, with offsets that are ascending and distinct.
+fn classes(ir: &Ir, members: &[Member]) -> Vec<Vec<Member>> {
+    let mut classes = group_by(members, |(place, access)| {
+        (access.memref(ir), access.0.parent_block(ir), access.0.kind(ir), access.value_type(ir), &place.varying)
+    });
+    for class in &mut classes {
+        class.sort_by(|a, b| a.0.offsets.cmp(&b.0.offsets));
+        class.dedup_by(|a, b| a.0.offsets == b.0.offsets);
+    }
+    classes
+}
+
+fn group_by<'a, K: Eq + std::hash::Hash>(members: &'a [Member], key: impl Fn(&'a Member) -> K) -> Vec<Vec<Member>> {
+    let (mut groups, mut positions) = (Vec::<Vec<Member>>::new(), FxHashMap::default());
+    for member in members {
+        let position = *positions.entry(key(member)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Vec::new);
+        groups[position].push(member.clone());
+    }
+    groups
+}
+
+/// Each method returns whether it found a dependence that matters, or ran out of work.
+struct Search<'a> {
+    ir: &'a Ir,
+    analysis: &'a mut Dependences,
+    carrier: For,
+    matters: &'a dyn Fn(&Dependence) -> bool,
+    work: usize,
+}
+
+impl Search<'_> {
+    /// Searches among the accesses of one origin.
+    fn within(&mut self, members: &[Member]) -> bool {
+        let (ir, first) = (self.ir, &members[0].0);
+        let common: Vec<usize> = self.common_dims(members).collect();
+        let has_one_offset = |dim: usize| members.iter().all(|(place, _)| place.offsets[dim] == first.offsets[dim]);
+        if common.iter().any(|&dim| self.is_counter(&first.varying[dim]) && has_one_offset(dim)) {
+            return false;
+        }
+        let all = classes(ir, members);
+        if all.len() <= FEW_CLASSES {
+            return self.among(&all, &all);
+        }
+        let constant = || common.iter().filter(|&&dim| first.varying[dim].as_const().is_some());
+        let rows = group_by(members, |(place, _)| constant().map(|&dim| place.offsets[dim]).collect::<Vec<_>>());
+        rows.iter().map(|row| classes(ir, row)).any(|row| self.among(&row, &row))
+    }
+
+    /// The dimensions in which the subscripts of all `members` differ only by a constant, and each names one index.
+    fn common_dims<'m>(&self, members: &'m [Member]) -> impl Iterator<Item = usize> + use<'m> {
+        let (ir, (first, buffer)) = (self.ir, (&members[0].0, members[0].1.memref(self.ir)));
+        let are_comparable = members.iter().all(|(_, access)| access.memref(ir) == buffer)
+            && is_injective(ir, buffer.ty(ir))
+            && !buffer.is_defined_inside(ir, self.carrier.0);
+        let vector_rank = members.iter().map(|(_, access)| access.vector_shape(ir).len()).max().unwrap_or(0);
+        let dims = if are_comparable { first.varying.len().saturating_sub(vector_rank) } else { 0 };
+        (0..dims).filter(move |&dim| members.iter().all(|(place, _)| place.varying[dim] == first.varying[dim]))
+    }
+
+    fn is_counter(&self, subscript: &AffineExpr) -> bool {
+        let value = subscript.as_symbol().map(|symbol| self.analysis.expansions.value(symbol));
+        value == Some(self.carrier.induction_variable(self.ir))
+    }
+
+    fn among(&mut self, sources: &[Vec<Member>], targets: &[Vec<Member>]) -> bool {
+        let ir = self.ir;
+        let stores: Vec<_> = targets.iter().filter(|class| writes(ir, &class[..1])).collect();
+        sources.iter().any(|source| match writes(ir, &source[..1]) {
+            true => targets.iter().any(|target| self.between(source, target)),
+            false => stores.iter().any(|target| self.between(source, target)),
+        })
+    }
+
+    /// Searches from one class, or a part of it, to another. Each level of the recursion halves one of them.
+    fn between(&mut self, source: &[Member], target: &[Member]) -> bool {
+        let (ir, footprints) = (self.ir, [source, target].map(enclosing_box));
+        // With the counter as a subscript, a later iteration touches only what lies further on.
+        let moves_on = self.common_dims(&[source[0].clone(), target[0].clone()]).any(|dim| {
+            let [from, to] = footprints.each_ref().map(|footprint| footprint.offsets.as_ref().map(|all| all[dim]));
+            self.is_counter(&source[0].0.varying[dim]) && from.zip(to).is_some_and(|(from, to)| from.1 <= to.0)
+        });
+        let Some(left) = self.work.checked_sub(if moves_on { 1 } else { SOLVER_COST }) else { return true };
+        self.work = left;
+        if moves_on {
+            return false;
+        }
+        let depth = common_depth(ir, self.carrier.0, self.carrier.0);
+        let found = self.analysis.between(ir, footprints, depth);
+        match (source.len(), target.len()) {
+            _ if !found.is_some_and(|found| (self.matters)(&found)) => false,
+            (1, 1) => true,
+            (own, other) if own >= other => source.chunks(own.div_ceil(2)).any(|half| self.between(half, target)),
+            (_, own) => target.chunks(own.div_ceil(2)).any(|half| self.between(source, half)),
+        }
+    }
+}
+
+fn enclosing_box(members: &[Member]) -> Footprint {
+    let (first, access) = &members[0];
+    let widen = |(low, high): (i64, i64), offset: i64| (low.min(offset), high.max(offset));
+    let range =
+        |(dim, &own): (usize, &i64)| members.iter().map(|(place, _)| place.offsets[dim]).fold((own, own), widen);
+    Footprint { access: *access, offsets: Some(first.offsets.iter().enumerate().map(range).collect()) }
+}

@@ -1,0 +1,91 @@
+//! `--affine-parallelize`.
+
+use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
+use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
+use purlin_memref::AtomicRmwKind;
+
+use crate::Dependences;
+use purlin_affine::{For, Parallel};
+
+#[derive(PassOptions)]
+struct ParallelizeOptions {
+    /// The most parallel loops to nest.
+    #[option(default = "4294967295")]
+    max_nested: usize,
+    /// Also convert loops that carry reductions, which reorders them.
+    parallel_reductions: bool,
+}
+
+pub(crate) static PASS: PassDef = PassDef {
+    name: "affine-parallelize",
+    summary: "Turn each affine.for whose iterations are independent into an affine.parallel",
+    anchor: None,
+    options: ParallelizeOptions::DECLARED,
+    build: |_, options| {
+        let ParallelizeOptions { max_nested, parallel_reductions } = options.read()?;
+        from_local_fn(move |rw, root| {
+            let mut dependences = Dependences::trusting_callers(rw, root);
+            let mut candidates: Vec<For> = root.walk(rw).filter_map(|op| op.cast(rw)).collect();
+            candidates
+                .retain(|&op| (parallel_reductions || op.inits(rw).is_empty()) && dependences.is_parallel(rw, op));
+            for op in candidates {
+                let around = op.0.ancestors(rw).take_while(|outer| !outer.has(rw, Traits::AFFINE_SCOPE));
+                if around.filter(|outer| outer.is::<Parallel>(rw)).count() < max_nested {
+                    parallelize(rw, op);
+                }
+            }
+            Ok(())
+        })
+    },
+};
+
+/// A carried value that the body only combines with another.
+struct Reduction {
+    kind: AtomicRmwKind,
+    combiner: Op,
+    contribution: Value,
+}
+
+/// What each carried value reduces, if all are reductions.
+fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
+    let reduction = |(position, argument): (usize, &Value)| {
+        let operand = argument.only_use(ir)?;
+        let combiner = operand.user(ir);
+        // `mlir-opt` refuses the two kinds that skip NaN in an `affine.parallel`.
+        let kind = purlin_memref::kind_of_combiner(combiner.def(ir))
+            .filter(|kind| !matches!(kind, AtomicRmwKind::MaxNumF | AtomicRmwKind::MinNumF))?;
+        let is_yielded = combiner.result(ir, 0).only_use(ir)? == op.terminator(ir).operand_use(ir, position);
+        let contribution = combiner.operand(ir, 1 - operand.position(ir));
+        (is_yielded && kind.applies_to(ir, argument.ty(ir))).then_some(Reduction { kind, combiner, contribution })
+    };
+    op.carried_arguments(ir).iter().enumerate().map(reduction).collect()
+}
+
+impl Dependences {
+    /// Whether the iterations are proven to be independent, apart from reductions of carried values.
+    pub fn is_parallel(&mut self, ir: &Ir, op: For) -> bool {
+        reductions(ir, op).is_some()
+            && self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, &|_| true))
+    }
+}
+
+/// Replaces a loop that [`Dependences::is_parallel`]. It is `None` if a carried value is not a reduction.
+pub fn parallelize(rw: &mut Rewriter, op: For) -> Option<Parallel> {
+    let (reductions, inits) = (reductions(rw, op)?, Values::from_slice(op.inits(rw)));
+    let kinds: Vec<_> = reductions.iter().map(|reduction| (reduction.contribution.ty(rw), reduction.kind)).collect();
+    rw.before(op.0);
+    let new = Parallel::over(rw, [&[op.lower(rw)], &[op.upper(rw)]], &[op.step(rw)], &kinds);
+    let (body, contributions) =
+        (op.body(rw), reductions.iter().map(|reduction| reduction.contribution).collect::<Values>());
+    rw.set_operands(op.terminator(rw), &contributions);
+    rw.move_blocks(op.region(rw), new.region(rw), None);
+    // Each combiner now folds the initial value into the reduced one.
+    for (at, reduction) in reductions.iter().enumerate() {
+        rw.move_op(reduction.combiner, Point::after(rw, new.0));
+        rw.set_operands(reduction.combiner, &[inits[at], new.0.result(rw, at)]);
+    }
+    rw.erase_arguments(body, |position| position > 0);
+    let results: Values = reductions.iter().map(|reduction| reduction.combiner.result(rw, 0)).collect();
+    rw.replace_op(op.0, &results);
+    Some(new)
+}
