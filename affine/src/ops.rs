@@ -5,6 +5,7 @@ use purlin_ir::format::MIXED_TUPLE;
 use purlin_ir::ops;
 use purlin_ir::property::*;
 
+use crate::dma;
 use crate::syntax::{self, Flag, GroupSizes, MAP_OPERANDS, Reductions, SUBSCRIPTS, Steps};
 use crate::{CacheKind, Locality, ReadOrWrite, verify};
 
@@ -105,6 +106,20 @@ ops! {
         format: "$memref `` custom<SUBSCRIPTS>($indices, $map) `,` $isWrite `,` `locality` `<` $localityHint `>`
                  `,` $isDataCache attr-dict `:` type($memref)";
         verify_cached: verify::access;
+    }
+
+    /// Starts to copy elements from one memref to another, and names the transfer by an element of a third.
+    op DmaStart "affine.dma_start" (arguments: [ANY]) {
+        parse: dma::parse;
+        print: dma::print;
+        verify_cached: dma::verify;
+    }
+
+    /// Waits for the transfer that an element names.
+    op DmaWait "affine.dma_wait" (arguments: [ANY]) {
+        parse: dma::parse;
+        print: dma::print;
+        verify_cached: dma::verify;
     }
 
     /// The digits of an index in a mixed radix. The basis may leave out its outermost size.

@@ -19,7 +19,7 @@ property_kinds! {
     pub Flag "a unit attribute or false" -> bool,
         |_, attr| attr.as_bool().or((attr == Attr::UNIT).then_some(true)),
         |_, is_set| if is_set { Attr::UNIT } else { Attr::FALSE },
-        { parse: |_| Ok(Attr::UNIT), print: |_, _| {} };
+        { parse: |_| Ok(Attr::UNIT), print: |_, _| {}, storage: purlin_ir::property::Storage::Flag };
     /// How many results of a map belong to each loop.
     pub GroupSizes "a list of i32 elements" -> Shape,
         |ctx, attr| {
@@ -127,18 +127,26 @@ fn print_expr(p: &mut OpPrinter, expr: &AffineExpr, operands: &[Value], num_dims
 /// `[%i + symbol(%n), 0]`.
 pub(crate) static SUBSCRIPTS: Custom = Custom {
     parse: |p, draft, slots| {
-        let mut inputs = NamedInputs::default();
-        let results = p.affine_exprs_with(Token::LBracket, &mut |p, is_symbol| inputs.read(p, is_symbol))?;
-        let (map, operands) = inputs.finish(results);
+        let (map, operands) = parse_subscripts(p)?;
         operands.into_iter().for_each(|operand| draft.push_operand(slots[0], operand));
         draft.set_property(slots[1], Attr::map(p.ctx, map));
         Ok(())
     },
     print: |p, op, slots| {
         let (map, operands) = (crate::Access(op).map(p.ir), op.slot_values(p.ir, slots[0]));
-        p.delimited("[", map.results(), "]", |p, expr| print_expr(p, expr, operands, map.num_dims()));
+        print_subscripts(p, map, operands);
     },
 };
+
+pub(crate) fn parse_subscripts(p: &mut OpParser) -> Result<(AffineMap, OperandRefs)> {
+    let mut inputs = NamedInputs::default();
+    let results = p.affine_exprs_with(Token::LBracket, &mut |p, is_symbol| inputs.read(p, is_symbol))?;
+    Ok(inputs.finish(results))
+}
+
+pub(crate) fn print_subscripts(p: &mut OpPrinter, map: &AffineMap, operands: &[Value]) {
+    p.delimited("[", map.results(), "]", |p, expr| print_expr(p, expr, operands, map.num_dims()));
+}
 
 fn parse_body(p: &mut OpParser, arguments: &[purlin_ir::text::Argument]) -> Result<Region> {
     let region = p.region(arguments)?;

@@ -27,7 +27,7 @@ fn roles(ir: &Ir, op: Op, caches: &mut Caches, num_dims: usize, operands: &[Valu
     Ok(())
 }
 
-fn map_operands(ir: &Ir, op: Op, caches: &mut Caches, map: &AffineMap, operands: &[Value]) -> Result {
+pub(crate) fn map_operands(ir: &Ir, op: Op, caches: &mut Caches, map: &AffineMap, operands: &[Value]) -> Result {
     input_count(map.num_inputs(), operands)?;
     roles(ir, op, caches, map.num_dims(), operands)
 }

@@ -42,6 +42,8 @@ pub struct View {
     pub allocation: usize,
     /// For a view of raw bytes as other elements: their type, and the byte at which element 0 starts.
     pub reinterpreted: Option<(Type, i64)>,
+    /// For a view that `vector.type_cast` made: the type of the allocation's cells, which `reinterpreted` regroups.
+    pub cells: Option<Type>,
     /// The position of the first element.
     pub offset: i64,
     /// The size of each dimension.

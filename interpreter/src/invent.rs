@@ -61,11 +61,11 @@ impl Machine<'_> {
                 _ => Scalar::Int(inventor.integer(width)).into(),
             });
         }
+        if let (part, 2) = ty.number_parts(ir) {
+            return self.generate(&[2], |machine, _| machine.make_up(inventor, part, Place::Foreign));
+        }
         if !ty.is_shaped(ir) {
             return Ok(Datum::Opaque(inventor.below(u64::MAX) as u64));
-        }
-        if ty.scalable_dims(ir).contains(&true) {
-            return Err(self.unsupported("has a scalable vector"));
         }
         let open =
             |size: &i64| if *size == DYNAMIC { inventor.size.unwrap_or_else(|| 1 + inventor.below(6)) } else { *size };

@@ -43,6 +43,7 @@ mod memory;
 mod models;
 mod print;
 mod race;
+mod regroup;
 mod shaped;
 mod stop;
 mod values;

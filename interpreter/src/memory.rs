@@ -117,7 +117,7 @@ impl Machine<'_> {
             Place::Stack => self.take_stack(allocation, bytes)?,
             Place::Foreign | Place::Constant => {}
         }
-        Ok(View { allocation, reinterpreted: None, offset, sizes: sizes.into(), strides })
+        Ok(View { allocation, reinterpreted: None, cells: None, offset, sizes: sizes.into(), strides })
     }
 
     fn take_stack(&mut self, allocation: usize, bytes: u64) -> Run {
@@ -213,7 +213,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn cell(&mut self, number: usize, position: i64, writes: bool) -> Run<&mut Datum> {
+    pub(crate) fn cell(&mut self, number: usize, position: i64, writes: bool) -> Run<&mut Datum> {
         let allocation = &self.memory.allocations[number];
         if let Some(freed_at) = allocation.freed_at {
             return Err(self.with_note(
@@ -238,6 +238,9 @@ impl Machine<'_> {
     #[inline]
     pub(crate) fn load(&mut self, view: &View, position: i64) -> Run<Datum> {
         let Some((ty, start)) = view.reinterpreted else { return self.cell(view.allocation, position, false).cloned() };
+        if view.cells.is_some() {
+            return self.load_regrouped(view, ty, position);
+        }
         let mut bytes = Vec::new();
         for at in self.byte_range(ty, start, position)? {
             match self.cell(view.allocation, at, false)? {
@@ -256,6 +259,9 @@ impl Machine<'_> {
         let Some((ty, start)) = view.reinterpreted else {
             return self.cell(view.allocation, position, true).map(|cell| *cell = value);
         };
+        if view.cells.is_some() {
+            return self.store_regrouped(view, ty, position, &value);
+        }
         let mut bytes = Vec::new();
         value.as_scalar().into_iter().for_each(|scalar| scalar.write_le_bytes(&mut bytes));
         for (number, at) in self.byte_range(ty, start, position)?.enumerate() {

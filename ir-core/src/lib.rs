@@ -83,11 +83,13 @@ mod storage;
 mod symbol;
 pub mod text;
 mod threads;
+mod upstream;
 mod verify;
 
 #[doc(hidden)]
 pub use bitflags;
 pub use builtin::attrs::*;
+pub use builtin::blob::*;
 pub use builtin::elements::*;
 pub use builtin::layout::*;
 pub use builtin::location::*;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::entity::entity;
-use crate::{Context, Entity, Location, Name};
+use crate::{Context, Entity, Location, Name, SharedText};
 
 entity! {
     /// A file that was added to a context.
@@ -12,14 +12,18 @@ entity! {
 
 pub(crate) struct Source {
     pub name: Name,
-    pub text: String,
+    shared: SharedText,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
+    pub fn text(&self) -> &str {
+        (*self.shared).as_ref()
+    }
+
     fn line_starts(&self) -> &[usize] {
-        let after_newlines = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-        let first = if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        let after_newlines = || memchr::memchr_iter(b'\n', self.text().as_bytes()).map(|at| at + 1);
+        let first = if self.text().starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         self.line_starts.get_or_init(|| std::iter::once(first).chain(after_newlines()).collect())
     }
 
@@ -31,14 +35,19 @@ impl Source {
 
     pub fn line(&self, line: u32) -> Option<&str> {
         let start = *self.line_starts().get((line as usize).checked_sub(1)?)?;
-        Some(self.text[start..].lines().next().unwrap_or_default())
+        Some(self.text()[start..].lines().next().unwrap_or_default())
     }
 }
 
 impl Context {
     /// Keeps a file's text for parsing and for diagnostics.
     pub fn add_source(&self, name: &str, text: String) -> SourceId {
-        SourceId::at(self.sources.push(Source { name: self.name(name), text, line_starts: OnceLock::new() }))
+        self.add_shared_source(name, std::sync::Arc::new(text))
+    }
+
+    /// Like [`Context::add_source`], for text that something else owns, such as a mapped file.
+    pub fn add_shared_source(&self, name: &str, text: SharedText) -> SourceId {
+        SourceId::at(self.sources.push(Source { name: self.name(name), shared: text, line_starts: OnceLock::new() }))
     }
 }
 
@@ -50,7 +59,11 @@ impl SourceId {
 
     /// The file's text.
     pub fn text(self, ctx: &Context) -> &str {
-        &ctx.sources[self.index()].text
+        ctx.sources[self.index()].text()
+    }
+
+    pub(crate) fn shared_text(self, ctx: &Context) -> SharedText {
+        ctx.sources[self.index()].shared.clone()
     }
 
     /// The place `offset` bytes into the file.

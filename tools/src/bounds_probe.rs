@@ -52,13 +52,16 @@ fn bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, to_arguments: bool
     let subject = probe.dim(ir).map_or(Quantity::Index(value), |dim| Quantity::Size(value, dim as usize));
     let rank = value.ty(ir).rank(ir) as i64;
     ensure!(probe.dim(ir).is_none_or(|dim| (0..rank).contains(&dim)), "needs a 'dim' below {rank}");
-    ensure!(!probe.scalable(ir), "asks for a bound in terms of the vector scale, which is not supported");
     let side = match probe.r#type(ir) {
         "LB" => Side::Lower,
         "UB" => Side::Upper,
         "EQ" => Side::Exact,
         other => bail!("needs the type \"LB\", \"UB\" or \"EQ\", found \"{other}\""),
     };
+    if probe.scalable(ir) {
+        return scalable_bound(ir, analysis, probe, subject, side)
+            .map_or_else(|| bail!("has no such bound that can be proven"), Ok);
+    }
     let is_argument = |quantity: Quantity| {
         quantity.value().argument_of(ir).and_then(|block| Function::of(ir, block.parent_op(ir)?)).is_some()
     };
@@ -72,6 +75,18 @@ fn bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, to_arguments: bool
         || bail!("has no such bound that can be proven"),
         |term| Ok(term.plus(i64::from(side == Side::Upper))),
     )
+}
+
+/// A closed bound in terms of `vector.vscale`, where that is at least as tight as a constant for each allowed scale.
+fn scalable_bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, subject: Quantity, side: Side) -> Option<Term> {
+    let constant = analysis.constant_bound(ir, subject, side);
+    let is_scale = |quantity: Quantity| quantity.value().defined_by::<purlin_vector::VScale>(ir).is_some();
+    let Some(scaled) = analysis.bound(ir, subject, side, is_scale) else { return constant.map(Term::from) };
+    let at = |scale: i64| scaled.expr.evaluate_with(&mut |_| Some(scale));
+    let ends = [at(probe.vscale_min(ir)?)?, at(probe.vscale_max(ir)?)?];
+    let is_looser =
+        |constant: &i64| ends.iter().any(|end| if side == Side::Lower { end < constant } else { end > constant });
+    Some(constant.filter(is_looser).or((ends[0] == ends[1]).then_some(ends[0])).map_or(scaled, Term::from))
 }
 
 fn report_comparison(rw: &mut Rewriter, analysis: &mut Analysis, probe: Compare) -> Result {

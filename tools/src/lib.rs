@@ -28,6 +28,7 @@ use purlin_ir::Context;
 /// A context with every stock dialect, model and pass.
 pub fn context() -> Context {
     let mut ctx = Context::new();
+    ctx.register_upstream_names(include_str!("upstream.txt"));
     purlin_passes::register(&mut ctx);
     purlin_arith::register(&mut ctx);
     purlin_cf::register(&mut ctx);
@@ -35,6 +36,8 @@ pub fn context() -> Context {
     purlin_index::register(&mut ctx);
     purlin_math::register(&mut ctx);
     purlin_vector::register(&mut ctx);
+    purlin_ml_program::register(&mut ctx);
+    purlin_tm_tensor::register(&mut ctx);
     purlin_scf::register(&mut ctx);
     purlin_linalg::register(&mut ctx);
     purlin_bufferization_ops::register(&mut ctx);

@@ -88,7 +88,7 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 
 #[test]
 fn input_that_is_not_text_is_named() {
-    opt(&[], b"ML\xEFR\x0b").fails_with("this is MLIR bytecode");
+    opt(&[], b"ML\xEFR\x0b").fails_with("cannot read this bytecode: it is cut short");
     opt(&[], b"// fine\n// caf\xE9").fails_with("<stdin>:2:7: error: expected UTF-8");
 }
 

@@ -128,6 +128,27 @@ impl HandleKind {
     }
 }
 
+/// `!transform.any_op`.
+pub(crate) fn any_op_type(ctx: &Context) -> Type {
+    Type::dialect(ctx, &ANY_OP_TYPE, &[])
+}
+
+/// `!transform.any_value`.
+pub(crate) fn any_value_type(ctx: &Context) -> Type {
+    Type::dialect(ctx, &ANY_VALUE_TYPE, &[])
+}
+
+/// Declares constraints that each accept only the `!transform.op<"name">` of one name.
+macro_rules! handles_to {
+    ($($constant:ident $name:literal),* $(,)?) => {$(
+        const $constant: purlin_ir::constraint::TypeConstraint =
+            purlin_ir::constraint::TypeConstraint::new(concat!("!transform.op<\"", $name, "\">"), |ctx, ty| {
+                $crate::required_op_name(ctx, ty) == Some($name)
+            });
+    )*};
+}
+pub(crate) use handles_to;
+
 /// The name that a `!transform.op<"name">` requires.
 pub fn required_op_name(ctx: &Context, ty: Type) -> Option<&str> {
     ty.params(ctx, &NAMED_OP_TYPE)?[0].as_str(ctx)

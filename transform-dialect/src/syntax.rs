@@ -2,13 +2,13 @@
 
 use purlin_interfaces::Mixed;
 use purlin_ir::format::{Custom, MIXED_LIST, Slot};
-use purlin_ir::property::{Array, I64Array, Property, array_of, int_array_of};
+use purlin_ir::property::{Array, I64Array, Int64, Property, array_of, int_array_of};
 use purlin_ir::text::{Draft, OpParser, OpPrinter, ParseLists, PrintLists, Token};
 use purlin_ir::{
     Attr, Context, DYNAMIC, Ir, NameValue, Op, ParametricDef, Result, Shape, Type, Value, ensure, property_kinds,
 };
 
-use crate::ops::{ApplyRegisteredPass, ForeachMatch, Positions};
+use crate::ops::{ApplyRegisteredPass, ForeachMatch};
 
 property_kinds! {
     /// `["a", "b"]`.
@@ -18,15 +18,19 @@ property_kinds! {
     pub SymbolRefs "an array of symbol references" -> &'static [Attr],
         |ctx, attr| array_of(ctx, attr, |item| item.as_symbol_ref(ctx).is_some()),
         |ctx, items| Array::write(ctx, items);
+    /// `[1, 2]`, stored as an array of integer attributes.
+    pub Integers "an array of i64" -> Shape,
+        |ctx, attr| attr.as_array(ctx)?.iter().map(|&item| Int64::read(ctx, item)).collect(),
+        |ctx, items| Attr::array(ctx, items.iter().map(|&item| Int64::write(ctx, item)));
     /// `array<i1: false, true>`. Zero is false.
     pub BoolArray "an array<i1>" -> &'static [i64],
         |ctx, attr| int_array_of(ctx, attr, Type::I1), |ctx, flags| Attr::int_array(ctx, Type::I1, flags);
 }
 
-/// Names the first result of each declared group.
-pub fn name_groups(ir: &Ir, op: Op, name: NameValue, names: &[&str]) {
-    for (group, text) in names.iter().enumerate() {
-        op.result_group(ir, group).iter().take(1).for_each(|&result| name(result, text));
+/// Names the first result of each declared group after the group.
+pub fn name_groups(ir: &Ir, op: Op, name: NameValue) {
+    for (group, declared) in op.def(ir).signature.results.iter().enumerate() {
+        op.result_group(ir, group).iter().take(1).for_each(|&result| name(result, declared.name));
     }
 }
 
@@ -109,7 +113,7 @@ pub static POSITIONS: Custom = Custom {
         Ok(())
     },
     print: |p, op, slots| {
-        let (open, close) = match (Positions(op).is_all(p.ir), Positions(op).is_inverted(p.ir)) {
+        let (open, close) = match (op.attr(p.ir, "is_all").is_some(), op.attr(p.ir, "is_inverted").is_some()) {
             (true, _) => ("all", ""),
             (_, true) => ("except(", ")"),
             _ => ("", ""),
@@ -245,3 +249,36 @@ fn parse_pass_options(p: &mut OpParser, draft: &mut Draft, slots: &[Slot]) -> Re
     draft.set_property(slots[0], Attr::dictionary(p.ctx, options));
     Ok(())
 }
+
+/// `!a` for an op with no result, and otherwise `(!a) -> !b`.
+pub static SEMI_FUNCTION_TYPE: Custom = Custom {
+    parse: |p, draft, slots| {
+        let (inputs, results) =
+            if p.at(Token::LParen) { p.signature()? } else { ([p.ty()?][..].into(), Default::default()) };
+        inputs.into_iter().for_each(|ty| draft.push_type(slots[0], ty));
+        results.into_iter().for_each(|ty| draft.push_type(slots[1], ty));
+        Ok(())
+    },
+    print: |p, op, _| {
+        let (inputs, results) = (op.operand_types(p.ir), op.result_types(p.ir));
+        if results.is_empty() { p.types(inputs) } else { p.function_type(&inputs, &results) }
+    },
+};
+
+/// `16` or `%size`.
+pub static ONE_SIZE: Custom = Custom {
+    parse: |p, draft, slots| {
+        let size = if p.at(Token::ValueName) {
+            draft.push_operand(slots[0], p.operand()?);
+            DYNAMIC
+        } else {
+            p.integer()?
+        };
+        draft.set_property(slots[1], Int64::write(p.ctx, size));
+        Ok(())
+    },
+    print: |p, op, slots| match op.slot_values(p.ir, slots[0]) {
+        [] => op.properties(p.ir)[slots[1].index()].into_iter().for_each(|size| p.attr_without_type(size)),
+        size => p.values(size),
+    },
+};

@@ -84,6 +84,8 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             buffers::hoist_allocations_from_loops(rw, root);
             crate::deallocate(rw, root)?;
             memory::reuse_buffers(rw, root);
+            #[cfg(feature = "tm-tensor")]
+            purlin_tm_tensor::lower_to_loops(rw, root);
             buffers::lower_clones(rw, root)
         })
     })

@@ -8,6 +8,8 @@ mod elements;
 mod function;
 #[cfg(feature = "linalg")]
 mod linalg;
+#[cfg(feature = "ml-program")]
+mod ml_program;
 #[cfg(feature = "tensor")]
 mod rearranging;
 mod scf;
@@ -65,5 +67,16 @@ pub(crate) fn register(ctx: &mut Context) {
     tensor::register(ctx);
     #[cfg(feature = "vector")]
     vector::register(ctx);
+    #[cfg(feature = "ml-program")]
+    ml_program::register(ctx);
+    #[cfg(feature = "tm-tensor")]
+    {
+        use purlin_tm_tensor::Kernel;
+        purlin_tm_tensor::register(ctx);
+        ctx.attach::<dyn Bufferizable, Kernel>(&DestinationModel {
+            reads: |ir, operand| Kernel(operand.user(ir)).reads(ir, operand.position(ir)),
+            elementwise: |_, _| false,
+        });
+    }
     elements::register(ctx);
 }

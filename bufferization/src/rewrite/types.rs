@@ -194,6 +194,8 @@ impl<'a> BufferTypes<'a> {
         let is_tensor = |value: &Value| value.ty(ir).is_tensor(ir);
         let has_tensors = op.operands(ir).iter().any(is_tensor)
             || op.results(ir).iter().any(is_tensor)
+            || op.has(ir, purlin_ir::Traits::SYMBOL)
+                && op.attr(ir, "type").and_then(|ty| ty.as_type(ir)).is_some_and(|ty| ty.is_tensor(ir))
             || !op.regions(ir).is_empty()
                 && (op.blocks(ir).any(|block| block.arguments(ir).iter().any(is_tensor))
                     || Function::of(ir, op).is_some_and(|function| self.plan.signatures.contains_key(&function)));

@@ -32,6 +32,7 @@ mod passes;
 mod patterns;
 mod poison;
 mod ranges;
+mod scaling;
 mod semantics;
 mod terms;
 

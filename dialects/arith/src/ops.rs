@@ -32,7 +32,7 @@ ops! {
         /// Subtracts.
         SubI "arith.subi" { row: &IntOperation::Sub; }
         /// Multiplies.
-        MulI "arith.muli" { traits: COMMUTATIVE; row: &IntOperation::Mul; }
+        MulI "arith.muli" { name_values: name_scaled_constant; traits: COMMUTATIVE; row: &IntOperation::Mul; }
         /// Shifts left.
         ShLI "arith.shli" { row: &IntOperation::Shl; }
     }
@@ -192,6 +192,22 @@ ops! {
         row: &Conversion::TruncateFloat;
     }
 
+    /// Converts a float to a wider format, and multiplies it by the power of two in its scale.
+    op ScalingExtF "arith.scaling_extf" (input: FLOAT_LIKE, scale: FLOAT_LIKE) -> (result: FLOAT_LIKE) {
+        properties: (fastmath: FastMath?);
+        traits: PURE | ELEMENTWISE;
+        format: "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)";
+        verify: crate::scaling::verify;
+    }
+
+    /// Divides a float by the power of two in its scale, and rounds it to a narrower format.
+    op ScalingTruncF "arith.scaling_truncf" (input: FLOAT_LIKE, scale: FLOAT_LIKE) -> (result: FLOAT_LIKE) {
+        properties: (roundingmode: RoundingMode?, fastmath: FastMath?);
+        traits: PURE | ELEMENTWISE;
+        format: "$input `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)";
+        verify: crate::scaling::verify;
+    }
+
     /// Compares integers.
     op CmpI "arith.cmpi" (lhs: INT_LIKE, rhs: INT_LIKE = same(lhs)) -> (result: BOOL_LIKE = bool_like(lhs)) {
         properties: (predicate: CmpIPredicate);
@@ -269,6 +285,16 @@ fn name_constant(ir: &Ir, op: Op, name: NameValue) {
         AttrData::Integer { value, ty: Type::INDEX } => name(result, &format!("c{value}")),
         AttrData::Integer { value, .. } => name(result, &format!("c{value}_i{}", value.width())),
         _ => name(result, "cst"),
+    }
+}
+
+/// A multiple of the vector scale is named like `%c4_vscale`. That op's dialect builds on this one, so it goes by name.
+fn name_scaled_constant(ir: &Ir, op: Op, name: NameValue) {
+    let is_scale = |value: Value| value.defining_op(ir).is_some_and(|scale| scale.name(ir) == "vector.vscale");
+    for (factor, scale) in [(0, 1), (1, 0)] {
+        if let Some(factor) = op.operand(ir, factor).constant_int(ir).filter(|_| is_scale(op.operand(ir, scale))) {
+            name(op.result(ir, 0), &format!("c{factor}_vscale"));
+        }
     }
 }
 

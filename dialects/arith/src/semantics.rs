@@ -46,6 +46,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn ScalarFunction>(&ops_with_row::<IntOperation>(), &int_binary);
     ctx.attach_to::<dyn ScalarFunction>(&ops_with_row::<Conversion>(), &convert);
     ctx.attach::<dyn ScalarFunction, FloatBinary>(&float_binary);
+    ctx.attach_to::<dyn ScalarFunction>(&[ScalingExtF::DEF, ScalingTruncF::DEF], &crate::scaling::apply);
     ctx.attach::<dyn ScalarFunction, NegF>(&negate);
     ctx.attach::<dyn ScalarFunction, CmpI>(&compare_ints);
     ctx.attach::<dyn ScalarFunction, CmpF>(&compare_floats);

@@ -1,6 +1,7 @@
 //! The scalar bodies that named ops imply.
 
 use purlin_arith as arith;
+use purlin_complex as complex;
 use purlin_ir::property::Property;
 use purlin_ir::{Attr, OpDef, OpState, Point, Region, Result, Rewriter, Type, Types, Value, bail, ensure};
 use purlin_math as math;
@@ -112,6 +113,9 @@ fn create(rw: &mut Rewriter, def: &'static OpDef, operands: &[Value], ty: Type) 
 /// `value` as a `to`. It is left as it is where no conversion exists, which the verifier then reports.
 fn convert(rw: &mut Rewriter, value: Value, to: Type, is_unsigned: bool) -> Value {
     let from = value.ty(rw);
+    if let Some(part) = complex::part_type(rw, to).filter(|part| from != to && part.is_float(rw)) {
+        return convert_to_complex(rw, value, to, part, is_unsigned);
+    }
     let by_sign = |unsigned, signed| if is_unsigned { unsigned } else { signed };
     let def = match (from.bit_width(rw).cmp(&to.bit_width(rw)), from.is_float(rw), to.is_float(rw)) {
         _ if from == Type::INDEX && to.is_int(rw) => arith::IndexCast::DEF,
@@ -134,6 +138,7 @@ fn apply(rw: &mut Rewriter, function: Function, arguments: &[Value]) -> Result<V
         Function::Select => Some(arith::Select::DEF),
         _ if all(Type::is_float) => on_floats(function),
         _ if all(Type::is_int) => on_integers(function, ty.bit_width(rw) == Some(1)),
+        _ if all(|ty, ctx| complex::part_type(ctx, ty).is_some()) => on_complex_numbers(function),
         _ => None,
     };
     let Some(def) = def else {
@@ -188,4 +193,29 @@ fn on_integers(function: Function, is_bool: bool) -> Option<&'static OpDef> {
         (Function::MinUnsigned, _) => arith::MinUI::DEF,
         _ => return None,
     })
+}
+
+fn on_complex_numbers(function: Function) -> Option<&'static OpDef> {
+    Some(match function {
+        Function::Add => complex::Add::DEF,
+        Function::Sub => complex::Sub::DEF,
+        Function::Mul => complex::Mul::DEF,
+        Function::Div => complex::Div::DEF,
+        _ => return None,
+    })
+}
+
+fn convert_to_complex(rw: &mut Rewriter, value: Value, to: Type, part: Type, is_unsigned: bool) -> Value {
+    let from = value.ty(rw);
+    let [real, imaginary] = match complex::part_type(rw, from) {
+        Some(own) if own.is_float(rw) => {
+            let parts = [complex::Re::DEF, complex::Im::DEF].map(|def| create(rw, def, &[value], own));
+            parts.map(|own| convert(rw, own, part, is_unsigned))
+        }
+        None if from.is_int(rw) || from.is_float(rw) => {
+            [convert(rw, value, part, is_unsigned), arith::Constant::float(rw, part, 0.0)]
+        }
+        _ => return value,
+    };
+    create(rw, complex::Create::DEF, &[real, imaginary], to)
 }

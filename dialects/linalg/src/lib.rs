@@ -53,6 +53,7 @@ pub fn register(ctx: &mut Context) {
         return;
     }
     purlin_math::register(ctx);
+    purlin_complex::register(ctx);
     purlin_tensor::register(ctx);
     for def in [Function::DEF, IteratorKind::DEF, TypeFn::DEF] {
         ctx.register_enum(def);

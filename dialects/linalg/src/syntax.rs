@@ -108,7 +108,7 @@ pub(crate) fn print_named(p: &mut OpPrinter, op: Op) {
             value.into_iter().for_each(|value| print_prefixed(p, prefix, value));
         }
         p.attr_dict(op, &["kind", "indexing_maps"]);
-    } else if op.is::<Contraction>(ir) {
+    } else if op.is::<Contraction>(ir) || op.is::<Contract>(ir) {
         unusual_maps().into_iter().for_each(|maps| print_prefixed(p, " indexing_maps = ", maps));
         p.attr_dict(op, &["indexing_maps", MEMOIZED_MAPS]);
     } else {

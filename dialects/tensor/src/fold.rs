@@ -67,6 +67,11 @@ fn extract(ir: &Ir, op: Op, constants: Constants) -> Option<Folded> {
         return Some(listed.elements(ir)[position as usize].into());
     }
     let elements = constants[0].filter(|attr| !matches!(attr.data(ir), purlin_ir::AttrData::DenseResource { .. }))?;
+    if let (part, 2) = ty.number_parts(ir) {
+        let first = 2 * purlin_ir::row_major_position(tensor.ty(ir).shape(ir), &indices)? as usize;
+        let numbers = elements.as_dense(ir)?;
+        return Some(Attr::array(ir, [first, first + 1].map(|at| Attr::scalar(ir, part, numbers.get(at)))).into());
+    }
     scalar(elements.element_at(ir, &indices)?)
 }
 

@@ -1,6 +1,7 @@
-//! The ops of the `vector` dialect that move data between scalars, vectors, memrefs and tensors, and `vector.print`.
+//! The `vector` dialect: values of many lanes, their way to and from memory, masks, reductions and contractions.
 //!
-//! The dialect's other ops pass through in the generic form, like those of an unknown dialect.
+//! [`Rearranging::origin`] says what the ops that only move elements do. [`Transfer`] and [`LaneAccess`] are views of
+//! the accesses to memory, and [`MaybeMasked`] is for rewriting an op that may be under a `vector.mask`.
 //!
 //! ```
 //! use purlin_ir::{Context, Ir, Op};
@@ -23,15 +24,27 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod attrs;
 mod fold;
-mod memory;
+mod mask;
 mod models;
 mod ops;
+mod rearranging;
+mod syntax;
 mod transfer;
+mod types;
+mod verify;
+mod views;
 
+pub use attrs::*;
+pub use fold::{bitcast_row, vscale_multiple};
+pub use mask::{MaybeMasked, build_mask, expected_mask_type, mask_bounds, uniform_mask};
 pub use ops::*;
 use purlin_ir::Context;
-pub use transfer::Transfer;
+pub use rearranging::Rearranging;
+pub use transfer::{Access, Transfer, transfer_mask_type};
+pub use types::*;
+pub use views::LaneAccess;
 
 /// Adds the dialect, and those of the values that it reads and writes, to a context.
 pub fn register(ctx: &mut Context) {
@@ -40,10 +53,8 @@ pub fn register(ctx: &mut Context) {
     }
     purlin_memref::register(ctx);
     purlin_tensor::register(ctx);
-    ctx.allow_unknown_ops("vector");
     [Punctuation::DEF, CombiningKind::DEF, IteratorType::DEF].into_iter().for_each(|def| ctx.register_enum(def));
     ctx.register_ops(OPS);
     models::register(ctx);
     fold::register(ctx);
-    memory::register(ctx);
 }

@@ -3,9 +3,9 @@
 use purlin_interfaces::{Mixed, MixedList, Slice};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::text::{OpParser, OpPrinter, OperandRef, OperandRefs, Token};
-use purlin_ir::{Attr, Ir, Op, OpState, Result, Type, Use, Value, Values, bail, ensure};
+use purlin_ir::{Attr, Ir, Op, OpState, Result, Rewriter, Type, Use, Value, Values, bail, ensure};
 
-use crate::{TransferRead, TransferWrite, dimensions, vector_of};
+use crate::{Dimension, Mask, TransferRead, TransferWrite, UNIT, dimension, dimensions, vector_of};
 
 purlin_ir::union_view! {
     /// A view of either transfer op.
@@ -56,20 +56,106 @@ impl Transfer {
 
     /// Whether every element of the vector is transferred: none is masked off or may be outside.
     pub fn is_complete(self, ir: &Ir) -> bool {
-        self.mask(ir).is_none() && self.in_bounds(ir).all(|inside| inside)
+        !self.is_masked(ir) && self.in_bounds(ir).all(|inside| inside)
+    }
+
+    /// Whether the op has a mask of its own, or is under a `vector.mask`.
+    pub fn is_masked(self, ir: &Ir) -> bool {
+        self.mask(ir).is_some() || Mask::around(ir, self.0).is_some()
+    }
+
+    /// Whether the vector is known to lie over every element of the base.
+    pub fn overwrites_all(self, ir: &Ir) -> bool {
+        let (base, vector) = (self.base(ir).ty(ir), self.vector(ir).ty(ir));
+        let covers = |(dim, size): (usize, &i64)| {
+            let written = self.permutation_map(ir).result_of_dim(dim).map_or(1, |result| vector.shape(ir)[result]);
+            (0..=written).contains(size) && self.indices(ir)[dim].constant_int(ir) == Some(0)
+        };
+        !self.is_masked(ir) && base.shape(ir).iter().enumerate().all(covers)
+    }
+
+    /// Builds a transfer like this one, of another vector type or vector, at another place.
+    pub fn rebuild(self, rw: &mut Rewriter, written: Option<Value>, ty: Type, access: &Access) -> Transfer {
+        let Access { base, indices, map, in_bounds, mask } = access;
+        let op = match written {
+            Some(vector) => TransferWrite::of(rw, vector, *base, indices, map, in_bounds).0,
+            None => TransferRead::of(rw, ty, *base, indices, TransferRead(self.0).padding(rw), map, in_bounds).0,
+        };
+        rw.set_operand_group(op, 3, mask.as_slice());
+        Transfer(op)
+    }
+
+    /// The place that the transfer touches, to adjust for [`Transfer::rebuild`].
+    pub fn access(self, ir: &Ir) -> Access {
+        Access {
+            base: self.base(ir),
+            indices: self.indices(ir).into(),
+            map: self.permutation_map(ir).clone(),
+            in_bounds: self.in_bounds(ir).collect(),
+            mask: self.mask(ir),
+        }
+    }
+
+    /// How far the vector reaches along each dimension of the base.
+    pub fn extents(self, ir: &Ir) -> Vec<Dimension> {
+        let (map, ty) = (self.permutation_map(ir), self.vector(ir).ty(ir));
+        (0..map.num_dims()).map(|dim| map.result_of_dim(dim).map_or(UNIT, |along| dimension(ir, ty, along))).collect()
     }
 
     /// The part of the base that the vector lies over, unless its size is scalable.
     pub fn footprint(self, ir: &Ir) -> Option<Slice> {
-        let mut sizes = MixedList::from_elem(Mixed::Static(1), self.indices(ir).len());
-        for (result, (size, scalable)) in
-            self.permutation_map(ir).results().iter().zip(dimensions(ir, self.vector(ir).ty(ir)))
-        {
-            if let Some(dim) = result.as_dim() {
-                sizes[dim] = (!scalable).then_some(size)?.into();
-            }
-        }
+        let sizes = self.extents(ir).into_iter().map(|(size, scalable)| (!scalable).then_some(Mixed::Static(size)));
+        let sizes: MixedList = sizes.collect::<Option<_>>()?;
         Some(Slice::dense(self.indices(ir).iter().map(|&index| index.into()).collect(), sizes))
+    }
+}
+
+/// The place that a transfer touches.
+#[derive(Clone, Debug)]
+pub struct Access {
+    /// The memref or tensor.
+    pub base: Value,
+    /// Where in the base the vector starts.
+    pub indices: Values,
+    /// See [`Transfer::permutation_map`].
+    pub map: AffineMap,
+    /// See [`Transfer::in_bounds`].
+    pub in_bounds: Vec<bool>,
+    /// The op's own mask.
+    pub mask: Option<Value>,
+}
+
+fn flags(in_bounds: &[bool]) -> Vec<Attr> {
+    in_bounds.iter().map(|&inside| Attr::bool(inside)).collect()
+}
+
+impl TransferRead {
+    /// Builds a read with no mask.
+    pub fn of(
+        rw: &mut Rewriter,
+        ty: Type,
+        base: Value,
+        indices: &[Value],
+        padding: Value,
+        map: &AffineMap,
+        in_bounds: &[bool],
+    ) -> Self {
+        Self::build(rw, ty, base, indices, padding, None, map, &flags(in_bounds))
+    }
+}
+
+impl TransferWrite {
+    /// Builds a write with no mask.
+    pub fn of(
+        rw: &mut Rewriter,
+        vector: Value,
+        base: Value,
+        indices: &[Value],
+        map: &AffineMap,
+        in_bounds: &[bool],
+    ) -> Self {
+        let result = Some(base.ty(rw)).filter(|ty| ty.is_tensor(rw));
+        Self::build(rw, result, vector, base, indices, None, map, &flags(in_bounds))
     }
 }
 
@@ -85,7 +171,7 @@ fn default_map(ir: &Ir, base: Type, vector: Type) -> Result<AffineMap> {
 }
 
 /// The mask has the vector's dimensions but for broadcasts, in the order of the base's.
-fn mask_type(ir: &Ir, vector: Type, map: &AffineMap) -> Type {
+pub fn transfer_mask_type(ir: &Ir, vector: Type, map: &AffineMap) -> Type {
     let along = map.results().iter().zip(dimensions(ir, vector));
     let mut along: Vec<_> = along.filter_map(|(result, size)| Some((result.as_dim()?, size))).collect();
     along.sort_unstable();
@@ -114,7 +200,7 @@ fn parse_tail(p: &mut OpParser, state: &mut OpState) -> Result<(Type, Type, Valu
         Some(map) => map.clone(),
         None => default_map(&p.rw, base, vector)?,
     };
-    let mask_type = mask_type(&p.rw, vector, &map);
+    let mask_type = transfer_mask_type(&p.rw, vector, &map);
     let in_bounds = Attr::array(ctx, vec![Attr::FALSE; map.num_results()]);
     for (name, default) in [("in_bounds", in_bounds), ("permutation_map", Attr::map(ctx, map))] {
         state.set_attr(ctx, name, state.attr(ctx, name).unwrap_or(default));
@@ -192,7 +278,7 @@ pub(crate) fn verify(ir: &Ir, op: Op) -> Result {
     );
     if let Some(mask) = transfer.mask(ir) {
         ensure!(!element.is_vector(ir), "cannot have a mask when the base's elements are vectors");
-        let wanted = mask_type(ir, vector, map);
+        let wanted = transfer_mask_type(ir, vector, map);
         ensure!(
             mask.ty(ir) == wanted,
             "needs a mask of type {}, found {}",

@@ -11,7 +11,7 @@ use crate::{Data, Datum, Machine, Run};
 
 pub fn register(ctx: &mut Context) {
     purlin_affine::register(ctx);
-    models!(ctx, MapOp => apply, Load | Store | VectorLoad | VectorStore => access, Prefetch => nothing);
+    models!(ctx, MapOp => apply, Load | Store | VectorLoad | VectorStore => access, Prefetch | DmaWait => nothing, DmaStart => start_transfer);
     models!(ctx, For => run_for, If => run_if, Parallel => parallel, DelinearizeIndex => delinearize, LinearizeIndex => linearize);
 }
 
@@ -45,6 +45,15 @@ fn access(m: &mut Machine, op: Op) -> Run<Data> {
         Some(value) => store_at(m, access.memref(ir), &index, value),
         None => load_at(m, access.memref(ir), &index, op.result(ir, 0).ty(ir)),
     }
+}
+
+fn start_transfer(m: &mut Machine, op: Op) -> Run<Data> {
+    let operands = Dma(op).operands(m.ir).ok_or_else(|| m.unsupported("has operands that do not add up"))?;
+    let place = |position: usize| {
+        let (buffer, subscripts) = &operands.places[position];
+        Ok((*buffer, evaluate(m, &subscripts.map, &subscripts.operands)?))
+    };
+    super::memref::move_elements(m, [place(0)?, place(1)?], &m.ints(operands.counts)?)
 }
 
 fn run_for(m: &mut Machine, op: Op) -> Run<Data> {

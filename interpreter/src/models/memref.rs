@@ -67,16 +67,17 @@ fn copy(m: &mut Machine, op: Op) -> Run<Data> {
     m.copy(&from, &mut to, op.operand(m.ir, 0).ty(m.ir).element(m.ir)).map(|()| Data::new())
 }
 
-/// The transfer is done at once. A stride spaces out the runs of the source.
 fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
     let parts = DmaStart(op).parts(m.ir).ok_or_else(|| m.unsupported("has operands that do not add up"))?;
-    let start = |m: &Machine, place: &[Value]| {
-        let view = m.view_of(m.get(place[0]))?.clone();
-        let position = view.position(&m.ints(&place[1..])?);
-        Ok((view, position))
-    };
-    let ((source, from), (target, to), count) = (start(m, parts.source)?, start(m, parts.target)?, m.int(parts.count)?);
-    let (stride, run) = if let [stride, run] = m.ints(parts.stride)?[..] { (stride, run.max(1)) } else { (1, 1) };
+    let place = |place: &[Value]| Ok((place[0], m.ints(&place[1..])?));
+    move_elements(m, [place(parts.source)?, place(parts.target)?], &m.ints(&[&[parts.count], parts.stride].concat())?)
+}
+
+/// Does a DMA at once. `counts` are the elements, and perhaps a stride that spaces out runs of them in the source.
+pub(super) fn move_elements(m: &mut Machine, places: [(Value, purlin_ir::Shape); 2], counts: &[i64]) -> Run<Data> {
+    let (source, target) = (m.view_of(m.get(places[0].0))?.clone(), m.view_of(m.get(places[1].0))?.clone());
+    let (from, to, count) = (source.position(&places[0].1), target.position(&places[1].1), counts[0]);
+    let (stride, run) = if let [_, stride, run] = *counts { (stride, run.max(1)) } else { (1, 1) };
     for number in 0..m.count(&[count])? as i64 {
         let element =
             m.load(&source, from.saturating_add((number / run).saturating_mul(stride)).saturating_add(number % run))?;

@@ -4,20 +4,28 @@
 mod affine;
 #[cfg(feature = "bufferization-ops")]
 mod bufferization;
+#[cfg(feature = "complex")]
+mod complex;
 #[cfg(feature = "linalg")]
 mod linalg;
 #[cfg(feature = "memref")]
 mod memref;
 #[cfg(feature = "memref")]
 mod memref_views;
+#[cfg(feature = "ml-program")]
+mod ml_program;
 mod scalar;
 #[cfg(feature = "scf")]
 mod scf;
 mod shared;
 #[cfg(feature = "tensor")]
 mod tensor;
+#[cfg(feature = "tm-tensor")]
+mod tm_tensor;
 #[cfg(feature = "vector")]
 mod vector;
+#[cfg(feature = "vector")]
+mod vector_lanes;
 
 use purlin_ir::Context;
 
@@ -46,4 +54,10 @@ pub fn register(ctx: &mut Context) {
     tensor::register(ctx);
     #[cfg(feature = "vector")]
     vector::register(ctx);
+    #[cfg(feature = "complex")]
+    complex::register(ctx);
+    #[cfg(feature = "ml-program")]
+    ml_program::register(ctx);
+    #[cfg(feature = "tm-tensor")]
+    tm_tensor::register(ctx);
 }

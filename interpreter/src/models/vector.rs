@@ -5,34 +5,15 @@ use purlin_vector::*;
 
 use super::models;
 use super::shared::one;
+use super::vector_lanes::{is_active, is_set};
 use crate::{Data, Datum, Machine, Run, for_each_index};
 
 pub fn register(ctx: &mut Context) {
     purlin_vector::register(ctx);
-    models!(ctx, Broadcast => broadcast, Extract => extract, Insert => insert, Print => print);
+    models!(ctx, Extract => extract, Insert => insert, Print => print);
     models!(ctx, Load => load, Store => store, TransferRead | TransferWrite => transfer);
-}
-
-fn fixed_shape<'ir>(m: &Machine<'ir>, ty: Type) -> Run<&'ir [i64]> {
-    if ty.scalable_dims(m.ir).contains(&true) {
-        Err(m.unsupported("has a scalable vector"))
-    } else {
-        Ok(ty.shape(m.ir))
-    }
-}
-
-fn broadcast(m: &mut Machine, op: Op) -> Run<Data> {
-    let (source, shape) = (m.get(op.operand(m.ir, 0)).clone(), fixed_shape(m, op.result(m.ir, 0).ty(m.ir))?);
-    let stretched = |index: &[i64]| {
-        index[shape.len() - source.shape().len()..]
-            .iter()
-            .zip(source.shape())
-            .map(|(at, size)| at % size)
-            .collect::<Shape>()
-    };
-    one(m.generate(shape, |m, index| {
-        if let Datum::Array(_) = source { m.read(&source, &stretched(index)) } else { Ok(source.clone()) }
-    })?)
+    models!(ctx, LaneAccess => access_lanes, TypeCast => type_cast);
+    super::vector_lanes::register(ctx);
 }
 
 fn joined(outer: &[i64], inner: &[i64]) -> Shape {
@@ -51,7 +32,7 @@ fn extract(m: &mut Machine, op: Op) -> Run<Data> {
         true => m.read(&source, &joined(&position, &inner[..source.shape().len() - position.len()])),
         false => Ok(m.poison()),
     };
-    one(if ty.is_vector(m.ir) { m.generate(fixed_shape(m, ty)?, element)? } else { element(m, &[0; 8])? })
+    one(if ty.is_vector(m.ir) { m.generate(ty.shape(m.ir), element)? } else { element(m, &[0; 8])? })
 }
 
 fn insert(m: &mut Machine, op: Op) -> Run<Data> {
@@ -81,7 +62,7 @@ pub(super) fn load_at(m: &mut Machine, base: purlin_ir::Value, start: &[i64], ty
     if base.ty(m.ir).element(m.ir) == ty {
         return one(m.read(&buffer, start)?);
     }
-    one(m.generate(fixed_shape(m, ty)?, |m, index| m.read(&buffer, &shifted(start, index)))?)
+    one(m.generate(ty.shape(m.ir), |m, index| m.read(&buffer, &shifted(start, index)))?)
 }
 
 /// The reverse of [`load_at`].
@@ -112,7 +93,7 @@ fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
         return Err(m.unsupported("transfers elements that are vectors themselves"));
     }
     let (mut base, start, shape) =
-        (m.take(view.base_use(ir)), m.ints(view.indices(ir))?, fixed_shape(m, view.vector(ir).ty(ir))?);
+        (m.take(view.base_use(ir)), m.ints(view.indices(ir))?, view.vector(ir).ty(ir).shape(m.ir));
     let dims: Vec<Option<usize>> = view.permutation_map(ir).results().iter().map(|result| result.as_dim()).collect();
     let (mask, in_bounds) = (view.mask(ir).map(|mask| m.get(mask).clone()), view.in_bounds(ir).collect::<Vec<_>>());
     // The mask's dimensions are in the order of the base's, without broadcast ones.
@@ -128,11 +109,9 @@ fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
             .iter()
             .zip(&in_bounds)
             .any(|(dim, sure)| !sure && dim.is_some_and(|dim| sizes.get(dim).is_some_and(|size| target[dim] >= *size)));
-        let lane = |mask: &Datum| {
-            (0..mask.shape().len()).map(|dim| masked.get(dim).map_or(0, |at| index[*at])).collect::<Shape>()
-        };
-        let bit = mask.as_ref().map_or(Ok(Datum::bool(true)), |mask| m.read(mask, &lane(mask)))?;
-        Ok((!is_past_end && !m.int_of(&bit)?.is_zero()).then_some(target))
+        let lane: Shape = (0..masked.len().max(1)).map(|dim| masked.get(dim).map_or(0, |at| index[*at])).collect();
+        let takes_part = is_active(m, op, &lane)? && mask.as_ref().map_or(Ok(true), |mask| is_set(m, mask, &lane))?;
+        Ok((takes_part && !is_past_end).then_some(target))
     };
     if !view.is_write(ir) {
         let padding = m.get(TransferRead(op).padding(ir)).clone();
@@ -147,6 +126,64 @@ fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
         None => Ok(()),
     })?;
     one(base)
+}
+
+fn access_lanes(m: &mut Machine, op: Op) -> Run<Data> {
+    let (ir, view) = (m.ir, LaneAccess(op));
+    let [mut base, mask, mut lanes] = [view.base(ir), view.mask(ir), view.lanes(ir)].map(|value| m.get(value).clone());
+    let (start, offsets) = (m.ints(view.indices(ir))?, view.offsets(ir).map(|offsets| m.get(offsets).clone()));
+    let (mut active, shape) = (0, view.lanes(ir).ty(ir).shape(ir));
+    m.count(shape)?;
+    for_each_index(shape, |lane| {
+        if !is_active(m, op, lane)? || !is_set(m, &mask, lane)? {
+            return Ok(());
+        }
+        let target = match &offsets {
+            Some(offsets) => {
+                let offset = m.read(offsets, lane)?;
+                run_on(shifted(&start, &[m.int_of(&offset)?.to_i64().unwrap_or(i64::MAX)]), base.shape())
+            }
+            None if view.is_packed(ir) => shifted(&start, &[active]),
+            None => shifted(&start, lane),
+        };
+        active += 1;
+        let (from, to) = if view.is_write(ir) {
+            ((&lanes, lane), (&mut base, &target[..]))
+        } else {
+            ((&base, &target[..]), (&mut lanes, lane))
+        };
+        m.read(from.0, from.1).and_then(|element| m.write(to.0, to.1, element))
+    })?;
+    one(if view.is_write(ir) { base } else { lanes })
+}
+
+/// An index whose last coordinate may be outside its row, as one into the rows that come before or after it.
+fn run_on(mut index: Shape, shape: &[i64]) -> Shape {
+    for dim in (1..index.len()).rev().filter(|&dim| shape[dim] > 0) {
+        index[dim - 1] = index[dim - 1].saturating_add(index[dim].div_euclid(shape[dim]));
+        index[dim] = index[dim].rem_euclid(shape[dim]);
+    }
+    index
+}
+
+/// The cells of an allocation stay what they are, and the view regroups them.
+fn type_cast(m: &mut Machine, op: Op) -> Run<Data> {
+    let (ir, (from, to)) = (m.ir, (op.operand(m.ir, 0).ty(m.ir), op.result(m.ir, 0).ty(m.ir)));
+    let source = m.view_of(m.get(op.operand(ir, 0)))?;
+    if source.reinterpreted.is_some() {
+        return Err(m.unsupported("casts a view that already regroups its elements"));
+    }
+    let reinterpreted = Some((to.element(ir), source.offset)).filter(|_| from.element(ir) != to.element(ir));
+    let (sizes, offset) = (to.shape(ir), if reinterpreted.is_some() { 0 } else { source.offset });
+    let cells = reinterpreted.map(|_| from.element(ir));
+    one(crate::View {
+        reinterpreted,
+        cells,
+        offset,
+        sizes: sizes.into(),
+        strides: purlin_ir::row_major_strides(sizes),
+        ..source.clone()
+    })
 }
 
 fn print(m: &mut Machine, op: Op) -> Run<Data> {

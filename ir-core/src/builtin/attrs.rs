@@ -1,14 +1,14 @@
 //! Attributes, their constructors and their readers.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
 use crate::affine::{AffineMap, IntegerSet};
 use crate::entity::entity;
 use crate::number::{ApInt, Float, Scalar};
-use crate::{Context, Entity, EnumDef, LocationData, Name, ParametricDef, Shape, Signedness, Type};
+use crate::{Blob, Context, Entity, EnumDef, LocationData, Name, ParametricDef, Shape, Signedness, Type};
 
 entity! {
     /// An interned attribute. Two attributes are equal exactly when their handles are.
@@ -17,9 +17,6 @@ entity! {
 
 /// An entry of a dictionary.
 pub type NamedAttr = (Name, Attr);
-
-/// Bytes that many attributes share, so that reshaping a constant copies nothing.
-pub type Blob = Arc<Vec<u8>>;
 
 /// What an [`Attr`] is. The variants and fields carry MLIR's names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

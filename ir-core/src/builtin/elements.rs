@@ -1,7 +1,7 @@
 //! Making and reading constants of shaped types.
 
 use crate::number::{ApInt, Float, Scalar};
-use crate::{Attr, AttrData, Blob, Context, Type, TypeData};
+use crate::{Attr, AttrData, Blob, Context, Result, Type, TypeData, bail, ensure};
 
 /// A view of the numbers in a `dense<...>` attribute or a `dense_resource` with data, in row-major order.
 ///
@@ -9,7 +9,8 @@ use crate::{Attr, AttrData, Blob, Context, Type, TypeData};
 #[derive(Clone, Copy, Debug)]
 pub struct Elements<'c> {
     number: &'c TypeData,
-    bytes: &'c [u8],
+    /// Not dereferenced until a number is asked for, since that may decode it.
+    bytes: &'c Blob,
     number_size: usize,
     len: usize,
     /// How many numbers are stored: `len`, or one element's worth for a splat.
@@ -17,7 +18,7 @@ pub struct Elements<'c> {
 }
 
 impl<'c> Elements<'c> {
-    fn new(ctx: &'c Context, ty: Type, bytes: &'c [u8], splat: bool) -> Option<Self> {
+    fn new(ctx: &'c Context, ty: Type, bytes: &'c Blob, splat: bool) -> Option<Self> {
         let (number, parts) = ty.element(ctx).number_parts(ctx);
         let number_size = number.byte_size(ctx)? as usize;
         let len = usize::try_from(ty.element_count(ctx)?).ok()?.checked_mul(parts)?;
@@ -52,6 +53,13 @@ impl<'c> Elements<'c> {
     }
 }
 
+/// The position of an element among those of a shape. `None` out of bounds.
+pub fn row_major_position(shape: &[i64], indices: &[i64]) -> Option<i64> {
+    shape.iter().zip(indices).try_fold(0i64, |position, (&size, &index)| {
+        (0..size).contains(&index).then_some(position)?.checked_mul(size)?.checked_add(index)
+    })
+}
+
 impl Type {
     /// The type of the numbers in an element, and how many it has: two for a complex type, and otherwise one.
     pub fn number_parts(self, ctx: &Context) -> (Type, usize) {
@@ -65,13 +73,56 @@ impl Type {
 impl Attr {
     /// A `dense` constant from the little-endian bytes of one element (a splat) or of all.
     pub fn dense_from_bytes(ctx: &Context, ty: Type, mut bytes: Vec<u8>) -> Attr {
-        let size = ty.element(ctx).byte_size(ctx).expect("dense elements are numbers") as usize;
-        let splat = size > 0 && !bytes.is_empty() && bytes[size..] == bytes[..bytes.len() - size];
-        if splat {
-            bytes.truncate(size);
-        }
         bytes.shrink_to_fit();
-        ctx.intern_attr(AttrData::Dense { ty, data: Blob::new(bytes), splat })
+        Attr::dense_from_blob(ctx, ty, Blob::new(bytes))
+    }
+
+    fn dense_from_blob(ctx: &Context, ty: Type, mut data: Blob) -> Attr {
+        let size = ty.element(ctx).byte_size(ctx).expect("dense elements are numbers") as usize;
+        let splat = size > 0 && !data.is_empty() && data.repeats_every(size);
+        if splat && data.len() > size {
+            let mut element = vec![0; size];
+            data.read(0, &mut element);
+            data = Blob::new(element);
+        }
+        ctx.intern_attr(AttrData::Dense { ty, data, splat })
+    }
+
+    /// A `dense` constant from data as files have it: one element or all, with booleans packed eight to a byte.
+    pub fn dense_from_raw(ctx: &Context, ty: Type, raw: Blob) -> Result<Attr> {
+        let element = ty.element(ctx);
+        let (Some(count), Some(width)) = (ty.element_count(ctx), element.number_parts(ctx).0.bit_width(ctx)) else {
+            bail!("expected numbers in a static shape, found {}", ty.display(ctx));
+        };
+        let (is_packed, size) = (element.bit_width(ctx) == Some(1), element.byte_size(ctx).unwrap_or(0));
+        let needed = if is_packed { (count as u64).div_ceil(8) } else { (count as u64).saturating_mul(size) };
+        let is_splat = if is_packed { raw.len() == 1 && matches!(raw[0], 0 | 0xFF) } else { raw.len() as u64 == size };
+        ensure!(
+            is_splat || raw.len() as u64 == needed,
+            "expected {needed} bytes for {}, found {}",
+            ty.display(ctx),
+            raw.len()
+        );
+        if width % 8 == 0 {
+            return Ok(Attr::dense_from_blob(ctx, ty, raw));
+        }
+        let unpacked = || (0..count as usize).map(|bit| raw[bit / 8] >> (bit % 8) & 1).collect();
+        let (mut bytes, size): (Vec<u8>, _) =
+            (if is_packed && !is_splat { unpacked() } else { raw.to_vec() }, width.div_ceil(8) as usize);
+        // Equal constants must have equal bytes, so the unused top bits of each number are cleared.
+        bytes.chunks_mut(size).for_each(|number| number[size - 1] &= (1 << (width % 8)) - 1);
+        Ok(Attr::dense_from_bytes(ctx, ty, bytes))
+    }
+
+    /// The data of a `dense` constant of numbers, as [`Attr::dense_from_raw`] takes it.
+    pub fn raw_dense_data(self, ctx: &Context) -> Option<Blob> {
+        let AttrData::Dense { ty, data, splat } = self.data(ctx) else { return None };
+        if ty.element(ctx).bit_width(ctx) != Some(1) {
+            return Some(data.clone());
+        }
+        let pack =
+            |bits: &[u8]| if *splat { bits[0] * 0xFF } else { bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit) };
+        Some(Blob::new(data.chunks(8).map(pack).collect()))
     }
 
     /// A `dense` constant from the numbers of one element (a splat) or of all.
@@ -142,9 +193,7 @@ impl Attr {
         let ty = self.ty(ctx)?;
         ty.element(ctx).bit_width(ctx)?;
         let shape = ty.ranked_shape(ctx).filter(|shape| shape.len() == indices.len())?;
-        let position = shape.iter().zip(indices).try_fold(0i64, |position, (&size, &index)| {
-            (0..size).contains(&index).then_some(position)?.checked_mul(size)?.checked_add(index)
-        })?;
+        let position = row_major_position(shape, indices)?;
         let AttrData::Sparse { indices: listed, values, .. } = self.data(ctx) else {
             return Some(self.as_elements(ctx)?.get(position as usize));
         };

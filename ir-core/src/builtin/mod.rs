@@ -1,6 +1,7 @@
 //! The builtin dialect: types, attributes, locations and two ops.
 
 pub(crate) mod attrs;
+pub(crate) mod blob;
 pub(crate) mod elements;
 pub(crate) mod layout;
 pub(crate) mod location;

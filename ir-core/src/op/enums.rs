@@ -74,6 +74,7 @@ macro_rules! enum_attr {
             const KIND: $crate::property::PropertyKind = $crate::property::PropertyKind {
                 description: concat!("the number of one of:", $(" ", $keyword),*),
                 accepts: |ctx, attr| Self::read(ctx, attr).is_some(),
+                storage: $crate::property::Storage::Attribute,
                 starts: |p| Self::DEF.cases.iter().any(|(keyword, _)| p.at_keyword(keyword)),
                 parse: |p| Self::DEF.parse_value(p).map(|bits| $crate::Attr::int(p.ctx, $crate::Type::$int, bits as i64)),
                 print: |p, attr| Self::DEF.print_value(p, attr.as_i64(p.ctx).unwrap_or_default() as u64),
@@ -97,6 +98,7 @@ macro_rules! enum_attr {
             const KIND: $crate::property::PropertyKind = $crate::property::PropertyKind {
                 description: concat!("a #", $attr, " attribute"),
                 accepts: |ctx, attr| Self::read(ctx, attr).is_some(),
+                storage: $crate::property::Storage::Attribute,
                 starts: |p| p.at($crate::text::Token::Less),
                 parse: |p| {
                     if !p.eat($crate::text::Token::Less) {

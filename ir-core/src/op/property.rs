@@ -17,12 +17,32 @@ pub struct PropertyKind {
     pub parse: fn(&mut Parser) -> Result<Attr>,
     /// Prints the custom spelling.
     pub print: fn(&mut Printer, Attr),
+    /// How bytecode stores it.
+    pub storage: Storage,
+}
+
+/// How bytecode stores a property. It has to be as MLIR stores that of the same op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// As an attribute, which may be absent if the declaration makes it optional or gives it a default.
+    Attribute,
+    /// As an attribute that may be absent, since the op's `prepare` hook supplies it.
+    OptionalAttribute,
+    /// As one byte, like MLIR's `UnitProp`.
+    Flag,
 }
 
 impl PropertyKind {
     /// A kind that is spelled as an ordinary attribute.
     pub const fn new(description: &'static str, accepts: fn(&Context, Attr) -> bool) -> Self {
-        Self { description, accepts, starts: starts_attr, parse: |p| p.attr(), print: |p, attr| p.attr(attr) }
+        Self {
+            description,
+            accepts,
+            starts: starts_attr,
+            parse: |p| p.attr(),
+            print: |p, attr| p.attr(attr),
+            storage: Storage::Attribute,
+        }
     }
 }
 

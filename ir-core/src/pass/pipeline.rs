@@ -1,7 +1,7 @@
 //! The pass manager: passes in order, some of them on nested ops.
 
 use super::{Options, Pass, PassDef};
-use crate::{Context, Ir, Limit, Op, Result, Rewriter, Traits, bail, did_you_mean, on_large_stack};
+use crate::{Context, Ir, Limit, Op, Result, Rewriter, Traits, bail, on_large_stack};
 
 /// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
 pub trait Observer {
@@ -60,7 +60,7 @@ impl Pipeline {
     /// Adds a registered pass with options such as `a=1 b`. One that runs only on other ops is nested on those.
     pub fn add(&mut self, ctx: &Context, name: &str, options: &str) -> Result {
         let Some(def) = ctx.find_pass(name) else {
-            bail!("there is no pass '{name}'{}", did_you_mean(name, ctx.passes().iter().map(|def| def.name)));
+            bail!("{}", ctx.unknown_pass_message(name));
         };
         self.add_def(ctx, def, options)
     }

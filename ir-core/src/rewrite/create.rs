@@ -124,7 +124,7 @@ impl Rewriter<'_> {
     }
 
     /// Creates an op from untrusted parts, and checks that its typed accessors are safe to call.
-    pub(crate) fn create_checked(&mut self, state: &mut OpState, point: Point) -> Result<Op> {
+    pub fn create_checked(&mut self, state: &mut OpState, point: Point) -> Result<Op> {
         self.prepare(state);
         let op = self.allocate(state);
         crate::verify::check_inputs(self, op)

@@ -16,6 +16,15 @@ impl Rewriter<'_> {
         }
     }
 
+    /// Puts these uses first among those of their values, in this order.
+    pub fn reorder_uses(&mut self, uses: impl DoubleEndedIterator<Item = Use>) {
+        for operand in uses.rev() {
+            let value = operand.value(self);
+            self.ir.unlink_use(operand);
+            self.ir.link_use(operand, value);
+        }
+    }
+
     /// Sets the operand at a position.
     pub fn set_operand(&mut self, op: Op, position: usize, value: Value) {
         self.set_use(op.operand_use(self, position), value);

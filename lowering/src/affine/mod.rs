@@ -68,6 +68,7 @@ fn lower(rw: &mut Rewriter, op: Op) -> Result<Values> {
         def if def == affine::For::DEF => lower_for(rw, affine::For(op))?,
         def if def == affine::If::DEF => lower_if(rw, affine::If(op))?,
         def if def == affine::Parallel::DEF => lower_parallel(rw, affine::Parallel(op))?,
+        _ if op.is::<affine::Dma>(rw) => lower_dma(rw, affine::Dma(op))?,
         _ if op.is::<Access>(rw) => lower_access(rw, Access(op))?,
         def if op.is::<MapOp>(rw) => {
             let combiner = if def == affine::Max::DEF { MaxSI::DEF } else { MinSI::DEF };
@@ -155,6 +156,20 @@ fn lower_parallel(rw: &mut Rewriter, op: affine::Parallel) -> Result<Op> {
     }
     rw.create(reduce);
     Ok(new.0)
+}
+
+fn lower_dma(rw: &mut Rewriter, dma: affine::Dma) -> Result<Op> {
+    let operands = dma.operands(rw).expect("a verified op has its operands");
+    let (places, counts, mut lowered) = (operands.places, operands.counts.to_vec(), Vec::new());
+    for (buffer, subscripts) in places {
+        lowered.push([&[buffer], &expand_map(rw, &subscripts)?[..]].concat());
+    }
+    Ok(match &lowered[..] {
+        [source, target, tag] => {
+            memref::DmaStart::build(rw, &[source, target, &counts[..1], tag, &counts[1..]].concat()).0
+        }
+        _ => memref::DmaWait::build(rw, lowered[0][0], &lowered[0][1..], counts[0]).0,
+    })
 }
 
 fn lower_access(rw: &mut Rewriter, access: Access) -> Result<Op> {

@@ -1,12 +1,11 @@
 //! Reading the input, writing the output, and talking to the user.
 
-use std::fs;
-use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use purlin_ir::{Context, Diagnostic, Result, SourceId, Stream};
+use purlin_ir::{Context, Diagnostic, Result, Stream};
 
+pub use crate::input::Input;
 pub use crate::output::write_output;
 
 /// Writes to standard error. If nobody reads it, there is nobody to tell.
@@ -44,24 +43,4 @@ pub fn exit_code(tool: &str, outcome: Result<bool>) -> ExitCode {
         false
     });
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// Adds a file, or standard input for `-`, to the context. Bytes that are not text are an error at their place.
-pub fn read_source(ctx: &Context, path: &Path) -> Result<SourceId> {
-    let (name, bytes) = if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-    } else {
-        (path.to_string_lossy(), fs::read(path))
-    };
-    let bytes = bytes.map_err(|error| Diagnostic::unlocated(format!("cannot read {name}: {error}")))?;
-    String::from_utf8(bytes).map(|text| ctx.add_source(&name, text)).map_err(|error| {
-        let (bytes, valid) = (error.as_bytes(), error.utf8_error().valid_up_to());
-        let message = match bytes.starts_with(b"ML\xEFR") {
-            true => format!("this is MLIR bytecode; convert it to text with `mlir-opt {name} -o text.mlir`"),
-            false => format!("expected UTF-8 text, found the byte 0x{:02X}", bytes[valid]),
-        };
-        let readable = String::from_utf8_lossy(&bytes[..valid]).into_owned();
-        Diagnostic::error(ctx.add_source(&name, readable).location(valid), message)
-    })
 }

@@ -19,6 +19,7 @@ const SWITCHES: &[(&str, bool, &str)] = &[
     ("check-by-running", false, "Run each function before and after each pass, and fail if it changes"),
     ("assume-no-overlap", false, "Promise that memref arguments overlap neither each other nor themselves"),
     ("assume-no-index-wrap", false, "Promise that arithmetic on indices never wraps"),
+    ("emit-bytecode", false, "Write MLIR bytecode instead of text"),
     ("mlir-print-op-generic", false, "Print ops in the generic form"),
     ("mlir-print-local-scope", false, "Print no aliases"),
     ("mlir-print-debuginfo", false, "Print locations"),
@@ -107,6 +108,7 @@ impl Flags {
                 (None, Some(flag)) if name.len() == 1 => others.push(format!("-{flag}").into()),
                 (None, Some(flag)) if own().any(|known| known == name) => others.push(format!("--{flag}").into()),
                 (None, Some(_)) if !name.is_empty() => {
+                    ensure!(!ctx.is_upstream_name(name), "{}", ctx.unknown_pass_message(name));
                     let hint = did_you_mean(name, own().chain(ctx.passes().iter().map(|pass| pass.name)));
                     bail!("there is no flag or pass '--{name}'{hint}");
                 }

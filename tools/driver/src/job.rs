@@ -8,13 +8,19 @@ use std::sync::Arc;
 use purlin_filetest::{check_expected_diagnostics, split_input};
 use purlin_ir::pass::Pipeline;
 use purlin_ir::text::{PrintOptions, Text};
-use purlin_ir::{Context, Ir, Result, SourceId};
+use purlin_ir::{Context, Ir, Result};
 
-use crate::files::{read_source, show, show_located, write_output};
+use crate::files::{Input, show, show_located, write_output};
 use crate::flags::Flags;
 use crate::instruments::Instruments;
 
 const MODULE: &str = "builtin.module";
+
+/// What one part of the input became.
+enum Output {
+    Text(Text),
+    Bytecode(purlin_bytecode::Bytecode),
+}
 
 /// Whether the run succeeded. Errors that have a place in the input have been shown.
 pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
@@ -25,15 +31,16 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
     }
     let pipeline = flags.pipeline(&ctx, MODULE)?;
     let mut instruments = Instruments::new(flags);
-    let source = match read_source(&ctx, flags.path("input")) {
-        Ok(source) => source,
+    let input = match Input::open(&ctx, flags.path("input"), flags.path("o")) {
+        Ok(input) => input,
         Err(error) => return show_located(&ctx, error),
     };
+    let source = input.source;
     let marker = flags.text("split-input-file").filter(|marker| !marker.is_empty());
     let (mut outputs, mut succeeded, mut last_arena) = (Vec::new(), true, None);
     for part in split_input(source.text(&ctx), marker) {
         let mut ir = Ir::new(ctx.clone());
-        let outcome = process(&mut ir, source, part.clone(), flags, &pipeline, &mut instruments);
+        let outcome = process(&mut ir, &input, part.clone(), flags, &pipeline, &mut instruments);
         let mut diagnostics = ir.take_diagnostics();
         diagnostics.extend(outcome.as_ref().err().cloned());
         if let Some(level) = flags.text("verify-diagnostics") {
@@ -59,13 +66,13 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
 
 fn process(
     ir: &mut Ir,
-    source: SourceId,
+    input: &Input,
     part: Range<usize>,
     flags: &Flags,
     pipeline: &Pipeline,
     instruments: &mut Instruments,
-) -> Result<Text> {
-    let root = ir.parse_source(source, part, !flags.is_set("no-implicit-module"))?;
+) -> Result<Output> {
+    let root = input.parse(ir, part, !flags.is_set("no-implicit-module"))?;
     instruments.finished("read and parse");
     let mut errors = purlin_ir::verify_each_function(ir, root);
     if let Some(last) = errors.pop() {
@@ -80,15 +87,19 @@ fn process(
         // Custom printers rely on valid ops.
         purlin_ir::verify(ir, root)?;
     }
-    let text = root.print(ir, flags.print_options());
+    let output = if flags.is_set("emit-bytecode") {
+        Output::Bytecode(purlin_bytecode::write(ir, root))
+    } else {
+        Output::Text(root.print(ir, flags.print_options()))
+    };
     instruments.finished("print");
-    Ok(text)
+    Ok(output)
 }
 
 /// A part that failed leaves only its marker.
 fn write_parts(
     mut out: &mut dyn Write,
-    parts: &[Option<Text>],
+    parts: &[Option<Output>],
     marker: Option<&str>,
     options: PrintOptions,
 ) -> io::Result<()> {
@@ -96,7 +107,14 @@ fn write_parts(
         if let Some(marker) = marker.filter(|_| position > 0) {
             writeln!(out, "{marker}")?;
         }
-        let Some(text) = part else { continue };
+        let text = match part {
+            Some(Output::Text(text)) => text,
+            Some(Output::Bytecode(bytecode)) => {
+                bytecode.write_to(out)?;
+                continue;
+            }
+            None => continue,
+        };
         text.write_to(&mut out)?;
         if !options.local_scope {
             writeln!(out)?;

@@ -10,6 +10,7 @@
 
 pub mod files;
 mod flags;
+mod input;
 mod instruments;
 mod job;
 mod output;

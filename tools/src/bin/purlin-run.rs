@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use purlin_driver::files::{exit_code, read_source, show, show_located, tell, write_output};
+use purlin_driver::files::{Input, exit_code, show, show_located, tell, write_output};
 use purlin_interfaces::{Function, Side};
 use purlin_interpreter::{Budget, Data, Datum, Machine, Place};
 use purlin_ir::{Diagnostic, Ir, Result, Type, did_you_mean, ensure};
@@ -63,8 +63,8 @@ fn main() -> ExitCode {
 }
 
 fn run(ir: &mut Ir, flags: &ArgMatches) -> Result {
-    let source = read_source(ir, flags.get_one::<PathBuf>("file").expect("has a default"))?;
-    let root = ir.parse_source(source, 0..source.text(ir).len(), true)?;
+    let input = Input::open(ir, flags.get_one::<PathBuf>("file").expect("has a default"), "-".as_ref())?;
+    let root = input.parse(ir, 0..input.source.text(ir).len(), true)?;
     purlin_ir::verify(ir, root)?;
     let (ir, name) = (&*ir, flags.get_one::<String>("entry").expect("has a default"));
     let functions = Function::all_in(ir, root);

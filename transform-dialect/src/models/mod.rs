@@ -22,6 +22,16 @@ fn attach(ctx: &mut Context, models: Models) {
 }
 
 pub(crate) fn register(ctx: &mut Context) {
+    for def in crate::ops::ALL[4..].iter().copied().flatten() {
+        if def.name.starts_with("transform.apply_patterns.") {
+            ctx.attach_to::<dyn crate::PatternGroup>(
+                &[def],
+                &|_: &purlin_ir::Ir, _, _: &mut purlin_passes::PatternSet| {},
+            );
+        } else {
+            attach(ctx, &[(def, &|_: &mut crate::Step| crate::abort!("is not implemented"))]);
+        }
+    }
     control::register(ctx);
     navigation::register(ctx);
     reporting::register(ctx);

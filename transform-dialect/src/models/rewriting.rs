@@ -2,7 +2,7 @@
 
 use purlin_interfaces::LoopLike;
 use purlin_ir::pass::Options;
-use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, Traits, did_you_mean};
+use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, Traits};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, apply_patterns_to, eliminate_common_subexpressions};
 
 use crate::ops::*;
@@ -110,7 +110,7 @@ fn registered_pass(step: &mut Step) -> Outcome {
     let op = ApplyRegisteredPass(step.op);
     let name = op.pass_name(step);
     let Some(def) = step.find_pass(name) else {
-        abort!("found no pass '{name}'{}", did_you_mean(name, step.passes().iter().map(|def| def.name)));
+        abort!("cannot run, as {}", step.unknown_pass_message(name));
     };
     let entries = op.options(step).as_dictionary(step).unwrap_or_default().iter();
     let options: Vec<_> = entries.map(|&(key, value)| format!("{}={}", key.as_str(step), spell(step, value))).collect();

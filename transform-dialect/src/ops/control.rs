@@ -6,7 +6,7 @@ use purlin_ir::text::function_syntax;
 
 use crate::effects::{CONSUMES_FIRST, Lineage, READS};
 use crate::handles::*;
-use crate::syntax::{self, MATCHERS_AND_ACTIONS, SEQUENCE_OPERANDS, SymbolRefs};
+use crate::syntax::{MATCHERS_AND_ACTIONS, SEQUENCE_OPERANDS, SymbolRefs};
 use crate::verify;
 
 purlin_ir::enum_attr! {
@@ -86,7 +86,11 @@ ops! {
                  (`,` $forwarded_inputs^)? custom<MATCHERS_AND_ACTIONS>($matchers, $actions) attr-dict
                  `:` functional-type(operands, results)";
         verify_symbols: verify::foreach_match;
-        name_values: |ir, op, name| syntax::name_groups(ir, op, name, &["updated_root", "yielded"]);
+        name_values: |ir, op, name| {
+            for (group, text) in ["updated_root", "yielded"].into_iter().enumerate() {
+                op.result_group(ir, group).iter().take(1).for_each(|&result| name(result, text));
+            }
+        };
     }
 
     /// What a matcher yields for each op in the root on which it succeeds.

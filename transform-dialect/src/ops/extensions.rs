@@ -1,6 +1,5 @@
 //! The ops that transform structured ops and loops, and that bufferize.
 
-use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::format::MIXED_LIST;
 use purlin_ir::ops;
 use purlin_ir::property::*;
@@ -28,13 +27,7 @@ purlin_ir::enum_attr! {
     }
 }
 
-const SCF_FOR: TypeConstraint =
-    TypeConstraint::new("!transform.op<\"scf.for\">", |ctx, ty| required_op_name(ctx, ty) == Some("scf.for"));
-const TENSOR_EMPTY: TypeConstraint =
-    TypeConstraint::new("!transform.op<\"tensor.empty\">", |ctx, ty| required_op_name(ctx, ty) == Some("tensor.empty"));
-const ALLOC_TENSOR: TypeConstraint = TypeConstraint::new("!transform.op<\"bufferization.alloc_tensor\">", |ctx, ty| {
-    required_op_name(ctx, ty) == Some("bufferization.alloc_tensor")
-});
+handles_to!(SCF_FOR "scf.for", TENSOR_EMPTY "tensor.empty", ALLOC_TENSOR "bufferization.alloc_tensor");
 
 ops! {
     /// The ops in the target that pass all the given filters.
@@ -79,7 +72,7 @@ ops! {
         format: "$target `tile_sizes` custom<SCALABLE_SIZES>($dynamic_sizes, $static_sizes, $scalable_sizes)
                  (`interchange` `=` $interchange^)? attr-dict `:` functional-type(operands, results)";
         verify: verify::tile_using_for;
-        name_values: |ir, op, name| name_groups(ir, op, name, &["tiled_linalg_op", "loops"]);
+        name_values: name_groups;
     }
 
     /// Tiles into an `scf.forall`, by numbers of threads or by tile sizes.
@@ -94,7 +87,7 @@ ops! {
                    | `tile_sizes` custom<PACKED_SIZES>($tile_sizes, $static_tile_sizes, $packed_tile_sizes))
                  (`(` `mapping` `=` $mapping^ `)`)? attr-dict `:` functional-type(operands, results)";
         verify: verify::tile_using_forall;
-        name_values: |ir, op, name| name_groups(ir, op, name, &["tiled_op", "forall_op"]);
+        name_values: name_groups;
     }
 
     /// Tiles an op and fuses its producers into the loops; with `apply_cleanup`, also those behind slices and reshapes.
@@ -111,7 +104,7 @@ ops! {
                    | `interchange` custom<MIXED_LIST>($tile_interchange, $static_tile_interchange))
                  attr-dict `:` functional-type(operands, results)";
         verify: verify::fuse;
-        name_values: |ir, op, name| name_groups(ir, op, name, &["transformed", "loops"]);
+        name_values: name_groups;
     }
 
     /// Moves producers into the op that uses them, computing only the slices that it needs.
@@ -121,7 +114,7 @@ ops! {
     {
         row: &CONSUMES_FIRST;
         format: "$producer_op `into` $containing_op attr-dict `:` functional-type(operands, results)";
-        name_values: |ir, op, name| name_groups(ir, op, name, &["fused_op", "new_containing_op"]);
+        name_values: name_groups;
     }
 
     /// Rewrites an `scf.forall` as a nest of `scf.for`.
@@ -141,7 +134,7 @@ ops! {
         row: &CONSUMES_FIRST;
         properties: (func_name: Str);
         format: "$target attr-dict `:` functional-type(operands, results)";
-        name_values: |ir, op, name| name_groups(ir, op, name, &["function", "call"]);
+        name_values: name_groups;
     }
 
     /// Splits off a loop's partial last iteration, or its first. It fails on a loop that has none to split off.
@@ -149,7 +142,7 @@ ops! {
         row: &CONSUMES_FIRST;
         properties: (peel_front: Bool = false, fail_if_already_divisible: Bool = false);
         format: "$target attr-dict `:` functional-type(operands, results)";
-        name_values: |ir, op, name| name_groups(ir, op, name, &["peeled_loop", "remainder_loop"]);
+        name_values: name_groups;
     }
 
     /// Unrolls a loop.

@@ -1,6 +1,8 @@
 //! The ops' verifiers.
 
+pub mod matchers;
 mod options;
+pub mod schedules;
 mod script;
 
 pub use options::*;

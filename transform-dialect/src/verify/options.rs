@@ -14,12 +14,11 @@ pub fn positive(name: &str, value: i64) -> Result {
     Ok(())
 }
 
+/// Checks an op whose first property lists positions, beside `is_inverted` and `is_all`.
 pub fn positions(ir: &Ir, op: Op) -> Result {
-    let (op, listed) = (Positions(op), Positions(op).raw_position_list(ir));
-    ensure!(
-        op.is_all(ir) == listed.is_empty() && !(op.is_all(ir) && op.is_inverted(ir)),
-        "needs either 'all' or some positions"
-    );
+    let listed = op.properties(ir)[0].and_then(|listed| listed.as_int_array(ir)).unwrap_or_default();
+    let [is_all, is_inverted] = ["is_all", "is_inverted"].map(|name| op.attr(ir, name).is_some());
+    ensure!(is_all == listed.is_empty() && !(is_all && is_inverted), "needs either 'all' or some positions");
     ensure!((1..listed.len()).all(|at| !listed[..at].contains(&listed[at])), "lists a position twice");
     Ok(())
 }

@@ -10,6 +10,14 @@ use crate::structured::Form::{self, Fixed, Pointwise};
 use crate::structured::{name_arguments, prepare};
 use crate::{syntax, verify};
 
+purlin_ir::property_kinds! {
+    /// Indexing maps that an op gets from its name or its operands unless it has others.
+    pub UsualMaps "an array of affine maps" -> &'static [purlin_ir::Attr],
+        |ctx, attr| Maps::read(ctx, attr),
+        |ctx, maps| Maps::write(ctx, maps),
+        { storage: purlin_ir::property::Storage::OptionalAttribute };
+}
+
 ops! {
     /// Runs its body at each point of an iteration space, on the element of each operand that a map picks.
     op Generic "linalg.generic" (inputs: [ANY], outputs: [SHAPED]) -> (results: [RANKED_TENSOR]) {
@@ -90,7 +98,7 @@ ops! {
     /// Applies a function to elements of the inputs, which maps may transpose or broadcast.
     op Elementwise "linalg.elementwise" (inputs: [ANY], outputs: [SHAPED]) -> (results: [RANKED_TENSOR]) {
         row: &Form::Elementwise;
-        properties: (kind: Function, indexing_maps: Maps);
+        properties: (kind: Function, indexing_maps: UsualMaps);
         traits: RECURSIVE_EFFECTS | RECURSIVELY_SPECULATABLE;
         regions: (body: block);
         parse: syntax::parse_named;
@@ -101,7 +109,7 @@ ops! {
 
     /// A sum of products, whose maps may differ from the usual ones to transpose or broadcast an input.
     family Contraction (inputs: [ANY], outputs: [SHAPED]) -> (results: [RANKED_TENSOR]) {
-        properties: (indexing_maps: Maps, cast: TypeFn?);
+        properties: (indexing_maps: UsualMaps, cast: TypeFn?);
         traits: RECURSIVE_EFFECTS | RECURSIVELY_SPECULATABLE;
         regions: (body: block);
         parse: syntax::parse_named;
@@ -116,8 +124,19 @@ ops! {
         BatchMatmul "linalg.batch_matmul" { row: &Fixed("bmnk: bmk,bkn -> bmn", MultiplyAdd); }
         /// The sum of a batch of `matmul`s.
         BatchReduceMatmul "linalg.batch_reduce_matmul" { row: &Fixed("bmnk: bmk,bkn -> mn", MultiplyAdd); }
-        /// Any contraction of two inputs. The dimensions that the output lacks are summed.
-        Contract "linalg.contract" { row: &Form::Contract; verify: verify::contract; }
+    }
+
+    /// Any contraction of two inputs. The dimensions that the output lacks are summed.
+    op Contract "linalg.contract" (inputs: [ANY], outputs: [SHAPED]) -> (results: [RANKED_TENSOR]) {
+        row: &Form::Contract;
+        properties: (indexing_maps: Maps, cast: TypeFn?);
+        traits: RECURSIVE_EFFECTS | RECURSIVELY_SPECULATABLE;
+        regions: (body: block);
+        parse: syntax::parse_named;
+        print: syntax::print_named;
+        verify_regions: verify::structured;
+        prepare: prepare;
+        verify: verify::contract;
     }
 
     /// A named op that has no properties.

@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
         if !crate::text::lexer::is_word(dialect) {
             return Err(Diagnostic::error(at, format!("'{dialect}' cannot be the name of a dialect")));
         }
-        if !self.ctx.allow_unregistered_dialects {
+        if !self.ctx.allow_unregistered_dialects && !crate::upstream::is_upstream_dialect(dialect) {
             let message =
                 format!("'{token}' is of the unknown dialect '{dialect}'; --allow-unregistered-dialect lets it pass");
             return Err(Diagnostic::error(at, message));

@@ -4,7 +4,7 @@
 
 use super::{ParseLists, Parser};
 use crate::text::Token;
-use crate::{Attr, AttrData, Diagnostic, Location, Result, Shape, Type};
+use crate::{Attr, AttrData, Blob, Diagnostic, Location, Result, Shape, Type};
 
 /// The data of a constant, checked for syntax but not yet read.
 struct Data<'a> {
@@ -15,14 +15,6 @@ struct Data<'a> {
     items: usize,
     /// The data's text, if it is a single string. That may be bytes in hexadecimal.
     string: Option<&'a str>,
-}
-
-/// The bytes of a string literal `"0x..."`, quotes included.
-pub(super) fn decode_hex(literal: &str) -> Option<Vec<u8>> {
-    let digits = literal.strip_prefix("\"0x")?.strip_suffix('"')?.as_bytes();
-    let mut bytes = vec![0; digits.len() / 2];
-    (digits.is_empty() || (digits.len() % 2 == 0 && faster_hex::hex_decode(digits, &mut bytes).is_ok()))
-        .then_some(bytes)
 }
 
 impl<'a> Parser<'a> {
@@ -133,9 +125,13 @@ impl<'a> Parser<'a> {
         let (number, parts) = ty.element(ctx).number_parts(ctx);
         let holds_numbers = number.bit_width(ctx).is_some();
         if let Some(literal) = data.string.filter(|_| holds_numbers) {
-            let malformed =
-                || Diagnostic::error(self.location_of(data.offset), "expected \"0x\" and pairs of hex digits");
-            return self.dense_from_hex(decode_hex(literal).ok_or_else(malformed)?, ty, at);
+            let Some(raw) = self.hex_blob(data.offset, literal, 0) else {
+                return Err(Diagnostic::error(
+                    self.location_of(data.offset),
+                    "expected \"0x\" and pairs of hex digits",
+                ));
+            };
+            return Attr::dense_from_raw(ctx, ty, raw).map_err(|error| error.or_at(at));
         }
         if !data.shape.is_empty() && data.shape[..] != *ty.shape(ctx) {
             let message = format!("the data has shape {:?}, which is not that of {}", data.shape, ty.display(ctx));
@@ -148,6 +144,10 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error(at, message));
         }
         if holds_numbers {
+            // A few digits can stand for a number of megabytes.
+            let size = needed.saturating_mul(number.byte_size(ctx).unwrap_or(0) as usize);
+            self.builtin.literal_bytes = self.builtin.literal_bytes.saturating_add(size);
+            self.check_expansion(self.builtin.literal_bytes, "with their numbers at full width, the constants take")?;
             let mut bytes = Vec::new();
             self.reread(data, |parser| parser.scalar(number).map(|value| value.write_le_bytes(&mut bytes)))?;
             return Ok(Attr::dense_from_bytes(ctx, ty, bytes));
@@ -177,27 +177,10 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Hexadecimal data holds one element or all. Booleans are packed eight to a byte.
-    fn dense_from_hex(&self, mut bytes: Vec<u8>, ty: Type, at: Location) -> Result<Attr> {
-        let (ctx, element) = (self.ctx, ty.element(self.ctx));
-        let count = ty.element_count(ctx).unwrap_or(0) as u64;
-        let is_packed = element.bit_width(ctx) == Some(1);
-        let size = element.byte_size(ctx).unwrap_or(0);
-        let needed = if is_packed { count.div_ceil(8) } else { count.saturating_mul(size) };
-        let is_splat = if is_packed { matches!(bytes[..], [0 | 0xFF]) } else { bytes.len() as u64 == size };
-        if !is_splat && bytes.len() as u64 != needed {
-            let message = format!("expected {needed} bytes for {}, found {}", ty.display(ctx), bytes.len());
-            return Err(Diagnostic::error(at, message));
-        }
-        if is_packed && !is_splat {
-            bytes = (0..count as usize).map(|bit| bytes[bit / 8] >> (bit % 8) & 1).collect();
-        }
-        // Equal constants must have equal bytes, so the unused top bits of each number are cleared.
-        let width = element.number_parts(ctx).0.bit_width(ctx).unwrap_or(0);
-        if width % 8 != 0 {
-            let size = width.div_ceil(8) as usize;
-            bytes.chunks_mut(size).for_each(|number| number[size - 1] &= (1 << (width % 8)) - 1);
-        }
-        Ok(Attr::dense_from_bytes(ctx, ty, bytes))
+    /// The bytes, but for the first `skipped`, of the string literal `"0x..."` at an offset. They stay in the text.
+    pub(super) fn hex_blob(&self, offset: usize, literal: &str, skipped: usize) -> Option<Blob> {
+        let digits = literal.strip_prefix("\"0x")?.strip_suffix('"')?.get(2 * skipped..)?;
+        let end = offset + literal.len() - 1;
+        Blob::from_hex(self.source.shared_text(self.ctx), end - digits.len()..end)
     }
 }

@@ -22,5 +22,6 @@ pub(crate) use location::TrailingLocation;
 pub use op::OpParser;
 pub use scopes::OperandRef;
 pub(crate) use state::BuiltinState;
+pub use state::most_expanded_size;
 pub use syntax::{Argument, OperandRefs};
 pub use tokens::{ParseLists, Parser};

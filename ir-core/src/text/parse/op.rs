@@ -8,8 +8,8 @@ use super::scopes::Scopes;
 use super::{Argument, OperandRef, ParseLists, Parser, TrailingLocation};
 use crate::builtin::Module;
 use crate::text::Token;
-use crate::{Block, Context, Diagnostic, Ir, Location, Op, OpDef, OpState, Point, Region, Result, Rewriter, SourceId};
-use crate::{UNREGISTERED, Value, did_you_mean, with_stack};
+use crate::{Block, Diagnostic, Ir, Location, Op, OpDef, OpState, Point, Region, Result, Rewriter, SourceId};
+use crate::{UNREGISTERED, Value, with_stack};
 
 /// Reads the custom form of an op. It dereferences to the [`Parser`] of tokens, types and attributes.
 pub struct OpParser<'a> {
@@ -74,7 +74,10 @@ impl Ir {
         let ctx = self.context().clone();
         // Most lines are an op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 24;
-        let count = |byte| memchr::memchr_iter(byte, &source.text(&ctx).as_bytes()[range.clone()]).count();
+        // Resources come last, hold no op, and may be nearly all of the file.
+        let text = &source.text(&ctx).as_bytes()[range.clone()];
+        let text = &text[..memchr::memmem::find(text, b"{-#").unwrap_or(text.len())];
+        let count = |byte| memchr::memchr_iter(byte, text).count();
         let ops = count(b'\n').min(range.len() / SHORTEST_OP);
         self.reserve(ops, count(b'{').min(ops));
         let parser = Parser::new(&ctx, source, range);
@@ -240,9 +243,7 @@ impl OpParser<'_> {
             Some(dialect) if !word.contains('.') => [dialect, ".", word].concat(),
             _ => word.to_owned(),
         };
-        self.ctx
-            .find_op_def(&name)
-            .ok_or_else(|| self.error(unknown_op(self.ctx, &name, "; write it in the generic form")))
+        self.ctx.find_op_def(&name).ok_or_else(|| self.error(self.ctx.unknown_op_message(&name, false)))
     }
 
     fn custom_op(&mut self, state: &mut OpState) -> Result {
@@ -270,12 +271,8 @@ impl OpParser<'_> {
         if text.is_empty() || text.contains('\0') {
             return Err(Diagnostic::error(location, "an op's name cannot be empty or hold a null character"));
         }
-        let dialect = text.split('.').next().unwrap_or_default();
         if state.def == &UNREGISTERED && !self.ctx.allow_unregistered_dialects {
-            return Err(Diagnostic::error(
-                location,
-                unknown_op(self.ctx, text, "; pass --allow-unregistered-dialect to keep it"),
-            ));
+            return Err(Diagnostic::error(location, self.ctx.unknown_op_message(text, true)));
         }
         let operands = self.operand_list(Token::LParen)?;
         if self.at(Token::LBracket) {
@@ -301,8 +298,8 @@ impl OpParser<'_> {
             ));
         }
         (state.operands, state.result_types) = (self.resolve_all(&operands, inputs)?, results.into());
-        if state.def == &UNREGISTERED && self.ctx.has_dialect(dialect) && !self.ctx.is_open_dialect(dialect) {
-            return Err(Diagnostic::error(location, unknown_op(self.ctx, text, "")));
+        if state.def == &UNREGISTERED && !self.ctx.accepts_unknown_op(text) {
+            return Err(Diagnostic::error(location, self.ctx.unknown_op_message(text, true)));
         }
         Ok(state)
     }
@@ -323,15 +320,5 @@ impl OpParser<'_> {
             }
         }
         Ok(())
-    }
-}
-
-fn unknown_op(ctx: &Context, name: &str, advice: &str) -> String {
-    let hint = did_you_mean(name, ctx.op_defs().map(|def| def.name));
-    match name.split_once('.') {
-        Some((dialect, _)) if !ctx.has_dialect(dialect) => {
-            format!("'{name}' is of the unknown dialect '{dialect}'{advice}{hint}")
-        }
-        _ => format!("there is no op '{name}'{hint}"),
     }
 }

@@ -1,9 +1,8 @@
 //! Reading `dense_resource` and the `{-# ... #-}` section that holds its data.
 
-use super::elements::decode_hex;
 use super::{ParseLists, Parser};
 use crate::text::{ExternalResources, ExternalValue, Token};
-use crate::{Attr, AttrData, Blob, Diagnostic, Location, Name, Resource, ResourceData, Result, Type};
+use crate::{Attr, AttrData, Diagnostic, Location, Name, Resource, ResourceData, Result, Type};
 
 impl Parser<'_> {
     fn resource(&mut self, name: Name) -> Resource {
@@ -77,15 +76,17 @@ impl Parser<'_> {
 
     /// Reads a hexadecimal string whose first four bytes are the alignment.
     fn resource_data(&mut self) -> Result<ResourceData> {
-        let mut bytes =
-            decode_hex(self.spelling()).ok_or_else(|| self.expected("a string of \"0x\" and hex digits"))?;
-        let alignment = bytes.first_chunk().map(|alignment| u32::from_le_bytes(*alignment));
+        let literal = self.spelling();
+        let bytes = self.hex_blob(self.offset(), literal, 4);
+        let bytes = bytes
+            .ok_or_else(|| self.expected("a string of \"0x\", four bytes of alignment and the data, in hex digits"))?;
+        let digits = literal.get(3..11).filter(|digits| !digits.starts_with('+'));
+        let alignment = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::swap_bytes);
         let Some(alignment) = alignment.filter(|alignment| alignment.count_ones() <= 1) else {
             return Err(self.error("a resource starts with its alignment: a power of two in four bytes"));
         };
-        bytes.drain(..4);
         self.bump();
-        Ok(ResourceData { alignment, bytes: Blob::new(bytes) })
+        Ok(ResourceData { alignment, bytes })
     }
 
     fn external_resources(&mut self, group: Name, _: Location) -> Result {

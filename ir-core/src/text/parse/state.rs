@@ -4,13 +4,23 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use crate::text::{ExternalResources, Token};
-use crate::{Attr, Diagnostic, Location, MAX_NESTING, Name, Resource, Result, Type, did_you_mean};
+use crate::{Attr, Diagnostic, Limit, Location, MAX_NESTING, Name, Resource, Result, Type, did_you_mean};
 
 /// Something already read, with the levels of nesting that it stands for wherever it is used again.
 #[derive(Clone, Copy)]
 pub(super) struct Remembered<T> {
     value: T,
     height: usize,
+    /// The length of its text with each alias spelled out.
+    size: usize,
+}
+
+/// The bytes that one attribute of a small file may take when its shared parts are spelled out. Past it, the file is refused.
+const EXPANDED_SIZE: Limit = Limit::new("expanded-size", 1 << 26);
+
+/// The most bytes that one type or attribute of a file may stand for. Sharing could otherwise double it with each line.
+pub fn most_expanded_size(file_size: usize) -> usize {
+    EXPANDED_SIZE.get().max(file_size.saturating_mul(32))
 }
 
 /// Things by their text, since a file spells the same few over and over.
@@ -32,6 +42,10 @@ pub(crate) struct BuiltinState<'a> {
     pub(super) external_resources: ExternalResources,
     /// The greatest depth reached inside the innermost [`Parser::remember`].
     deepest: usize,
+    /// The sum of the sizes of all that has been reused.
+    reused_size: usize,
+    /// The bytes of all numbers that `dense` constants have spelled in decimal.
+    pub(super) literal_bytes: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -43,10 +57,19 @@ impl<'a> Parser<'a> {
 
     pub(super) fn remember<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Remembered<T>> {
         let outer = std::mem::replace(&mut self.builtin.deepest, self.depth);
+        let (start, reused_before) = (self.offset(), self.builtin.reused_size);
         let value = read(self)?;
+        let size = self.previous_end() - start
+            + (std::mem::replace(&mut self.builtin.reused_size, reused_before) - reused_before);
+        self.check_expansion(size, "with its aliases spelled out, what ends here takes")?;
         let height = self.builtin.deepest - self.depth;
         self.builtin.deepest = self.builtin.deepest.max(outer);
-        Ok(Remembered { value, height })
+        Ok(Remembered { value, height, size })
+    }
+
+    pub(super) fn check_expansion(&self, size: usize, what: &str) -> Result {
+        let most = most_expanded_size(self.text.len());
+        if size > most { Err(self.error(format!("{what} more than {most} bytes"))) } else { Ok(()) }
     }
 
     /// Counts the nesting of what is reused, or a chain of aliases could build a type of any depth.
@@ -55,6 +78,7 @@ impl<'a> Parser<'a> {
             return Err(self.error(format!("with its aliases, the input nests more than {MAX_NESTING} levels deep")));
         }
         self.builtin.deepest = self.builtin.deepest.max(self.depth + known.height);
+        self.builtin.reused_size = self.builtin.reused_size.saturating_add(known.size);
         Ok(known.value)
     }
 

@@ -13,7 +13,7 @@ use crate::{Context, Diagnostic, Location, MAX_NESTING, Name, Result, SourceId};
 pub struct Parser<'a> {
     /// The context that types and attributes are interned in.
     pub ctx: &'a Context,
-    source: SourceId,
+    pub(super) source: SourceId,
     /// The source up to the end of the part being read.
     pub(crate) text: &'a str,
     token: Token,

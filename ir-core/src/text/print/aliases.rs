@@ -23,12 +23,25 @@ pub(super) enum Aliased {
 pub(super) enum Stem {
     Tuple,
     Distinct,
+    /// The name of a dialect's attribute, without the dialect.
+    Dialect,
     Location,
     Map,
     Set,
 }
 
-const STEMS: [&str; 5] = ["!tuple", "#distinct", "#loc", "#map", "#set"];
+const STEMS: [&str; 6] = ["!tuple", "#distinct", "#", "#loc", "#map", "#set"];
+
+/// The attributes of dialects that get aliases.
+#[derive(Default)]
+pub(super) struct AliasedAttrs(pub Vec<&'static crate::ParametricDef>);
+
+impl crate::Context {
+    /// Has the printer give each use of a dialect's attribute an alias, named after the attribute.
+    pub fn register_attr_alias(&mut self, def: &'static crate::ParametricDef) {
+        self.extension_mut::<AliasedAttrs>().0.push(def);
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Alias {
@@ -125,6 +138,11 @@ impl Printer<'_> {
 
     fn alias_name(&mut self, alias: Alias) {
         self.write(STEMS[alias.stem as usize]);
+        if let Aliased::Attr(attr) = alias.of
+            && let AttrData::Dialect { def, .. } = attr.data(self.ctx)
+        {
+            self.write(def.name.rsplit('.').next().unwrap_or_default());
+        }
         if alias.number > 0 {
             self.integer(alias.number);
         }

@@ -54,6 +54,11 @@ impl Printer<'_> {
             AttrData::AffineMap(_) => Some(Stem::Map),
             AttrData::IntegerSet(_) => Some(Stem::Set),
             AttrData::Location(_) => Some(Stem::Location),
+            AttrData::Dialect { def, .. } => self
+                .ctx
+                .extension::<super::aliases::AliasedAttrs>()
+                .filter(|aliased| aliased.0.contains(def))
+                .map(|_| Stem::Dialect),
             AttrData::Distinct { value, .. } if *value != Attr::UNIT => Some(Stem::Distinct),
             _ => None,
         };

@@ -1,7 +1,7 @@
 //! Printing `dense` and `sparse` constants.
 
 use super::Printer;
-use crate::{Attr, AttrData, Blob, Elements, Type};
+use crate::{Attr, AttrData, Elements, Type};
 
 /// A constant of more numbers than this is printed in hexadecimal.
 const MOST_DECIMAL_ELEMENTS: i64 = 100;
@@ -37,16 +37,11 @@ impl Printer<'_> {
             AttrData::DenseStrings { ty, values } => {
                 self.rows(*ty, values.len() == 1, |printer, position| printer.string(&values[position]));
             }
-            AttrData::Dense { ty, data, splat: false }
+            AttrData::Dense { ty, splat: false, .. }
                 if allow_hex && ty.element_count(ctx) > Some(MOST_DECIMAL_ELEMENTS) =>
             {
                 self.write("\"0x");
-                if ty.element(ctx).bit_width(ctx) == Some(1) {
-                    let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
-                    self.hex(&Blob::new(data.chunks(8).map(pack).collect()));
-                } else {
-                    self.hex(data);
-                }
+                attr.raw_dense_data(ctx).iter().for_each(|raw| self.hex(raw));
                 self.write("\"");
             }
             AttrData::Dense { ty, splat, .. } => {

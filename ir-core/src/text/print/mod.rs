@@ -15,5 +15,5 @@ mod types;
 
 pub use op::{OpPrinter, RegionStyle};
 pub use output::{PrintLists, PrintOptions, Printer, Text};
-pub(crate) use resources::{ExternalResources, ExternalValue};
+pub use resources::{ExternalResources, ExternalValue};
 use state::BuiltinState;

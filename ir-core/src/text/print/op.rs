@@ -237,12 +237,23 @@ impl OpPrinter<'_> {
         if self.has_given_up() {
             return;
         }
-        let (ir, def) = (self.ir, op.def(self.ir));
-        if self.options.debug_info {
-            self.printer.note_location(op.location(ir));
-        }
+        let ir = self.ir;
         self.write_indent();
         self.results(op.results(ir));
+        self.op_without_results(op);
+        if self.options.debug_info {
+            self.printer.trailing_location(op.location(ir));
+        }
+        self.write("\n");
+    }
+
+    /// Prints an op from its name on, with no location, for a syntax that holds it within a line.
+    #[inline]
+    pub fn op_without_results(&mut self, op: Op) {
+        let def = op.def(self.ir);
+        if self.options.debug_info {
+            self.printer.note_location(op.location(self.ir));
+        }
         let is_custom = !self.options.generic && (def.hooks.print.is_some() || def.signature.format.is_some());
         if is_custom {
             let short = self.default_dialect.and_then(|dialect| def.name.strip_prefix(dialect)?.strip_prefix('.'));
@@ -253,10 +264,6 @@ impl OpPrinter<'_> {
             (_, Some(format)) if is_custom => self.steps(format, op),
             _ => self.generic(op),
         }
-        if self.options.debug_info {
-            self.printer.trailing_location(op.location(ir));
-        }
-        self.write("\n");
     }
 
     fn results(&mut self, mut results: &[Value]) {

@@ -47,16 +47,10 @@ impl Text {
     }
 
     fn pieces<E>(&self, mut write: impl FnMut(&str) -> Result<(), E>) -> Result<(), E> {
-        const CHUNK: usize = 1 << 15;
-        let mut digits = vec![0; if self.blobs.is_empty() { 0 } else { 2 * CHUNK }];
         let mut written = 0;
         for (at, blob) in &self.blobs {
             write(&self.plain[written..*at])?;
-            for chunk in blob.chunks(CHUNK) {
-                write(
-                    faster_hex::hex_encode_upper(chunk, &mut digits[..2 * chunk.len()]).expect("two digits per byte"),
-                )?;
-            }
+            blob.spell(&mut write)?;
             written = *at;
         }
         write(&self.plain[written..])
@@ -83,6 +77,11 @@ impl<'a> Printer<'a> {
     /// A printer with no text yet.
     pub fn new(ctx: &'a Context, options: PrintOptions) -> Self {
         Self { ctx, options, out: Text::default(), builtin: BuiltinState::default() }
+    }
+
+    /// What has been printed.
+    pub fn into_text(self) -> Text {
+        self.out
     }
 
     /// What `print` prints, with no aliases and with large constants left out: text for a message.

@@ -7,7 +7,7 @@ use crate::{Name, ResourceData};
 
 /// A value that a file's `external_resources` hold for some other tool.
 #[derive(Clone, Debug)]
-pub(crate) enum ExternalValue {
+pub enum ExternalValue {
     /// `true` or `false`.
     Bool(bool),
     /// A string.
@@ -17,7 +17,7 @@ pub(crate) enum ExternalValue {
 }
 
 /// Named groups of named values, which pass from the input to the output unchanged.
-pub(crate) type ExternalResources = Vec<(Name, Vec<(Name, ExternalValue)>)>;
+pub type ExternalResources = Vec<(Name, Vec<(Name, ExternalValue)>)>;
 
 impl Printer<'_> {
     pub(super) fn resource_section(&mut self, external: &ExternalResources) {
@@ -66,5 +66,19 @@ impl Printer<'_> {
             }
         }
         self.write("\n    }");
+    }
+}
+
+impl crate::Ir {
+    /// What the input held for other tools.
+    pub fn external_resources(&self) -> &ExternalResources {
+        &self.external_resources
+    }
+}
+
+impl crate::Rewriter<'_> {
+    /// Adds to what the output will hold for other tools.
+    pub fn add_external_resources(&mut self, groups: ExternalResources) {
+        self.ir.external_resources.extend(groups);
     }
 }

@@ -109,7 +109,10 @@ impl Printer<'_> {
         let start = self.out.plain.len();
         self.write(name);
         body(self);
-        if let Some(dot) = name.find('.').filter(|dot| !has_short_form(&self.out.plain[start + dot + 1..])) {
+        // The type of an attribute follows it, and is no part of its body.
+        let is_short =
+            |body: &str| has_short_form(body) || body.rsplit_once(" : ").is_some_and(|(body, _)| has_short_form(body));
+        if let Some(dot) = name.find('.').filter(|dot| !is_short(&self.out.plain[start + dot + 1..])) {
             self.out.plain.replace_range(start + dot..=start + dot, "<");
             self.write(">");
         }

@@ -1,4 +1,4 @@
-//! Folds and canonical forms of broadcasts, extractions and insertions.
+//! Extractions and insertions at a position.
 
 use purlin_interfaces::{Fold, Folded, Mixed, MixedList, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type, Value};
@@ -6,38 +6,27 @@ use purlin_passes::PatternSet;
 use purlin_shaped::start_of_chain;
 use purlin_ub::{is_poison, poison};
 
+use super::constants::LARGE_CONSTANT;
+use super::slices::inserted_block;
+use super::{broadcast_source, replace};
 use crate::*;
 
-/// Folding an insertion into a constant of more elements than this copies it, so is done only for its last use.
-const LARGE_CONSTANT: i64 = 256;
-
-pub(crate) fn register(ctx: &mut Context) {
-    ctx.attach::<dyn Fold, Broadcast>(&fold_broadcast);
+pub(super) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Extract>(&fold_extract);
     ctx.attach::<dyn Fold, Insert>(&fold_insert);
     PatternSet::register_folds(ctx, |set, ctx| {
-        set.add(ctx, merge_broadcasts);
         set.add_for(ctx, &[Extract::DEF, Insert::DEF], make_position_static);
         set.add(ctx, merge_extractions);
         set.add(ctx, extract_past_insertion);
         set.add(ctx, extract_from_broadcast);
+        set.add(ctx, extract_from_rearranged);
+        set.add(ctx, extract_from_inserted_block);
         set.add(ctx, skip_overwritten_insertion);
     });
-    PatternSet::register_canonical(ctx, |set, ctx| set.add(ctx, insert_whole_broadcast));
-}
-
-fn fold_broadcast(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
-    let (source, ty) = (op.operand(ir, 0), op.result(ir, 0).ty(ir));
-    match constants[0] {
-        _ if source.ty(ir) == ty => Some(source.into()),
-        Some(constant) if is_poison(ir, constant) => Some(constant.into()),
-        constant => Some(Attr::splat(ir, ty, constant?.as_scalar_or_splat(ir)?).into()),
-    }
-}
-
-fn merge_broadcasts(rw: &mut Rewriter, outer: Broadcast) -> Option<()> {
-    outer.set_source(rw, outer.source(rw).defined_by::<Broadcast>(rw)?.source(rw));
-    Some(())
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        set.add(ctx, insert_whole_broadcast);
+        set.add(ctx, extract_all_of_shape_cast);
+    });
 }
 
 /// Where the part at a position starts among the elements of `whole`, if the position is known and inside.
@@ -66,6 +55,9 @@ fn fold_extract(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     if let Some(insert) = source.defined_by::<Insert>(ir).filter(|insert| insert.position(ir) == position) {
         return Some(insert.value(ir).into());
     }
+    if let Some(whole) = source.defined_by::<FromElements>(ir).filter(|_| !ty.is_vector(ir)) {
+        return Some(whole.elements(ir)[first_element(ir, source.ty(ir), &position, &constants[1..])?].into());
+    }
     if let Some(uniform) = constants[0]?.as_splat(ir) {
         return Some(Attr::splat(ir, ty, uniform).into());
     }
@@ -89,7 +81,8 @@ fn fold_insert(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     }
     let (part, whole) = (constants[0]?, constants[1]?.as_dense(ir)?);
     require(
-        !ty.scalable_dims(ir).contains(&true)
+        !is_scalable(ir, ty)
+            && purlin_interfaces::is_small_enough_to_fold(ir, ty)
             && (ty.element_count(ir)? <= LARGE_CONSTANT || view.dest(ir).only_use(ir).is_some()),
     )?;
     let part: Vec<_> =
@@ -154,7 +147,7 @@ fn extract_past_insertion(rw: &mut Rewriter, extract: Extract) -> Option<()> {
 
 /// A part of a broadcast is a smaller broadcast, or a part of its source.
 fn extract_from_broadcast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
-    let (source, ty) = (extract.source(rw).defined_by::<Broadcast>(rw)?.source(rw), extract.result(rw).ty(rw));
+    let (source, ty) = (broadcast_source(rw, extract.source(rw))?, extract.result(rw).ty(rw));
     let from = source.ty(rw);
     if from == ty {
         rw.replace_op(extract.0, &[source]);
@@ -170,6 +163,41 @@ fn extract_from_broadcast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
         extract_from(rw, extract, source, &position)?;
     }
     Some(())
+}
+
+/// A part of a rearranged vector that is, in the same order, a part of the op's operand is read from there.
+fn extract_from_rearranged(rw: &mut Rewriter, extract: Extract) -> Option<()> {
+    let (op, position) = (extract.source(rw).defined_by::<Rearranging>(rw)?, extract.static_position(rw));
+    let (from, to) = (op.0.operand(rw, 0).ty(rw), extract.source(rw).ty(rw));
+    let kept = to.rank(rw) - position.len();
+    require(position.iter().all(|&index| index >= 0) && from.is_vector(rw) && from.rank(rw) >= kept)?;
+    let keeps_trailing = dimensions(rw, from).rev().take(kept).eq(dimensions(rw, to).rev().take(kept));
+    let keeps_part = match op.0.cast::<Transpose>(rw) {
+        Some(transpose) => transpose.permutation(rw).iter().zip(0..).skip(position.len()).all(|(&dim, own)| dim == own),
+        None => op.0.is::<ShapeCast>(rw) || op.0.is::<ExtractStridedSlice>(rw) || op.0.is::<Shuffle>(rw),
+    };
+    let indexes_scalable = [to, from].iter().any(|ty| ty.scalable_dims(rw)[..ty.rank(rw) - kept].contains(&true));
+    require(keeps_trailing && keeps_part && !indexes_scalable)?;
+    let (operand, start) = op.origin(rw, 0, &[position, &vec![0; kept]].concat())?;
+    let position: MixedList = start[..start.len() - kept].iter().map(|&index| index.into()).collect();
+    extract_from(rw, extract, op.0.operand(rw, operand), &position)
+}
+
+fn extract_from_inserted_block(rw: &mut Rewriter, extract: Extract) -> Option<()> {
+    let (source, position) = (extract.source(rw), extract.static_position(rw));
+    source.defined_by::<InsertStridedSlice>(rw).filter(|_| position.iter().all(|&index| index >= 0))?;
+    let kept = &source.ty(rw).shape(rw)[position.len()..];
+    let (start, sizes) = ([position, &vec![0; kept.len()]].concat(), [&vec![1; position.len()], kept].concat());
+    let (block, start) = inserted_block(rw, source, &start, &sizes)?;
+    let indexed = start.get(start.len() - block.ty(rw).rank(rw)..position.len())?;
+    extract_from(rw, extract, block, &indexed.iter().map(|&index| index.into()).collect::<MixedList>())
+}
+
+fn extract_all_of_shape_cast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
+    let (source, ty) = (extract.source(rw).defined_by::<ShapeCast>(rw)?.source(rw), extract.result(rw).ty(rw));
+    let indexed = extract.static_position(rw).len();
+    require(ty.is_vector(rw) && dimensions(rw, extract.source(rw).ty(rw)).take(indexed).all(|dim| dim == UNIT))?;
+    replace(rw, extract, |rw| ShapeCast::to(rw, ty, source))
 }
 
 fn skip_overwritten_insertion(rw: &mut Rewriter, insert: Insert) -> Option<()> {

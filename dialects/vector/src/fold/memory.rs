@@ -1,27 +1,35 @@
-//! Folds and canonical forms of the ops that read and write memrefs and tensors.
+//! Transfers, and the bases of accesses.
 
 use purlin_interfaces::{CompareSlices, Fold, Folded, Syntactic, require};
-use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Rewriter, Type, Value};
+use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, OpView, Rewriter, Type, Value};
 use purlin_passes::PatternSet;
 
 use purlin_shaped::MAX_CHAIN;
 
+use purlin_tensor::{ExtractSlice, InsertSlice};
+
 use crate::*;
 
-pub(crate) fn register(ctx: &mut Context) {
+pub(super) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, TransferRead>(&read_what_was_written);
     PatternSet::register_folds(ctx, |set, ctx| {
         set.add(ctx, mark_in_bounds);
-        set.add_for(ctx, &[Load::DEF, Store::DEF, TransferRead::DEF, TransferWrite::DEF], skip_cast_of_base);
+        set.add(ctx, drop_full_mask);
+        set.add_for(ctx, &[&[Load::DEF, Store::DEF], Transfer::DEFS, LaneAccess::DEFS].concat(), skip_cast_of_base);
         set.add(ctx, write_what_was_read);
     });
-    PatternSet::register_canonical(ctx, |set, ctx| set.add(ctx, skip_overwritten_write));
+    PatternSet::register_canonical(ctx, |set, ctx| {
+        set.add(ctx, skip_overwritten_write);
+        set.add(ctx, rearrange_what_was_written);
+        set.add(ctx, write_into_destination_slice);
+    });
 }
 
 /// Whether two transfers relate the same elements of a vector and of a base.
 fn is_same_access(ir: &Ir, a: Transfer, b: Transfer) -> bool {
     a.indices(ir) == b.indices(ir)
         && a.mask(ir) == b.mask(ir)
+        && [a, b].iter().all(|transfer| Mask::around(ir, transfer.0).is_none())
         && a.vector(ir).ty(ir) == b.vector(ir).ty(ir)
         && a.permutation_map(ir) == b.permutation_map(ir)
 }
@@ -39,6 +47,58 @@ fn earlier_writes(ir: &Ir, transfer: Transfer) -> impl Iterator<Item = Transfer>
 fn read_what_was_written(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
     let write = earlier_writes(ir, Transfer(op)).last()?;
     (write.is_complete(ir) && is_same_access(ir, write, Transfer(op))).then(|| write.vector(ir).into())
+}
+
+/// A read of just the elements that were written, in another order or with repeats, rearranges the written vector.
+fn rearrange_what_was_written(rw: &mut Rewriter, op: TransferRead) -> Option<()> {
+    let (read, write) = (Transfer(op.0), Transfer(op.base(rw).defined_by::<TransferWrite>(rw)?.0));
+    require(read.is_complete(rw) && write.is_complete(rw) && read.indices(rw) == write.indices(rw))?;
+    require(read.extents(rw) == write.extents(rw))?;
+    require(!read.base(rw).ty(rw).element(rw).is_vector(rw))?;
+    let (ty, written) = (read.vector(rw).ty(rw), write.permutation_map(rw));
+    // The broadcast puts the repeats first, before the dimensions of the written vector.
+    let results = read.permutation_map(rw).results();
+    let repeats = results.len().checked_sub(written.num_results())? as i64;
+    let mut next_repeat = 0..repeats;
+    let mut permutation = Vec::new();
+    for result in results {
+        let along = result.as_dim().and_then(|dim| written.result_of_dim(dim));
+        permutation.push(along.map(|dim| dim as i64 + repeats).or_else(|| next_repeat.next())?);
+    }
+    super::replace(rw, op, |rw| {
+        let repeated = Broadcast::to(rw, transposed_type(rw, ty, &inverse(&permutation)), write.vector(rw));
+        Transpose::of(rw, repeated, &permutation)
+    })
+}
+
+/// A write that fills a scratch tensor, whose leading part is then inserted elsewhere, can go to that place itself:
+///
+/// ```mlir
+/// %full = vector.transfer_write %v, %scratch[0, 0]           %part = tensor.extract_slice %dest[%i, %j] [%m, %n]
+/// %part = tensor.extract_slice %full[0, 0] [%m, %n]     ->   %full = vector.transfer_write %v, %part[0, 0]
+/// tensor.insert_slice %part into %dest[%i, %j] [%m, %n]      tensor.insert_slice %full into %dest[%i, %j] [%m, %n]
+/// ```
+fn write_into_destination_slice(rw: &mut Rewriter, insert: InsertSlice) -> Option<()> {
+    let (part, place) = (insert.source(rw), insert.slice(rw));
+    let extract = part.defined_by::<ExtractSlice>(rw).filter(|_| part.only_use(rw).is_some())?;
+    let full = extract.source(rw);
+    let write = Transfer(full.defined_by::<TransferWrite>(rw).filter(|_| full.only_use(rw).is_some())?.0);
+    let taken = extract.slice(rw);
+    require(
+        write.overwrites_all(rw)
+            && purlin_shaped::is_leading(rw, &taken)
+            && part.ty(rw).rank(rw) == full.ty(rw).rank(rw),
+    )?;
+    require(taken.folded(rw).sizes == place.folded(rw).sizes && write.permutation_map(rw).is_permutation())?;
+    let target = ExtractSlice::typed(rw, part.ty(rw), insert.dest(rw), &place).result(rw);
+    let (indices, map) = (purlin_ir::Values::from_slice(write.indices(rw)), write.permutation_map(rw).clone());
+    let moved = TransferWrite::of(rw, write.vector(rw), target, &indices, &map, &vec![false; map.num_results()]);
+    insert.set_source(rw, moved.0.result(rw, 0));
+    Some(())
+}
+
+fn drop_full_mask(rw: &mut Rewriter, transfer: Transfer) -> Option<()> {
+    uniform_mask(rw, transfer.mask(rw)?)?.then(|| rw.set_operand_group(transfer.0, 3, &[]))
 }
 
 /// Marks the dimensions that constants keep inside the base. A broadcast one is inside when all others are.

@@ -1,0 +1,98 @@
+//! Reading the input, which is text or bytecode. A large file is mapped, so that its constants are never copied.
+
+#![expect(unsafe_code, reason = "mapping a file, and knowing that it was checked to be text, cannot be said safely")]
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+use purlin_ir::builtin::Module;
+use purlin_ir::{Context, Diagnostic, Ir, Op, Point, Result, SharedBytes, SourceId};
+
+/// A smaller file is read, which is quicker than mapping it.
+const SMALLEST_MAPPED_FILE: u64 = 1 << 20;
+
+/// A file that has been opened, and not yet parsed.
+pub struct Input {
+    /// The file's name and its text, which for bytecode is empty.
+    pub source: SourceId,
+    bytecode: Option<SharedBytes>,
+}
+
+/// Bytes that are UTF-8.
+struct CheckedText(SharedBytes);
+
+impl AsRef<str> for CheckedText {
+    fn as_ref(&self) -> &str {
+        // SAFETY: `Input::open` has checked the bytes, and they do not change.
+        unsafe { str::from_utf8_unchecked((*self.0).as_ref()) }
+    }
+}
+
+impl Input {
+    /// Opens a file, or standard input for `-`. Bytes that are neither text nor bytecode are an error at their place.
+    ///
+    /// `output` is where the run will write. If that is the same file, it is copied into memory.
+    pub fn open(ctx: &Context, path: &Path, output: &Path) -> Result<Self> {
+        let name = if path == Path::new("-") { "<stdin>".into() } else { path.to_string_lossy() };
+        let file = load(path, output).map_err(|error| Diagnostic::unlocated(format!("cannot read {name}: {error}")))?;
+        let bytes = (*file).as_ref();
+        if purlin_bytecode::is_bytecode(bytes) {
+            return Ok(Self { source: ctx.add_source(&name, String::new()), bytecode: Some(file) });
+        }
+        if let Err(error) = str::from_utf8(bytes) {
+            let valid = error.valid_up_to();
+            let readable = ctx.add_source(&name, String::from_utf8_lossy(&bytes[..valid]).into_owned());
+            let message = format!("expected UTF-8 text, found the byte 0x{:02X}", bytes[valid]);
+            return Err(Diagnostic::error(readable.location(valid), message));
+        }
+        Ok(Self { source: ctx.add_shared_source(&name, Arc::new(CheckedText(file))), bytecode: None })
+    }
+
+    /// Reads a range of the text, or all of the bytecode, and does not verify it. See [`Ir::parse_source`].
+    pub fn parse(&self, ir: &mut Ir, part: std::ops::Range<usize>, implicit_module: bool) -> Result<Op> {
+        let Some(file) = &self.bytecode else { return ir.parse_source(self.source, part, implicit_module) };
+        let (name, rw) = (self.source.name(ir).as_str(ir).to_owned(), &mut ir.rewriter());
+        let root = purlin_bytecode::read(rw, &name, file.clone())?;
+        if root.is::<Module>(rw) || !implicit_module {
+            return Ok(root);
+        }
+        let module = Module::create(rw);
+        rw.move_op(root, Point::End(module.body(rw)));
+        Ok(module.op())
+    }
+}
+
+fn load(path: &Path, output: &Path) -> io::Result<SharedBytes> {
+    let mut bytes = Vec::new();
+    if path == Path::new("-") {
+        io::stdin().read_to_end(&mut bytes)?;
+        return Ok(Arc::new(bytes));
+    }
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED_FILE && !is_written(&file, output) {
+        // SAFETY: this process does not write the file. As with any tool that maps its input, no other may either.
+        if let Ok(mapped) = unsafe { Mmap::map(&file) } {
+            return Ok(Arc::new(mapped));
+        }
+    }
+    file.read_to_end(&mut bytes)?;
+    Ok(Arc::new(bytes))
+}
+
+/// Whether the output, under any name, may be this file.
+fn is_written(file: &File, output: &Path) -> bool {
+    use same_file::Handle;
+    let target = match output.metadata() {
+        _ if output == Path::new("-") => Handle::stdout(),
+        Ok(existing) if existing.is_file() => Handle::from_path(output),
+        _ => return false,
+    };
+    match (file.try_clone().and_then(Handle::from_file), target) {
+        (Ok(input), Ok(target)) => input == target,
+        _ => true,
+    }
+}
