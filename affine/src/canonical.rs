@@ -33,11 +33,22 @@ pub fn fold_in_place(rw: &mut Rewriter, op: Op) -> Option<()> {
     match op.def(rw) {
         def if def == For::DEF => simplify_loop_bounds(rw, For(op)),
         def if def == Parallel::DEF => simplify_parallel_bounds(rw, Parallel(op)),
+        def if def == Apply::DEF => rebind_dims(rw, MapOp(op), &mut Roles::default()),
         def if def == If::DEF => simplify_condition(rw, If(op)),
         def if def == Min::DEF || def == Max::DEF => fold_constant_results(rw, MapOp(op)),
         def if [Load::DEF, Store::DEF, Prefetch::DEF].contains(&def) => access_through_cast(rw, op),
         _ => None,
     }
+}
+
+/// An `affine.apply` may take any index as a symbol but a dimension, which an operand can become when it is simplified.
+pub(crate) fn rebind_dims(rw: &mut Rewriter, op: MapOp, roles: &mut Roles) -> Option<()> {
+    let symbols = &op.0.operands(rw)[op.map(rw).num_dims()..];
+    require(symbols.iter().any(|&symbol| roles.own_role(rw, symbol) == crate::Role::Dim))?;
+    let old = op.applied(rw);
+    let new = Some(old.canonical(rw, roles)).filter(|new| *new != old)?;
+    op.set_applied(rw, &new);
+    Some(())
 }
 
 fn fold_constant_results(rw: &mut Rewriter, op: MapOp) -> Option<()> {

@@ -25,6 +25,10 @@ pub(crate) static PASS: PassDef = PassDef {
                 let value = applied.build_composed(rw, def).materialize(rw);
                 rw.replace_op(op.0, &[value]);
             }
+            let roles = &mut crate::Roles::default();
+            for op in root.walk(rw).filter(|op| op.is::<Apply>(rw)).collect::<Vec<_>>() {
+                crate::canonical::rebind_dims(rw, MapOp(op), roles);
+            }
             Ok(())
         })
     },

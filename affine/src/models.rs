@@ -2,7 +2,7 @@
 
 use purlin_interfaces::*;
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Context, Ir, Op, Rewriter, Value, Values};
+use purlin_ir::{Context, Ir, Op, Rewriter, Type, Value, Values};
 use smallvec::smallvec;
 
 use crate::applied::has_divisor;
@@ -12,6 +12,10 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach_to::<dyn MemoryEffects>(&[Load::DEF, VectorLoad::DEF], &EffectsOn(&[(EffectKind::Read, "memref")]));
     ctx.attach_to::<dyn MemoryEffects>(&[Store::DEF, VectorStore::DEF], &EffectsOn(&[(EffectKind::Write, "memref")]));
     ctx.attach::<dyn Speculation, MapOp>(&divides_only_by_constants);
+    let control = [For::DEF, If::DEF, Parallel::DEF];
+    ctx.attach_to::<dyn Speculation>(&control, &divides_only_by_constants);
+    ctx.attach_to::<dyn InBounds>(&control, &has_defined_indices);
+    ctx.attach::<dyn InBounds, DelinearizeIndex>(&has_positive_basis);
     ctx.attach::<dyn RegionBranch, For>(&ForModel);
     ctx.attach::<dyn LoopLike, For>(&ForModel);
     ctx.attach::<dyn RegionBranch, If>(&IfModel);
@@ -22,7 +26,22 @@ pub(crate) fn register(ctx: &mut Context) {
 /// A symbolic divisor could be zero where the program would not have divided, and lowered code traps on that.
 fn divides_only_by_constants(ir: &Ir, op: Op) -> bool {
     let is_symbolic = &mut |divisor: &AffineExpr| divisor.as_const().is_none();
-    MapOp(op).map(ir).results().iter().all(|result| result.is_pure_affine() || !has_divisor(result, is_symbolic))
+    let is_safe = &mut |expr: &AffineExpr| expr.is_pure_affine() || !has_divisor(expr, is_symbolic);
+    op.properties(ir).iter().flatten().all(|property| match property.as_set(ir) {
+        Some(set) => set.constraints().iter().all(|constraint| is_safe(&constraint.expr)),
+        None => property.as_map(ir).is_none_or(|map| map.results().iter().all(&mut *is_safe)),
+    })
+}
+
+/// A branch on poison is undefined.
+fn has_defined_indices(ir: &Ir, op: Op) -> bool {
+    op.operands(ir).iter().all(|&operand| operand.ty(ir) != Type::INDEX || !may_be_poison(ir, operand))
+}
+
+fn has_positive_basis(ir: &Ir, op: Op) -> bool {
+    let is_positive =
+        |&size: &Value| defined_range(ir, size).is_some_and(|range| range.bounds(true)[0].to_i64() > Some(0));
+    op.operands(ir)[1..].iter().all(is_positive)
 }
 
 struct ForModel;

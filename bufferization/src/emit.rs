@@ -53,9 +53,12 @@ pub fn allocate(
     allocation.memref(rw)
 }
 
-/// A new contiguous buffer with the sizes and the memory space of a ranked one.
+/// A new contiguous buffer with the sizes and the memory space of another.
 pub fn allocate_like(rw: &mut Rewriter, buffer: Value, alignment: u64) -> Value {
     let ty = buffer.ty(rw);
+    if !ty.is_ranked(rw) {
+        return allocate_unranked(rw, buffer, ty, alignment);
+    }
     allocate(rw, contiguous_type(rw, ty, ty.memory_space(rw)), alignment, |rw, dim| size(rw, buffer, dim))
 }
 
@@ -115,4 +118,31 @@ pub fn free(rw: &mut Rewriter, buffer: Value) {
         && buffer.defining_op(rw).is_none_or(|op| !op.is::<memref::Alloc>(rw) && !op.is::<CloneBuffer>(rw));
     let whole = if is_view { memref::ExtractStridedMetadata::build(rw, buffer).base_buffer(rw) } else { buffer };
     memref::Dealloc::build(rw, whole);
+}
+
+/// Counts the elements at run time, and gives a flat allocation the shape of `like`, as the unranked type `ty`.
+pub fn allocate_unranked(rw: &mut Rewriter, like: Value, ty: Type, alignment: u64) -> Value {
+    let [zero, one] = [0, 1].map(|value| index_constant(rw, value));
+    let rank = memref::Rank::build(rw, like);
+    let is_repeated = purlin_interfaces::repeats_in_stack_frame(rw, rank.op());
+    let rank = rank.result(rw);
+    let list = Type::memref(rw, &[DYNAMIC], Type::INDEX, None, None);
+    let shape = if is_repeated {
+        allocate(rw, list, 0, |_, _| rank.into())
+    } else {
+        memref::Alloca::build(rw, list, &[rank], &[]).memref(rw)
+    };
+    let counting = purlin_scf::For::create(rw, [zero, rank, one], &[one], |rw, dim, count| {
+        let size = memref::Dim::build(rw, like, dim).result(rw);
+        memref::Store::build(rw, size, shape, &[dim]);
+        Values::from_slice(&[purlin_arith::MulI::build(rw, count[0], size).result(rw)])
+    });
+    let count = counting.op().result(rw, 0);
+    let flat = Type::memref(rw, &[DYNAMIC], ty.element(rw), None, ty.memory_space(rw));
+    let flat = allocate(rw, flat, alignment, |_, _| count.into());
+    let shaped = memref::Reshape::build(rw, ty, flat, shape).result(rw);
+    if is_repeated {
+        memref::Dealloc::build(rw, shape);
+    }
+    shaped
 }

@@ -40,26 +40,25 @@
 
 mod buffers;
 mod dealloc;
-mod edges;
 pub mod emit;
 mod explain;
-mod flow;
 mod interface;
-#[cfg(feature = "tensor")]
-mod lean;
+mod lifecycle;
 mod memory;
 pub mod models;
 mod one_shot;
 mod passes;
+#[cfg(feature = "tensor")]
+mod prepare;
 mod rewrite;
 
 pub use buffers::{hoist_allocations, hoist_allocations_from_loops};
 pub use dealloc::{DONATED, deallocate};
 pub use explain::{explain_copies, give_reason};
 pub use interface::Bufferizable;
-#[cfg(feature = "tensor")]
-pub use lean::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors, tensors_to_buffers};
 pub use memory::{memory_chart, plan_memory};
+#[cfg(feature = "tensor")]
+pub use prepare::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors, tensors_to_buffers};
 pub use purlin_in_place::{
     Analysis, Annotations, BufferRoles, Conflict, Layout, MemorySpace, OperandRole, Options, Order, OutOfPlace,
     Relation, ResultSummary, Summaries, Summary, ValueRole, annotate,

@@ -32,7 +32,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.register_pass(&crate::one_shot::ONE_SHOT_BUFFERIZE);
     PASSES.iter().for_each(|pass| ctx.register_pass(pass));
     #[cfg(feature = "tensor")]
-    crate::lean::PASSES.iter().for_each(|pass| ctx.register_pass(pass));
+    crate::prepare::PASSES.iter().for_each(|pass| ctx.register_pass(pass));
 }
 
 #[derive(PassOptions)]
@@ -69,11 +69,13 @@ static PASSES: &[PassDef] = &[
         simplify_deallocations,
         "Drop decided comparisons from bufferization.dealloc"
     ),
-    plain_pass!(
-        "bufferization-lower-deallocations",
-        lower_deallocations,
-        "Lower bufferization.dealloc to memref.dealloc"
-    ),
+    PassDef {
+        name: "bufferization-lower-deallocations",
+        summary: "Lower bufferization.dealloc to memref.dealloc",
+        anchor: None,
+        options: &[],
+        build: |_, _| from_fn(lower_deallocations),
+    },
     plain_pass!(
         "buffer-hoisting",
         buffers::hoist_allocations,
@@ -101,7 +103,7 @@ static PASSES: &[PassDef] = &[
         options: &[],
         build: |_, _| {
             from_fn(|rw, op| {
-                lower_deallocations(rw, op);
+                lower_deallocations(rw, op)?;
                 buffers::lower_clones(rw, op)
             })
         },
@@ -154,7 +156,7 @@ fn report_copies(rw: &mut Rewriter, root: Op) {
 }
 
 fn deallocation_pipeline(rw: &mut Rewriter, root: Op) -> Result {
-    lower_deallocations(rw, root);
+    lower_deallocations(rw, root)?;
     canonicalize(rw, root)?;
     deallocate(rw, root)?;
     eliminate_common_subexpressions(rw, root);

@@ -58,7 +58,7 @@
 //! Forward sparse analyses run together and may read each other's facts, and their constants decide which edges are
 //! taken. The other kinds run afterwards, over what that found reachable.
 //!
-//! [`BlockLiveness`], [`ViewFlow`], [`Aliases`] and [`dependence_graph`] need no solver.
+//! [`BlockLiveness`], [`Origins`], [`ViewFlow`], [`Aliases`] and [`dependence_graph`] need no solver.
 
 mod analyses;
 mod backward;
@@ -78,5 +78,8 @@ pub use edge::{Edge, EdgeKind, Target};
 pub use forward::{Facts, Key, SparseForward};
 pub use graph::{FlowGraph, Scope};
 pub use lattice::Lattice;
-pub use memory::{Accesses, Alias, Aliases, Dependence, LastWrite, ModRef, NextAccess, ViewFlow, dependence_graph};
+pub use memory::{
+    Accesses, Alias, Aliases, Dependence, LastWrite, Link, ModRef, NextAccess, Origin, Origins, ViewFlow,
+    dependence_graph, is_allocation, may_point, pointers, view_root,
+};
 pub use solver::{Solution, Solver};

@@ -49,6 +49,7 @@
 mod branch;
 mod buffer;
 mod call;
+mod edges;
 mod effects;
 mod fold;
 mod function;
@@ -67,6 +68,7 @@ mod tiling;
 pub use branch::*;
 pub use buffer::*;
 pub use call::*;
+pub use edges::{all_edges, all_flows, edge_targets, is_loop};
 pub use effects::*;
 pub use fold::*;
 pub use function::*;

@@ -1,9 +1,13 @@
 //! Limits on where code may go, beyond dominance and effects. CSE, inlining and every kind of motion ask [`Motion`].
 
+use purlin_ir::Limit;
 use purlin_ir::{Block, Ir, Op, Region, Traits, Type, Visit};
 use rustc_hash::FxHashSet;
 
 use crate::{EffectKind, LoopLike, Resource, is_repetitive, own_effects};
+
+/// The blocks that the search for a loop of branches looks at. Past it, the block counts as repeated.
+const CYCLE_SEARCH: Limit = Limit::new("cycle-search", 256);
 
 /// For ops that care where they and their operands are, as affine ones do. A registered op with no model can be inlined
 /// anywhere and accepts any inlined code; an unregistered one does neither.
@@ -77,7 +81,7 @@ impl Motion {
 
     /// Whether an index that is computed from `op` reaches an op that needs it to stay where it is. The size of a tensor
     /// counts: it is an affine symbol only while the tensor is at the top level.
-    fn is_pinned(&mut self, ir: &Ir, op: Op) -> bool {
+    pub fn is_pinned(&mut self, ir: &Ir, op: Op) -> bool {
         let gives_index = |op: Op| op.results(ir).iter().any(|result| result.ty(ir) == Type::INDEX);
         let mut seen = FxHashSet::from_iter([op]);
         let mut pending = vec![op];
@@ -144,11 +148,10 @@ pub fn repeats_in_stack_frame(ir: &Ir, op: Op) -> bool {
 
 /// Whether branches may lead from a block back to it. A search that gets far says that they may.
 fn is_in_cycle(ir: &Ir, block: Block) -> bool {
-    const MOST_BLOCKS: usize = 256;
     let mut seen = FxHashSet::default();
     let mut pending: Vec<Block> = block.predecessors(ir).collect();
     while let Some(earlier) = pending.pop() {
-        if earlier == block || seen.len() > MOST_BLOCKS {
+        if earlier == block || !CYCLE_SEARCH.allows(seen.len()) {
             return true;
         }
         if seen.insert(earlier) {

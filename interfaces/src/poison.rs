@@ -1,11 +1,15 @@
 //! Poison: the result of an op whose promise was broken. It may be passed on, but branching on it, indexing with it or
 //! dividing by it is undefined behaviour.
 
+use purlin_ir::Limit;
 use purlin_ir::number::Scalar;
 use purlin_ir::{Ir, Op, Traits, Value};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Function, InferIntRange, IntRange, ScalarFunction, induction_of, local_range};
+
+/// The values behind a value that are checked for poison. Past it, the value may be poison.
+const POISON_SEARCH: Limit = Limit::new("poison-search", 32);
 
 /// For an op that can give poison though none of its operands is: a sum marked `nsw`, or a shift. Any
 /// `fn(&Ir, Op) -> bool` is a model of [`CreatesPoison::may_create_poison`].
@@ -30,7 +34,6 @@ impl<F: Fn(&Ir, Op) -> bool + Sync> CreatesPoison for F {
 /// Whether a value is not proved free of poison. What a caller passes to a function is taken to be defined; what comes
 /// from memory, from a tensor or along an edge is not.
 pub fn may_be_poison(ir: &Ir, value: Value) -> bool {
-    const MOST_VALUES: usize = 32;
     let mut seen: SmallVec<[Value; 8]> = smallvec![value];
     let mut next = 0;
     while let Some(&value) = seen.get(next) {
@@ -43,7 +46,8 @@ pub fn may_be_poison(ir: &Ir, value: Value) -> bool {
         };
         let creates = op.model::<dyn CreatesPoison>(ir).is_some_and(|model| model.may_create_poison(ir, op));
         let is_computed = op.has(ir, Traits::CONSTANT) || op.model::<dyn ScalarFunction>(ir).is_some();
-        if creates || seen.len() > MOST_VALUES || !(is_computed || op.model::<dyn InferIntRange>(ir).is_some()) {
+        if creates || !POISON_SEARCH.allows(seen.len()) || !(is_computed || op.model::<dyn InferIntRange>(ir).is_some())
+        {
             return true;
         }
         for &operand in op.operands(ir) {

@@ -1,5 +1,6 @@
 //! What elementwise ops compute, written once for folding and for running.
 
+use purlin_ir::Limit;
 use purlin_ir::number::Scalar;
 use purlin_ir::{Attr, Ir, Op, Type};
 use smallvec::SmallVec;
@@ -28,13 +29,13 @@ impl<F: Fn(&Ir, Op, &[Scalar]) -> Option<Scalar> + Sync> ScalarFunction for F {
 /// The widest integers that folds and range analyses compute with. Multiplying is quadratic in the width.
 pub const WIDEST_FOLDED_INTEGER: u32 = 4096;
 
-/// The most bytes that a fold may write out for a constant that its operands did not spell out.
-const MOST_FOLDED_BYTES: u64 = 1 << 16;
+/// The bytes of a constant that a fold writes out element by element. Past it, the op stays.
+const FOLDED_BYTES: Limit = Limit::new("folded-bytes", 65_536);
 
 /// Whether a fold may write out every element of this type, though its operands are splats or much smaller.
 pub fn is_small_enough_to_fold(ir: &Ir, ty: Type) -> bool {
     let bytes = |count: i64| (count as u64).saturating_mul(ty.element(ir).byte_size(ir).unwrap_or(8));
-    ty.element_count(ir).is_some_and(|count| bytes(count) <= MOST_FOLDED_BYTES)
+    ty.element_count(ir).is_some_and(|count| FOLDED_BYTES.allows(bytes(count).try_into().unwrap_or(usize::MAX)))
 }
 
 /// Applies `function` to each element of operands that are all scalar or dense constants.

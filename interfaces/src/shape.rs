@@ -10,6 +10,17 @@ use crate::{Mixed, MixedList};
 pub trait ViewLike: Sync {
     /// The operand that `result` is a view of, if that result is a view.
     fn source(&self, ir: &Ir, op: Op, result: usize) -> Option<Value>;
+
+    /// Whether the view's aligned pointer may differ from its source's, as that of `memref.view` does.
+    fn moves_pointer(&self, _ir: &Ir, _op: Op) -> bool {
+        false
+    }
+
+    /// Whether each element of the view is another element of its source. A view with a layout of its own choice may
+    /// show one element twice, or reach outside its source.
+    fn picks_distinct_elements(&self, _ir: &Ir, _op: Op) -> bool {
+        true
+    }
 }
 
 crate::interface!(ViewLike);
@@ -27,6 +38,38 @@ impl ViewLike for ViewOfFirstOperand {
 pub fn view_source(ir: &Ir, value: Value) -> Option<Value> {
     let op = value.defining_op(ir)?;
     op.model::<dyn ViewLike>(ir)?.source(ir, op, value.position(ir))
+}
+
+/// Whether a value is a view whose op [moves the pointer](ViewLike::moves_pointer).
+pub fn has_moved_pointer(ir: &Ir, value: Value) -> bool {
+    value.defining_op(ir).is_some_and(|op| op.model::<dyn ViewLike>(ir).is_some_and(|view| view.moves_pointer(ir, op)))
+}
+
+/// The source of a view that [picks distinct elements](ViewLike::picks_distinct_elements) of it.
+pub fn distinct_view_source(ir: &Ir, value: Value) -> Option<Value> {
+    let op = value.defining_op(ir)?;
+    let view = op.model::<dyn ViewLike>(ir).filter(|view| view.picks_distinct_elements(ir, op))?;
+    view.source(ir, op, value.position(ir))
+}
+
+/// An op after which a buffer can be used without being named: through its address, or by a transfer that is still
+/// running. Any `fn(&Ir, Op) -> Values` is a model.
+pub trait ExposesBuffer: Sync {
+    /// The operands that are exposed.
+    fn exposed(&self, ir: &Ir, op: Op) -> purlin_ir::Values;
+}
+
+crate::interface!(ExposesBuffer);
+
+impl<F: Fn(&Ir, Op) -> purlin_ir::Values + Sync> ExposesBuffer for F {
+    fn exposed(&self, ir: &Ir, op: Op) -> purlin_ir::Values {
+        self(ir, op)
+    }
+}
+
+/// The buffers that an op [exposes](ExposesBuffer).
+pub fn exposed_by(ir: &Ir, op: Op) -> purlin_ir::Values {
+    op.model::<dyn ExposesBuffer>(ir).map(|model| model.exposed(ir, op)).unwrap_or_default()
 }
 
 /// An op whose one result is one of two operands.

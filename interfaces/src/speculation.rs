@@ -1,9 +1,13 @@
 //! Whether an op may run when the program would not have run it.
 
+use purlin_ir::Limit;
 use purlin_ir::{Ir, Op, Traits, Value};
 
 use crate::effects::all_through;
 use crate::{defined_range, is_effect_free};
+
+/// The ops between two ops of which the later is proved to run. Past it, it may not run.
+const SURE_DISTANCE: Limit = Limit::new("sure-distance", 256);
 
 /// For an op that is speculatable only on some operands, such as a division. Any `fn(&Ir, Op) -> bool` is a model.
 pub trait Speculation: Sync {
@@ -88,10 +92,9 @@ pub fn may_interrupt(ir: &Ir, op: Op) -> bool {
 ///
 /// The cast says nothing about the pad, because it does not run when the size is another.
 pub fn is_sure_to_follow(ir: &Ir, earlier: Op, later: Op) -> bool {
-    const FARTHEST: usize = 256;
     if earlier.parent_block(ir) != later.parent_block(ir) {
         return false;
     }
     let following = std::iter::successors(earlier.next(ir), |op| op.next(ir));
-    following.take(FARTHEST).find(|&op| op == later || may_interrupt(ir, op)) == Some(later)
+    SURE_DISTANCE.take(following).find(|&op| op == later || may_interrupt(ir, op)) == Some(later)
 }

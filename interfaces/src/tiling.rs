@@ -23,6 +23,11 @@ pub trait Tiling: Sync {
     /// Builds the number of iterations of each loop.
     fn extents(&self, rw: &mut Rewriter, op: Op) -> MixedList;
 
+    /// The number of iterations of one loop, if the types give it.
+    fn static_extent(&self, _ir: &Ir, _op: Op, _axis: usize) -> Option<i64> {
+        None
+    }
+
     /// Fails if running the flagged loops in parts, in order, would change the results.
     fn check_split(&self, _ir: &Ir, _op: Op, _is_split: &[bool]) -> Result {
         Ok(())

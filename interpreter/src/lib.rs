@@ -50,7 +50,7 @@ mod values;
 
 pub use check::{CheckOptions, Checker};
 pub use datum::{Array, Data, Datum, View};
-pub use machine::{Budget, Execute, Exit, Machine, Sight};
+pub use machine::{Budget, Execute, Exit, Machine, Observation};
 pub use memory::{Place, Stats};
 pub use shaped::for_each_index;
 pub use stop::{Run, Stop};

@@ -1,6 +1,7 @@
 //! The machine: control flow and calls, and the budget that ends a runaway program.
 
 use purlin_interfaces::{Branch, Call, Callee, Function, ScalarFunction, Side};
+use purlin_ir::Limit;
 use purlin_ir::number::Scalar;
 use purlin_ir::{Attr, Block, Ir, Op, Region, SideTable, SymbolTables, Traits, Type, Use, Value};
 use rustc_hash::FxHashMap;
@@ -41,8 +42,8 @@ pub struct Exit {
     pub operands: Data,
 }
 
-/// Regions and calls, counted together. The large stack has room for this many.
-const MOST_DEPTH: usize = 8192;
+/// The calls and regions that the interpreter is inside at once. Past it, the run is over budget.
+const RUN_DEPTH: Limit = Limit::new("run-depth", 8192);
 
 /// Runs the functions of one module.
 pub struct Machine<'a> {
@@ -61,12 +62,12 @@ pub struct Machine<'a> {
     pub(crate) memory: Memory,
     pub(crate) races: Races,
     pub(crate) world: World<'a>,
-    pub(crate) watcher: Option<&'a mut dyn FnMut(Sight)>,
+    pub(crate) watcher: Option<&'a mut dyn FnMut(Observation)>,
 }
 
 /// What [`Machine::watch`] reports.
 #[derive(Clone, Copy, Debug)]
-pub enum Sight<'d> {
+pub enum Observation<'d> {
     /// Control enters a block.
     Block(Block),
     /// A result or a block argument gets a datum.
@@ -102,7 +103,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Reports each block that runs and each value that is defined, for testing an analysis against real runs.
-    pub fn watch(&mut self, watcher: &'a mut dyn FnMut(Sight)) {
+    pub fn watch(&mut self, watcher: &'a mut dyn FnMut(Observation)) {
         self.watcher = Some(watcher);
     }
 
@@ -180,8 +181,8 @@ impl<'a> Machine<'a> {
         let (ir, around) = (self.ir, self.current);
         let mut block = region.first_block(ir).ok_or_else(|| self.unsupported("has an empty region"))?;
         self.depth += 1;
-        if self.depth > MOST_DEPTH {
-            return Err(self.over_budget(format_args!("is more than {MOST_DEPTH} calls and regions deep")));
+        if !RUN_DEPTH.allows(self.depth) {
+            return Err(self.over_budget(format_args!("is more than {} calls and regions deep", RUN_DEPTH.get())));
         }
         loop {
             let last = self.run_block(block, arguments)?;
@@ -204,7 +205,7 @@ impl<'a> Machine<'a> {
     /// Runs all but the last op, and returns that.
     fn run_block(&mut self, block: Block, arguments: Data) -> Run<Op> {
         let ir = self.ir;
-        self.watcher.iter_mut().for_each(|watcher| watcher(Sight::Block(block)));
+        self.watcher.iter_mut().for_each(|watcher| watcher(Observation::Block(block)));
         block.arguments(ir).iter().zip(arguments).for_each(|(argument, datum)| self.set(*argument, datum));
         let mut op = block.first_op(ir).ok_or_else(|| self.unsupported("has an empty block"))?;
         loop {

@@ -4,7 +4,7 @@ use purlin_interfaces::Mixed;
 use purlin_ir::number::{ApInt, Scalar};
 use purlin_ir::{Op, Shape, Use, Value};
 
-use crate::{Data, Datum, Machine, Run, Sight};
+use crate::{Data, Datum, Machine, Observation, Run};
 
 /// Values.
 impl Machine<'_> {
@@ -17,7 +17,7 @@ impl Machine<'_> {
     /// Sets what a value holds.
     #[inline]
     pub fn set(&mut self, value: Value, datum: Datum) {
-        self.watcher.iter_mut().for_each(|watcher| watcher(Sight::Value(value, &datum)));
+        self.watcher.iter_mut().for_each(|watcher| watcher(Observation::Value(value, &datum)));
         self.values[value] = datum;
     }
 

@@ -54,8 +54,17 @@ fn switch_stack(run: &mut dyn FnMut()) {
     if outer.0.is_none() {
         return run();
     }
-    let new = || DefaultStack::new(LARGE_STACK_BYTES).expect("cannot reserve a stack");
-    let mut stack = LARGE_STACK.take().unwrap_or_else(new);
+    let mut stack = LARGE_STACK.take().unwrap_or_else(new_stack);
     corosensei::on_stack(&mut stack, run);
     LARGE_STACK.set(Some(stack));
+}
+
+/// Where address space is rationed, as by `ulimit -v`, the stack takes at most an eighth of what is left.
+fn new_stack() -> DefaultStack {
+    const SMALLEST: usize = 1 << 20;
+    let mut bytes = LARGE_STACK_BYTES;
+    while bytes > SMALLEST && DefaultStack::new(bytes.saturating_mul(8)).is_err() {
+        bytes /= 2;
+    }
+    DefaultStack::new(bytes).expect("cannot reserve a stack")
 }

@@ -38,7 +38,7 @@ mod outline;
 mod peel;
 mod unroll;
 
-pub use for_to_while::{for_to_while, is_below_bound};
+pub use for_to_while::{for_to_while, is_below_bound, next_counter};
 pub use grid_to_for::{forall_to_for, parallel_to_for};
 pub use outline::outline;
 pub use peel::{peel_first_iteration, peel_partial_iteration};

@@ -8,7 +8,7 @@ use purlin_interfaces::{Mixed, folded, local_range, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Ir, Op, OpDef, Rewriter, Type, Value};
-use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, continue_in_copy};
+use purlin_passes::{GreedyOptions, Growth, PatternSet, apply_patterns, continue_in_copy};
 use purlin_scf::For;
 
 use crate::extrema::Facts;
@@ -34,7 +34,8 @@ pub(crate) static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
                 |ir: &Ir, op: Op| op.walk(ir).skip(1).filter_map(|op| op.cast::<For>(ir)).collect::<Vec<_>>();
             let mut pending = loops_in(rw, root);
             pending.reverse();
-            while let Some(op) = pending.pop() {
+            let mut growth = Growth::of(rw, root);
+            while let Some(op) = pending.pop().filter(|op| growth.take_copies(rw, op.0, 1)) {
                 let copy = if front { peel_first_iteration(rw, op) } else { peel_partial_iteration(rw, op) };
                 if let Some(copy) = copy.filter(|_| front || !skip_partial) {
                     pending.extend(loops_in(rw, copy.0).into_iter().rev());

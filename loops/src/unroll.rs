@@ -4,7 +4,7 @@ use purlin_arith::{AddI, CeilDivUI, Constant, MulI, RemUI, Select, SubI};
 use purlin_interfaces::LoopLike;
 use purlin_ir::number::ApInt;
 use purlin_ir::{Attr, Result, Rewriter, Value};
-use purlin_passes::{MAX_UNROLLED_OPS, inline_only_path, repeat_body};
+use purlin_passes::{Growth, inline_only_path, repeat_body};
 use purlin_scf::For;
 
 use crate::for_to_while::is_below_bound;
@@ -15,8 +15,10 @@ use crate::peel::split_at;
 pub fn unroll(rw: &mut Rewriter, op: For, factor: u64) -> Result {
     let (step, trips) = (op.step(rw), op.0.require::<dyn LoopLike>(rw)?.trip_count(rw, op.0));
     let (ty, size) = (step.ty(rw), op.body(rw).walk(rw).count() as u64 - 1);
-    if factor == 0 || size.saturating_mul(factor) > MAX_UNROLLED_OPS {
-        return Err(op.0.error(rw, format!("cannot be unrolled {factor} times: the limit is {MAX_UNROLLED_OPS} ops")));
+    if factor == 0 || (size > 0 && !Growth::default().take_copies(rw, op.0, factor - 1)) {
+        return Err(op
+            .0
+            .error(rw, format!("cannot be unrolled {factor} times: the limit on growth does not allow it")));
     }
     if size == 0 || trips.is_some_and(|trips| trips < factor) {
         return Ok(());

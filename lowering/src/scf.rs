@@ -1,6 +1,6 @@
 //! `--convert-scf-to-cf`.
 
-use purlin_arith::{AddI, IndexCast};
+use purlin_arith::IndexCast;
 use purlin_cf::{Br, CondBr, Switch, Target};
 use purlin_interfaces::region_exits;
 use purlin_ir::number::ApInt;
@@ -100,12 +100,13 @@ fn keep_annotations(rw: &mut Rewriter, from: Op, back_edge: Op) {
 }
 
 fn lower_for(rw: &mut Rewriter, op: For) {
-    let (header, exit, counter, step) =
-        (op.body(rw), exit_of(rw, op.region(rw)), op.induction_variable(rw), op.step(rw));
+    let header = op.body(rw);
+    let exit = exit_of(rw, op.region(rw));
+    let counter = op.induction_variable(rw);
     let (after, results) = (split(rw, op.0), Values::from_slice(op.iter_args(rw)));
     let inits = [&[op.lower_bound(rw)], op.inits(rw)].concat();
     Br::build(rw, &inits, header);
-    let next = rw.at(Point::Before(exit), |rw| AddI::build(rw, counter, step)).result(rw);
+    let next = rw.at(Point::Before(exit), |rw| purlin_loops::next_counter(rw, op, counter));
     rw.set_operands(exit, &[&[next], exit.operands(rw)].concat());
     let back_edge = jump_from(rw, exit, header);
     keep_annotations(rw, op.0, back_edge.0);

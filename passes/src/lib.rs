@@ -50,6 +50,7 @@ mod cse;
 mod dead_values;
 mod duplicate_functions;
 mod greedy;
+mod growth;
 mod inline;
 mod merge_blocks;
 mod motion;
@@ -69,6 +70,7 @@ pub use cse::{CSE, eliminate_common_subexpressions};
 pub use dead_values::{REMOVE_DEAD_VALUES, remove_dead_values};
 pub use duplicate_functions::{DUPLICATE_FUNCTION_ELIMINATION, merge_duplicate_functions};
 pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to, pattern_pass};
+pub use growth::Growth;
 pub use inline::{INLINE, can_inline, inline_call};
 pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};
@@ -80,7 +82,7 @@ pub use sccp::{SCCP, propagate_constants};
 pub use sink::{CONTROL_FLOW_SINK, sink_into_regions};
 pub use subset_hoisting::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
 pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols};
-pub use unrolling::{MAX_UNROLLED_OPS, continue_in_copy, repeat_body};
+pub use unrolling::{continue_in_copy, repeat_body};
 
 /// Registers the passes of this crate, and the fold of the builtin cast.
 pub fn register(ctx: &mut purlin_ir::Context) {

@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 /// Returns whether anything changed.
 pub(crate) fn merge_blocks(rw: &mut Rewriter, region: Region) -> bool {
     let mut changed = false;
-    // A merge can make the predecessors equal.
-    while merge_equal_blocks(rw, region) {
+    while merge_from_the_end(rw, region) {
         changed = true;
     }
     let blocks: Vec<Block> = region.blocks(rw).skip(1).collect();
@@ -61,23 +60,44 @@ fn operand_values(ir: &Ir, block: Block) -> Vec<Value> {
     block.ops(ir).flat_map(|op| op.operands(ir)).copied().collect()
 }
 
-fn merge_equal_blocks(rw: &mut Rewriter, region: Region) -> bool {
-    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<Block>>::new());
-    for (block, outline) in region.blocks(rw).skip(1).filter_map(|block| Some((block, Outline::new(rw, block)?))) {
+/// Compares all blocks, and then only the predecessors of merged ones, which the merge may have made equal.
+fn merge_from_the_end(rw: &mut Rewriter, region: Region) -> bool {
+    let blocks: Vec<Block> = region.blocks(rw).skip(1).collect();
+    let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+    let mut merged = merge_equal_blocks(rw, &blocks);
+    let changed = !merged.is_empty();
+    while !merged.is_empty() {
+        let predecessors = merged.iter().flat_map(|block| block.predecessors(rw));
+        let in_order: BTreeSet<usize> = predecessors.filter_map(|block| positions.get(&block).copied()).collect();
+        let candidates: Vec<Block> = in_order.into_iter().map(|position| blocks[position]).collect();
+        merged = merge_equal_blocks(rw, &candidates);
+    }
+    changed
+}
+
+/// Returns the blocks that others were merged into.
+fn merge_equal_blocks(rw: &mut Rewriter, blocks: &[Block]) -> Vec<Block> {
+    let mut numbers = FxHashMap::default();
+    let mut groups: Vec<Vec<Block>> = Vec::new();
+    for (block, outline) in blocks.iter().filter_map(|&block| Some((block, Outline::new(rw, block)?))) {
         let number = *numbers.entry(outline).or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
         groups[number].push(block);
     }
     drop(numbers);
-    let mut changed = false;
+    let mut leaders = Vec::new();
     for group in groups.iter().filter(|group| group.len() > 1) {
         // An earlier merge may have changed what these blocks pass on.
-        let outline = Outline::new(rw, group[0]);
-        if outline.is_some() && group[1..].iter().all(|&block| Outline::new(rw, block) == outline) {
-            changed |= merge_group(rw, group).is_some();
+        if (leaders.is_empty() || are_equal(rw, group)) && merge_group(rw, group).is_some() {
+            leaders.push(group[0]);
         }
     }
-    changed
+    leaders
+}
+
+fn are_equal(ir: &Ir, blocks: &[Block]) -> bool {
+    let outline = Outline::new(ir, blocks[0]);
+    outline.is_some() && blocks[1..].iter().all(|&block| Outline::new(ir, block) == outline)
 }
 
 /// The first block stays, with a new argument wherever the blocks use different values from outside.

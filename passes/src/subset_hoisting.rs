@@ -1,9 +1,12 @@
 //! `--loop-invariant-subset-hoisting`: a loop that extracts and re-inserts the same part of a carried tensor on every
 //! iteration carries that part instead.
 
-use purlin_interfaces::{Carried, CompareSlices, LoopLike, Slice, Subset, require};
+use purlin_interfaces::{
+    Carried, CompareSlices, Induction, LoopLike, Slice, Subset, always_runs, is_in_bounds, may_interrupt, require,
+};
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Point, Rewriter, Use, with_stack};
+use purlin_value_bounds::{Analysis, Comparison, Quantity, Term};
 
 use crate::motion::ops_with;
 
@@ -34,16 +37,50 @@ struct Access {
 /// Hoists all such pairs out of one loop, which gains a carried value for each.
 pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let Some(model) = looping.model::<dyn LoopLike>(rw) else { return };
-    let (mut comparer, mut position) = (purlin_value_bounds::Analysis::default(), 0);
+    let (mut comparer, mut position) = (Analysis::default(), 0);
     while let Some(carried) = model.carried_at(rw, looping, position) {
         let mut accesses = Vec::new();
         if collect_accesses(rw, carried, true, &mut accesses).is_some() {
             for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut comparer) {
-                hoist(rw, looping, position, extraction, insertion);
+                if is_sure_to_run(rw, looping, insertion.op, &mut comparer)
+                    || [extraction, insertion].iter().all(|access| is_inside(rw, access, carried, &mut comparer))
+                {
+                    hoist(rw, looping, position, extraction, insertion);
+                }
             }
         }
         position += 1;
     }
+}
+
+/// Whether an op of a loop's body runs whenever the loop does, so that its part is known to be inside its tensor.
+fn is_sure_to_run(ir: &Ir, looping: Op, op: Op, bounds: &mut Analysis) -> bool {
+    let Some((model, region)) = looping.model::<dyn LoopLike>(ir).zip(op.parent_region(ir)) else { return false };
+    let inductions = model.inductions(ir, looping);
+    let has_trips = |induction: &Induction| {
+        induction
+            .lower
+            .zip(induction.upper)
+            .is_some_and(|(lower, upper)| bounds.proves(ir, lower, Comparison::Lt, upper))
+    };
+    let is_counted = !inductions.is_empty() && !model.is_unsigned(ir, looping);
+    let is_entered = always_runs(ir, looping, region) || (is_counted && inductions.iter().all(has_trips));
+    let is_unconditional = op.parent_op(ir) == Some(looping) && region.only_block(ir).is_some();
+    is_entered
+        && is_unconditional
+        && !region.ops(ir).take_while(|&earlier| earlier != op).any(|op| may_interrupt(ir, op))
+}
+
+/// Whether an access is valid also where the loop runs no iteration.
+fn is_inside(ir: &Ir, access: &Access, carried: Carried, bounds: &mut Analysis) -> bool {
+    let Slice { offsets, sizes, strides } = &access.slice;
+    let fits = |dim: usize| {
+        let end = Term::from(offsets[dim]).zip(sizes[dim], |offset, size| offset + size);
+        strides[dim].constant(ir) == Some(1)
+            && [offsets[dim], sizes[dim]].iter().all(|&number| bounds.proves(ir, 0, Comparison::Le, number))
+            && bounds.proves(ir, end, Comparison::Le, Quantity::Size(carried.init.value(ir), dim))
+    };
+    is_in_bounds(ir, access.op) || (0..sizes.len()).all(fits)
 }
 
 /// Follows a carried value from the body's argument to the terminator. `None` unless that is one chain of updates, with

@@ -3,9 +3,6 @@
 use purlin_interfaces::carried_by;
 use purlin_ir::{Block, Mapping, Op, Point, Rewriter, Value, Values};
 
-/// The most ops that unrolling one loop may create.
-pub const MAX_UNROLLED_OPS: u64 = 1 << 22;
-
 /// Adds, after a loop, a copy that starts from its results and takes over their uses. The bounds are the caller's to
 /// set.
 pub fn continue_in_copy(rw: &mut Rewriter, looping: Op) -> Op {

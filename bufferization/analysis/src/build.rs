@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::graph::{Graph, Operand, OperandId, Tensor, TensorId};
+use crate::ids::Id;
 use crate::place::{Identity, Overlap, Place};
 use crate::timeline::{Position, Repeat, block_groups};
 use crate::{BufferRoles, OperandRole, Options, Relation, Summaries, ValueRole};
@@ -20,7 +21,7 @@ impl Graph {
         let Builder { mut graph, incoming, .. } = builder;
         // What is left came along back edges, to block arguments that were defined already.
         let mut late: Vec<_> = incoming.into_iter().collect();
-        late.sort_unstable_by_key(|(value, _)| *value);
+        late.sort_unstable_by_key(|(value, _)| graph.ids.get(value).copied());
         for (value, edges) in late {
             let Some(&id) = graph.ids.get(&value) else { continue };
             edges.into_iter().for_each(|(operand, relation)| graph.connect(operand, id, relation.is_none()));
@@ -95,7 +96,8 @@ impl Builder<'_> {
             return;
         }
         let model = if has_tensors { self.options.model(ir, op) } else { None };
-        let (position, first) = (self.tick(), self.graph.operands.len());
+        let position = self.tick();
+        let first = self.graph.operands.len();
         for operand in op.operand_uses(ir).filter(|operand| has_tensors && is_tensor(operand.value(ir))) {
             self.operand(operand, position, model);
         }
@@ -104,18 +106,24 @@ impl Builder<'_> {
             self.regions(op, position);
         }
         let finished = self.tick();
-        let writes = self.graph.operands[own.clone()].iter().filter(|operand| operand.role.writes).count();
-        let needs_claims = writes > 1 || self.graph.operands.len() > own.end;
+        self.finish_operands(own, finished);
+        for &result in op.results(ir).iter().filter(|result| has_tensors && is_tensor(**result)) {
+            self.define(result, finished, model);
+        }
+    }
+
+    /// Tells an op's operands, which have these numbers, where it ends.
+    fn finish_operands(&mut self, own: std::ops::Range<usize>, finished: Position) {
+        let has_nested_operands = self.graph.operands.len() > own.end;
+        let own = own.map(OperandId::new);
+        let writes = own.clone().filter(|&id| self.graph.operands[id].role.writes).count();
         for id in own {
             let operand = &mut self.graph.operands[id];
             operand.finished = finished;
-            operand.needed_until = if operand.role.carried_to.is_empty() { finished - 1 } else { position };
-            if needs_claims && operand.role.writes {
+            operand.needed_until = if operand.role.carried_to.is_empty() { finished - 1 } else { operand.position };
+            if operand.role.writes && (writes > 1 || has_nested_operands) {
                 self.claim(id);
             }
-        }
-        for &result in op.results(ir).iter().filter(|result| has_tensors && is_tensor(**result)) {
-            self.define(result, finished, model);
         }
     }
 
@@ -152,7 +160,8 @@ impl Builder<'_> {
     }
 
     fn operand(&mut self, at: Use, position: Position, model: Option<&dyn BufferRoles>) {
-        let (ir, id) = (self.ir, self.graph.operands.len());
+        let ir = self.ir;
+        let id = self.graph.operands.next_id();
         let (value, op) = (at.value(ir), at.user(ir));
         // A tensor from outside the scope, or from later in a graph region.
         let tensor = self.graph.ids.get(&value).copied().unwrap_or_else(|| self.define(value, 0, None));
@@ -186,9 +195,13 @@ impl Builder<'_> {
     }
 
     /// Keeps other writes, of this op or of the ops in it, away from what a write changes.
+    ///
+    /// ```mlir
+    /// %a, %b = linalg.generic outs(%e, %e)    // Nothing reads %e, yet only one result can have its buffer.
+    /// ```
     fn claim(&mut self, id: OperandId) {
         let operand = &mut self.graph.operands[id];
-        operand.aliases.push(self.graph.tensors.len());
+        operand.aliases.push(self.graph.tensors.next_id());
         self.graph.tensors.push(Tensor {
             value: operand.at.value(self.ir),
             defined: operand.position - 1,
@@ -204,7 +217,8 @@ impl Builder<'_> {
     }
 
     fn define(&mut self, value: Value, defined: Position, model: Option<&dyn BufferRoles>) -> TensorId {
-        let (ir, id) = (self.ir, self.graph.tensors.len());
+        let ir = self.ir;
+        let id = self.graph.tensors.next_id();
         let unknown = ValueRole { read_only: true, ..ValueRole::default() };
         let mut role = model.map_or(unknown, |model| model.value_role(ir, self.summaries, value));
         let mut edges = self.incoming.remove(&value).unwrap_or_default();

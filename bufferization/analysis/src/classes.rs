@@ -5,6 +5,7 @@ use ena::unify::{InPlaceUnificationTable, UnifyKey};
 use crate::Conflict;
 use crate::graph::{Graph, Operand, OperandId, TensorId};
 use crate::hazard::Hazards;
+use crate::ids::Id;
 use crate::index::Index;
 use crate::timeline::Position;
 
@@ -28,7 +29,8 @@ impl UnifyKey for Key {
 }
 
 /// Names a class. It is the tensor whose number the class's entries are filed under.
-pub(crate) type ClassId = u32;
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ClassId(u32);
 
 /// What a class holds besides its intervals and writes.
 #[derive(Clone, Copy)]
@@ -55,9 +57,9 @@ pub(crate) struct Classes {
 #[derive(Default)]
 struct Entries {
     /// Tensors, by their lifetimes.
-    intervals: Index,
+    intervals: Index<TensorId>,
     /// Operands, by their positions.
-    writes: Index,
+    writes: Index<OperandId>,
 }
 
 impl Classes {
@@ -66,13 +68,13 @@ impl Classes {
         let mut this = Self { sets: InPlaceUnificationTable::new(), classes: Vec::new(), entries: Vec::new() };
         this.classes.reserve(graph.tensors.len());
         this.entries.resize_with(graph.tensors.len(), Entries::default);
-        for (id, tensor) in graph.tensors.iter().enumerate() {
+        for (id, tensor) in graph.tensors.entries() {
             let lifetime = graph.lifetime(id);
             if let Some(lifetime) = &lifetime {
-                this.entries[id].intervals.insert(id, lifetime, hazards.tile(tensor.place));
+                this.entries[id.index()].intervals.insert(id, lifetime, hazards.tile(tensor.place));
             }
             this.classes.push(Class {
-                id: this.sets.new_key(()).0,
+                id: ClassId(this.sets.new_key(()).0),
                 size: lifetime.is_some().into(),
                 read_only: tensor.role.read_only.then_some(id),
                 write: None,
@@ -84,7 +86,7 @@ impl Classes {
     }
 
     fn root(&mut self, tensor: TensorId) -> usize {
-        self.sets.find(Key(tensor as u32)).0 as usize
+        self.sets.find(Key(tensor.index() as u32)).0 as usize
     }
 
     pub fn of(&mut self, tensor: TensorId) -> Class {
@@ -103,10 +105,17 @@ impl Classes {
     }
 
     fn entries(&self, class: &Class) -> &Entries {
-        &self.entries[class.id as usize]
+        &self.entries[class.id.0 as usize]
     }
 
     /// What would go wrong if these classes were one, and had `write` too.
+    ///
+    /// The main rule is that no write may fall between the definition of a tensor and a read of it:
+    ///
+    /// ```mlir
+    /// %new = tensor.insert %x into %t[%i]    // In place, %new would join the class of %t,
+    /// %old = tensor.extract %t[%j]           // and this would see %x.
+    /// ```
     pub fn conflict(
         &self,
         graph: &Graph,
@@ -114,7 +123,7 @@ impl Classes {
         parts: &[Class],
         write: Option<OperandId>,
     ) -> Option<Conflict> {
-        if let Some(conflict) = read_only_conflict(graph, parts, write).or_else(|| escape(graph, parts, write)) {
+        if let Some(conflict) = read_only_conflict(graph, parts, write).or_else(|| loop_conflict(graph, parts, write)) {
             return Some(conflict);
         }
         let own_hit = write.and_then(|write| parts.iter().find_map(|class| self.hit_by(graph, hazards, class, write)));
@@ -128,7 +137,7 @@ impl Classes {
     }
 
     /// The write, and a read of the class that it spoils.
-    fn hit_by(
+    pub fn hit_by(
         &self,
         graph: &Graph,
         hazards: &mut Hazards,
@@ -166,7 +175,7 @@ impl Classes {
         let class = &mut self.classes[root];
         (class.size, class.write) = (class.size + 1, Some(write));
         let (time, tile) = (operand.position..=operand.position, hazards.tile(operand.touched));
-        self.entries[class.id as usize].writes.insert(write, &time, tile);
+        self.entries[class.id.0 as usize].writes.insert(write, &time, tile);
         self.confine(operand.tensor, operand.parallel_from, write);
     }
 
@@ -177,10 +186,10 @@ impl Classes {
             return;
         }
         let (small, large) = if first.size < second.size { (first, second) } else { (second, first) };
-        let moved = std::mem::take(&mut self.entries[small.id as usize]);
-        self.entries[large.id as usize].intervals.absorb(moved.intervals);
-        self.entries[large.id as usize].writes.absorb(moved.writes);
-        self.sets.union(Key(a as u32), Key(b as u32));
+        let moved = std::mem::take(&mut self.entries[small.id.0 as usize]);
+        self.entries[large.id.0 as usize].intervals.absorb(moved.intervals);
+        self.entries[large.id.0 as usize].writes.absorb(moved.writes);
+        self.sets.union(Key(a.index() as u32), Key(b.index() as u32));
         let root = self.root(a);
         self.classes[root] = Class {
             id: large.id,
@@ -194,6 +203,11 @@ impl Classes {
 }
 
 /// A member of `parts` that nothing may write to, if something would.
+///
+/// ```mlir
+/// %k = arith.constant dense<[1, 2]>
+/// %r = tensor.insert %x into %k[%i]    // Needs a copy, though nothing reads %k later.
+/// ```
 fn read_only_conflict(graph: &Graph, parts: &[Class], write: Option<OperandId>) -> Option<Conflict> {
     let value = graph.tensors[parts.iter().find_map(|class| class.read_only)?].value;
     if let Some(write) = write.or(parts.iter().find_map(|class| class.write)) {
@@ -205,7 +219,14 @@ fn read_only_conflict(graph: &Graph, parts: &[Class], write: Option<OperandId>) 
 }
 
 /// A member of `parts` from before a loop that needs the buffer for itself.
-fn escape(graph: &Graph, parts: &[Class], write: Option<OperandId>) -> Option<Conflict> {
+///
+/// ```mlir
+/// %scratch = tensor.empty()
+/// scf.forall (%i) in (8) {
+///   %r = linalg.fill outs(%scratch)    // All threads would write to one buffer.
+/// }
+/// ```
+fn loop_conflict(graph: &Graph, parts: &[Class], write: Option<OperandId>) -> Option<Conflict> {
     let earliest = parts.iter().map(|class| &graph.tensors[class.earliest]).min_by_key(|tensor| tensor.defined)?;
     let confined = parts.iter().filter_map(|class| class.confined).find(|(from, _)| earliest.defined < *from);
     let is_parallel_write = |write: &OperandId| {

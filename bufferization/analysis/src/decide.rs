@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::classes::{Class, ClassId, Classes};
 use crate::graph::{Graph, Operand, OperandId, TensorId};
 use crate::hazard::Hazards;
+use crate::ids::Table;
 use crate::place::Overlap;
 use crate::tiles::Tiles;
 use crate::{BufferRoles, Conflict, Options, OutOfPlace, Summaries, order};
@@ -36,7 +37,7 @@ struct Decider<'a> {
     graph: &'a Graph,
     classes: Classes,
     hazards: Hazards<'a>,
-    conflicts: Vec<Option<Conflict>>,
+    conflicts: Table<OperandId, Option<Conflict>>,
 }
 
 impl Decisions {
@@ -50,22 +51,17 @@ impl Decisions {
         let graph = &Graph::new(ir, scope, options, summaries);
         let tiles = Tiles::new(ir, graph);
         let hazards = Hazards::new(ir, graph, &tiles, slices);
-        let (classes, conflicts) = (Classes::new(graph, &hazards), vec![None; graph.operands.len()]);
+        let classes = Classes::new(graph, &hazards);
+        let conflicts = graph.operands.ids().map(|_| None).collect();
         let mut decider = Decider { ir, graph, classes, hazards, conflicts };
         let is_listed = |function: Function| options.unanalysed_functions.iter().any(|name| name == function.name(ir));
         let copies_all_writes = options.copy_before_write || Function::of(ir, scope).is_some_and(is_listed);
-        decider.merge_forced(copies_all_writes)?;
-        for id in order::operands_in(ir, graph, options.order) {
-            let role = &graph.operands[id].role;
-            if !role.must_be_in_place {
-                decider.conflicts[id] = if copies_all_writes && role.writes {
-                    Some(Conflict::Unanalysed)
-                } else {
-                    decider.try_in_place(id)
-                };
-            }
-        }
+        decider.merge_forced_views();
+        decider.confine_yields();
+        decider.merge_forced_writes(copies_all_writes)?;
+        decider.decide_the_rest(options.order, copies_all_writes);
         decider.separate_yields();
+        decider.decide_frees();
         let decisions = decider.finish();
         decisions.check_with_models(ir, graph)?;
         Ok(decisions)
@@ -86,18 +82,33 @@ impl Decisions {
 }
 
 impl Decider<'_> {
-    /// Operands that must be in place go first: those that write nothing cannot conflict yet. Where all writes are
-    /// to be copied, one that gives its result a buffer may be too.
-    fn merge_forced(&mut self, copies_all_writes: bool) -> Result {
+    /// Operands that must be in place go first. Those that write nothing cannot conflict yet.
+    fn merge_forced_views(&mut self) {
         let graph = self.graph;
-        for (id, tensor) in graph.tensors.iter().enumerate() {
+        for (id, tensor) in graph.tensors.entries() {
             if let Some(&other) = tensor.role.shares_with.and_then(|other| graph.ids.get(&other)) {
                 self.classes.merge(graph, id, other);
             }
         }
-        let forced = || (0..graph.operands.len()).filter(|id| graph.operands[*id].role.must_be_in_place);
-        forced().filter(|id| !graph.operands[*id].role.writes).for_each(|id| self.merge(id));
-        for (id, operand) in graph.operands.iter().enumerate() {
+        for (id, operand) in graph.operands.entries() {
+            if operand.role.must_be_in_place && !operand.role.writes {
+                self.merge(id);
+            }
+        }
+    }
+
+    /// The next iteration may overwrite what a loop yields, so that must not share a buffer with a tensor from before
+    /// the loop.
+    ///
+    /// ```mlir
+    /// scf.for ... iter_args(%a = %init) {
+    ///   %new = tensor.insert %x into %a[%i]
+    ///   scf.yield %outside    // Copied, or the next insert would change %outside.
+    /// }
+    /// ```
+    fn confine_yields(&mut self) {
+        let graph = self.graph;
+        for (id, operand) in graph.operands.entries() {
             let Some(loop_start) = operand.yielded_in else { continue };
             let class = self.classes.of(operand.tensor);
             match class.read_only.or(Some(class.earliest).filter(|first| graph.tensors[*first].defined < loop_start)) {
@@ -108,9 +119,15 @@ impl Decider<'_> {
                 None => self.classes.confine(operand.tensor, loop_start, id),
             }
         }
-        for id in forced().filter(|id| graph.operands[*id].role.writes) {
+    }
+
+    /// A write that must be in place, and cannot be, is an error. Where all writes are to be copied, one that gives
+    /// its result a buffer may be too.
+    fn merge_forced_writes(&mut self, copies_all_writes: bool) -> Result {
+        let forced = self.graph.operands.entries().filter(|(_, it)| it.role.must_be_in_place && it.role.writes);
+        for (id, operand) in forced {
             match self.try_in_place(id) {
-                Some(conflict) if copies_all_writes && !graph.operands[id].aliases.is_empty() => {
+                Some(conflict) if copies_all_writes && !operand.aliases.is_empty() => {
                     self.conflicts[id] = Some(conflict)
                 }
                 // The op fills an argument of a region that stays on tensors, and has no other buffer to write to.
@@ -120,6 +137,43 @@ impl Decider<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Each other operand is in place if that conflicts with no earlier decision.
+    fn decide_the_rest(&mut self, order: crate::Order, copies_all_writes: bool) {
+        for id in order::operands_in(self.ir, self.graph, order) {
+            let operand = &self.graph.operands[id];
+            if operand.role.must_be_in_place {
+                continue;
+            }
+            let is_copied_anyway = copies_all_writes && operand.role.writes;
+            self.conflicts[id] = if is_copied_anyway { Some(Conflict::Unanalysed) } else { self.try_in_place(id) };
+            if self.conflicts[id].is_some() && operand.role.writes && operand.is_modelled {
+                self.hazards.note_copy(id);
+            }
+        }
+    }
+
+    /// A free ends every tensor in its buffer, so it is in place only if none is read later, and none is a constant.
+    ///
+    /// ```mlir
+    /// %part = tensor.extract_slice %t[0] [2] [1]
+    /// bufferization.dealloc_tensor %t    // Left to the deallocator.
+    /// %x = tensor.extract %part[%i]
+    /// ```
+    fn decide_frees(&mut self) {
+        let graph = self.graph;
+        for (id, operand) in graph.operands.entries().filter(|(_, operand)| operand.role.frees) {
+            let class = self.classes.of(operand.tensor);
+            let read_only = class.read_only.map(|tensor| graph.tensors[tensor].value);
+            let constant = read_only.filter(|value| value.constant(self.ir).is_some());
+            self.hazards.start_decision();
+            let later_read = self.classes.hit_by(graph, &mut self.hazards, &class, id);
+            let write = operand.at;
+            self.conflicts[id] = constant
+                .map(|value| Conflict::ReadOnly { write, value })
+                .or(later_read.map(|(_, read)| Conflict::ReadAfterWrite { write, read: graph.operands[read].at }));
+        }
     }
 
     fn unavoidable(&self, id: OperandId, conflict: Conflict) -> Diagnostic {
@@ -141,7 +195,7 @@ impl Decider<'_> {
                 parts.push(class);
             }
         }
-        self.hazards.refill();
+        self.hazards.start_decision();
         let conflict = self.classes.conflict(self.graph, &mut self.hazards, &parts, operand.role.writes.then_some(id));
         if conflict.is_none() {
             self.merge(id);
@@ -158,10 +212,14 @@ impl Decider<'_> {
     }
 
     /// Each carried value owns its buffer, so of two that a terminator yields from one buffer, the later is copied.
+    ///
+    /// ```mlir
+    /// scf.yield %t, %t
+    /// ```
     fn separate_yields(&mut self) {
         let (ir, graph) = (self.ir, self.graph);
         let mut yielded = FxHashMap::<_, Vec<TensorId>>::default();
-        for (id, operand) in graph.operands.iter().enumerate().filter(|(_, operand)| operand.yielded_in.is_some()) {
+        for (id, operand) in graph.operands.entries().filter(|(_, operand)| operand.yielded_in.is_some()) {
             let place = graph.tensors[operand.tensor].place;
             let earlier = yielded.entry((operand.position, self.classes.id(operand.tensor))).or_default();
             match earlier
@@ -189,22 +247,17 @@ impl Decider<'_> {
     fn finish(mut self) -> Decisions {
         let graph = self.graph;
         let (mut out_of_place, mut left_alone) = (Vec::new(), Vec::new());
-        for (operand, conflict) in
-            graph.operands.iter().zip(&self.conflicts).filter_map(|(operand, conflict)| Some((operand, (*conflict)?)))
-        {
-            let needs_copy = operand.is_read && !graph.tensors[operand.tensor].role.undefined;
-            match operand.is_modelled {
-                true => out_of_place.push(OutOfPlace {
-                    operand: operand.at,
-                    view: self.only_view(operand),
-                    needs_copy,
-                    conflict,
-                }),
-                false => left_alone.push((operand.at, conflict)),
+        for (id, operand) in graph.operands.entries() {
+            let Some(conflict) = self.conflicts[id] else { continue };
+            if !operand.is_modelled {
+                left_alone.push((operand.at, conflict));
+                continue;
             }
+            let needs_copy = operand.is_read && !operand.role.frees && !graph.tensors[operand.tensor].role.undefined;
+            out_of_place.push(OutOfPlace { operand: operand.at, view: self.only_view(operand), needs_copy, conflict });
         }
         let same_as = self.equivalents();
-        let facts = graph.tensors.iter().enumerate().filter(|(_, tensor)| !tensor.is_claim).map(|(id, tensor)| {
+        let facts = graph.tensors.entries().filter(|(_, tensor)| !tensor.is_claim).map(|(id, tensor)| {
             let (class, same_as) = (self.classes.of(id), graph.tensors[same_as[id]].value);
             let (is_read, is_written, is_read_only) =
                 (!tensor.reads.is_empty(), class.write.is_some(), class.read_only.is_some());
@@ -214,29 +267,35 @@ impl Decider<'_> {
     }
 
     /// For each tensor, the first one that is certainly the same buffer now that all is decided.
-    fn equivalents(&self) -> Vec<TensorId> {
-        let (ir, graph) = (self.ir, self.graph);
-        let mut same_as: Vec<TensorId> = (0..graph.tensors.len()).collect();
-        for (id, tensor) in graph.tensors.iter().enumerate().filter(|(_, tensor)| tensor.is_its_source) {
-            let behind = |operand: &OperandId| {
-                self.conflicts[*operand].is_none().then(|| same_as[graph.operands[*operand].tensor])
+    fn equivalents(&self) -> Table<TensorId, TensorId> {
+        let mut same_as: Table<TensorId, TensorId> = self.graph.tensors.ids().collect();
+        for (id, tensor) in self.graph.tensors.entries().filter(|(_, tensor)| tensor.is_its_source) {
+            let behind = |operand: OperandId| {
+                self.conflicts[operand].is_none().then(|| same_as[self.graph.operands[operand].tensor])
             };
-            let first = behind(&tensor.sources[0])
-                .filter(|first| tensor.sources.iter().all(|source| behind(source) == Some(*first)));
-            // A loop's result is its init only if each yield on the way gives back one of the loop's own arguments.
-            let (mut pending, mut seen, mut goes_round) = (tensor.carried_from.to_vec(), FxHashSet::default(), true);
-            while let Some(yielded) = pending.pop() {
-                if graph.operands[yielded].yielded_in.is_some() && seen.insert(yielded) {
-                    let argument = behind(&yielded).map(|argument| &graph.tensors[argument]);
-                    let argument = argument.filter(|argument| {
-                        argument.value.argument_of(ir).and_then(|b| b.parent_op(ir)) == tensor.value.owner_op(ir)
-                    });
-                    goes_round &= argument.is_some();
-                    pending.extend(argument.into_iter().flat_map(|argument| &argument.carried_from));
-                }
-            }
-            same_as[id] = first.filter(|_| goes_round).unwrap_or(id);
+            let first = behind(tensor.sources[0]);
+            let all_agree = tensor.sources.iter().all(|&source| behind(source) == first);
+            same_as[id] = first.filter(|_| all_agree && self.goes_round(id, behind)).unwrap_or(id);
         }
         same_as
+    }
+
+    /// A loop's result is its init only if each yield on the way gives back one of the loop's own arguments.
+    fn goes_round(&self, result: TensorId, behind: impl Fn(OperandId) -> Option<TensorId>) -> bool {
+        let (ir, graph) = (self.ir, self.graph);
+        let looping = graph.tensors[result].value.owner_op(ir);
+        let mut pending = graph.tensors[result].carried_from.to_vec();
+        let mut seen = FxHashSet::default();
+        while let Some(yielded) = pending.pop() {
+            if graph.operands[yielded].yielded_in.is_none() || !seen.insert(yielded) {
+                continue;
+            }
+            let Some(argument) = behind(yielded).map(|argument| &graph.tensors[argument]) else { return false };
+            if argument.value.argument_of(ir).and_then(|block| block.parent_op(ir)) != looping {
+                return false;
+            }
+            pending.extend(&argument.carried_from);
+        }
+        true
     }
 }

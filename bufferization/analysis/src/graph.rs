@@ -4,13 +4,12 @@ use purlin_ir::{Use, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::index::Stretch;
+use crate::ids::Table;
+pub(crate) use crate::ids::{OperandId, TensorId};
+use crate::index::Interval;
 use crate::place::{Place, Places};
 use crate::timeline::{Position, Repeat};
 use crate::{OperandRole, ValueRole};
-
-pub(crate) type TensorId = usize;
-pub(crate) type OperandId = usize;
 
 /// A tensor value, or the claim that a write has on its buffer while its op runs.
 pub(crate) struct Tensor {
@@ -59,9 +58,9 @@ pub(crate) struct Operand {
 #[derive(Default)]
 pub(crate) struct Graph {
     /// In the order of definition.
-    pub tensors: Vec<Tensor>,
+    pub tensors: Table<TensorId, Tensor>,
     /// In the order of the text.
-    pub operands: Vec<Operand>,
+    pub operands: Table<OperandId, Operand>,
     pub ids: FxHashMap<Value, TensorId>,
     pub places: Places,
     pub repeats: Vec<Repeat>,
@@ -79,7 +78,7 @@ impl Graph {
 
     /// Spreads "is read" back through views and loop inits, and then gives each read its reach.
     pub fn find_reads(&mut self) {
-        let mut pending: Vec<OperandId> = (0..self.operands.len()).filter(|id| self.operands[*id].role.reads).collect();
+        let mut pending: Vec<OperandId> = self.operands.ids().filter(|id| self.operands[*id].role.reads).collect();
         while let Some(id) = pending.pop() {
             if std::mem::replace(&mut self.operands[id].is_read, true) {
                 continue;
@@ -92,12 +91,12 @@ impl Graph {
             }
             tensor.reads.push(id);
         }
-        for id in 0..self.operands.len() {
+        for id in self.operands.ids() {
             let Operand { tensor, repeat, .. } = self.operands[id];
             let ends = self.repeats_since(repeat, self.tensors[tensor].origin).map(|repeat| repeat.span.end);
             self.operands[id].needed_until = ends.fold(self.operands[id].needed_until, Position::max);
         }
-        for tensor in &mut self.tensors {
+        for tensor in self.tensors.iter_mut() {
             tensor.reads.sort_unstable_by_key(|read| (std::cmp::Reverse(self.operands[*read].needed_until), *read));
         }
     }
@@ -110,7 +109,7 @@ impl Graph {
     }
 
     /// The positions at which a write could spoil the contents, if there are any.
-    pub fn lifetime(&self, tensor: TensorId) -> Option<Stretch> {
+    pub fn lifetime(&self, tensor: TensorId) -> Option<Interval> {
         let tensor = &self.tensors[tensor];
         let longest = &self.operands[*tensor.reads.first().filter(|_| !tensor.role.undefined)?];
         let end = if tensor.is_claim { longest.finished } else { longest.needed_until };

@@ -1,7 +1,9 @@
 //! Whether one write, inside a tensor's interval, really harms that tensor.
 
 use purlin_interfaces::{CompareSlices, region_reaches};
+use purlin_ir::Limit;
 use purlin_ir::{Block, Ir, Op};
+use rustc_hash::FxHashSet;
 
 use crate::graph::{Graph, Operand, OperandId, Tensor, TensorId};
 use crate::index::Tile;
@@ -9,17 +11,18 @@ use crate::place::{Overlap, Place};
 use crate::tiles::Tiles;
 use crate::timeline::may_branch_to;
 
-/// The pairs that one decision may excuse. Past it, any hit is a conflict, which bounds the cost of a decision.
-const BUDGET: u32 = 2048;
+/// The pairs of a read and a write that are examined for one operand. Past it, the operand gets a new buffer.
+const EXCUSED_PAIRS: Limit = Limit::new("excused-pairs", 2048);
 
 pub(crate) struct Hazards<'a> {
     ir: &'a Ir,
     graph: &'a Graph,
     tiles: &'a Tiles,
     slices: &'a mut dyn CompareSlices,
-    budget: u32,
-    /// How many decisions have used up their budget.
-    exhausted: u32,
+    /// The pairs that the current decision has examined.
+    examined: usize,
+    /// The written operands that get a new buffer, and so are read only just before their op.
+    copied: FxHashSet<OperandId>,
 }
 
 /// How control gets from a write to a read without passing the definition of what is read.
@@ -32,13 +35,15 @@ enum Path {
 
 impl<'a> Hazards<'a> {
     pub fn new(ir: &'a Ir, graph: &'a Graph, tiles: &'a Tiles, slices: &'a mut dyn CompareSlices) -> Self {
-        Self { ir, graph, tiles, slices, budget: BUDGET, exhausted: 0 }
+        Self { ir, graph, tiles, slices, examined: 0, copied: FxHashSet::default() }
     }
 
-    /// Starts a new decision. Each one that used up its budget halves that of the later ones.
-    pub fn refill(&mut self) {
-        self.exhausted += u32::from(self.budget == 0);
-        self.budget = BUDGET >> self.exhausted.min(6);
+    pub fn start_decision(&mut self) {
+        self.examined = 0;
+    }
+
+    pub fn note_copy(&mut self, operand: OperandId) {
+        self.copied.insert(operand);
     }
 
     /// The tile that holds a place.
@@ -67,9 +72,10 @@ impl<'a> Hazards<'a> {
         }
     }
 
+    /// Returns whether another pair may be examined.
     fn spend(&mut self) -> bool {
-        self.budget = self.budget.saturating_sub(1);
-        self.budget > 0
+        self.examined += 1;
+        EXCUSED_PAIRS.allows(self.examined)
     }
 
     fn overlap(&mut self, a: Place, b: Place, across_iterations: bool) -> Overlap {
@@ -78,21 +84,52 @@ impl<'a> Hazards<'a> {
     }
 
     fn spoils(&mut self, tensor: &Tensor, read: OperandId, write: OperandId) -> bool {
-        let (reader, writer) = (&self.graph.operands[read], &self.graph.operands[write]);
-        let across = match self.path(tensor, reader, writer) {
-            Path::None => return false,
-            path => path == Path::AcrossIterations,
-        };
-        if !across {
-            let in_step = reader.position == writer.position && reader.role.elementwise && writer.role.elementwise;
-            if read == write
-                || in_step && self.overlap(tensor.place, writer.touched, false) == Overlap::Same
-                || writer.role.replacement == Some(tensor.value) && self.is_already_at(tensor.place, writer.touched)
-            {
-                return false;
+        let writer = &self.graph.operands[write];
+        match self.path(tensor, &self.graph.operands[read], writer) {
+            Path::None => false,
+            Path::AcrossIterations => self.observes(read, writer.touched, true),
+            Path::Forward => {
+                let is_harmless = read == write
+                    || self.is_in_step(tensor, read, write)
+                    || self.is_copied_first(read, write)
+                    || self.writes_back(tensor, write);
+                !is_harmless && self.observes(read, writer.touched, false)
             }
         }
-        self.observes(read, writer.touched, across)
+    }
+
+    /// An op that reads each element just before it writes the same one does not harm itself.
+    ///
+    /// ```mlir
+    /// %r = linalg.exp ins(%t) outs(%t)
+    /// ```
+    fn is_in_step(&mut self, tensor: &Tensor, read: OperandId, write: OperandId) -> bool {
+        let [reader, writer] = [read, write].map(|id| &self.graph.operands[id]);
+        reader.position == writer.position
+            && reader.role.elementwise
+            && writer.role.elementwise
+            && self.overlap(tensor.place, writer.touched, false) == Overlap::Same
+    }
+
+    /// An operand that is copied is read before its op writes anything.
+    ///
+    /// ```mlir
+    /// scf.for ... iter_args(%a = %t, %b = %t)    // Once %a has a copy, %b can have the buffer of %t.
+    /// ```
+    fn is_copied_first(&self, read: OperandId, write: OperandId) -> bool {
+        self.graph.operands[read].position == self.graph.operands[write].position && self.copied.contains(&read)
+    }
+
+    /// Inserting a tensor where it already is changes nothing.
+    ///
+    /// ```mlir
+    /// %part = tensor.extract_slice %t[4] [4] [1]
+    /// %new = linalg.exp ins(%part) outs(%part)
+    /// %r = tensor.insert_slice %new into %t[4] [4] [1]    // %new is still intact after this.
+    /// ```
+    fn writes_back(&mut self, tensor: &Tensor, write: OperandId) -> bool {
+        let writer = &self.graph.operands[write];
+        writer.role.replacement == Some(tensor.value) && self.is_already_at(tensor.place, writer.touched)
     }
 
     /// Whether copying between two places of one size changes nothing: one holds the other, in the same order.
@@ -106,6 +143,12 @@ impl<'a> Hazards<'a> {
 
     /// Whether any element of `part` of an operand's contents can matter. An op that only passes contents on, to a
     /// view or around what it replaces, leaves that to the readers of its result.
+    ///
+    /// ```mlir
+    /// %new = linalg.fill outs(%first_half_of_t)
+    /// %x = tensor.extract_slice %t[4] [4] [1]             // Reads only the other half.
+    /// %r = tensor.insert_slice %new into %t[0] [4] [1]    // Replaces what the fill has changed.
+    /// ```
     fn observes(&mut self, mut read: OperandId, part: Place, across: bool) -> bool {
         let graph = self.graph;
         if self.overlap(part, graph.seen_by(read), across) == Overlap::Apart {
@@ -135,6 +178,16 @@ impl<'a> Hazards<'a> {
         operand.replaces && matches!(self.overlap(part, operand.touched, across), Overlap::Same | Overlap::Inside)
     }
 
+    /// In a loop, a write can reach a read that is above it:
+    ///
+    /// ```mlir
+    /// scf.for ... {
+    ///   %x = tensor.extract %t[%i]
+    ///   %r = tensor.insert %y into %t[%j]    // The next iteration would see %y.
+    /// }
+    /// ```
+    ///
+    /// A write in one branch of a conditional does not reach a read in the other.
     fn path(&self, tensor: &Tensor, reader: &Operand, writer: &Operand) -> Path {
         let ir = self.ir;
         let (read, write) = (reader.at.user(ir), writer.at.user(ir));

@@ -1,35 +1,43 @@
 //! Finding the tensors or operands that matter at some positions and in some part of a buffer.
 
 use std::collections::BTreeSet;
+use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
+use crate::ids::Id;
 use crate::place::Place;
 
 /// Some positions, or some indices of one dimension.
-pub(crate) type Stretch = RangeInclusive<u32>;
+pub(crate) type Interval = RangeInclusive<u32>;
 
 /// A part of a whole buffer, seen along one dimension.
 #[derive(Clone)]
 pub(crate) struct Tile {
     pub root: Place,
-    pub indices: Stretch,
+    pub indices: Interval,
 }
 
-/// Numbered stretches.
-#[derive(Default)]
-pub(crate) struct Stretches {
-    /// Level, start, number and end. A stretch of level `n` is shorter than `2^n`, so those that reach a point start in
+/// Numbered intervals.
+pub(crate) struct IntervalSet<I> {
+    /// Level, start, number and end. An interval of level `n` is shorter than `2^n`, so those that reach a point start in
     /// a known range of each level.
     entries: BTreeSet<(u8, u32, u32, u32)>,
     /// Bit `n` is set if there is one of level `n`.
     levels: u64,
+    ids: PhantomData<I>,
 }
 
-impl Stretches {
-    pub fn insert(&mut self, id: usize, stretch: &Stretch) {
-        let (start, end) = (*stretch.start(), *stretch.end());
+impl<I> Default for IntervalSet<I> {
+    fn default() -> Self {
+        Self { entries: BTreeSet::new(), levels: 0, ids: PhantomData }
+    }
+}
+
+impl<I: Id> IntervalSet<I> {
+    pub fn insert(&mut self, id: I, interval: &Interval) {
+        let (start, end) = (*interval.start(), *interval.end());
         let level = (u64::from(end - start) + 1).ilog2() as u8 + 1;
-        self.entries.insert((level, start, id as u32, end));
+        self.entries.insert((level, start, id.index() as u32, end));
         self.levels |= 1 << level;
     }
 
@@ -38,52 +46,57 @@ impl Stretches {
         self.levels |= other.levels;
     }
 
-    fn all(&self) -> impl Iterator<Item = usize> {
-        self.entries.iter().map(|entry| entry.2 as usize)
+    fn all(&self) -> impl Iterator<Item = I> {
+        self.entries.iter().map(|entry| I::new(entry.2 as usize))
     }
 
-    /// Those that have a point in common with `stretch`, shortest first.
-    pub fn meeting(&self, stretch: &Stretch) -> impl Iterator<Item = usize> + use<'_> {
-        self.search(stretch).flatten()
+    /// Those that have a point in common with `interval`, shortest first.
+    pub fn meeting(&self, interval: &Interval) -> impl Iterator<Item = I> + use<'_, I> {
+        self.search(interval).flatten()
     }
 
-    /// The steps of [`Stretches::meeting`], some of which find nothing.
-    fn search(&self, stretch: &Stretch) -> impl Iterator<Item = Option<usize>> + use<'_> {
-        let (start, end) = (*stretch.start(), *stretch.end());
+    /// The steps of [`IntervalSet::meeting`], some of which find nothing.
+    fn search(&self, interval: &Interval) -> impl Iterator<Item = Option<I>> + use<'_, I> {
+        let (start, end) = (*interval.start(), *interval.end());
         let remaining = std::iter::successors(Some(self.levels), |levels| Some(levels & levels.checked_sub(1)?));
         let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
         let near = levels.flat_map(move |level| {
             let earliest = (u64::from(start) + 2).saturating_sub(1 << level) as u32;
             self.entries.range((level, earliest, 0, 0)..=(level, end, u32::MAX, u32::MAX))
         });
-        near.map(move |&(.., id, its_end)| (its_end >= start).then_some(id as usize))
+        near.map(move |&(.., id, its_end)| (its_end >= start).then_some(I::new(id as usize)))
     }
 }
 
 /// Numbered things that last for some positions. Those that are confined to a tile are also found by that.
-#[derive(Default)]
-pub(crate) struct Index {
-    untiled: Stretches,
-    tiled: Option<Box<Tiled>>,
+pub(crate) struct Index<I> {
+    untiled: IntervalSet<I>,
+    tiled: Option<Box<Tiled<I>>>,
 }
 
-struct Tiled {
-    by_time: Stretches,
-    by_tile: Stretches,
+struct Tiled<I> {
+    by_time: IntervalSet<I>,
+    by_tile: IntervalSet<I>,
     /// The root of all the tiles, if they have one.
     root: Option<Place>,
 }
 
-impl Index {
-    pub fn insert(&mut self, id: usize, time: &Stretch, tile: Option<&Tile>) {
+impl<I> Default for Index<I> {
+    fn default() -> Self {
+        Self { untiled: IntervalSet::default(), tiled: None }
+    }
+}
+
+impl<I: Id> Index<I> {
+    pub fn insert(&mut self, id: I, time: &Interval, tile: Option<&Tile>) {
         let Some(tile) = tile else { return self.untiled.insert(id, time) };
         let tiled = self.tiled_at(Some(tile.root));
         tiled.by_time.insert(id, time);
         tiled.by_tile.insert(id, &tile.indices);
     }
 
-    fn tiled_at(&mut self, root: Option<Place>) -> &mut Tiled {
-        let new = || Box::new(Tiled { by_time: Stretches::default(), by_tile: Stretches::default(), root });
+    fn tiled_at(&mut self, root: Option<Place>) -> &mut Tiled<I> {
+        let new = || Box::new(Tiled { by_time: IntervalSet::default(), by_tile: IntervalSet::default(), root });
         let tiled = self.tiled.get_or_insert_with(new);
         tiled.root = tiled.root.filter(|_| tiled.root == root);
         tiled
@@ -98,18 +111,13 @@ impl Index {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = usize> {
+    pub fn all(&self) -> impl Iterator<Item = I> {
         self.untiled.all().chain(self.tiled.iter().flat_map(|tiled| tiled.by_time.all()))
     }
 
     /// The first answer of `test`. It is asked about everything that meets both `time` and `tile`, and may be asked
     /// about what meets only one of them.
-    pub fn find_map<T>(
-        &self,
-        time: &Stretch,
-        tile: Option<&Tile>,
-        mut test: impl FnMut(usize) -> Option<T>,
-    ) -> Option<T> {
+    pub fn find_map<T>(&self, time: &Interval, tile: Option<&Tile>, mut test: impl FnMut(I) -> Option<T>) -> Option<T> {
         /// If both searches take more steps than this, it does not matter which is shorter.
         const MANY: usize = 1024;
         if let found @ Some(_) = self.untiled.meeting(time).find_map(&mut test) {

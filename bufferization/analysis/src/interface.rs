@@ -28,6 +28,8 @@ pub struct OperandRole {
     pub reads: bool,
     /// Whether the op changes the buffer.
     pub writes: bool,
+    /// Whether the op frees the buffer. If another tensor still needs it, the op gets a new one to free instead.
+    pub frees: bool,
     /// The results or block arguments that may share the buffer.
     pub aliases: SmallVec<[(Value, Relation); 1]>,
     /// The only part that the op touches. A write must replace all of it, and needs the rest only to pass it on.

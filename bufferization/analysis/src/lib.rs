@@ -12,6 +12,7 @@ mod conflict;
 mod decide;
 mod graph;
 mod hazard;
+mod ids;
 mod index;
 mod interface;
 mod options;

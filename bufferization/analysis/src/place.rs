@@ -4,6 +4,7 @@
 //! places that are apart stay apart, and the analysis may use places before it has decided anything.
 
 use purlin_interfaces::{CompareSlices, Mixed, MixedList, Slice, Syntactic};
+use purlin_ir::Limit;
 use purlin_ir::{DYNAMIC, Ir, Op, Type};
 use smallvec::SmallVec;
 
@@ -32,11 +33,12 @@ struct Node {
     root: Place,
     /// The tensor's type, which says which unit dimensions a slice dropped.
     ty: Type,
-    depth: u32,
+    depth: usize,
 }
 
-/// Longer chains of views start afresh, which keeps each comparison cheap.
-const MOST_STEPS: u32 = 16;
+/// The slices and reshapes through which the in-place analysis knows where a tensor is. Past it, it may be anywhere
+/// in its buffer.
+const VIEW_DEPTH: Limit = Limit::new("view-depth", 16);
 
 #[derive(Default)]
 pub(crate) struct Places(Vec<Node>);
@@ -62,7 +64,7 @@ impl Places {
         let new = Place(self.0.len() as u32);
         let (root, depth) = match step {
             Step::Root(_) => (new, 0),
-            Step::Slice(parent, _) | Step::Reshape(parent) if self.node(parent).depth == MOST_STEPS => {
+            Step::Slice(parent, _) | Step::Reshape(parent) if !VIEW_DEPTH.allows(self.node(parent).depth + 1) => {
                 return self.root(Identity::Unknown, ty);
             }
             Step::Slice(parent, _) | Step::Reshape(parent) => (self.node(parent).root, self.node(parent).depth + 1),

@@ -5,7 +5,7 @@ use purlin_ir::Ir;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Graph, OperandId, TensorId};
-use crate::index::{Index, Stretches, Tile};
+use crate::index::{Index, IntervalSet, Tile};
 use crate::place::Place;
 
 /// With fewer slices of a buffer or reads of a tensor than this, going through them all is quicker.
@@ -16,7 +16,7 @@ pub(crate) struct Tiles {
     /// The slices that are taken straight from a root.
     of_slice: FxHashMap<Place, Tile>,
     /// The reads of each tensor that has many, by the positions at which a write could come before them.
-    reads: FxHashMap<TensorId, Index>,
+    reads: FxHashMap<TensorId, Index<OperandId>>,
     chains: Vec<Chain>,
     chain_of: FxHashMap<OperandId, usize>,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Tiles {
 /// Operands that each replace a tile of one root, and whose result only the next one reads.
 pub(crate) struct Chain {
     pub root: Place,
-    pub by_tile: Stretches,
+    pub by_tile: IntervalSet<OperandId>,
     pub last: OperandId,
 }
 
@@ -59,7 +59,7 @@ impl Tiles {
     }
 
     fn add_reads(&mut self, graph: &Graph) {
-        for (id, tensor) in graph.tensors.iter().enumerate().filter(|(_, tensor)| tensor.reads.len() >= MANY) {
+        for (id, tensor) in graph.tensors.entries().filter(|(_, tensor)| tensor.reads.len() >= MANY) {
             let mut index = Index::default();
             for &read in &tensor.reads {
                 let reader = &graph.operands[read];
@@ -71,7 +71,7 @@ impl Tiles {
     }
 
     fn add_chains(&mut self, graph: &Graph) {
-        for (id, operand) in graph.operands.iter().enumerate().filter(|(_, operand)| operand.replaces) {
+        for (id, operand) in graph.operands.entries().filter(|(_, operand)| operand.replaces) {
             let Some(Tile { root, indices }) = self.of(graph, operand.touched).cloned() else { continue };
             let tensor = &graph.tensors[operand.tensor];
             let continued = match (&tensor.sources[..], &tensor.reads[..]) {
@@ -81,7 +81,7 @@ impl Tiles {
                 _ => None,
             };
             let chain = continued.unwrap_or_else(|| {
-                self.chains.push(Chain { root, by_tile: Stretches::default(), last: id });
+                self.chains.push(Chain { root, by_tile: IntervalSet::default(), last: id });
                 self.chains.len() - 1
             });
             self.chains[chain].by_tile.insert(id, &indices);
@@ -95,7 +95,7 @@ impl Tiles {
         if self.of_slice.is_empty() { None } else { self.of_slice.get(&graph.places.first_step(place)) }
     }
 
-    pub fn reads_of(&self, tensor: TensorId) -> Option<&Index> {
+    pub fn reads_of(&self, tensor: TensorId) -> Option<&Index<OperandId>> {
         self.reads.get(&tensor)
     }
 

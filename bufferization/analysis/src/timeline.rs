@@ -1,10 +1,14 @@
-//! Positions of ops, and the stretches of positions that control may pass more than once.
+//! Positions of ops, and the intervals of positions that control may pass more than once.
 
+use purlin_ir::Limit;
 use std::ops::Range;
 
 use petgraph::graphmap::DiGraphMap;
 use purlin_ir::{Block, DominatorTree, Ir, Region};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The blocks that the search for a path from a write to a read looks at. Past it, there may be one.
+const PATH_SEARCH: Limit = Limit::new("path-search", 256);
 
 /// A point in a function. An op uses its operands at one, and defines its results at a later one.
 /// Control only moves to a lower position inside a [`Repeat`].
@@ -12,7 +16,7 @@ pub(crate) type Position = u32;
 
 /// A loop, or one block of a cycle of branches.
 pub(crate) struct Repeat {
-    /// A value that is defined before this position stays the same while the stretch repeats.
+    /// A value that is defined before this position stays the same while the interval repeats.
     pub entered: Position,
     /// The whole loop or cycle.
     pub span: Range<Position>,
@@ -43,11 +47,10 @@ pub fn block_groups(ir: &Ir, region: Region) -> Vec<(Vec<Block>, bool)> {
 /// Whether control may go from the end of `from` to the start of `to` without entering `avoided`.
 /// A search that grows large gives up and says that it may.
 pub(crate) fn may_branch_to(ir: &Ir, from: Block, to: Block, avoided: Option<Block>) -> bool {
-    const MOST_BLOCKS: usize = 256;
     let (mut seen, mut pending) = (FxHashSet::default(), vec![from]);
     while let Some(block) = pending.pop() {
         for &next in block.successors(ir).iter().filter(|next| Some(**next) != avoided) {
-            if next == to || seen.len() > MOST_BLOCKS {
+            if next == to || !PATH_SEARCH.allows(seen.len()) {
                 return true;
             }
             pending.extend(seen.insert(next).then_some(next));

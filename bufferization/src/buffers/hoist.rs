@@ -1,13 +1,14 @@
 //! Moves allocations up.
 
 use purlin_interfaces::RegionBranch;
+use purlin_interfaces::{always_runs, index_constant, is_valid_size, may_be_poison, may_interrupt};
 use purlin_ir::{Block, Dominance, Ir, Op, Point, Region, Rewriter, Traits, Use, Value};
 use purlin_memref::{Alloc, Allocation};
 
-use super::fates::{Fates, depth, exits, own_frees};
+use super::escape::{EscapeAnalysis, depth, exits, own_frees};
 use super::order::{Order, Span, blocks_in_cycles};
 use crate::all_of;
-use crate::edges::{is_loop, targets};
+use purlin_interfaces::{edge_targets, is_loop};
 
 /// Moves each allocation out of the sequential loops around it, for as long as no iteration passes it to the next.
 /// If its own block frees it, that free moves along.
@@ -19,20 +20,20 @@ pub fn hoist_allocations_from_loops(rw: &mut Rewriter, root: Op) {
     if allocations.is_empty() {
         return;
     }
-    let fates = Fates::new(rw, root);
+    let escapes = EscapeAnalysis::new(rw, root);
     let buffers = allocations.iter().map(|op| op.result(rw, 0));
-    let all_escapes = fates.flow.summarize(buffers, |value| Escapes::of(rw, value), Escapes::join);
-    for (allocation, escapes) in allocations.into_iter().zip(all_escapes) {
+    let reaches = escapes.flow.summarize(buffers, |value| Reach::of(rw, value), Reach::join);
+    for (allocation, reach) in allocations.into_iter().zip(reaches) {
         let buffer = allocation.result(rw, 0);
         let frees: Vec<Op> = own_frees(rw, buffer).collect();
         let free = match frees[..] {
-            _ if fates.is_given_away(buffer) => continue,
+            _ if escapes.is_given_away(buffer) => continue,
             [] => None,
             [free] if free.parent_block(rw) == allocation.parent_block(rw) => Some(free),
             _ => continue,
         };
-        let escapes_at = if free.is_some() { escapes.leaves } else { escapes.goes_around };
-        if allocation.parent_region(rw).is_none_or(|body| depth(rw, body) >= escapes_at) {
+        let leaves_at = if free.is_some() { reach.leaves } else { reach.goes_around };
+        if allocation.parent_region(rw).is_none_or(|body| depth(rw, body) >= leaves_at) {
             continue;
         }
         let can_leave = |inner: &Op| {
@@ -41,7 +42,9 @@ pub fn hoist_allocations_from_loops(rw: &mut Rewriter, root: Op) {
             inner.parent_region(rw)?.only_block(rw).and(loop_around(rw, *inner)).filter(is_fixed)
         };
         let Some(outermost) = std::iter::successors(can_leave(&allocation), can_leave).last() else { continue };
-        rw.move_op(allocation, Point::Before(outermost));
+        if !move_up(rw, allocation, outermost) {
+            continue;
+        }
         if let Some(free) = free {
             rw.move_op(free, Point::after(rw, outermost));
         }
@@ -49,16 +52,54 @@ pub fn hoist_allocations_from_loops(rw: &mut Rewriter, root: Op) {
     }
 }
 
+/// Moves an allocation before an op, and returns whether it could. There it may run although it would not have, so a
+/// size that may be negative is clamped:
+///
+/// ```mlir
+/// %n = arith.subi %length, %c1          // -1 if the loop runs no iteration.
+/// %size = arith.maxsi %n, %c0
+/// %m = memref.alloc(%size)
+/// scf.for %i = %c0 to %length ...
+/// ```
+fn move_up(rw: &mut Rewriter, allocation: Op, before: Op) -> bool {
+    let is_sure_to_run = before.contains(rw, allocation)
+        && allocation.ancestors(rw).take_while(|&inner| inner != before).all(|inner| runs_with_parent(rw, inner));
+    let is_doubtful = |size: &Use| !is_sure_to_run && !is_valid_size(rw, size.value(rw));
+    let sizes = allocation.operand_uses(rw).take(allocation.operand_group(rw, 0).len());
+    let doubtful: Vec<Use> = sizes.filter(is_doubtful).collect();
+    if doubtful.iter().any(|size| may_be_poison(rw, size.value(rw))) {
+        return false;
+    }
+    rw.move_op(allocation, Point::Before(before));
+    rw.before(allocation);
+    for size in doubtful {
+        let (given, zero) = (size.value(rw), index_constant(rw, 0));
+        let clamped = purlin_arith::MaxSI::build(rw, given, zero).result(rw);
+        rw.set_use(size, clamped);
+    }
+    true
+}
+
+fn runs_with_parent(ir: &Ir, op: Op) -> bool {
+    let mut earlier = std::iter::successors(op.prev(ir), |op| op.prev(ir));
+    op.parent_op(ir).zip(op.parent_region(ir)).is_some_and(|(parent, region)| always_runs(ir, parent, region))
+        && !earlier.by_ref().take(NEARBY).any(|op| may_interrupt(ir, op))
+        && earlier.next().is_none()
+}
+
+/// Looking further back than this for an assertion is not worth sparing a clamp.
+const NEARBY: usize = 32;
+
 /// How far out a buffer gets, as the depths of regions; `usize::MAX` for none.
 #[derive(Clone, Copy)]
-struct Escapes {
+struct Reach {
     /// The outermost region that it leaves.
     leaves: usize,
     /// The outermost region from which it goes to a next iteration.
     goes_around: usize,
 }
 
-impl Escapes {
+impl Reach {
     fn of(ir: &Ir, value: Value) -> Self {
         let each = exits(ir, value).map(|(operand, region)| {
             let leaves = depth(ir, region);
@@ -80,7 +121,7 @@ fn goes_around(ir: &Ir, operand: Use, region: Region) -> bool {
         target.is_some_and(|target| target.position(ir) <= region.position(ir))
     };
     let has_one_region = op.regions(ir).len() == 1;
-    has_one_region || op.model::<dyn RegionBranch>(ir).is_none() || targets(ir, op, operand).iter().any(is_earlier)
+    has_one_region || op.model::<dyn RegionBranch>(ir).is_none() || edge_targets(ir, op, operand).iter().any(is_earlier)
 }
 
 /// Moves each allocation up to the block that dominates all its aliases, but out of no loop.
@@ -93,14 +134,14 @@ pub fn hoist_allocations(rw: &mut Rewriter, root: Op) {
     if allocations.is_empty() {
         return;
     }
-    let (fates, order, in_cycles) = (Fates::new(rw, root), Order::new(rw, root), blocks_in_cycles(rw, root));
-    let may_leak = fates.await_deallocation(rw, root);
+    let (escapes, order, in_cycles) = (EscapeAnalysis::new(rw, root), Order::new(rw, root), blocks_in_cycles(rw, root));
+    let may_leak = escapes.await_deallocation(rw, root);
     allocations.retain(|op| {
         let buffer = op.result(rw, 0);
-        !fates.is_released(rw, buffer) && (may_leak || !fates.is_returned(buffer))
+        !escapes.is_released(rw, buffer) && (may_leak || !escapes.is_returned(buffer))
     });
     let buffers = allocations.iter().map(|op| op.result(rw, 0));
-    let spans = fates.flow.summarize(buffers, |value| order.span(rw, value, |_| true), Span::join);
+    let spans = escapes.flow.summarize(buffers, |value| order.span(rw, value, |_| true), Span::join);
     // An allocation may be the end of a span, and its block must be read before it moves.
     let ends = |span: Span| [span.first, span.last].map(|(_, op)| op.parent_block(rw));
     let ends: Vec<_> = spans.into_iter().map(|span| span.map(ends).unwrap_or_default()).collect();
@@ -115,7 +156,7 @@ pub fn hoist_allocations(rw: &mut Rewriter, root: Op) {
             next = above;
         }
         if next != allocation {
-            rw.move_op(allocation, Point::Before(next));
+            move_up(rw, allocation, next);
         }
     }
 }

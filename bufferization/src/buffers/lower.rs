@@ -1,11 +1,11 @@
 //! Spells reallocations and clones as allocations and copies.
 
-use purlin_arith::{CmpI, CmpIPredicate, MulI};
+use purlin_arith::{CmpI, CmpIPredicate};
 use purlin_bufferization_ops::CloneBuffer;
-use purlin_interfaces::{Mixed, MixedList, Slice, index_constant, size_of};
-use purlin_ir::{Op, Result, Rewriter, Type, Value, Values};
+use purlin_interfaces::{Mixed, Slice, index_constant, size_of};
+use purlin_ir::{Op, Result, Rewriter, Type, Value};
 use purlin_memref::{self as memref, Realloc, ReinterpretCast};
-use purlin_scf::{For, If};
+use purlin_scf::If;
 
 use crate::{all_of, emit};
 
@@ -53,10 +53,11 @@ pub(crate) fn lower_clones(rw: &mut Rewriter, root: Op) -> Result {
     for op in all_of::<CloneBuffer>(rw, root) {
         rw.before(op.op());
         let (source, ty) = (op.input(rw), op.output(rw).ty(rw));
-        let new = match ty.is_ranked(rw) {
-            true => allocate_with_layout(rw, source, ty)
-                .ok_or_else(|| op.op().error(rw, "has a layout that no allocation can give"))?,
-            false => allocate_unranked(rw, source, ty),
+        let new = if ty.is_ranked(rw) {
+            allocate_with_layout(rw, source, ty)
+                .ok_or_else(|| op.op().error(rw, "has a layout that no allocation can give"))?
+        } else {
+            emit::allocate_unranked(rw, source, ty, 0)
         };
         emit::copy(rw, source, new);
         rw.replace_op(op.op(), &[new]);
@@ -82,20 +83,4 @@ fn allocate_with_layout(rw: &mut Rewriter, like: Value, ty: Type) -> Option<Valu
     let exact = memref::types::strided(rw, ty, &sizes, &strides, offset);
     let view = ReinterpretCast::build(rw, exact, flat, &[], &[], &[], &[offset], &sizes, &strides).result(rw);
     Some(memref::Cast::to(rw, ty, view))
-}
-
-/// Counts the elements at run time, and gives a flat allocation the shape of `like`.
-fn allocate_unranked(rw: &mut Rewriter, like: Value, ty: Type) -> Value {
-    let (zero, one, rank) = (index_constant(rw, 0), index_constant(rw, 1), memref::Rank::build(rw, like).result(rw));
-    let open = [purlin_ir::DYNAMIC];
-    let shape = memref::Alloca::build(rw, Type::memref(rw, &open, Type::INDEX, None, None), &[rank], &[]).memref(rw);
-    let count = For::create(rw, [zero, rank, one], &[one], |rw, dim, count| {
-        let size = memref::Dim::build(rw, like, dim).result(rw);
-        memref::Store::build(rw, size, shape, &[dim]);
-        Values::from_slice(&[MulI::build(rw, count[0], size).result(rw)])
-    });
-    let sizes: MixedList = [count.op().result(rw, 0).into()][..].into();
-    let flat =
-        emit::allocate(rw, Type::memref(rw, &open, ty.element(rw), None, ty.memory_space(rw)), 0, |_, dim| sizes[dim]);
-    memref::Reshape::build(rw, ty, flat, shape).result(rw)
 }

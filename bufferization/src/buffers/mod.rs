@@ -1,6 +1,6 @@
 //! Transformations of programs that are on buffers already.
 
-mod fates;
+mod escape;
 mod hoist;
 mod lower;
 mod order;

@@ -6,11 +6,12 @@ use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Use, Value, Values, Visibi
 use purlin_memref::{Alloc, Cast};
 use rustc_hash::FxHashSet;
 
-use super::fates::Fates;
+use super::escape::EscapeAnalysis;
 use crate::dealloc::{Unmanaged, deallocate_within};
 use crate::emit;
 use crate::explain::give_reason;
-use crate::flow::{Flow, is_allocated, stored_by};
+use crate::lifecycle::{is_allocated, stored_by};
+use purlin_dataflow::ViewFlow;
 
 /// The functions whose signature may change, callees first: they have a body, and all their calls are known.
 fn changeable(ir: &Ir, root: Op, changes_public: bool) -> Vec<CallNode> {
@@ -105,13 +106,13 @@ pub(crate) fn results_to_out_params(rw: &mut Rewriter, root: Op, choices: OutPar
     if nodes.is_empty() {
         return Ok(());
     }
-    let (fates, mut to_free) = (Fates::new(rw, root), Vec::new());
-    if !fates.await_deallocation(rw, root) {
+    let (escapes, mut to_free) = (EscapeAnalysis::new(rw, root), Vec::new());
+    if !escapes.await_deallocation(rw, root) {
         let may_run =
             |node: &&CallNode| !node.calls.is_empty() || node.function.op().visibility(rw) == Visibility::Public;
         to_free.extend(nodes.iter().filter(may_run).map(|node| node.function));
     }
-    let owned = owned_by_hand(rw, root, &fates.flow, &to_free);
+    let owned = owned_by_hand(rw, root, &escapes.flow, &to_free);
     for node in &nodes {
         let (results, arguments) = (node.function.entries(rw, Side::Results), node.function.arguments(rw).len());
         let is_buffer: Vec<bool> = results.iter().map(|(ty, _)| ty.is_memref(rw)).collect();
@@ -139,7 +140,7 @@ pub(crate) fn results_to_out_params(rw: &mut Rewriter, root: Op, choices: OutPar
 
 /// Deallocation leaves alone a result that other paths free. Where there is one, the input is trusted to own all
 /// results that it may have allocated, and these are their returns and positions.
-fn owned_by_hand(ir: &Ir, root: Op, flow: &Flow, functions: &[Function]) -> FxHashSet<(Op, usize)> {
+fn owned_by_hand(ir: &Ir, root: Op, flow: &ViewFlow, functions: &[Function]) -> FxHashSet<(Op, usize)> {
     let unmanaged = if functions.is_empty() { Unmanaged::default() } else { Unmanaged::new(ir, root) };
     let operands = functions.iter().flat_map(|function| function.returns(ir)).flat_map(|exit| exit.operand_uses(ir));
     let returned: Vec<Use> = operands.filter(|operand| operand.value(ir).ty(ir).is_memref(ir)).collect();
@@ -168,8 +169,15 @@ fn result_to_out_param(
     }
     let mark = choices.marks.then(|| (rw.name("bufferize.result"), Attr::UNIT));
     let attrs = Attr::dictionary(rw, attrs.as_dictionary(rw).unwrap_or_default().iter().copied().chain(mark));
+    let alignment = promised_alignment(rw, node.function, position);
     let sizes = add_out_param(rw, node.function, position, (ty, attrs), choices);
-    node.calls.iter().try_for_each(|call| pass_out_param(rw, *call, position, contiguous, sizes.as_deref()))
+    node.calls.iter().try_for_each(|call| pass_out_param(rw, *call, position, contiguous, alignment, sizes.as_deref()))
+}
+
+/// The alignment that the allocations of a result have, on which its function and its callers may rely. 0 for none.
+fn promised_alignment(ir: &Ir, function: Function, result: usize) -> u64 {
+    let allocations = function.returns(ir).map(|exit| purlin_dataflow::view_root(ir, exit.operand(ir, result)));
+    allocations.filter_map(|buffer| buffer.defined_by::<Alloc>(ir)?.alignment(ir)).max().unwrap_or(0) as u64
 }
 
 /// Returns the arguments that give the result's open sizes, if they are known.
@@ -220,6 +228,7 @@ fn pass_out_param(
     call: Op,
     result: usize,
     contiguous: Type,
+    alignment: u64,
     size_arguments: Option<&[usize]>,
 ) -> Result {
     let Some(size_arguments) = size_arguments else {
@@ -230,7 +239,8 @@ fn pass_out_param(
     let sizes = size_arguments.iter().map(|argument| call_argument(rw, call, *argument)).collect::<Result<Values>>()?;
     let (mut sizes, result) = (sizes.into_iter().map(Mixed::Dynamic), call.result(rw, result));
     rw.before(call);
-    let buffer = emit::allocate(rw, contiguous, 0, |_, _| sizes.next().expect("a size for each open dimension"));
+    let buffer =
+        emit::allocate(rw, contiguous, alignment, |_, _| sizes.next().expect("a size for each open dimension"));
     let buffer = Cast::to(rw, result.ty(rw), buffer);
     rw.replace_all_uses(result, buffer);
     rw.set_operands(call, &call.operands(rw).iter().copied().chain([buffer]).collect::<Values>());

@@ -3,14 +3,15 @@
 use purlin_interfaces::RegionBranch;
 use purlin_ir::pass::PassOptions;
 use purlin_ir::{Block, Ir, Op, OpState, Point, Region, Rewriter, Traits, Type, Value};
-use purlin_memref::{Alloc, Alloca, Dealloc, ExtractAlignedPointerAsIndex, Rank};
+use purlin_memref::{Alloc, Alloca, Dealloc, Rank};
 use rustc_hash::FxHashSet;
 
-use super::fates::{Fates, depth, exits};
+use super::escape::{EscapeAnalysis, depth, exits};
 use super::order::{Order, Span, blocks_in_cycles};
 use crate::all_of;
-use crate::edges::is_loop;
-use crate::flow::{Flow, is_allocated, stored_by};
+use crate::lifecycle::{is_allocated, stored_by};
+use purlin_dataflow::{Scope, ViewFlow};
+use purlin_interfaces::is_loop;
 
 /// Moves each free of an allocation in its own block to just after the last use of any alias.
 pub(crate) fn free_early(rw: &mut Rewriter, root: Op) {
@@ -22,12 +23,9 @@ pub(crate) fn free_early(rw: &mut Rewriter, root: Op) {
     if frees.is_empty() {
         return;
     }
-    let (flow, order) = (Flow::new(rw, root), Order::new(rw, root));
-    // A stored descriptor, or an address, can be used unseen.
-    let exposed = |op: Op| match op.is::<ExtractAlignedPointerAsIndex>(rw) {
-        true => op.operands(rw).into(),
-        false => stored_by(rw, op),
-    };
+    let (flow, order) = (ViewFlow::new(rw, root, Scope::WithinFunctions), Order::new(rw, root));
+    // A buffer that is stored or exposed can be used without being named.
+    let exposed = |op: Op| stored_by(rw, op).into_iter().chain(purlin_interfaces::exposed_by(rw, op));
     let unseen = flow.sources(root.walk(rw).flat_map(exposed).collect(), |_, _| true);
     frees.retain(|free| !unseen.contains(&free.memref(rw)));
     let span = |value| order.span(rw, value, |user| !user.is::<Dealloc>(rw));
@@ -58,12 +56,12 @@ pub(crate) fn promote_to_stack(rw: &mut Rewriter, root: Op, limits: StackLimits)
     if small.is_empty() {
         return;
     }
-    let (fates, in_cycles) = (Fates::new(rw, root), blocks_in_cycles(rw, root));
+    let (escapes, in_cycles) = (EscapeAnalysis::new(rw, root), blocks_in_cycles(rw, root));
     let outermost_left =
         |value: Value| exits(rw, value).map(|(_, region)| depth(rw, region)).min().unwrap_or(usize::MAX);
-    let left = fates.flow.summarize(small.iter().map(|op| op.result(rw, 0)), outermost_left, usize::min);
+    let left = escapes.flow.summarize(small.iter().map(|op| op.result(rw, 0)), outermost_left, usize::min);
     let stays = |&(op, left): &(Op, usize)| {
-        !fates.is_released(rw, op.result(rw, 0))
+        !escapes.is_released(rw, op.result(rw, 0))
             && stack_frame(rw, op, &in_cycles).is_some_and(|frame| depth(rw, frame) < left)
     };
     for (op, _) in small.into_iter().zip(left).filter(stays).collect::<Vec<_>>() {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::address::Addresses;
 use super::flag::Flag;
-use super::handover::{Edge, Fate, Handover, Slot};
+use super::handover::{Disposal, Edge, Handover, Slot};
 use super::plan::Plan;
 use crate::emit;
 use crate::explain::give_reason;
@@ -77,7 +77,7 @@ fn free(rw: &mut Rewriter, owner: Value, flag: Flag) {
 /// The op that takes the handover's edge and no other. If that needs a new block, building goes on there.
 fn own_edge(rw: &mut Rewriter, handover: &Handover) -> Result<Op> {
     let op = handover.op;
-    let has_work = handover.fates.iter().any(|(_, fate)| !matches!(fate, Fate::Taken(_)));
+    let has_work = handover.disposals.iter().any(|(_, disposal)| !matches!(disposal, Disposal::Taken(_)));
     let (Edge::Branch(successor), true, 2..) = (handover.edge, has_work, op.successors(rw).len()) else {
         return Ok(op);
     };
@@ -96,12 +96,14 @@ fn own_edge(rw: &mut Rewriter, handover: &Handover) -> Result<Op> {
 /// Frees what nothing takes over, and returns whether each slot owns its buffer.
 fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags, addresses: &Addresses) -> Vec<Flag> {
     let (mut owned, mut unclaimed) = (vec![Flag::Known(false); handover.slots.len()], Vec::new());
-    for (owner, fate) in &handover.fates {
+    for (owner, disposal) in &handover.disposals {
         let mut left = flags.of(*owner);
-        match fate {
-            Fate::Freed => {}
-            Fate::Taken(slot) => owned[*slot] = owned[*slot].or(rw, std::mem::replace(&mut left, Flag::Known(false))),
-            Fate::Compared(slots) => {
+        match disposal {
+            Disposal::Freed => {}
+            Disposal::Taken(slot) => {
+                owned[*slot] = owned[*slot].or(rw, std::mem::replace(&mut left, Flag::Known(false)))
+            }
+            Disposal::Compared(slots) => {
                 for &slot in slots {
                     let is_same = Flag::same_allocation(rw, addresses, *owner, handover.slots[slot].value);
                     let taken = left.and(rw, is_same);
@@ -118,6 +120,10 @@ fn settle(rw: &mut Rewriter, handover: &Handover, flags: &Flags, addresses: &Add
 const NOT_OWNED: &str = "the caller owns each result, and this buffer is an argument, a constant or another result";
 
 /// Copies each returned buffer that the function does not own.
+///
+/// ```mlir
+/// return %argument, %m, %m    // The first and the third are copied, so that the caller can free all three.
+/// ```
 fn give_results(rw: &mut Rewriter, exit: Op, owned: &[Flag], is_trusted: impl Fn(Value) -> bool) {
     let returned: Vec<_> = exit.operand_uses(rw).filter(|operand| operand.value(rw).ty(rw).is_memref(rw)).collect();
     for (operand, owned) in returned.into_iter().zip(owned) {

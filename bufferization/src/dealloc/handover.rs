@@ -18,11 +18,24 @@ pub(super) struct Slot {
 }
 
 /// What becomes of an owner that does not outlive an edge.
-pub(super) enum Fate {
+pub(super) enum Disposal {
+    /// No slot points into it.
     Freed,
     /// This slot is its buffer, and takes over.
+    ///
+    /// ```mlir
+    /// %m = memref.alloc()
+    /// %v = memref.cast %m
+    /// scf.yield %v                // The result that receives %v owns the buffer.
+    /// ```
     Taken(usize),
     /// The first of these slots that turns out to be its buffer takes over. If none is, it is freed.
+    ///
+    /// ```mlir
+    /// %m = memref.alloc()
+    /// %s = arith.select %c, %m, %argument
+    /// scf.yield %s                // With a flag: whether the addresses of %s and %m are equal.
+    /// ```
     Compared(Slots),
 }
 
@@ -40,7 +53,7 @@ pub(super) struct Handover {
     pub op: Op,
     pub edge: Edge,
     pub slots: Vec<Slot>,
-    pub fates: Vec<(Value, Fate)>,
+    pub disposals: Vec<(Value, Disposal)>,
 }
 
 /// What the receivers of one slot learn.
@@ -52,14 +65,15 @@ pub(super) struct Arrival {
     pub siblings: Slots,
 }
 
-/// Decides the fate of each `ending` owner, given what each slot points into.
+/// Decides the disposal of each `ending` owner, given what each slot points into. The error is an owner that may leave
+/// in a slot of which nothing can tell the allocation.
 pub(super) fn decide(
     ir: &Ir,
     receivers: &Receivers,
     slots: &[Slot],
     pointees: &[&Pointee],
     ending: &[Value],
-) -> (Vec<(Value, Fate)>, Vec<Arrival>) {
+) -> Result<(Vec<(Value, Disposal)>, Vec<Arrival>), Value> {
     let mut pointing: FxHashMap<Value, Slots> = ending.iter().map(|owner| (*owner, Slots::new())).collect();
     let mut arrivals = Vec::with_capacity(slots.len());
     for (position, (slot, pointee)) in slots.iter().zip(pointees).enumerate() {
@@ -74,36 +88,38 @@ pub(super) fn decide(
         let extras = Extras { ownership: Ownership::Never, address };
         arrivals.push(Arrival { extras, borrowed, siblings: Slots::new() });
     }
-    let mut fates = Vec::new();
+    let mut disposals = Vec::new();
     for &owner in ending {
         let candidates = &pointing[&owner];
-        let certain = candidates.iter().copied().find(|slot| pointees[*slot].base == Some(owner));
-        let takers = certain.map_or_else(|| candidates.clone(), |slot| Slots::from_slice(&[slot]));
-        let is_traceable = |&slot: &usize| match certain {
-            Some(_) => slots[slot].value.ty(ir).is_memref(ir),
-            None => arrivals[slot].extras.address != Address::Lost,
+        let disposal = match candidates.iter().copied().find(|slot| pointees[*slot].base == Some(owner)) {
+            Some(slot) if slots[slot].value.ty(ir).is_memref(ir) => Disposal::Taken(slot),
+            None if candidates.is_empty() => Disposal::Freed,
+            None if candidates.iter().all(|&slot| arrivals[slot].extras.address != Address::Lost) => {
+                Disposal::Compared(candidates.clone())
+            }
+            _ => return Err(owner),
         };
-        if !takers.iter().all(is_traceable) {
-            // Nothing can tell where it goes, and never freeing is the safe side.
-            continue;
-        }
-        let is_sure =
-            certain.is_some() && (starts_owned(ir, owner) || receivers.extras(owner).ownership == Ownership::Always);
-        for &slot in &takers {
-            let gets = &mut arrivals[slot].extras.ownership;
-            *gets = if is_sure || *gets == Ownership::Always { Ownership::Always } else { Ownership::Sometimes };
-        }
-        for &slot in candidates {
-            arrivals[slot].siblings.extend(takers.iter().copied().filter(|taker| *taker != slot));
-        }
-        let fate = match certain {
-            Some(slot) => Fate::Taken(slot),
-            None if takers.is_empty() => Fate::Freed,
-            None => Fate::Compared(takers),
-        };
-        fates.push((owner, fate));
+        let always_owns = starts_owned(ir, owner) || receivers.extras(owner).ownership == Ownership::Always;
+        announce(&disposal, always_owns, candidates, &mut arrivals);
+        disposals.push((owner, disposal));
     }
-    (fates, arrivals)
+    Ok((disposals, arrivals))
+}
+
+/// Tells the slots that may take over a buffer that they own it, and the other `candidates` who then does.
+fn announce(disposal: &Disposal, always_owns: bool, candidates: &[usize], arrivals: &mut [Arrival]) {
+    let (takers, is_sure) = match disposal {
+        Disposal::Freed => return,
+        Disposal::Taken(slot) => (std::slice::from_ref(slot), always_owns),
+        Disposal::Compared(slots) => (&slots[..], false),
+    };
+    for &slot in takers {
+        let gets = &mut arrivals[slot].extras.ownership;
+        *gets = if is_sure || *gets == Ownership::Always { Ownership::Always } else { Ownership::Sometimes };
+    }
+    for &slot in candidates {
+        arrivals[slot].siblings.extend(takers.iter().copied().filter(|taker| *taker != slot));
+    }
 }
 
 /// Lets each memref slot bring whatever any of them brings, which is always safe. News then need not move through a

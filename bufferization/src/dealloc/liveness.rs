@@ -1,11 +1,12 @@
 //! Where values that may point into buffers are last used, and so how long a block holds each owner.
 
-use purlin_interfaces::view_source;
-use purlin_ir::{Block, Ir, Op, Region, Value};
-use rustc_hash::FxHashMap;
+use purlin_dataflow::{BlockLiveness, Origin, may_point};
+use purlin_interfaces::exposed_by;
+use purlin_ir::{Block, DominatorTree, Ir, Op, Region, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ownership::{Owners, Pointee, starts_owned};
-use crate::flow::pointers;
+use purlin_dataflow::pointers;
 
 /// A moment in a block: 0 is its start, then each op has one for its own operands and a later one for its regions.
 pub(super) type Moment = usize;
@@ -24,26 +25,29 @@ pub(super) struct Held {
     until: FxHashMap<Value, Moment>,
     /// Owners under a moment that is no later than their last. They move on when that moment is asked for.
     ending: FxHashMap<Moment, Owners>,
+    /// The order in which the owners came, which is the order of their frees at one moment.
+    ranks: FxHashMap<Value, usize>,
 }
 
 impl Held {
     /// For a block that has these ops, and after which the values `live_out` are still used.
     pub fn new(ir: &Ir, ops: &[Op], live_out: impl Iterator<Item = Value>) -> Self {
-        let (mut last_uses, mut pinned) = (FxHashMap::default(), Vec::new());
+        let mut last_uses = FxHashMap::default();
+        let mut exposed = Vec::new();
         for (position, &op) in ops.iter().enumerate() {
-            for user in op.walk(ir) {
-                for value in pointers(ir, user.operands(ir)) {
-                    let moment = if user == op { operand_moment(position) } else { region_moment(position) };
-                    last_uses.insert(value, moment);
-                    pinned.extend(exposes_address(ir, user).then_some(value));
-                }
+            for user in op.walk(ir).filter(|user| pointers(ir, user.operands(ir)).next().is_some()) {
+                let moment = if user == op { operand_moment(position) } else { region_moment(position) };
+                last_uses.extend(pointers(ir, user.operands(ir)).map(|value| (value, moment)));
+                exposed.extend(exposed_by(ir, user));
             }
         }
-        last_uses.extend(pinned.into_iter().chain(live_out).map(|value| (value, region_moment(ops.len() - 1))));
-        Self { last_uses, until: FxHashMap::default(), ending: FxHashMap::default() }
+        let end = region_moment(ops.len() - 1);
+        last_uses.extend(exposed.into_iter().chain(live_out).map(|value| (value, end)));
+        Self { last_uses, until: FxHashMap::default(), ending: FxHashMap::default(), ranks: FxHashMap::default() }
     }
 
     pub fn hold(&mut self, owner: Value, moment: Moment) {
+        self.ranks.insert(owner, self.ranks.len());
         self.until.insert(owner, moment);
         self.ending.entry(moment).or_default().push(owner);
     }
@@ -70,60 +74,56 @@ impl Held {
                 self.ending.entry(until).or_default().push(owner);
             }
         }
-        taken.sort_unstable();
+        taken.sort_unstable_by_key(|owner| self.ranks[owner]);
         taken
     }
 
     /// The owners that last until the block's end.
     pub fn into_owners(self) -> Owners {
         let mut left: Owners = self.until.into_keys().collect();
-        left.sort_unstable();
+        left.sort_unstable_by_key(|owner| self.ranks[owner]);
         left
     }
 }
 
-/// An address that is not just compared can be used unseen, so its buffer lives to the end of the block.
-fn exposes_address(ir: &Ir, op: Op) -> bool {
-    op.is::<purlin_memref::ExtractAlignedPointerAsIndex>(ir)
-        && op.result(ir, 0).users(ir).any(|user| !user.is::<purlin_arith::CmpI>(ir))
-}
-
 /// Whether a value plainly points into no owner: it is a borrowed argument or a global, or a view of one.
 fn is_ownerless(ir: &Ir, value: Value) -> bool {
-    const MOST_VIEWS: usize = 8;
-    let is_root = |value: Value| match value.defining_op(ir) {
-        Some(op) => op.operands(ir).is_empty() && op.regions(ir).is_empty(),
-        None => value.argument_of(ir).is_some_and(|block| {
-            block.is_entry(ir)
-                && block.parent_op(ir).is_some_and(|op| purlin_interfaces::Function::of(ir, op).is_some())
-        }),
-    };
-    let mut sources = std::iter::successors(Some(value), |view| view_source(ir, *view)).take(MOST_VIEWS);
-    sources.any(|source| is_root(source) && !starts_owned(ir, source))
+    match Origin::of(ir, value) {
+        Origin::Argument(argument) => !starts_owned(ir, argument),
+        Origin::Global(_) => true,
+        Origin::Allocation(_) | Origin::Unknown(_) => false,
+    }
 }
 
-/// For each block of a region, the values from other blocks, or from outside, that it or a later block uses and that
-/// may point into an owner.
-pub(super) fn live_in(ir: &Ir, region: Region) -> FxHashMap<Block, Vec<Value>> {
-    let mut users = FxHashMap::<Value, Vec<Block>>::default();
+/// The liveness, in the blocks of a region, of the values that may point into an owner.
+///
+/// An exposed buffer can be used without being named, so it stays live for as long as its definition dominates:
+///
+/// ```mlir
+///   %address = memref.extract_aligned_pointer_as_index %m
+///   cf.br ^later
+/// ^later:
+///   call @kernel(%address)    // %m is live here.
+/// ```
+pub(super) fn pointer_liveness(ir: &Ir, region: Region, tree: &DominatorTree) -> BlockLiveness {
+    let is_tracked = |value: Value| may_point(ir, value.ty(ir)) && !is_ownerless(ir, value);
+    let mut liveness = BlockLiveness::of_region(ir, region, is_tracked);
+    let mut reached = FxHashSet::default();
     for block in region.blocks(ir) {
-        for value in block.walk(ir).flat_map(|op| pointers(ir, op.operands(ir))) {
-            let is_nested = || value.parent_region(ir).is_some_and(|home| home != region && region.contains(ir, home));
-            if value.parent_block(ir) != Some(block) && !is_nested() {
-                users.entry(value).or_default().push(block);
+        for value in block.walk(ir).flat_map(|op| exposed_by(ir, op)).filter(|&value| is_tracked(value)) {
+            let Some(home) = value.parent_block(ir) else { continue };
+            let is_visible = |later: Block| match home.parent_region(ir) {
+                Some(own) if own == region => later != home && tree.dominates(home, later),
+                other => other.is_some_and(|outer| outer.contains(ir, region)),
+            };
+            let mut pending = block.successors(ir).to_vec();
+            while let Some(later) = pending.pop() {
+                if is_visible(later) && reached.insert((value, later)) {
+                    liveness.add_use(ir, value, later);
+                    pending.extend(later.successors(ir));
+                }
             }
         }
     }
-    let mut live = FxHashMap::<Block, Vec<Value>>::default();
-    for (value, mut pending) in users.into_iter().filter(|(value, _)| !is_ownerless(ir, *value)) {
-        let home = value.parent_block(ir);
-        while let Some(block) = pending.pop() {
-            let values = live.entry(block).or_default();
-            if home != Some(block) && values.last() != Some(&value) {
-                values.push(value);
-                pending.extend(block.predecessors(ir));
-            }
-        }
-    }
-    live
+    liveness
 }

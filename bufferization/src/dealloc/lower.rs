@@ -2,35 +2,32 @@
 //! scratch memory.
 
 use purlin_bufferization_ops::Dealloc;
-use purlin_interfaces::{Function, view_source};
-use purlin_ir::{Ir, Op, Rewriter, Value, Values};
+use purlin_dataflow::{Origin, Scope, ViewFlow, view_root};
+use purlin_interfaces::has_moved_pointer;
+use purlin_ir::{Ir, Op, Result, Rewriter, Value, Values};
 use rustc_hash::FxHashMap;
 
 use super::address::Addresses;
 use super::flag::Flag;
 use crate::all_of;
-use crate::flow::is_allocated;
+use crate::lifecycle::is_allocated;
 
-/// What a buffer is a view of, as far as that tells it apart from others.
+/// What tells a buffer from others. Those of two different keys are apart, unless one is `Unknown`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Origin {
-    /// This allocation, which is no other and no argument.
+enum Key {
     New(Value),
-    Argument,
+    Outside,
     Unknown,
 }
 
-fn root_of(ir: &Ir, view: Value) -> Value {
-    std::iter::successors(Some(view), |view| view_source(ir, *view)).last().unwrap_or(view)
-}
-
-impl Origin {
+impl Key {
     fn of(ir: &Ir, root: Value) -> Self {
-        let entry_of = root.argument_of(ir).filter(|block| block.is_entry(ir)).and_then(|block| block.parent_op(ir));
-        match entry_of.and_then(|op| Function::of(ir, op)) {
-            Some(_) => Self::Argument,
-            None if is_allocated(ir, root) => Self::New(root),
-            None => Self::Unknown,
+        match Origin::of(ir, root) {
+            Origin::Argument(_) | Origin::Global(_) => Self::Outside,
+            Origin::Allocation(buffer) => Self::New(buffer),
+            // The caller owns each result of a call, so that is new too.
+            Origin::Unknown(buffer) if is_allocated(ir, buffer) => Self::New(buffer),
+            Origin::Unknown(_) => Self::Unknown,
         }
     }
 }
@@ -39,24 +36,24 @@ impl Origin {
 struct Buffers {
     values: Values,
     roots: Values,
-    by_origin: FxHashMap<Origin, Vec<usize>>,
+    by_key: FxHashMap<Key, Vec<usize>>,
 }
 
 impl Buffers {
     fn new(ir: &Ir, values: &[Value]) -> Self {
-        let roots: Values = values.iter().map(|value| root_of(ir, *value)).collect();
-        let mut by_origin = FxHashMap::<_, Vec<_>>::default();
-        roots.iter().enumerate().for_each(|(at, root)| by_origin.entry(Origin::of(ir, *root)).or_default().push(at));
-        Self { values: values.into(), roots, by_origin }
+        let roots: Values = values.iter().map(|value| view_root(ir, *value)).collect();
+        let mut by_key = FxHashMap::<_, Vec<_>>::default();
+        roots.iter().enumerate().for_each(|(at, root)| by_key.entry(Key::of(ir, *root)).or_default().push(at));
+        Self { values: values.into(), roots, by_key }
     }
 
     /// The positions, in order, of those that may be in the same allocation as `root`.
     fn near(&self, ir: &Ir, root: Value) -> Vec<usize> {
-        let origin = Origin::of(ir, root);
-        if origin == Origin::Unknown {
+        let key = Key::of(ir, root);
+        if key == Key::Unknown {
             return (0..self.values.len()).collect();
         }
-        let lists = [origin, Origin::Unknown].map(|origin| self.by_origin.get(&origin));
+        let lists = [key, Key::Unknown].map(|key| self.by_key.get(&key));
         let mut near: Vec<usize> = lists.into_iter().flatten().flatten().copied().collect();
         near.sort_unstable();
         near
@@ -68,11 +65,35 @@ impl Buffers {
 
     /// Whether the buffer at a position is in the same allocation as `other`, which is a view of `root`.
     fn is_same(&self, rw: &mut Rewriter, position: usize, other: Value, root: Value) -> Flag {
-        match self.roots[position] == root {
-            true => Flag::Known(true),
-            false => Flag::same_allocation(rw, &Addresses(None), other, self.values[position]),
+        if self.roots[position] == root {
+            return Flag::Known(true);
         }
+        let [a, b] = [other, self.values[position]].map(|buffer| unmoved(rw, buffer));
+        Flag::same_allocation(rw, &Addresses(None), a, b)
     }
+}
+
+/// A memref of the same allocation whose pointer none of the views on the way has moved.
+fn unmoved(ir: &Ir, buffer: Value) -> Value {
+    let views = std::iter::successors(Some(buffer), |&view| purlin_interfaces::view_source(ir, view));
+    let first_moved = views.filter(|&view| has_moved_pointer(ir, view)).last();
+    first_moved.and_then(|view| purlin_interfaces::view_source(ir, view)).unwrap_or(buffer)
+}
+
+/// Pointers say whether two memrefs are in one allocation only if no select or edge hides a view that moved one.
+fn check_pointers_compare(ir: &Ir, root: Op, ops: &[Dealloc]) -> Result {
+    let results = root.walk(ir).flat_map(|op| op.results(ir)).copied();
+    let moved: Vec<Value> = results.filter(|&result| has_moved_pointer(ir, result)).collect();
+    if moved.is_empty() {
+        return Ok(());
+    }
+    let maybe_moved = ViewFlow::new(ir, root, Scope::WithinFunctions).derived(moved);
+    let is_hidden = |&buffer: &Value| maybe_moved.contains(&view_root(ir, buffer));
+    let message = "cannot tell the allocation of a memref that may be a memref.view; remove the op and use \
+                   --buffer-deallocation-pipeline";
+    ops.iter()
+        .find(|op| op.op().operands(ir).iter().any(is_hidden))
+        .map_or(Ok(()), |op| Err(op.op().error(ir, message)))
 }
 
 /// The buffers to free, their conditions, and the buffers to retain.
@@ -115,8 +136,12 @@ pub(crate) fn simplify_deallocations(rw: &mut Rewriter, root: Op) {
 }
 
 /// Lowers every `bufferization.dealloc` in `root`.
-pub(crate) fn lower_deallocations(rw: &mut Rewriter, root: Op) {
-    for op in all_of::<Dealloc>(rw, root) {
+pub(crate) fn lower_deallocations(rw: &mut Rewriter, root: Op) -> Result {
+    let ops = all_of::<Dealloc>(rw, root);
+    if !ops.is_empty() {
+        check_pointers_compare(rw, root, &ops)?;
+    }
+    for op in ops {
         rw.before(op.op());
         let (buffers, conditions, retained) = operands(rw, op);
         let (mut kept, mut freed) = (vec![Flag::Known(false); retained.values.len()], Vec::<Flag>::new());
@@ -139,4 +164,5 @@ pub(crate) fn lower_deallocations(rw: &mut Rewriter, root: Op) {
         }
         replace_by_flags(rw, op, kept);
     }
+    Ok(())
 }

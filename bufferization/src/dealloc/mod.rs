@@ -28,8 +28,9 @@ pub const DONATED: &str = "purlin.donated";
 /// Adds the frees to every function in `root`.
 ///
 /// A function borrows its arguments, unless they are marked [`DONATED`], and its caller owns each result. So a result
-/// that the function does not own, or returns twice, is copied. A buffer that the input frees itself, or whose
-/// descriptor it stores in memory, is left alone.
+/// that the function does not own, or returns twice, is copied. A buffer that the input frees itself, whose
+/// descriptor it stores in memory, or whose op is marked `bufferization.manual_deallocation`, is left alone. Any other
+/// buffer that cannot be freed is an error.
 pub fn deallocate(rw: &mut Rewriter, root: Op) -> Result {
     crate::warn_of_tensors(rw, root, "tensors remain, and deallocation covers only buffers; bufferize first");
     deallocate_within(rw, root, &[root])

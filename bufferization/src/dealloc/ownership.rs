@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::address::Address;
-use crate::flow::is_allocated;
+use crate::lifecycle::is_allocated;
 
 pub(super) type Owners = SmallVec<[Value; 4]>;
 

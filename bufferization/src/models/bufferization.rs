@@ -64,7 +64,7 @@ struct DeallocModel;
 
 impl BufferRoles for DeallocModel {
     fn operand_role(&self, _: &Ir, _: &Summaries, _: Use) -> OperandRole {
-        OperandRole::default()
+        OperandRole { frees: true, ..OperandRole::read() }
     }
 }
 

@@ -3,8 +3,8 @@
 use purlin_interfaces::{Branch, LoopLike, branch_flows};
 use purlin_ir::{Ir, Op, Result, Rewriter, Use, Value};
 
-use crate::edges::{all_edges, is_loop, targets};
 use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Relation, Summaries};
+use purlin_interfaces::{all_edges, edge_targets, is_loop};
 
 /// For an op with a model of `RegionBranch`, such as a loop or a conditional. Its terminators need [`YieldModel`].
 pub struct RegionBranchModel;
@@ -33,7 +33,7 @@ fn convert_passed(rw: &mut Rewriter, buffers: &mut Buffers, op: Op, source: Op) 
 impl BufferRoles for RegionBranchModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let op = operand.user(ir);
-        let carried_to = targets(ir, op, operand);
+        let carried_to = edge_targets(ir, op, operand);
         if carried_to.is_empty() {
             return OperandRole::read();
         }
@@ -56,7 +56,7 @@ impl Bufferizable for RegionBranchModel {
 impl BufferRoles for YieldModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let Some(parent) = operand.user(ir).parent_op(ir) else { return OperandRole::read() };
-        let targets = targets(ir, parent, operand);
+        let targets = edge_targets(ir, parent, operand);
         let role = if is_loop(ir, parent) {
             OperandRole { carried_to: targets, ..OperandRole::default() }
         } else {

@@ -75,14 +75,49 @@ fn fill_with(rw: &mut Rewriter, buffer: Value, element: impl FnOnce(&mut Rewrite
 /// Sets each element of a buffer to what a region, which this empties, yields for its indices.
 fn fill_from_region(rw: &mut Rewriter, buffer: Value, region: Region) {
     fill_with(rw, buffer, |rw| {
-        let body = region.entry(rw);
-        let indices: Values =
-            (0..body.arguments(rw).len() as i64).map(|dim| linalg::Index::build(rw, dim).result(rw)).collect();
-        let end = body.last_op(rw).expect("the body ends in a yield");
-        rw.inline_block(body, rw.point, &indices);
-        let value = end.operand(rw, 0);
-        rw.erase_op(end);
-        value
+        let indices = own_indices(rw, buffer);
+        inline_element(rw, region, &indices)
+    });
+}
+
+fn own_indices(rw: &mut Rewriter, buffer: Value) -> Values {
+    (0..buffer.ty(rw).rank(rw) as i64).map(|dim| linalg::Index::build(rw, dim).result(rw)).collect()
+}
+
+/// Moves the ops of a region to the insertion point, and returns what it yields for these indices.
+fn inline_element(rw: &mut Rewriter, region: Region, indices: &[Value]) -> Value {
+    let body = region.entry(rw);
+    let end = body.last_op(rw).expect("the body ends in a yield");
+    rw.inline_block(body, rw.point, indices);
+    let value = end.operand(rw, 0);
+    rw.erase_op(end);
+    value
+}
+
+/// Fills a padded buffer element by element, so that the region runs only for the padding. A mirror, for one, would
+/// read outside its source at the other indices.
+fn pad_each_element(rw: &mut Rewriter, source: Value, buffer: Value, low: &[Mixed], region: Region) {
+    let sizes = emit::sizes(rw, source);
+    fill_with(rw, buffer, |rw| {
+        let indices = own_indices(rw, buffer);
+        let mut inner = Values::new();
+        let mut is_inside = purlin_arith::Constant::bool(rw, true);
+        for (dim, &index) in indices.iter().enumerate() {
+            let [low, size] = [low[dim], sizes[dim]].map(|number| number.materialize(rw));
+            inner.push(purlin_arith::SubI::build(rw, index, low).result(rw));
+            let fits = purlin_arith::CmpI::build(rw, inner[dim], size, purlin_arith::CmpIPredicate::Ult).result(rw);
+            is_inside = purlin_arith::AndI::build(rw, is_inside, fits).result(rw);
+        }
+        let element = buffer.ty(rw).element(rw);
+        let choice = purlin_scf::If::create(rw, &[element], is_inside, |rw, is_inside| {
+            let value = if is_inside {
+                memref::Load::build(rw, source, &inner).result(rw)
+            } else {
+                inline_element(rw, region, &indices)
+            };
+            Values::from_slice(&[value])
+        });
+        choice.op().result(rw, 0)
     });
 }
 
@@ -136,6 +171,9 @@ pub(super) fn source_type(types: &BufferTypes, result: Value) -> Result<Type> {
 
 fn copy_into_part(rw: &mut Rewriter, source: Value, whole: Value, offsets: MixedList, because: &str) -> MixedList {
     let (sizes, shape) = (emit::sizes(rw, source), source.ty(rw).shape(rw).to_vec());
+    if shape.contains(&0) || whole.ty(rw).shape(rw).contains(&0) {
+        return sizes;
+    }
     let part = emit::subview(rw, whole, &Slice::dense(offsets, sizes.clone()), &shape);
     let copy = emit::copy(rw, source, part);
     give_reason(rw, copy, because);
@@ -149,8 +187,13 @@ fn pad(rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         let (inner, padding) = (emit::size(rw, source, dim), add(rw, low[dim], high[dim]));
         add(rw, inner, padding)
     });
-    fill_from_region(rw, buffer, op.region(rw, 0));
-    copy_into_part(rw, source, buffer, low, "the padded value was not computed inside its padding");
+    let region = op.region(rw, 0);
+    if region.ops(rw).all(|nested| nested.next(rw).is_none() || purlin_interfaces::can_run_unasked(rw, nested)) {
+        fill_from_region(rw, buffer, region);
+        copy_into_part(rw, source, buffer, low, "the padded value was not computed inside its padding");
+    } else {
+        pad_each_element(rw, source, buffer, &low, region);
+    }
     buffers.replace(rw, op, &[buffer])
 }
 

@@ -1,6 +1,7 @@
 //! Slices become subviews, and an insertion copies into one unless its source is there already.
 
 use purlin_interfaces::{CompareSlices, Slice, Subset, Syntactic, carried_into};
+use purlin_ir::Limit;
 use purlin_ir::{Context, Ir, Op, Result, Rewriter, Type, Use, Value};
 use purlin_memref as memref;
 use purlin_tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice};
@@ -80,8 +81,8 @@ impl Bufferizable for InsertModel {
     }
 }
 
-/// Longer chains of views are copied, which is always right.
-const MOST_STEPS: usize = 16;
+/// The views that are looked through to see that a slice is already in its place. Past it, the slice is copied.
+const SAME_VIEW_SEARCH: Limit = Limit::new("same-view-search", 16);
 
 /// The buffer behind casts and behind loops that hand a buffer back as they got it.
 fn plain(ir: &Ir, buffer: Value) -> Value {
@@ -92,7 +93,7 @@ fn plain(ir: &Ir, buffer: Value) -> Value {
         let carried = carried_into(ir, *value)?;
         (plain(ir, carried.yielded?.value(ir)) == carried.argument).then(|| carried.init.value(ir))
     };
-    std::iter::successors(Some(buffer), step).take(MOST_STEPS).last().unwrap_or(buffer)
+    SAME_VIEW_SEARCH.take(std::iter::successors(Some(buffer), step)).last().unwrap_or(buffer)
 }
 
 /// Whether a buffer is a view of exactly this part of `whole`, with its elements in the same order.
@@ -101,9 +102,9 @@ fn is_at(ir: &Ir, buffer: Value, whole: Value, part: &Slice) -> bool {
     let reshaped = std::iter::successors(Some(plain(ir, buffer)), |value| {
         Some(plain(ir, value.defining_op(ir).filter(is_reshape)?.operand(ir, 0)))
     });
-    let (mut current, whole) = (reshaped.take(MOST_STEPS).last().unwrap_or(buffer), plain(ir, whole));
+    let (mut current, whole) = (SAME_VIEW_SEARCH.take(reshaped).last().unwrap_or(buffer), plain(ir, whole));
     let mut found: Option<Slice> = None;
-    for _ in 0..MOST_STEPS {
+    for _ in SAME_VIEW_SEARCH.take(0..) {
         let Some(view) = current.defined_by::<memref::SubView>(ir) else { break };
         let outer = view.slice(ir);
         let Some(composed) = found.map_or(Some(outer.clone()), |inner| compose_slices(ir, &outer, &inner)) else {

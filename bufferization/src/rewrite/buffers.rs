@@ -2,7 +2,7 @@
 
 use purlin_bufferization_ops::{ToBuffer, ToTensor};
 use purlin_interfaces::{Function, Mixed, Side};
-use purlin_ir::{Attr, Ir, Location, Name, Op, Point, Result, Rewriter, SymbolTables, Type, Use, Value, ensure};
+use purlin_ir::{Attr, Ir, Location, Name, Op, Point, Result, Rewriter, SymbolTables, Type, Use, Value};
 use purlin_memref::{Cast, Global};
 use rustc_hash::FxHashMap;
 
@@ -82,7 +82,7 @@ impl Buffers<'_> {
     /// Makes every use of a tensor use a buffer, which is ready at the insertion point.
     pub fn replace_value(&mut self, rw: &mut Rewriter, tensor: Value, mut buffer: Value) -> Result {
         if let Some(moved) = self.moved_views.remove(&tensor) {
-            buffer = self.move_out(rw, buffer, moved)?;
+            buffer = self.move_out(rw, buffer, moved);
         }
         if tensor.ty(rw).is_tensor(rw) {
             self.keep_for_foreign_ops(rw, tensor, tensor.ty(rw), buffer);
@@ -116,7 +116,7 @@ impl Buffers<'_> {
             let mut buffer = value;
             if let Some(moved) = self.moved_views.remove(&value) {
                 let users: Vec<Use> = value.uses(rw).collect();
-                buffer = self.move_out(rw, value, moved)?;
+                buffer = self.move_out(rw, value, moved);
                 users.into_iter().for_each(|operand| rw.set_use(operand, buffer));
             }
             self.keep_for_foreign_ops(rw, buffer, tensor, buffer);
@@ -187,7 +187,7 @@ impl<'a> Buffers<'a> {
             }
             match self.moved.remove(&operand) {
                 Some(moved @ OutOfPlace { view: Some(view), .. }) => drop(self.moved_views.insert(view, moved)),
-                Some(moved) => buffer = self.move_out(rw, buffer, moved)?,
+                Some(moved) => buffer = self.move_out(rw, buffer, moved),
                 None => {}
             }
             rw.set_use(operand, buffer);
@@ -200,15 +200,14 @@ impl<'a> Buffers<'a> {
     }
 
     /// The new buffer of an operand that is out of place.
-    fn move_out(&mut self, rw: &mut Rewriter, buffer: Value, moved: OutOfPlace) -> Result<Value> {
-        ensure!(buffer.ty(rw).is_ranked(rw), "needs a copy of an unranked tensor, whose size is not known");
+    fn move_out(&mut self, rw: &mut Rewriter, buffer: Value, moved: OutOfPlace) -> Value {
         let new = emit::allocate_like(rw, buffer, self.options.alignment);
         if let Some(reason) = self.reasons.remove(&moved.operand) {
             let copy = emit::copy(rw, buffer, new);
             rw.set_location(copy, reason);
             rw.count("copies for conflicts", 1);
         }
-        Ok(new)
+        new
     }
 
     /// Ops that stay on tensors get one that is read from the buffer.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use purlin_ir::{Block, Ir, Op, Value};
+use purlin_ir::{Block, Ir, Op, Region, Value};
 use rustc_hash::FxHashMap;
 
 /// The values that are live into and out of each block. A use in a nested region counts for each block around it.
@@ -15,28 +15,52 @@ pub struct BlockLiveness {
 impl BlockLiveness {
     /// Walks back from each use in `root` to its definition, so the cost is the size of the answer.
     pub fn new(ir: &Ir, root: Op) -> Self {
-        let (mut liveness, mut pending) = (Self::default(), Vec::new());
+        let mut liveness = Self::default();
         for op in root.walk(ir).skip(1) {
             for &value in op.operands(ir) {
-                pending.extend(op.parent_block(ir));
-                while let Some(block) = pending.pop() {
-                    if value.parent_block(ir) == Some(block)
-                        || !liveness.live_in.entry(block).or_default().insert(value)
-                    {
-                        continue;
+                // A use in a nested region is also one by each op around it, up to the value's own region.
+                for block in op.ancestors(ir).take_while(|&outer| outer != root).map_while(|op| op.parent_block(ir)) {
+                    if !liveness.add_use(ir, value, block) || value.parent_region(ir) == block.parent_region(ir) {
+                        break;
                     }
-                    for predecessor in block.predecessors(ir) {
-                        liveness.live_out.entry(predecessor).or_default().insert(value);
-                        pending.push(predecessor);
-                    }
-                    let holder = block
-                        .parent_op(ir)
-                        .filter(|&holder| holder != root && value.parent_region(ir) != block.parent_region(ir));
-                    pending.extend(holder.and_then(|holder| holder.parent_block(ir)));
                 }
             }
         }
         liveness
+    }
+
+    /// The liveness in the blocks of one region, of the values that `is_tracked` picks.
+    pub fn of_region(ir: &Ir, region: Region, mut is_tracked: impl FnMut(Value) -> bool) -> Self {
+        let mut liveness = Self::default();
+        for block in region.blocks(ir) {
+            for &value in block.walk(ir).flat_map(|op| op.operands(ir)) {
+                let is_nested =
+                    || value.parent_region(ir).is_some_and(|home| home != region && region.contains(ir, home));
+                if value.parent_block(ir) != Some(block) && is_tracked(value) && !is_nested() {
+                    liveness.add_use(ir, value, block);
+                }
+            }
+        }
+        liveness
+    }
+
+    /// Makes a value live from its definition to a block of that region, as a use there would. Returns whether it was
+    /// not live there yet.
+    pub fn add_use(&mut self, ir: &Ir, value: Value, block: Block) -> bool {
+        let home = value.parent_block(ir);
+        let mut is_news = false;
+        let mut pending = vec![block];
+        while let Some(block) = pending.pop() {
+            if home == Some(block) || !self.live_in.entry(block).or_default().insert(value) {
+                continue;
+            }
+            is_news = true;
+            for predecessor in block.predecessors(ir) {
+                self.live_out.entry(predecessor).or_default().insert(value);
+                pending.push(predecessor);
+            }
+        }
+        is_news
     }
 
     /// The values from other blocks that this one, or one after it in its region, uses.

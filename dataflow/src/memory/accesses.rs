@@ -1,5 +1,6 @@
 //! The last write before each point, and the next access after it.
 
+use purlin_ir::Limit;
 use std::collections::{BTreeMap, BTreeSet};
 
 use purlin_interfaces::{Effect, EffectKind, Function, effects};
@@ -7,8 +8,8 @@ use purlin_ir::{Ir, Op, Value};
 
 use crate::{Alias, Aliases, Dense, Direction, Lattice};
 
-/// Each access looks at every memref that is remembered, so one more than this makes the state forget them all.
-const MOST_MEMREFS: usize = 128;
+/// The memrefs whose nearest accesses one state remembers. Past it, the state forgets them all.
+const TRACKED_MEMREFS: Limit = Limit::new("tracked-memrefs", 128);
 
 /// For some memrefs, the ops of which one is the nearest to access its memory. Of any other, nothing is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,7 +35,7 @@ impl Accesses {
                 }
             }
             let Some(memref) = effect.value.filter(|_| is_certain) else { continue };
-            if self.0.len() == MOST_MEMREFS && !self.0.contains_key(&memref) {
+            if !self.0.contains_key(&memref) && !TRACKED_MEMREFS.allows(self.0.len() + 1) {
                 self.0.clear();
             }
             self.0.insert(memref, BTreeSet::from([op]));

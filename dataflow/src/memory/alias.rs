@@ -3,12 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use purlin_interfaces::{EffectKind, Function, Resource, all_effects, is_effect_free};
-use purlin_ir::{Ir, Op, Owner, Value};
+use purlin_interfaces::{EffectKind, Resource, all_effects, allocated_in};
+use purlin_ir::{Ir, Op, Value};
 use rustc_hash::FxHashMap;
 
-use super::view_flow::is_allocated;
-use crate::{Scope, ViewFlow};
+use crate::{Origin, Scope, ViewFlow};
 
 /// How two memrefs relate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,21 +41,18 @@ struct Buffers {
 
 impl Buffers {
     fn from_origins(ir: &Ir, origins: Vec<Value>) -> Self {
-        let (mut local, others): (Vec<Value>, Vec<Value>) = origins.into_iter().partition(|it| is_allocated(ir, *it));
-        local.sort_unstable();
-        let external = others.iter().filter(|origin| is_external(ir, **origin)).count();
-        Self { local, external: external > 0, unknown: external < others.len() }
-    }
-}
-
-/// Whether a memref's buffer existed before its function was called.
-fn is_external(ir: &Ir, origin: Value) -> bool {
-    match origin.owner(ir) {
-        Owner::Block(block) => {
-            block.is_entry(ir) && block.parent_op(ir).is_some_and(|op| Function::of(ir, op).is_some())
+        let mut buffers = Self { local: Vec::new(), external: false, unknown: false };
+        for value in origins {
+            match Origin::of(ir, value) {
+                Origin::Allocation(own) => buffers.local.push(own),
+                Origin::Argument(_) | Origin::Global(_) => buffers.external = true,
+                // A reallocation may stay in place, but its source is then dead.
+                Origin::Unknown(_) if allocated_in(ir, value).is_some() => buffers.local.push(value),
+                Origin::Unknown(_) => buffers.unknown = true,
+            }
         }
-        // An op that takes and touches nothing, like one that names a global, cannot know a local buffer.
-        Owner::Op(op) => op.operands(ir).is_empty() && op.regions(ir).is_empty() && is_effect_free(ir, op),
+        buffers.local.sort_unstable();
+        buffers
     }
 }
 

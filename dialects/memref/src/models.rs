@@ -2,6 +2,7 @@
 
 use purlin_interfaces::EffectKind::{Allocate, Free, Read, Write};
 use purlin_interfaces::*;
+use purlin_ir::Values;
 use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Rewriter, Value};
 
 use crate::ops::*;
@@ -36,13 +37,42 @@ pub(crate) fn register(ctx: &mut Context) {
         Transpose::DEF,
         View::DEF,
     ];
-    ctx.attach_to::<dyn ViewLike>(&views, &ViewOfFirstOperand);
+    ctx.attach_to::<dyn ViewLike>(&views, &ViewModel);
+    ctx.attach::<dyn ExposesBuffer, ExtractAlignedPointerAsIndex>(&exposed_address);
+    ctx.attach::<dyn ExposesBuffer, DmaStart>(&|ir: &Ir, op: Op| -> Values {
+        op.operands(ir).iter().copied().filter(|operand| operand.ty(ir).is_memref(ir)).collect()
+    });
     ctx.attach_to::<dyn InBounds>(&views, &view_is_valid);
     ctx.attach::<dyn InBounds, DistinctObjects>(&|_: &Ir, _| false);
     ctx.attach::<dyn ViewLike, DistinctObjects>(&Model);
     ctx.attach::<dyn RegionBranch, AllocaScope>(&Model);
     ctx.attach::<dyn ReifyShape, ExpandShape>(&Model);
     register_dim_builder(ctx, |rw, value, dim| value.ty(rw).is_memref(rw).then(|| Dim::of(rw, value, dim)));
+}
+
+struct ViewModel;
+
+impl ViewLike for ViewModel {
+    fn source(&self, ir: &Ir, op: Op, result: usize) -> Option<Value> {
+        ViewOfFirstOperand.source(ir, op, result)
+    }
+
+    fn moves_pointer(&self, ir: &Ir, op: Op) -> bool {
+        op.is::<View>(ir)
+    }
+
+    fn picks_distinct_elements(&self, ir: &Ir, op: Op) -> bool {
+        let Some(subview) = op.cast::<SubView>(ir) else {
+            return !op.is::<ReinterpretCast>(ir) && !op.is::<ExtractStridedMetadata>(ir);
+        };
+        subview.slice(ir).strides.iter().all(|stride| stride.constant(ir).is_some_and(|stride| stride != 0))
+    }
+}
+
+/// An address that is only compared gives no access to its buffer.
+fn exposed_address(ir: &Ir, op: Op) -> Values {
+    let is_only_compared = op.result(ir, 0).users(ir).all(|user| user.is::<purlin_arith::CmpI>(ir));
+    if is_only_compared { Values::new() } else { op.operands(ir).into() }
 }
 
 fn stack_allocation(ir: &Ir, op: Op) -> Effects {

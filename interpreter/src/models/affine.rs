@@ -109,7 +109,9 @@ fn delinearize(m: &mut Machine, op: Op) -> Run<Data> {
     }
     // A basis that has an entry for the outermost index promises that the index is below it.
     let is_promised = basis.len() < count || (0..m.mixed(&basis[..1])?[0]).contains(&rest);
-    m.require(is_promised, format_args!("has an index outside its basis"))?;
+    if !is_promised {
+        return Ok((0..count).map(|_| m.poison()).collect());
+    }
     indices.insert(0, Datum::index(rest));
     Ok(indices)
 }

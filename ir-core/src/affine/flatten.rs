@@ -1,12 +1,14 @@
 //! Expressions as linear forms over dimensions, symbols and local variables.
 
+use crate::Limit;
 use num_integer::Integer;
 
 use super::BinaryKind::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, Variable};
 
-/// The most nodes in a local. `e mod c` is `e - (e floordiv c) * c`, so each level of remainders doubles the size.
-const LARGEST_LOCAL: usize = 1024;
+/// The nodes in a quotient of a flattened affine expression, which each level of remainders doubles. Past it, the
+/// expression is not simplified.
+const FLATTENED_LOCAL: Limit = Limit::new("flattened-local", 1024);
 
 /// A linear form. Its columns are the dimensions, the symbols, and then the locals of the [`Flattener`] that made it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -130,7 +132,7 @@ impl Flattener {
     }
 
     fn local(&mut self, local: Local) -> Option<FlatExpr> {
-        if local.expr.size() > LARGEST_LOCAL {
+        if !FLATTENED_LOCAL.allows(local.expr.size()) {
             return None;
         }
         let index = self.locals.iter().position(|known| known.expr == local.expr).unwrap_or_else(|| {

@@ -29,10 +29,13 @@ impl IntRange {
         }
     }
 
-    /// The width that ranges have for an integer or index type, or a vector or tensor of one.
+    /// The width that ranges have for an integer or index type, or a vector or tensor of one. Very wide integers,
+    /// whose arithmetic takes seconds, have no ranges.
     pub fn width_of(ctx: &Context, ty: Type) -> Option<u32> {
         let element = ty.element(ctx);
-        element.bit_width(ctx).filter(|&width| width > 0 && !element.is_float(ctx) && !ty.is_memref(ctx))
+        element
+            .bit_width(ctx)
+            .filter(|&width| (1..=1 << 16).contains(&width) && !element.is_float(ctx) && !ty.is_memref(ctx))
     }
 
     /// One value.

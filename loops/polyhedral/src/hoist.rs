@@ -15,7 +15,7 @@ pub(crate) static PASS: PassDef = PassDef {
     options: &[],
     build: |_, _| {
         from_local_fn(|rw, root| {
-            let dependences = &mut Dependences::default();
+            let dependences = &mut Dependences::new(rw, root);
             inner_first(rw, root).into_iter().for_each(|op| hoist_invariant_ops(rw, op, dependences));
             Ok(())
         })
@@ -67,7 +67,7 @@ impl Traffic {
             traffic.anywhere.writes += usize::from(effects.is_none());
             for effect in effects.into_iter().flatten() {
                 let counts = match effect.value {
-                    Some(buffer) => traffic.buffers.group_of(ir, &mut dependences.overlaps, buffer),
+                    Some(buffer) => traffic.buffers.group_of(ir, &mut dependences.origins, buffer),
                     None => &mut traffic.anywhere,
                 };
                 match effect.kind {
@@ -81,12 +81,12 @@ impl Traffic {
     }
 
     /// Whether another op of the loop may change what an access touches, or read what it writes.
-    fn disturbs(&self, ir: &Ir, access: Access, Dependences { overlaps, .. }: &mut Dependences) -> bool {
-        let (own, is_store) = (overlaps.origin(ir, access.memref(ir)), access.stored(ir).is_some());
+    fn disturbs(&self, ir: &Ir, access: Access, Dependences { origins, .. }: &mut Dependences) -> bool {
+        let (own, is_store) = (origins.origin(ir, access.memref(ir)), access.stored(ir).is_some());
         let conflicts = |counts: &Counts| counts.writes + if is_store { counts.reads } else { 0 };
         conflicts(&self.anywhere) > 0
-            || self.buffers.near(overlaps, own).any(|(origin, counts)| {
-                conflicts(counts) > usize::from(is_store && *origin == own) && overlaps.may_meet(ir, own, *origin)
+            || self.buffers.near(origins, own).any(|(origin, counts)| {
+                conflicts(counts) > usize::from(is_store && *origin == own) && origins.may_meet(ir, own, *origin)
             })
     }
 }

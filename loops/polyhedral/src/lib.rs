@@ -15,7 +15,7 @@
 //! )?;
 //!
 //! let counted: For = module.walk(&ir).find_map(|op| op.cast(&ir)).unwrap();
-//! unroll_fully(&mut ir.rewriter(), counted).unwrap();
+//! unroll_fully(&mut ir.rewriter(), counted, &mut Default::default()).unwrap();
 //! assert!(!module.walk(&ir).any(|op| op.is::<For>(&ir)));
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```

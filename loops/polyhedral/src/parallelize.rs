@@ -5,7 +5,8 @@ use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
 use purlin_memref::AtomicRmwKind;
 
 use crate::Dependences;
-use purlin_affine::{For, Parallel};
+use crate::versions::Guard;
+use purlin_affine::{For, Parallel, scope_of};
 
 #[derive(PassOptions)]
 struct ParallelizeOptions {
@@ -24,10 +25,7 @@ pub(crate) static PASS: PassDef = PassDef {
     build: |_, options| {
         let ParallelizeOptions { max_nested, parallel_reductions } = options.read()?;
         from_local_fn(move |rw, root| {
-            let mut dependences = Dependences::trusting_callers(rw, root);
-            let mut candidates: Vec<For> = root.walk(rw).filter_map(|op| op.cast(rw)).collect();
-            candidates
-                .retain(|&op| (parallel_reductions || op.inits(rw).is_empty()) && dependences.is_parallel(rw, op));
+            let candidates = plan(rw, root, parallel_reductions);
             for op in candidates {
                 let around = op.0.ancestors(rw).take_while(|outer| !outer.has(rw, Traits::AFFINE_SCOPE));
                 if around.filter(|outer| outer.is::<Parallel>(rw)).count() < max_nested {
@@ -39,6 +37,35 @@ pub(crate) static PASS: PassDef = PassDef {
     },
 };
 
+/// The loops to convert, outer ones first. Those that are parallel only if no arguments overlap get a guard, around
+/// the op of the function's top level that holds them.
+fn plan(rw: &mut Rewriter, root: Op, with_reductions: bool) -> Vec<For> {
+    let mut proved = Dependences::new(rw, root);
+    let mut hoped = Dependences::assuming_apart();
+    let mut candidates: Vec<(For, bool)> = Vec::new();
+    for op in root.walk(rw).filter_map(|op| op.cast::<For>(rw)).filter(|op| with_reductions || op.inits(rw).is_empty())
+    {
+        if proved.is_parallel(rw, op) {
+            candidates.push((op, false));
+        } else if !rw.assume_no_overlap && hoped.is_parallel(rw, op) {
+            candidates.push((op, true));
+        }
+    }
+    let top_of = |ir: &Ir, op: For| scope_of(ir, op.0).and_then(|scope| scope.ancestor_of(ir, op.0));
+    let nests: Vec<_> = candidates.chunk_by(|a, b| top_of(rw, a.0) == top_of(rw, b.0)).collect();
+    let mut chosen = Vec::new();
+    for nest in nests {
+        let doubtful: Vec<Op> = nest.iter().filter(|(_, needs_guard)| *needs_guard).map(|(op, _)| op.0).collect();
+        let top = top_of(rw, nest[0].0).filter(|top| !doubtful.is_empty() && !top.has(rw, Traits::TERMINATOR));
+        let guard = top.and_then(|top| Some((top, Guard::new(rw, top, &doubtful)?)));
+        if let Some((top, guard)) = &guard {
+            guard.protect(rw, &[*top]);
+        }
+        chosen.extend(nest.iter().filter(|(_, needs_guard)| guard.is_some() || !needs_guard).map(|(op, _)| *op));
+    }
+    chosen
+}
+
 /// A carried value that the body only combines with another.
 struct Reduction {
     kind: AtomicRmwKind,
@@ -46,14 +73,18 @@ struct Reduction {
     contribution: Value,
 }
 
+/// `mlir-opt` refuses an `affine.parallel` that skips NaN, or that takes an extreme of signless integers.
+fn is_portable(kind: AtomicRmwKind) -> bool {
+    use AtomicRmwKind::*;
+    !matches!(kind, MaxNumF | MinNumF | MaxS | MinS | MaxU | MinU)
+}
+
 /// What each carried value reduces, if all are reductions.
 fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
     let reduction = |(position, argument): (usize, &Value)| {
         let operand = argument.only_use(ir)?;
         let combiner = operand.user(ir);
-        // `mlir-opt` refuses the two kinds that skip NaN in an `affine.parallel`.
-        let kind = purlin_memref::kind_of_combiner(combiner.def(ir))
-            .filter(|kind| !matches!(kind, AtomicRmwKind::MaxNumF | AtomicRmwKind::MinNumF))?;
+        let kind = purlin_memref::kind_of_combiner(combiner.def(ir)).filter(|&kind| is_portable(kind))?;
         let is_yielded = combiner.result(ir, 0).only_use(ir)? == op.terminator(ir).operand_use(ir, position);
         let contribution = combiner.operand(ir, 1 - operand.position(ir));
         (is_yielded && kind.applies_to(ir, argument.ty(ir))).then_some(Reduction { kind, combiner, contribution })

@@ -1,18 +1,19 @@
 //! `--affine-scalrep`.
 
 use purlin_interfaces::{EffectKind, all_effects, own_effects, require};
+use purlin_ir::Limit;
 use purlin_ir::pass::{PassDef, from_local_fn};
 use purlin_ir::{Ir, Op, Rewriter, Traits, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Dependences;
-use crate::dependence::{is_allocation, is_injective};
 use purlin_affine::{Access, For, If};
+use purlin_dataflow::is_allocation;
 
-/// How many ops one access looks past for a partner. It keeps the pass linear in the length of a block.
-const MAX_DISTANCE: usize = 512;
-/// How many effects of those ops, nested ones included, it looks at. One that needs the solver counts [`SOLVER_COST`].
-const MAX_EFFECTS: usize = 4096;
+/// The ops that a load or store looks past for a partner. Past it, the access stays.
+const SCALREP_DISTANCE: Limit = Limit::new("scalrep-distance", 512);
+/// The effects that a load or store looks past, where one that needs the solver counts 32. Past it, the access stays.
+const SCALREP_EFFECTS: Limit = Limit::new("scalrep-effects", 4096);
 const SOLVER_COST: usize = 32;
 
 pub(crate) static PASS: PassDef = PassDef {
@@ -32,7 +33,7 @@ pub(crate) static PASS: PassDef = PassDef {
 /// reads any more.
 pub fn replace_scalars(rw: &mut Rewriter, root: Op) {
     let accesses: Vec<Access> = root.walk(rw).filter_map(|op| Access::touching(rw, op)).collect();
-    let search = &mut Search::new(rw, &accesses);
+    let search = &mut Search::new(rw, root, &accesses);
     let (stores, mut loads): (Vec<_>, Vec<_>) = accesses.into_iter().partition(|access| access.stored(rw).is_some());
     let mut bypassed = Vec::new();
     loads.retain(|&load| {
@@ -65,12 +66,14 @@ struct Search {
     spots: FxHashMap<Op, Spot>,
     /// The last store to each place, if there is one.
     last_stores: Vec<Option<Access>>,
-    effects_left: usize,
+    effects_seen: usize,
 }
 
 impl Search {
-    fn new(ir: &Ir, accesses: &[Access]) -> Self {
-        let (mut search, mut classes, mut places) = (Self::default(), FxHashMap::default(), FxHashMap::default());
+    fn new(ir: &Ir, root: Op, accesses: &[Access]) -> Self {
+        let mut search = Self { dependences: Dependences::new(ir, root), ..Self::default() };
+        let mut classes = FxHashMap::default();
+        let mut places = FxHashMap::default();
         for &access in accesses {
             let (subscripts, new_class, new_place) =
                 (search.dependences.expansions.place(ir, access), classes.len(), places.len());
@@ -92,7 +95,8 @@ impl Search {
             return Relation::Apart;
         }
         let own = self.spots[&access.0];
-        let is_one_element = || access.vector_shape(ir).is_empty() && is_injective(ir, access.memref(ir).ty(ir));
+        let is_one_element =
+            || access.vector_shape(ir).is_empty() && self.dependences.is_injective(ir, access.memref(ir));
         match self.spots.get(&op).copied() {
             Some(other) if other.place == own.place => Relation::Same,
             Some(other) if other.class == own.class && is_one_element() => Relation::Apart,
@@ -111,15 +115,15 @@ impl Search {
             };
             match nested.cast::<Access>(ir).filter(|_| buffer == own) {
                 Some(other) => self.spend(SOLVER_COST) && !self.dependences.may_collide(ir, [other, access], &varies),
-                None => self.spend(1) && !self.dependences.overlaps.may_overlap(ir, buffer, own),
+                None => self.spend(1) && !self.dependences.origins.may_overlap(ir, buffer, own),
             }
         })
     }
 
     /// Returns whether there was that much left.
     fn spend(&mut self, cost: usize) -> bool {
-        self.effects_left = self.effects_left.saturating_sub(cost);
-        self.effects_left > 0
+        self.effects_seen += cost;
+        SCALREP_EFFECTS.allows(self.effects_seen)
     }
 
     /// Replaces a load by the value of an earlier access of the same place, which `value_of` picks.
@@ -128,16 +132,16 @@ impl Search {
         rw.replace_op(load.0, &[value]);
         // What is remembered of subscripts and buffers may name the load.
         if value.ty(rw) == Type::INDEX || value.ty(rw).is_memref(rw) {
-            self.dependences = Dependences::default();
+            self.dependences.forget();
         }
         Some(())
     }
 
     fn available(&mut self, ir: &Ir, load: Access, value_of: ValueOf) -> Option<Value> {
         require(!self.spots[&load.0].is_first)?;
-        self.effects_left = MAX_EFFECTS;
+        self.effects_seen = 0;
         let mut current = load.0;
-        for _ in 0..MAX_DISTANCE {
+        for _ in SCALREP_DISTANCE.take(0..) {
             let Some(previous) = current.prev(ir) else {
                 current = current.parent_block(ir).filter(|block| block.is_entry(ir))?.parent_op(ir)?;
                 let runs_once = current.is::<If>(ir)
@@ -159,8 +163,8 @@ impl Search {
 
     fn is_overwritten(&mut self, ir: &Ir, store: Access) -> bool {
         let is_last = self.last_stores[self.spots[&store.0].place] == Some(store);
-        self.effects_left = MAX_EFFECTS;
-        let mut later = std::iter::successors(store.0.next(ir), |op| op.next(ir)).take(MAX_DISTANCE);
+        self.effects_seen = 0;
+        let mut later = SCALREP_DISTANCE.take(std::iter::successors(store.0.next(ir), |op| op.next(ir)));
         let decides = |op: Op| match self.relation(ir, op, store, EffectKind::Read) {
             Relation::Same => Some(Access(op).stored(ir).is_some()),
             Relation::Unclear => Some(false),

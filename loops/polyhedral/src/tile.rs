@@ -6,12 +6,9 @@ use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Ir, Point, Rewriter, ensure};
 
 use crate::tile_sizes::{FALLBACK_SIZE, sizes_for_cache};
-use crate::versions::{branch_with_copy, guard_against_overlap, has_addresses};
+use crate::versions::{Guard, branch_with_copy};
 use crate::{Dependences, common_depth};
 use purlin_affine::{AppliedMap, For, Roles};
-
-/// A nest stays as it is if more pairs of buffers than this would have to be compared before it.
-const MAX_RIVALS: usize = 256;
 
 #[derive(PassOptions)]
 struct TileOptions {
@@ -37,14 +34,13 @@ pub(crate) static PASS: PassDef = PassDef {
         let cache = cache_size.saturating_mul(1024);
         from_local_fn(move |rw, root| {
             let outermost = root.region(rw, 0).ops(rw).filter_map(|op| op.cast(rw));
-            let mut dependences = Dependences::trusting_callers(rw, root);
+            let mut dependences = Dependences::assuming_apart();
             let plan = |nest: Vec<For>| {
                 require(dependences.can_tile(rw, &nest))?;
-                let rivals =
-                    if nest.len() > 1 { dependences.rival_buffers(rw, nest[0], MAX_RIVALS)? } else { Vec::new() };
-                rivals.iter().flatten().all(|&buffer| has_addresses(rw, buffer)).then_some((nest, rivals))
+                let guard = if nest.len() > 1 { Guard::new(rw, nest[0].0, &[nest[0].0])? } else { Guard::default() };
+                Some((nest, guard))
             };
-            for (nest, rivals) in outermost.map(|op| perfect_nest(rw, op)).filter_map(plan).collect::<Vec<_>>() {
+            for (nest, guard) in outermost.map(|op| perfect_nest(rw, op)).filter_map(plan).collect::<Vec<_>>() {
                 let sizes = match (uniform, &listed[..]) {
                     (0, []) => sizes_for_cache(rw, &nest, cache),
                     (0, _) => {
@@ -52,7 +48,7 @@ pub(crate) static PASS: PassDef = PassDef {
                     }
                     _ => vec![uniform.into(); nest.len()],
                 };
-                guard_against_overlap(rw, nest[0], &rivals);
+                guard.protect(rw, &[nest[0].0]);
                 if let Some(tiled) = tile(rw, &nest, &sizes).filter(|_| separate) {
                     separate_full_tiles(rw, &tiled[nest.len()..]);
                 }
@@ -134,7 +130,7 @@ fn separate_full_tiles(rw: &mut Rewriter, within: &[For]) {
     }
     let constraints = tested.map.results().iter().map(|expr| Constraint { expr: expr.clone(), is_equality: false });
     let condition = IntegerSet::new(tested.map.num_dims(), tested.map.num_symbols(), constraints);
-    let copy = branch_with_copy(rw, within[0], &condition, &tested.operands, true);
+    let copy = For(branch_with_copy(rw, &[within[0].0], &condition, &tested.operands, true)[0]);
     for (op, end) in perfect_nest(rw, copy).into_iter().zip(ends) {
         op.set_upper(rw, &end.with_results([end.map.results()[0].clone()]).canonical(rw, roles));
     }

@@ -5,7 +5,7 @@ use purlin_interfaces::{Function, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Point, Rewriter, ensure};
-use purlin_passes::{MAX_UNROLLED_OPS, continue_in_copy, repeat_body, replace_by_block};
+use purlin_passes::{Growth, continue_in_copy, repeat_body, replace_by_block};
 
 use crate::inner_first;
 use purlin_affine::{AppliedMap, Apply, For, Roles};
@@ -38,21 +38,23 @@ pub(crate) static PASS: PassDef = PassDef {
         let UnrollOptions { factor, up_to, repetitions, threshold, avoids_cleanup } = options.read()?;
         ensure!(factor > 0 || factor == -1, "'unroll-factor' must be positive or -1, found {factor}");
         let threshold = threshold.filter(|_| factor == -1);
-        let unroll = move |rw: &mut Rewriter, op: For| match (u64::try_from(factor), op.trip_count(rw)) {
-            (Ok(factor), Some(trips)) if up_to && trips < factor => unroll_fully(rw, op),
-            (Ok(factor), _) if factor == 1 || up_to || !avoids_cleanup || op.runs_a_multiple_of(rw, factor) => {
-                unroll_by_factor(rw, op, factor)
-            }
-            _ => unroll_fully(rw, op),
-        };
+        let unroll =
+            move |rw: &mut Rewriter, op: For, growth: &mut Growth| match (u64::try_from(factor), op.trip_count(rw)) {
+                (Ok(factor), Some(trips)) if up_to && trips < factor => unroll_fully(rw, op, growth),
+                (Ok(factor), _) if factor == 1 || up_to || !avoids_cleanup || op.runs_a_multiple_of(rw, factor) => {
+                    unroll_by_factor(rw, op, factor, growth)
+                }
+                _ => unroll_fully(rw, op, growth),
+            };
         from_local_fn(move |rw, root| {
+            let growth = &mut Growth::of(rw, root);
             for _ in 0..repetitions {
                 let mut loops = inner_first::<For>(rw, root);
                 loops.retain(|op| match threshold {
                     Some(most) => op.trip_count(rw).is_some_and(|trips| trips <= most),
                     None => !op.region(rw).walk(rw).any(|nested| nested.is::<For>(rw)),
                 });
-                if loops.into_iter().filter_map(|op| unroll(rw, op)).count() == 0 {
+                if loops.into_iter().filter_map(|op| unroll(rw, op, growth)).count() == 0 {
                     break;
                 }
             }
@@ -79,22 +81,21 @@ pub fn promote_single_iteration(rw: &mut Rewriter, op: For) -> Option<()> {
 }
 
 /// Replaces a loop by a copy of its body for each iteration. It is `None` if their number is not known.
-pub fn unroll_fully(rw: &mut Rewriter, op: For) -> Option<()> {
+pub fn unroll_fully(rw: &mut Rewriter, op: For, growth: &mut Growth) -> Option<()> {
     match op.trip_count(rw)? {
         0 => Some(()),
-        trips => unroll_by_factor(rw, op, trips),
+        trips => unroll_by_factor(rw, op, trips, growth),
     }
 }
 
 /// Makes each iteration do the work of `factor`, and adds a loop for those that are left over. It is `None`, and
-/// nothing has changed, if the loop is shorter than that or its bounds do not allow it.
-pub fn unroll_by_factor(rw: &mut Rewriter, op: For, factor: u64) -> Option<()> {
+/// nothing has changed, if the loop is shorter than that or its bounds or `growth` do not allow it.
+pub fn unroll_by_factor(rw: &mut Rewriter, op: For, factor: u64, growth: &mut Growth) -> Option<()> {
     let (step, size) = (op.step(rw), op.region(rw).walk(rw).count() as u64 - 1);
     if factor > 1 && size > 0 {
         let new_step = step.checked_mul(factor.try_into().ok()?)?;
-        require(
-            size.saturating_mul(factor) <= MAX_UNROLLED_OPS && op.trip_count(rw).is_none_or(|trips| trips >= factor),
-        )?;
+        require(op.trip_count(rw).is_none_or(|trips| trips >= factor))?;
+        require(growth.take(size.saturating_mul(factor).try_into().ok()?))?;
         if !op.runs_a_multiple_of(rw, factor) {
             split_off_remainder(rw, op, factor as i64)?;
         }

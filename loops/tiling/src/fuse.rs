@@ -3,17 +3,16 @@
 //! That is always right. Taking the producer away from the loop's inits, or from the code after the loop, is right only
 //! if the tiles make up the whole tensor, so it is done only where that is proved.
 
-use std::collections::VecDeque;
-
 use purlin_interfaces::{
     Mixed, MixedList, Slice, TiledOp, Tiling, carried_as, carried_by, is_effect_free, require, tied_init,
 };
 use purlin_ir::{Ir, Mapping, Op, Result, Rewriter, Use, Value, Values};
+use purlin_passes::Growth;
 use purlin_scf::Forall;
 use purlin_tensor::{Cast, ExtractSlice, Insertion, ParallelInsertSlice};
 
 use crate::coverage::{Coverage, coverage, is_same_part};
-use crate::nest::{TiledNest, with_destinations};
+use crate::nest::{TiledNest, has_empty_operand, with_destinations};
 use crate::views::slice_behind_view;
 
 /// Replaces a slice by the computation of that part of `produced`, starting from `destination` if one is given.
@@ -26,6 +25,7 @@ fn replace_by_tile(
     let (producer, result, part) = (produced.defining_op(rw)?, produced.position(rw), slice.slice(rw));
     let model = producer.model::<dyn Tiling>(rw)?;
     require(is_effect_free(rw, producer) && part.strides.iter().all(|stride| stride.constant(rw) == Some(1)))?;
+    require(!has_empty_operand(rw, producer))?;
     rw.before(slice.0);
     let copy = with_destinations(rw, producer, destination.map(|destination| (result, destination)));
     let tile = model.tile_for(rw, copy, result, &part);
@@ -212,19 +212,53 @@ pub struct Fusion {
     pub through_views: bool,
 }
 
+/// Takes a slice of the latest source out of `pending`, and lets it stand for the equal ones.
+///
+/// By then all the users of that source have been fused, so a tile that several of them need is computed once:
+///
+/// ```mlir
+/// %b = linalg.exp ins(%a)
+/// %c = linalg.add ins(%a, %b)   // The tile of %b comes first, and then one tile of %a for both.
+/// ```
+fn take_latest(rw: &mut Rewriter, pending: &mut Vec<Op>) -> Option<ExtractSlice> {
+    pending.retain(|op| !op.is_erased(rw) && op.is::<ExtractSlice>(rw));
+    let is_later = |a: Op, b: Op| {
+        let [a, b] = [a, b].map(|slice| ExtractSlice(slice).source(rw).defining_op(rw));
+        a.zip(b).is_some_and(|(a, b)| a.parent_block(rw) == b.parent_block(rw) && b.is_before(rw, a))
+    };
+    let latest = pending.iter().copied().reduce(|latest, op| if is_later(op, latest) { op } else { latest })?;
+    let is_equal = |op: &mut Op| *op == latest || are_equal_slices(rw, ExtractSlice(*op), ExtractSlice(latest));
+    let equal: Vec<Op> = pending.extract_if(.., is_equal).collect();
+    let first = equal.iter().copied().reduce(|first, op| if op.is_before(rw, first) { op } else { first })?;
+    for other in equal.into_iter().filter(|&op| op != first) {
+        rw.replace_op_with(other, first);
+    }
+    Some(ExtractSlice(first))
+}
+
+/// Whether two slices in one block take the same part of a result that could be fused.
+fn are_equal_slices(ir: &Ir, a: ExtractSlice, b: ExtractSlice) -> bool {
+    a.source(ir) == b.source(ir)
+        && a.source(ir).defining_op(ir).is_some()
+        && a.0.parent_block(ir) == b.0.parent_block(ir)
+        && a.result(ir).ty(ir) == b.result(ir).ty(ir)
+        && is_same_part(ir, &a.slice(ir), &b.slice(ir))
+}
+
 /// Fuses into a nest that was just tiled the producers of its operands, and theirs in turn, and erases those that are
 /// then unused.
 pub fn fuse_producers(rw: &mut Rewriter, nest: &TiledNest, fusion: Fusion) {
     let Some(&outermost) = nest.loops.first() else { return };
-    let (mut pending, mut producers) = (VecDeque::from_iter(nest.tile.slices.iter().copied()), Values::new());
-    while let Some(op) = pending.pop_front() {
-        let Some(slice) = (!op.is_erased(rw)).then(|| op.cast::<ExtractSlice>(rw)).flatten() else { continue };
+    let mut pending = nest.tile.slices.clone();
+    let mut producers = Values::new();
+    let mut growth = Growth::default();
+    while let Some(slice) = take_latest(rw, &mut pending) {
         let source = slice.source(rw);
         if fusion.through_views
             && !source.is_defined_inside(rw, outermost)
             && let Some(behind) = slice_behind_view(rw, slice)
         {
-            pending.push_back(behind.op());
+            pending.push(behind.op());
             producers.push(source);
             continue;
         }
@@ -236,9 +270,11 @@ pub fn fuse_producers(rw: &mut Rewriter, nest: &TiledNest, fusion: Fusion) {
             }
             _ => continue,
         };
-        if let Some(tiled) = tiled {
+        let Some(tiled) = tiled else { continue };
+        producers.push(produced);
+        // Each slice that is left makes the search for the latest longer.
+        if growth.take(tiled.op.walk(rw).count() + tiled.slices.len() + pending.len() / 16) {
             pending.extend(tiled.slices);
-            producers.push(produced);
         }
     }
     for produced in producers {

@@ -5,7 +5,7 @@ use std::mem::replace;
 use purlin_affine::apply;
 use purlin_interfaces::{DestinationStyle, Mixed, MixedList, Slice, TiledOp, Tiling, reify_sizes, tied_init};
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Diagnostic, Ir, Mapping, Op, Point, Result, Rewriter, Severity, Value, Values};
+use purlin_ir::{Ir, Mapping, Op, Point, Result, Rewriter, Value, Values};
 use purlin_scf::{For, Forall};
 use purlin_tensor::{Empty, InsertSlice, Insertion, ParallelInsertSlice};
 
@@ -51,6 +51,9 @@ impl Plan {
         if given.iter().any(|size| size.constant(rw).is_some_and(|size| size < 0)) {
             return Err(op.error(rw, "cannot have tiles of negative size"));
         }
+        if has_empty_operand(rw, op) {
+            return Err(op.error(rw, "has an operand with no elements, which cannot be sliced"));
+        }
         let splits: Vec<_> =
             (0..rank).map(|dim| given.get(dim).copied().filter(|size| size.constant(rw) != Some(0))).collect();
         model
@@ -85,6 +88,12 @@ impl Plan {
         rw.replace_op_with(self.op, loops.first().copied().unwrap_or(tile.op));
         TiledNest { loops, tile }
     }
+}
+
+/// Whether a type says that an operand or a result has no elements. No slice of it is valid.
+pub(super) fn has_empty_operand(ir: &Ir, op: Op) -> bool {
+    let is_empty = |value: &Value| value.ty(ir).is_ranked(ir) && value.ty(ir).shape(ir).contains(&0);
+    op.operands(ir).iter().chain(op.results(ir)).any(is_empty)
 }
 
 /// The init of a result, or else an empty tensor of its sizes.
@@ -162,15 +171,25 @@ pub fn tile_to_for(rw: &mut Rewriter, op: Op, sizes: &[Mixed], interchange: &[us
     Ok(plan.finish(rw, loops.into_iter().map(Op::from).collect(), tiled))
 }
 
-/// Threads that share a reduction race for its result.
-fn warn_of_races(rw: &mut Rewriter, plan: &Plan, split: Split) {
-    for (axis, (count, is_reduction)) in plan.splits.iter().zip(plan.model.reductions(rw, plan.op)).enumerate() {
-        let is_one_thread = |count: Mixed| matches!(split, Split::Threads(_)) && count.constant(rw) == Some(1);
-        if is_reduction && count.is_some_and(|count| !is_one_thread(count)) {
-            let message =
-                format!("loop #{axis} is a reduction, so the threads of its tiles overwrite each other's results");
-            rw.report(Diagnostic::new(Severity::Warning, plan.op.location(rw), message));
-        }
+/// Threads that shared a reduction would race for its result.
+fn check_no_shared_reduction(ir: &Ir, op: Op, split: Split) -> Result {
+    let (Split::Sizes(given) | Split::Threads(given)) = split;
+    let model = op.require::<dyn Tiling>(ir)?;
+    let has_one_thread = |axis: usize| match (split, given[axis].constant(ir)) {
+        (_, Some(0)) | (Split::Threads(_), Some(1)) => true,
+        (Split::Sizes(_), Some(size)) => model.static_extent(ir, op, axis).is_some_and(|extent| extent <= size),
+        _ => false,
+    };
+    let reductions = model.reductions(ir, op);
+    match (0..given.len().min(reductions.len())).find(|&axis| reductions[axis] && !has_one_thread(axis)) {
+        Some(axis) => Err(op.error(
+            ir,
+            format!(
+                "has a reduction as loop #{axis}, so the threads of its tiles would overwrite each other's results; \
+                 use tile_reduction_using_forall"
+            ),
+        )),
+        None => Ok(()),
     }
 }
 
@@ -189,11 +208,11 @@ fn thread_share(rw: &mut Rewriter, thread: Value, threads: Mixed, share: Mixed, 
     (offset, size)
 }
 
-/// Replaces an op by an `scf.forall` with a thread for each tile. Splitting a reduction is done, with a warning.
+/// Replaces an op by an `scf.forall` with a thread for each tile. It refuses to split a reduction.
 pub fn tile_to_forall(rw: &mut Rewriter, op: Op, split: Split) -> Result<TiledNest> {
     let (Split::Sizes(given) | Split::Threads(given)) = split;
+    check_no_shared_reduction(rw, op, split)?;
     let plan = Plan::new(rw, op, given)?;
-    warn_of_races(rw, &plan, split);
     let dims: Vec<(usize, Mixed)> =
         plan.splits.iter().enumerate().filter_map(|(dim, split)| Some((dim, (*split)?))).collect();
     if dims.is_empty() {

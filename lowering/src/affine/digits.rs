@@ -3,20 +3,20 @@
 use std::cmp::Reverse;
 
 use purlin_arith::{AddI, CmpI, CmpIPredicate, Constant, DivSI, FloorDivSI, MulI, Overflow, RemSI, Select, Wrapping};
-use purlin_interfaces::{LoopLike, Mixed, MixedList, folded};
+use purlin_interfaces::{LoopLike, Mixed, MixedList, Motion, folded};
 use purlin_ir::affine::AffineExpr;
 use purlin_ir::pass::{Pass, PassDef};
-use purlin_ir::{Context, Op, OpDef, Result, Rewriter, Value, Values};
+use purlin_ir::{Context, Ir, Op, OpDef, Result, Rewriter, Value, Values};
 use purlin_passes::{PatternSet, pattern_pass};
 
-use purlin_affine::{DelinearizeIndex, Digit, LinearizeIndex, apply};
+use purlin_affine::{DelinearizeIndex, Digit, LinearizeIndex, Role, Roles, apply};
 
 pub(crate) static TO_ARITH: PassDef = PassDef {
     name: "affine-expand-index-ops",
     summary: "Lower affine.linearize_index and affine.delinearize_index to arith ops",
     anchor: None,
     options: &[],
-    build: |ctx, _| expanding_with(ctx, expand_to_arith),
+    build: |ctx, _| expanding_with(ctx, expand_unless_pinned),
 };
 
 pub(crate) static TO_AFFINE: PassDef = PassDef {
@@ -24,17 +24,36 @@ pub(crate) static TO_AFFINE: PassDef = PassDef {
     summary: "Lower affine.linearize_index and affine.delinearize_index to affine.apply",
     anchor: None,
     options: &[],
-    build: |ctx, _| expanding_with(ctx, expand_to_applies),
+    build: |ctx, _| expanding_with(ctx, |rw, op| has_symbolic_basis(rw, op).then(|| expand_to_applies(rw, op))),
 };
 
-fn expanding_with(ctx: &Context, expand: fn(&mut Rewriter, Op) -> Values) -> Result<Box<dyn Pass>> {
+fn expanding_with(ctx: &Context, expand: fn(&mut Rewriter, Op) -> Option<Values>) -> Result<Box<dyn Pass>> {
     let mut patterns = PatternSet::default();
     patterns.add_for(ctx, &[LinearizeIndex::DEF, DelinearizeIndex::DEF], move |rw, op| {
-        let results = expand(rw, op);
+        let results = expand(rw, op)?;
         rw.replace_op(op, &results);
         Some(())
     });
     pattern_pass(patterns)
+}
+
+/// An affine op cannot take an index that `arith` ops compute from a loop variable, so it gets `affine.apply`.
+fn expand_unless_pinned(rw: &mut Rewriter, op: Op) -> Option<Values> {
+    let varies = op.results(rw).iter().any(|&result| Roles::default().own_role(rw, result) == Role::Dim);
+    if varies && Motion::default().is_pinned(rw, op) {
+        return has_symbolic_basis(rw, op).then(|| expand_to_applies(rw, op));
+    }
+    Some(expand_to_arith(rw, op))
+}
+
+fn digits_of(ir: &Ir, op: Op) -> Vec<Digit> {
+    op.cast::<LinearizeIndex>(ir).map_or_else(|| DelinearizeIndex(op).digits(ir), |op| op.digits(ir)).to_vec()
+}
+
+/// An affine map cannot multiply or divide by a loop variable.
+fn has_symbolic_basis(ir: &Ir, op: Op) -> bool {
+    let sizes = inner_sizes(&digits_of(ir, op));
+    sizes.iter().filter_map(|size| size.as_value()).all(|size| Roles::default().own_role(ir, size) != Role::Dim)
 }
 
 /// The sizes of all digits but the outermost.
@@ -102,7 +121,7 @@ fn delinearize_with_arith(rw: &mut Rewriter, op: DelinearizeIndex) -> Values {
 }
 
 fn expand_to_applies(rw: &mut Rewriter, op: Op) -> Values {
-    let digits = op.cast::<LinearizeIndex>(rw).map_or_else(|| DelinearizeIndex(op).digits(rw), |op| op.digits(rw));
+    let digits = digits_of(rw, op);
     let s0 = AffineExpr::Symbol(0);
     let sizes = inner_sizes(&digits);
     let stride = |at: usize| {

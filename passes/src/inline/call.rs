@@ -1,14 +1,15 @@
 //! Replacing one call by the body of its callee.
 
 use purlin_interfaces::{Call, Function, Placement, jump_builder, repeats_in_stack_frame, takes_stack};
-use purlin_ir::{Block, Blocks, Ir, Location, LocationData, MAX_NESTING, Mapping, Op, Point, Region, Rewriter};
+use purlin_ir::{Block, Blocks, Ir, Limit, Location, LocationData, Mapping, Op, Point, Region, Rewriter};
 use purlin_ir::{Traits, Values, Visit};
 
 /// The property that forbids inlining a call, or any call of a function.
 const NO_INLINE: &str = "no_inline";
 
-/// The deepest that inlining nests regions. The rest of the parser's limit is left to types and attributes.
-const MOST_LEVELS: usize = MAX_NESTING - 64;
+/// The levels of regions that inlining nests, which leaves some of the parser's limit to types and attributes. Past it,
+/// the call stays.
+const INLINED_NESTING: Limit = Limit::new("inlined-nesting", 960);
 
 fn allows_several_blocks(ir: &Ir, region: Region) -> bool {
     let declared = region.parent_op(ir).map_or(&[][..], |op| op.def(ir).signature.regions);
@@ -52,7 +53,7 @@ pub fn can_inline(ir: &Ir, call: Op, callee: Function) -> bool {
         && parent.model::<dyn Placement>(ir).is_none_or(|model| model.accepts_inlining(ir, parent, body))
         && body.walk(ir).all(can_move)
         && !(takes_stack(ir, body) && repeats_in_stack_frame(ir, call))
-        && levels_in(ir, body) <= MOST_LEVELS.saturating_sub(call.ancestors(ir).count())
+        && INLINED_NESTING.allows(levels_in(ir, body) + call.ancestors(ir).count())
 }
 
 /// Replaces a call for which [`can_inline`] holds, and returns the ops that took its place, at any depth.

@@ -8,9 +8,11 @@ use std::collections::VecDeque;
 pub use call::{can_inline, inline_call};
 use purlin_interfaces::{CallGraph, Function, called_function};
 use purlin_ir::pass::{Pass, PassDef, PassOptions, Pipeline};
-use purlin_ir::{Context, Ir, Op, Result, Rewriter, Traits, ensure};
+use purlin_ir::{Context, Ir, Limit, Op, Result, Rewriter, Traits, ensure};
 use references::References;
 use rustc_hash::FxHashSet;
+
+use crate::Growth;
 
 #[derive(PassOptions)]
 struct InlineOptions {
@@ -63,8 +65,8 @@ struct Inliner {
 /// A function with more ops than this is moved up a chain of sole callers in one step, not once per link.
 const FEW_OPS: usize = 64;
 
-/// Inlining copies a whole cycle of calls into each caller and still leaves a call, so a longer one is not copied.
-const LONGEST_CYCLE: usize = 64;
+/// The functions in a cycle of calls that inlining copies. Past it, each is inlined only at its last call.
+const INLINED_CYCLE: Limit = Limit::new("inlined-cycle", 64);
 
 /// One run of the pass.
 struct Run<'a> {
@@ -77,10 +79,51 @@ struct Run<'a> {
     /// Functions with a call that waits until they have been inlined themselves, callees first.
     waiting: Vec<Function>,
     dead: FxHashSet<Function>,
+    growth: Growth,
+    /// Functions of which `growth` allows no more copies.
+    too_large: FxHashSet<Function>,
 }
 
 /// The step of a [`History`] that brought an op into a function; `None` for the function's own ops.
 type Origin = Option<usize>;
+
+/// A call that may be inlined.
+struct CallSite {
+    call: Op,
+    callee: Function,
+    origin: Origin,
+}
+
+/// The function that calls are being inlined into.
+struct Caller {
+    function: Function,
+    /// The number of ops in its body.
+    size: usize,
+    history: History,
+    /// The ops that are still to be looked at.
+    pending: VecDeque<(Op, Origin)>,
+    /// Inlining several blocks moves all that follows the call, so such calls go last, and the last one first.
+    splitting: Vec<CallSite>,
+}
+
+impl Caller {
+    fn new(ir: &Ir, function: Function) -> Self {
+        let pending: VecDeque<_> = function.op().walk(ir).map(|op| (op, None)).collect();
+        Self { function, size: pending.len() - 1, history: History::default(), pending, splitting: Vec::new() }
+    }
+
+    fn next_call(&mut self, ir: &Ir, references: &mut References) -> Option<CallSite> {
+        while let Some((call, origin)) = self.pending.pop_front() {
+            let Some(callee) = called_function(ir, call, &mut references.symbols) else { continue };
+            let site = CallSite { call, callee, origin };
+            if callee.body(ir).is_none_or(|body| body.only_block(ir).is_some()) {
+                return Some(site);
+            }
+            self.splitting.push(site);
+        }
+        self.splitting.pop()
+    }
+}
 
 /// The calls that were inlined into one function. No op may bring in a callee that it came from, so recursion ends.
 #[derive(Default)]
@@ -111,12 +154,13 @@ impl Pass for Inliner {
         let edges = graph.nodes().flat_map(|node| node.calls.iter().map(|&call| (call, node.function.op())));
         let calls = edges.filter_map(|(call, callee)| Some((Function::around(rw, call)?.op(), callee))).collect();
         let references = References::new(rw, root);
-        let (in_long_cycles, waiting, dead) = Default::default();
-        let mut run = Run { inliner: self, references, calls, in_long_cycles, waiting, dead };
+        let (in_long_cycles, waiting, dead, too_large) = Default::default();
+        let growth = Growth::of(rw, root);
+        let mut run = Run { inliner: self, references, calls, in_long_cycles, waiting, dead, growth, too_large };
         // A threshold compares the sizes that the functions have when all below them is inlined.
         let may_wait = self.threshold.is_none();
         for group in graph.bottom_up() {
-            if group.len() > LONGEST_CYCLE {
+            if !INLINED_CYCLE.allows(group.len()) {
                 run.in_long_cycles.extend(&group);
             }
             run.group(rw, group, may_wait)?;
@@ -166,50 +210,60 @@ impl Run<'_> {
     }
 
     /// Inlines the calls in a function, and those that this brings in. Returns whether there were any.
-    fn inline_into(&mut self, rw: &mut Rewriter, caller: Function, may_wait: bool) -> bool {
-        let may_wait = may_wait && self.references.are_exactly(rw, caller, 1);
-        let mut history = History::default();
-        let mut pending: VecDeque<(Op, Origin)> = caller.op().walk(rw).map(|op| (op, None)).collect();
-        let mut caller_size = pending.len() - 1;
-        // Inlining several blocks moves all that follows the call, so such calls go last, and the last one first.
-        let mut splitting = Vec::new();
-        loop {
-            let is_splitting_now = pending.is_empty();
-            let Some((call, origin)) = pending.pop_front().or_else(|| splitting.pop()) else { break };
-            let Some(callee) = called_function(rw, call, &mut self.references.symbols) else { continue };
-            if !is_splitting_now && callee.body(rw).is_some_and(|body| body.only_block(rw).is_none()) {
-                splitting.push((call, origin));
+    fn inline_into(&mut self, rw: &mut Rewriter, function: Function, may_wait: bool) -> bool {
+        let may_wait = may_wait && self.references.are_exactly(rw, function, 1);
+        let mut caller = Caller::new(rw, function);
+        while let Some(site) = caller.next_call(rw, &mut self.references) {
+            let is_last_use = self.references.are_exactly(rw, site.callee, 1);
+            if may_wait && is_last_use && site.callee.op().walk(rw).nth(FEW_OPS).is_some() {
+                self.wait(function);
+            } else if !is_last_use && self.in_long_cycles.contains(&site.callee) {
                 continue;
+            } else if self.is_wanted(rw, &caller, &site) && (is_last_use || self.may_copy(rw, site.callee)) {
+                self.inline(rw, &mut caller, site, is_last_use);
             }
-            let is_last_use = self.references.are_exactly(rw, callee, 1);
-            if !is_last_use && self.in_long_cycles.contains(&callee) {
-                continue;
-            }
-            if may_wait && is_last_use && callee.op().walk(rw).nth(FEW_OPS).is_some() {
-                if self.waiting.last() != Some(&caller) {
-                    self.waiting.push(caller);
-                }
-                continue;
-            }
-            let is_repeat = history.came_from(origin, callee);
-            let calls_back = [callee, caller].iter().any(|target| self.calls.contains(&(callee.op(), target.op())));
-            if is_repeat || calls_back || !self.is_worthwhile(rw, caller_size, callee) || !can_inline(rw, call, callee)
-            {
-                continue;
-            }
-            self.references.count(rw, [call], -1);
-            let inlined = inline_call(rw, call, callee, is_last_use);
-            if is_last_use {
-                self.dead.insert(callee);
-            } else {
-                self.references.count(rw, inlined.iter().copied(), 1);
-            }
-            caller_size = caller_size + inlined.len() - 1;
-            let origin = history.record(callee, origin);
-            pending.extend(inlined.into_iter().map(|op| (op, origin)));
-            rw.count("calls inlined", 1);
         }
-        !history.steps.is_empty()
+        !caller.history.steps.is_empty()
+    }
+
+    fn wait(&mut self, function: Function) {
+        if self.waiting.last() != Some(&function) {
+            self.waiting.push(function);
+        }
+    }
+
+    fn is_wanted(&self, ir: &Ir, caller: &Caller, site: &CallSite) -> bool {
+        let callee = site.callee;
+        let calls_back =
+            [callee, caller.function].iter().any(|target| self.calls.contains(&(callee.op(), target.op())));
+        let is_recursive = calls_back || caller.history.came_from(site.origin, callee);
+        !is_recursive
+            && !self.too_large.contains(&callee)
+            && self.is_worthwhile(ir, caller.size, callee)
+            && can_inline(ir, site.call, callee)
+    }
+
+    fn may_copy(&mut self, ir: &Ir, callee: Function) -> bool {
+        let fits = self.growth.take_copies(ir, callee.op(), 1);
+        if !fits {
+            self.too_large.insert(callee);
+        }
+        fits
+    }
+
+    /// At its last use the callee's body is moved, and otherwise copied.
+    fn inline(&mut self, rw: &mut Rewriter, caller: &mut Caller, site: CallSite, is_last_use: bool) {
+        self.references.count(rw, [site.call], -1);
+        let inlined = inline_call(rw, site.call, site.callee, is_last_use);
+        if is_last_use {
+            self.dead.insert(site.callee);
+        } else {
+            self.references.count(rw, inlined.iter().copied(), 1);
+        }
+        caller.size = caller.size + inlined.len() - 1;
+        let origin = caller.history.record(site.callee, site.origin);
+        caller.pending.extend(inlined.into_iter().map(|op| (op, origin)));
+        rw.count("calls inlined", 1);
     }
 
     fn is_worthwhile(&self, ir: &Ir, caller_size: usize, callee: Function) -> bool {

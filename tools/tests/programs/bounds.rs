@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use proptest::prelude::*;
 use purlin_interfaces::Function;
-use purlin_interpreter::{Budget, Datum, Machine, Sight};
+use purlin_interpreter::{Budget, Datum, Machine, Observation};
 use purlin_ir::{Ir, Type, Value};
 use purlin_value_bounds::{Analysis, Comparison, Quantity, Side, Term};
 
@@ -142,8 +142,8 @@ fn runs_stay_within_bounds() {
         let function = Function::all_in(&ir, root)[0];
         let (claims, mut broken) = (claims(&ir, function), None);
         let mut latest = std::collections::HashMap::new();
-        let mut watcher = |sight: Sight| {
-            let Sight::Value(value, datum) = sight else { return };
+        let mut watcher = |sight: Observation| {
+            let Observation::Value(value, datum) = sight else { return };
             let Some(number) = datum.as_scalar().and_then(|scalar| scalar.as_int()?.to_i64()) else { return };
             latest.insert(value, number);
             // The analysis takes it that nothing wraps.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proptest::prelude::*;
 use purlin_dataflow::{Alias, Aliases, BlockLiveness, ConstantPropagation, IntRanges, Scope, Solver};
 use purlin_interfaces::Function;
-use purlin_interpreter::{Budget, Data, Datum, Machine, Place, Run, Sight};
+use purlin_interpreter::{Budget, Data, Datum, Machine, Observation, Place, Run};
 use purlin_ir::number::{ApInt, Scalar};
 use purlin_ir::{Block, Diagnostic, Dominance, Ir, Op, Type, Value, on_large_stack};
 
@@ -31,9 +31,9 @@ struct Trace {
 
 fn trace(ir: &Ir, main: Function, seeds: [i64; 8]) -> Run<Trace> {
     let mut trace = Trace::default();
-    let mut watcher = |sight: Sight| match sight {
-        Sight::Block(block) => trace.blocks.push(block),
-        Sight::Value(value, datum) => trace.values.push((value, datum.clone())),
+    let mut watcher = |sight: Observation| match sight {
+        Observation::Block(block) => trace.blocks.push(block),
+        Observation::Value(value, datum) => trace.values.push((value, datum.clone())),
     };
     let root = main.op().parent_op(ir).unwrap();
     let mut machine = Machine::new(ir, root, Budget { steps: 1 << 20, elements: 1 << 20 });

@@ -1,5 +1,6 @@
 //! The ops that look at the payload and at handles.
 
+use purlin_ir::Limit;
 use purlin_ir::{Attr, Context, Op, Traits, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -139,7 +140,13 @@ fn select(step: &mut Step) -> Outcome {
     flat_map_ops(step, |step, target| Ok((target.name(step) == Select(step.op).op_name(step)).then_some(target)))
 }
 
+/// The items that `merge_handles` and `replicate` put in one handle. Past it, the script fails.
+const HANDLE_ITEMS: Limit = Limit::new("handle-items", 4_194_304);
+
 fn merge(step: &mut Step) -> Outcome {
+    if !HANDLE_ITEMS.allows(step.operands.iter().map(|items| items.len()).sum()) {
+        abort!("would make a handle with more than {} items", HANDLE_ITEMS.get());
+    }
     step.results[0] = step.operands.concat();
     if MergeHandles(step.op).deduplicate(step) {
         deduplicate(&mut step.results[0]);
@@ -160,13 +167,10 @@ fn split(step: &mut Step) -> Outcome {
     Ok(())
 }
 
-/// The most items that `replicate` puts in one handle.
-const MAX_REPLICATED: usize = 1 << 26;
-
 fn replicate(step: &mut Step) -> Outcome {
     let (copies, handles) = (step.operands[0].len(), &step.operands[1..]);
-    if handles.iter().any(|items| items.len().saturating_mul(copies) > MAX_REPLICATED) {
-        abort!("would make a handle with more than {MAX_REPLICATED} items");
+    if handles.iter().any(|items| !HANDLE_ITEMS.allows(items.len().saturating_mul(copies))) {
+        abort!("would make a handle with more than {} items", HANDLE_ITEMS.get());
     }
     step.results = handles.iter().map(|items| items.repeat(copies)).collect();
     Ok(())

@@ -4,22 +4,24 @@
 //! is first treated as one access whose offsets range over a box, and is halved only while that still seems to depend
 //! on something.
 
+use purlin_ir::Limit;
 use std::rc::Rc;
 
 use purlin_interfaces::{EffectKind, is_effect_free, own_effects, require};
+use purlin_ir::Ir;
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Ir, Value};
 use rustc_hash::FxHashMap;
 
 use super::expansions::Place;
-use super::overlap::{ByOrigin, Origin};
-use super::{Dependence, Dependences, Footprint, common_depth, is_injective};
+use super::{ByOrigin, Dependence, Dependences, Footprint, common_depth};
 use purlin_affine::{Access, For};
+use purlin_dataflow::Origin;
 
 /// What asking the solver costs, where looking at a pair of classes costs one.
 const SOLVER_COST: usize = 16;
-/// A search may ask the solver this often, and this often again for each access. Past that, it reports a dependence.
-const QUESTIONS: (usize, usize) = (4096, 16);
+/// The questions that the search for a carried dependence asks the solver, on top of 16 for each access. Past it,
+/// there may be one.
+const DEPENDENCE_QUESTIONS: Limit = Limit::new("dependence-questions", 4096);
 /// More classes than this are worth sorting by their constant subscripts.
 const FEW_CLASSES: usize = 8;
 
@@ -34,11 +36,11 @@ impl Dependences {
         let mut shared: ByOrigin<Vec<Member>> = ByOrigin::new();
         for nested in op.region(ir).walk(ir) {
             match Access::touching(ir, nested) {
-                Some(access) => match self.overlaps.origin(ir, access.memref(ir)) {
+                Some(access) => match self.origins.origin(ir, access.memref(ir)) {
                     Origin::Allocation(buffer) if buffer.is_defined_inside(ir, op.0) => {}
                     _ => {
                         let member = (self.expansions.place(ir, access), access);
-                        shared.group_of(ir, &mut self.overlaps, access.memref(ir)).push(member);
+                        shared.group_of(ir, &mut self.origins, access.memref(ir)).push(member);
                     }
                 },
                 None if !nested.regions(ir).is_empty() && nested.dialect(ir) != "affine" => {
@@ -48,25 +50,6 @@ impl Dependences {
             }
         }
         Some(SharedAccesses(shared))
-    }
-
-    /// The pairs of memrefs, from outside a loop, that a caller could make overlap so that it matters to the loop. It
-    /// is `None` if there are more than `most`, or if one of them is not available before the loop.
-    pub(crate) fn rival_buffers(&mut self, ir: &Ir, op: For, most: usize) -> Option<Vec<[Value; 2]>> {
-        let SharedAccesses(shared) = self.shared_accesses(ir, op)?;
-        let outside = |(origin, members): &(Origin, Vec<Member>)| match *origin {
-            Origin::Argument(argument) => Some(argument),
-            _ => members.iter().map(|(_, access)| access.memref(ir)).find(|buffer| !buffer.is_defined_inside(ir, op.0)),
-        };
-        let given =
-            shared.groups.iter().filter(|(origin, _)| matches!(origin, Origin::Argument(_) | Origin::Global(_)));
-        let (written, read): (Vec<_>, Vec<_>) = given.partition(|(_, members)| writes(ir, members));
-        let pairs =
-            written.iter().enumerate().flat_map(|(at, a)| written[..at].iter().chain(&read).map(move |b| [*a, *b]));
-        let pairs = pairs.filter(|pair| pair.iter().any(|(origin, _)| matches!(origin, Origin::Argument(_))));
-        let pairs: Vec<_> =
-            pairs.take(most + 1).map(|[a, b]| Some([outside(a)?, outside(b)?])).collect::<Option<_>>()?;
-        (pairs.len() <= most).then_some(pairs)
     }
 
     /// Whether `carrier`, which is around all the accesses, may carry a dependence that `matters`. A dependence that
@@ -79,15 +62,14 @@ impl Dependences {
         matters: &dyn Fn(&Dependence) -> bool,
     ) -> bool {
         let accesses: usize = shared.groups.iter().map(|(_, members)| members.len()).sum();
-        let work = SOLVER_COST * (QUESTIONS.0 + QUESTIONS.1 * accesses);
+        let work = SOLVER_COST * (DEPENDENCE_QUESTIONS.get() + 16 * accesses);
         let mut search = Search { ir, analysis: self, carrier, matters, work };
         for (origin, members) in shared.groups.iter().filter(|(_, members)| writes(ir, members)) {
             if search.within(members) {
                 return true;
             }
-            for (other, others) in shared.near(&search.analysis.overlaps, *origin).filter(|(other, _)| other != origin)
-            {
-                if search.analysis.overlaps.may_meet(ir, *origin, *other) {
+            for (other, others) in shared.near(&search.analysis.origins, *origin).filter(|(other, _)| other != origin) {
+                if search.analysis.origins.may_meet(ir, *origin, *other) {
                     let (own, others) = (classes(ir, members), classes(ir, others));
                     if search.among(&own, &others) || search.among(&others, &own) {
                         return true;
@@ -156,7 +138,7 @@ impl Search<'_> {
     fn common_dims<'m>(&self, members: &'m [Member]) -> impl Iterator<Item = usize> + use<'m> {
         let (ir, (first, buffer)) = (self.ir, (&members[0].0, members[0].1.memref(self.ir)));
         let are_comparable = members.iter().all(|(_, access)| access.memref(ir) == buffer)
-            && is_injective(ir, buffer.ty(ir))
+            && self.analysis.is_injective(ir, buffer)
             && !buffer.is_defined_inside(ir, self.carrier.0);
         let vector_rank = members.iter().map(|(_, access)| access.vector_shape(ir).len()).max().unwrap_or(0);
         let dims = if are_comparable { first.varying.len().saturating_sub(vector_rank) } else { 0 };
@@ -185,7 +167,10 @@ impl Search<'_> {
             let [from, to] = footprints.each_ref().map(|footprint| footprint.offsets.as_ref().map(|all| all[dim]));
             self.is_counter(&source[0].0.varying[dim]) && from.zip(to).is_some_and(|(from, to)| from.1 <= to.0)
         });
-        let Some(left) = self.work.checked_sub(if moves_on { 1 } else { SOLVER_COST }) else { return true };
+        let Some(left) = self.work.checked_sub(if moves_on { 1 } else { SOLVER_COST }) else {
+            DEPENDENCE_QUESTIONS.hit();
+            return true;
+        };
         self.work = left;
         if moves_on {
             return false;

@@ -1,5 +1,6 @@
 //! Subscripts and bounds as expressions of the values behind all applies.
 
+use purlin_ir::Limit;
 use std::rc::Rc;
 
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
@@ -8,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use purlin_affine::{Access, Apply};
 
-/// An apply whose expression would have more nodes than this stands for itself.
-const MAX_SIZE: usize = 256;
+/// The nodes of a subscript after its `affine.apply` ops are composed. Past it, the value counts as unknown.
+const EXPANDED_SUBSCRIPT: Limit = Limit::new("expanded-subscript", 256);
 
 /// Numbers values as symbols, and remembers each apply's expression, so that a chain of applies is followed once.
 /// Expressions from one `Expansions` can be compared with each other.
@@ -67,7 +68,7 @@ impl Expansions {
             let apply = value.defined_by::<Apply>(ir);
             if let Some(apply) = apply.filter(|_| has_operands) {
                 let expr = self.substitute(&apply.map(ir).results()[0], apply.map(ir), apply.arguments(ir));
-                self.exprs.extend((expr.size() <= MAX_SIZE).then_some((value, expr)));
+                self.exprs.extend(EXPANDED_SUBSCRIPT.allows(expr.size()).then_some((value, expr)));
             } else if !self.exprs.contains_key(&value) {
                 let itself = AffineExpr::symbol(self.values.len());
                 self.exprs.insert(value, value.constant_int(ir).map_or(itself, AffineExpr::Const));

@@ -3,20 +3,20 @@
 //! Accesses are compared by their subscripts if they use one memref value, and otherwise by where their buffers come
 //! from. A question that is too hard is answered "may depend".
 
+mod by_origin;
 mod carried;
 mod constraints;
 mod expansions;
-mod overlap;
 
 use std::cmp::Ordering;
 
+pub(crate) use by_origin::ByOrigin;
 pub use constraints::linear_form;
 pub(crate) use constraints::{Constraints, Instance, spans_at_least};
 use constraints::{common_owners, counters};
 pub(crate) use expansions::Expansions;
-use overlap::Overlaps;
-pub(crate) use overlap::{ByOrigin, is_allocation};
-use purlin_interfaces::require;
+use purlin_dataflow::{Origin, Origins, is_allocation};
+use purlin_interfaces::{distinct_view_source, require};
 use purlin_ir::{DYNAMIC, Ir, Op, Type, Value};
 use purlin_presburger::{Budget, Linear, System};
 
@@ -24,11 +24,11 @@ use purlin_affine::{Access, Role, Roles, scope_of};
 
 /// Answers questions about dependences. What it remembers holds until a subscript or a memref changes.
 ///
-/// By default, any two arguments of a function may overlap.
+/// By default, any two arguments of a function may overlap, and a dynamic stride may be 0.
 #[derive(Default)]
 pub struct Dependences {
     pub(crate) expansions: Expansions,
-    pub(crate) overlaps: Overlaps,
+    pub(crate) origins: Origins,
 }
 
 /// The range of the later execution's loop variable minus the earlier one's. `None` is unbounded.
@@ -108,8 +108,8 @@ fn any_between(system: &mut System, low: i64, high: i64) -> Linear {
     unknown.into()
 }
 
-/// Whether other subscripts name other elements. A dynamic stride or size is taken to see to that.
-pub(crate) fn is_injective(ir: &Ir, memref: Type) -> bool {
+/// Whether other subscripts name other elements, given that dynamic strides and sizes see to that.
+fn may_be_injective(ir: &Ir, memref: Type) -> bool {
     if memref.layout(ir).is_none() {
         return true;
     }
@@ -125,11 +125,52 @@ pub(crate) fn is_injective(ir: &Ir, memref: Type) -> bool {
     dims.into_iter().try_fold(0, step).is_some()
 }
 
+/// The memref that `buffer` is a view of, or itself, whose dynamic layout decides whether its elements are distinct.
+/// `None` if the types and the views show that they are.
+pub(crate) fn doubtful_layout(ir: &Ir, buffer: Value) -> Option<Value> {
+    let is_proved = |ty: Type| {
+        let Some((strides, _)) = ty.layout(ir).and_then(|_| ty.strides_and_offset(ir)) else {
+            return ty.layout(ir).is_none() && ty.is_ranked(ir);
+        };
+        let dims = || strides.iter().zip(ty.shape(ir)).filter(|(_, size)| **size != 1);
+        let longest = dims().map(|(stride, _)| stride.unsigned_abs()).max();
+        dims().all(|(&stride, &size)| stride != DYNAMIC && (size != DYNAMIC || Some(stride.unsigned_abs()) == longest))
+            && may_be_injective(ir, ty)
+    };
+    let mut doubtful = buffer;
+    for view in std::iter::successors(Some(buffer), |&view| distinct_view_source(ir, view)).take(FEW_VIEWS) {
+        require(!is_proved(view.ty(ir)))?;
+        if view.ty(ir).is_ranked(ir) {
+            doubtful = view;
+        }
+    }
+    Some(doubtful)
+}
+
+/// Any view of a chain can be tested at run time, so a longer one is not worth following.
+const FEW_VIEWS: usize = 16;
+
 impl Dependences {
-    /// An analysis that takes the memref arguments of a function, and the globals, to be distinct arrays, as affine
-    /// loops are written for. Where a call in `root` visibly passes one buffer twice, or a global, it knows better.
-    pub fn trusting_callers(ir: &Ir, root: Op) -> Self {
-        Self { expansions: Expansions::default(), overlaps: Overlaps::trusting_callers(ir, root) }
+    /// The default analysis, or with [`assume_no_overlap`](purlin_ir::Context::assume_no_overlap) one that takes the
+    /// memref arguments and the globals to be distinct arrays, unless a call in `root` shows otherwise.
+    pub fn new(ir: &Ir, root: Op) -> Self {
+        Self { expansions: Expansions::default(), origins: Origins::new(ir, root) }
+    }
+
+    /// An analysis that takes all arguments and globals to be distinct arrays, for code that tests so at run time.
+    pub fn assuming_apart() -> Self {
+        Self { expansions: Expansions::default(), origins: Origins::assuming_apart() }
+    }
+
+    /// Forgets what it knows of subscripts and memrefs, after one has changed.
+    pub fn forget(&mut self) {
+        self.expansions = Expansions::default();
+        self.origins.forget();
+    }
+
+    /// Whether other subscripts of a memref name other elements.
+    pub(crate) fn is_injective(&self, ir: &Ir, buffer: Value) -> bool {
+        may_be_injective(ir, buffer.ty(ir)) && (self.origins.trusts_callers() || doubtful_layout(ir, buffer).is_none())
     }
 
     /// The dependence of `target` on an earlier `source` that the common loop at `depth` carries: the loops outside it
@@ -137,7 +178,7 @@ impl Dependences {
     /// text.
     pub fn find(&mut self, ir: &Ir, source: Access, target: Access, depth: usize) -> Option<Dependence> {
         let writes = source.stored(ir).or(target.stored(ir)).is_some();
-        require(writes && self.overlaps.may_overlap(ir, source.memref(ir), target.memref(ir)))?;
+        require(writes && self.origins.may_overlap(ir, source.memref(ir), target.memref(ir)))?;
         self.between(ir, [source.into(), target.into()], depth)
     }
 
@@ -183,12 +224,13 @@ impl Dependences {
             false => !((surrounds(value, first) && surrounds(value, second)) || is_symbol(value)),
         };
         let [earlier, later] = [1, 2].map(|number| Instance { is_private: &is_private, number });
+        let is_injective = self.is_injective(ir, first.memref(ir));
         let mut constraints = Constraints::new(&mut self.expansions);
         let a = footprints[0].touched(ir, &mut constraints, &earlier);
         let b = footprints[1].touched(ir, &mut constraints, &later);
         // A memref that is picked anew each time, unless it is allocated then, gives no meaning to equal subscripts.
         let buffer = first.memref(ir);
-        if buffer == second.memref(ir) && is_injective(ir, buffer.ty(ir)) && (!varies(buffer) || is_whole(ir, buffer)) {
+        if buffer == second.memref(ir) && is_injective && (!varies(buffer) || is_whole(ir, buffer)) {
             a.into_iter().zip(b).for_each(|(a, b)| constraints.system.require_equal(a, b));
         }
         // The loops outside the first that varies are in one iteration.
@@ -206,7 +248,8 @@ impl Dependences {
 
 /// Whether the values that `buffer` has are all the same view, or are apart.
 fn is_whole(ir: &Ir, buffer: Value) -> bool {
-    is_allocation(ir, buffer) || buffer.defined_by::<purlin_memref::GetGlobal>(ir).is_some()
+    is_allocation(ir, buffer)
+        || (matches!(Origin::of(ir, buffer), Origin::Global(_)) && purlin_dataflow::view_root(ir, buffer) == buffer)
 }
 
 impl Dependence {

@@ -1,6 +1,6 @@
 //! Tiles of `linalg.pack`, whose loops are its outer dimensions, and of `linalg.unpack`, whose loops are its result's.
 
-use purlin_affine::{AppliedMap, Min, Roles};
+use purlin_affine::{AppliedMap, Max, Min, Roles};
 use purlin_arith::MulI;
 use purlin_interfaces::{Mixed, MixedList, Slice, TiledOp, Tiling, folded, induction_of, require, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap};
@@ -12,6 +12,11 @@ use super::{on_operands, on_parts, part_of};
 use crate::index;
 
 const ZERO: Mixed = Mixed::Static(0);
+
+/// Whether a tile's size is the share of a thread that may have nothing to do, and then starts past the end.
+fn may_be_idle(ir: &Ir, size: Mixed) -> bool {
+    size.as_value().is_some_and(|size| size.defined_by::<Max>(ir).is_some())
+}
 
 pub(super) struct PackTiling;
 
@@ -35,6 +40,9 @@ impl Tiling for PackTiling {
             if Pack(op).padding_value(rw).is_some() {
                 let left = index::sub(rw, available[dim], offset);
                 size = index::min(rw, size, left);
+                if may_be_idle(rw, tile.sizes[outer]) {
+                    size = index::max(rw, ZERO, size);
+                }
             }
             (plain.offsets[dim], plain.sizes[dim]) = (offset, size);
         }
@@ -102,7 +110,10 @@ impl Span {
         let last_element = index::sub(rw, end, Mixed::Static(1));
         let last = index::floor_div(rw, last_element, inner);
         let distance = index::sub(rw, last, first);
-        let count = index::add(rw, distance, Mixed::Static(1));
+        let mut count = index::add(rw, distance, Mixed::Static(1));
+        if may_be_idle(rw, size) {
+            count = index::min(rw, count, size);
+        }
         let (count_value, inner_value) = (count.materialize(rw), inner.materialize(rw));
         let held = MulI::build(rw, count_value, inner_value);
         Self { first, count, misalignment: Some((skipped, folded(rw, held).into())) }

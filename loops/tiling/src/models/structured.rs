@@ -93,6 +93,11 @@ impl Tiling for StructuredTiling {
         Structured(op).loop_sources(rw).into_iter().map(size).collect()
     }
 
+    fn static_extent(&self, ir: &Ir, op: Op, axis: usize) -> Option<i64> {
+        let (operand, dim) = *Structured(op).loop_sources(ir).get(axis)?;
+        Some(indexed_shape(ir, operand.ty(ir))[dim]).filter(|&size| size != purlin_ir::DYNAMIC)
+    }
+
     fn check_split(&self, ir: &Ir, op: Op, is_split: &[bool]) -> Result {
         let subscripts = Structured(op).maps(ir).into_iter().flat_map(|map| map.results());
         for subscript in subscripts.filter(|subscript| !is_increasing(subscript)) {
@@ -136,6 +141,9 @@ impl Tiling for StructuredTiling {
         let is_split = |dim| {
             loops.iter().position(|&other| other == dim).is_some_and(|at| part.offsets[at].constant(rw) != Some(0))
         };
+        // Along a reduction, as in a running sum, an element may depend on the iterations before its own.
+        let reductions = Structured(op).iterators(rw);
+        require((0..rank).all(|dim| reductions[dim] != IteratorKind::Reduction || !is_split(dim)))?;
         self.check_split(rw, op, &(0..rank).map(is_split).collect::<Vec<_>>()).ok()?;
         let mut tile = Slice::dense(MixedList::from_elem(Mixed::Static(0), rank), self.extents(rw, op));
         for (at, dim) in loops.into_iter().enumerate() {

@@ -1,17 +1,22 @@
-//! Whether two memrefs may share memory, judged by where they come from.
+//! Where the memory behind a memref comes from, and so whether two memrefs may share any.
 
 use petgraph::unionfind::UnionFind;
-use purlin_interfaces::{Call, CallGraph, EffectKind, Function, Side, own_effects, view_source};
-use purlin_ir::{Block, Ir, Name, Op, Traits, Value};
-use purlin_memref as memref;
+use purlin_interfaces::{
+    Call, CallGraph, EffectKind, Function, Side, SizeQuery, is_effect_free, own_effects, view_source,
+};
+use purlin_ir::{Attr, Block, Ir, Limit, Op, Traits, Value};
 use rustc_hash::FxHashMap;
+
+/// The views that are followed to the origin of a memref. Past it, the memref may be any.
+const ORIGIN_VIEWS: Limit = Limit::new("origin-views", 1024);
 
 /// Where the memory behind a memref comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
+pub enum Origin {
     /// The caller passed it as this argument.
     Argument(Value),
-    Global(Name),
+    /// It is the global that this symbol reference names.
+    Global(Attr),
     /// It was allocated as this value, or is an argument that is promised to be as good as that.
     Allocation(Value),
     /// It is that of this value, which may be any other's too.
@@ -19,7 +24,7 @@ pub(crate) enum Origin {
 }
 
 /// Whether `buffer` is the result of an op that does nothing but allocate it.
-pub(crate) fn is_allocation(ir: &Ir, buffer: Value) -> bool {
+pub fn is_allocation(ir: &Ir, buffer: Value) -> bool {
     let effects = buffer.defining_op(ir).and_then(|op| own_effects(ir, op));
     effects.is_some_and(|all| {
         !all.is_empty() && all.iter().all(|effect| effect.kind == EffectKind::Allocate && effect.value == Some(buffer))
@@ -45,12 +50,28 @@ fn is_marked_distinct(ir: &Ir, buffer: Value) -> bool {
     })
 }
 
+/// The symbol that an op names, if the op takes and touches nothing, as `memref.get_global` does.
+fn named_global(ir: &Ir, op: Op) -> Option<Attr> {
+    let mut symbol = None;
+    if op.operands(ir).is_empty() && op.regions(ir).is_empty() && is_effect_free(ir, op) {
+        op.for_each_symbol_ref(ir, |reference| symbol = Some(reference));
+    }
+    symbol
+}
+
+/// The memref that a chain of views starts from.
+pub fn view_root(ir: &Ir, buffer: Value) -> Value {
+    let views = std::iter::successors(Some(buffer), |&view| view_source(ir, view));
+    ORIGIN_VIEWS.take(views).last().unwrap_or(buffer)
+}
+
 impl Origin {
-    fn of(ir: &Ir, buffer: Value) -> Self {
-        let views = std::iter::successors(Some(buffer), |&view| view_source(ir, view));
-        let buffer = views.take(purlin_ir::MAX_NESTING).last().unwrap_or(buffer);
-        match buffer.defined_by::<memref::GetGlobal>(ir) {
-            Some(access) => Self::Global(access.name(ir)),
+    /// The origin of a memref, through its views. A select or a block argument is [`Origin::Unknown`];
+    /// [`ViewFlow::origins`](crate::ViewFlow::origins) lists what it may be.
+    pub fn of(ir: &Ir, buffer: Value) -> Self {
+        let buffer = view_root(ir, buffer);
+        match buffer.defining_op(ir).and_then(|op| named_global(ir, op)) {
+            Some(symbol) => Self::Global(symbol),
             None if is_marked_distinct(ir, buffer) => Self::Allocation(buffer),
             None if buffer.argument_of(ir).is_some_and(|block| starts_function(ir, block)) => Self::Argument(buffer),
             None if is_allocation(ir, buffer) => Self::Allocation(buffer),
@@ -80,7 +101,7 @@ fn only_accesses(ir: &Ir, user: Op, buffer: Value) -> bool {
     let may_store_it = user.operands(ir).iter().any(|other| *other != buffer && other.ty(ir).element(ir).is_memref(ir));
     let may_give_it = user.results(ir).iter().any(|result| result.ty(ir).is_memref(ir) || result.ty(ir).is_tensor(ir));
     let has_effects = || own_effects(ir, user).is_some_and(|effects| !effects.is_empty());
-    user.is::<memref::Dim>(ir) || (!may_store_it && !may_give_it && has_effects())
+    user.model::<dyn SizeQuery>(ir).is_some() || (!may_store_it && !may_give_it && has_effects())
 }
 
 /// The arguments and globals that calls show to be one buffer.
@@ -91,6 +112,10 @@ struct Callers {
 }
 
 impl Callers {
+    fn none() -> Self {
+        Self { numbers: FxHashMap::default(), origins: Vec::new(), classes: UnionFind::new_empty() }
+    }
+
     fn new(ir: &Ir, root: Op) -> Self {
         // Resolving the calls of a lone function would index its whole module.
         let graph = if root.has(ir, Traits::SYMBOL_TABLE) { CallGraph::new(ir, root) } else { CallGraph::default() };
@@ -104,7 +129,7 @@ impl Callers {
                 calls.push(pairs.map(|(&from, &to)| (Origin::of(ir, from), Origin::Argument(to))).collect());
             }
         }
-        let mut this = Self { numbers: FxHashMap::default(), origins: Vec::new(), classes: UnionFind::new_empty() };
+        let mut this = Self::none();
         // Only recursion needs more than one round to come to rest.
         while calls.iter().filter(|call| this.learn_from(call)).count() > 0 {}
         this
@@ -144,20 +169,41 @@ impl Callers {
 }
 
 /// Compares origins, and remembers what it finds until a memref is replaced.
+///
+/// By default, any two arguments of a function may overlap, and each may overlap a global.
 #[derive(Default)]
-pub(crate) struct Overlaps {
+pub struct Origins {
     /// With them, arguments and globals are apart unless a call shows otherwise.
     callers: Option<Callers>,
     origins: FxHashMap<Value, Origin>,
     escapes: FxHashMap<Value, Vec<Op>>,
 }
 
-impl Overlaps {
-    pub(crate) fn trusting_callers(ir: &Ir, root: Op) -> Self {
-        Self { callers: Some(Callers::new(ir, root)), ..Self::default() }
+impl Origins {
+    /// The default, or with [`assume_no_overlap`](purlin_ir::Context::assume_no_overlap) an analysis that takes
+    /// arguments and globals to be apart, unless a call in `root` visibly passes one buffer twice, or a global.
+    pub fn new(ir: &Ir, root: Op) -> Self {
+        Self { callers: ir.assume_no_overlap.then(|| Callers::new(ir, root)), ..Self::default() }
     }
 
-    pub(crate) fn origin(&mut self, ir: &Ir, buffer: Value) -> Origin {
+    /// An analysis that takes all arguments and globals to be apart, for code that tests so at run time.
+    pub fn assuming_apart() -> Self {
+        Self { callers: Some(Callers::none()), ..Self::default() }
+    }
+
+    /// Whether arguments and globals are taken to be apart.
+    pub fn trusts_callers(&self) -> bool {
+        self.callers.is_some()
+    }
+
+    /// Forgets what was found, after a memref has been replaced.
+    pub fn forget(&mut self) {
+        self.origins.clear();
+        self.escapes.clear();
+    }
+
+    /// The origin of a memref. Arguments that a call shows to be one buffer have one origin.
+    pub fn origin(&mut self, ir: &Ir, buffer: Value) -> Origin {
         *self.origins.entry(buffer).or_insert_with(|| {
             let origin = Origin::of(ir, buffer);
             self.callers.as_ref().map_or(origin, |callers| callers.representative(origin))
@@ -165,16 +211,18 @@ impl Overlaps {
     }
 
     /// Whether buffers of this origin may overlap those of others. Two origins of which neither does are apart.
-    pub(crate) fn is_vague(&self, origin: Origin) -> bool {
+    pub fn is_vague(&self, origin: Origin) -> bool {
         matches!((origin, &self.callers), (Origin::Unknown(_), _) | (Origin::Argument(_), None))
     }
 
-    pub(crate) fn may_overlap(&mut self, ir: &Ir, a: Value, b: Value) -> bool {
+    /// Whether two memrefs of one function may share memory.
+    pub fn may_overlap(&mut self, ir: &Ir, a: Value, b: Value) -> bool {
         let (a, b) = (self.origin(ir, a), self.origin(ir, b));
         self.may_meet(ir, a, b)
     }
 
-    pub(crate) fn may_meet(&mut self, ir: &Ir, a: Origin, b: Origin) -> bool {
+    /// Whether memrefs of these origins may share memory.
+    pub fn may_meet(&mut self, ir: &Ir, a: Origin, b: Origin) -> bool {
         match [a, b] {
             _ if a == b => true,
             [Origin::Allocation(own), Origin::Unknown(other)] | [Origin::Unknown(other), Origin::Allocation(own)] => {
@@ -194,37 +242,5 @@ impl Overlaps {
         let Some(definition) = other.owner_op(ir).and_then(at_top) else { return !escapes.is_empty() };
         let mut escapes = escapes.iter().filter(|escape| !escape.is_erased(ir)).filter_map(|&escape| at_top(escape));
         escapes.any(|escape| escape == definition || escape.is_before(ir, definition))
-    }
-}
-
-/// A group for each origin, in the order in which they were first met.
-pub(crate) struct ByOrigin<T> {
-    pub(crate) groups: Vec<(Origin, T)>,
-    positions: FxHashMap<Origin, usize>,
-    vague: Vec<usize>,
-}
-
-impl<T: Default> ByOrigin<T> {
-    pub(crate) fn new() -> Self {
-        Self { groups: Vec::new(), positions: FxHashMap::default(), vague: Vec::new() }
-    }
-
-    pub(crate) fn group_of(&mut self, ir: &Ir, overlaps: &mut Overlaps, buffer: Value) -> &mut T {
-        let origin = overlaps.origin(ir, buffer);
-        let position = *self.positions.entry(origin).or_insert_with(|| {
-            self.vague.extend(overlaps.is_vague(origin).then_some(self.groups.len()));
-            self.groups.push((origin, T::default()));
-            self.groups.len() - 1
-        });
-        &mut self.groups[position].1
-    }
-
-    /// The groups that are not apart from `origin` at first sight.
-    pub(crate) fn near(&self, overlaps: &Overlaps, origin: Origin) -> impl Iterator<Item = &(Origin, T)> + use<'_, T> {
-        let (all, own, vague) = match overlaps.is_vague(origin) {
-            true => (&self.groups[..], None, &[][..]),
-            false => (&[][..], self.positions.get(&origin), &self.vague[..]),
-        };
-        all.iter().chain(own.into_iter().chain(vague).map(|&position| &self.groups[position]))
     }
 }

@@ -1,11 +1,11 @@
 //! The edges between an op and its regions as the IR's shape has them, also those that no run can take.
 
-use purlin_interfaces::{LoopLike, RegionEdge, branch_flows, is_repetitive, region_edges};
+use crate::{LoopLike, RegionEdge, branch_flows, is_repetitive, region_edges};
 use purlin_ir::{Ir, Op, Use, Value};
 use smallvec::SmallVec;
 
 /// Every edge, with the op that it starts at. A loop that never runs or repeats must still stay well typed.
-pub(crate) fn all_edges(ir: &Ir, op: Op) -> SmallVec<[(Op, RegionEdge); 4]> {
+pub fn all_edges(ir: &Ir, op: Op) -> SmallVec<[(Op, RegionEdge); 4]> {
     let first = op.model::<dyn LoopLike>(ir).and_then(|model| model.carried_at(ir, op, 0));
     let Some((first, yielded)) = first.and_then(|first| Some((first, first.result.and(first.yielded)?))) else {
         return region_edges(ir, op, &|_| None);
@@ -20,7 +20,7 @@ pub(crate) fn all_edges(ir: &Ir, op: Op) -> SmallVec<[(Op, RegionEdge); 4]> {
 }
 
 /// The arguments and results of `op` that an operand of it, or of one of its terminators, is passed to.
-pub(crate) fn targets(ir: &Ir, op: Op, operand: Use) -> SmallVec<[Value; 2]> {
+pub fn edge_targets(ir: &Ir, op: Op, operand: Use) -> SmallVec<[Value; 2]> {
     let (user, position) = (operand.user(ir), operand.position(ir));
     let edges =
         all_edges(ir, op).into_iter().filter(|(source, edge)| *source == user && edge.operands.contains(&position));
@@ -28,7 +28,7 @@ pub(crate) fn targets(ir: &Ir, op: Op, operand: Use) -> SmallVec<[Value; 2]> {
 }
 
 /// Each operand in `root` that is passed to a block's argument or a region's result, with that value.
-pub(crate) fn all_flows(ir: &Ir, root: Op) -> impl Iterator<Item = (Use, Value)> {
+pub fn all_flows(ir: &Ir, root: Op) -> impl Iterator<Item = (Use, Value)> {
     root.walk(ir).filter(|op| !op.regions(ir).is_empty() || !op.successors(ir).is_empty()).flat_map(move |op| {
         all_edges(ir, op)
             .into_iter()
@@ -38,6 +38,6 @@ pub(crate) fn all_flows(ir: &Ir, root: Op) -> impl Iterator<Item = (Use, Value)>
 }
 
 /// Whether an op may run a region more than once.
-pub(crate) fn is_loop(ir: &Ir, op: Op) -> bool {
+pub fn is_loop(ir: &Ir, op: Op) -> bool {
     op.model::<dyn LoopLike>(ir).is_some() || op.regions(ir).iter().any(|region| is_repetitive(ir, *region))
 }

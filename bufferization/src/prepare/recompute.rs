@@ -43,7 +43,10 @@ fn is_cheap(ir: &Ir, op: Op) -> bool {
             && op.inits(ir)[0].defined_by::<Empty>(ir).is_some()
             && op.is_all_parallel(ir)
     };
-    let is_splat = || op.constant(ir).is_some_and(|value| value.as_splat(ir).is_some());
+    // `arith.constant` makes no scalar of a signed or unsigned type.
+    let has_scalars = |element: Type| element.is_float(ir) || element.is_signless_int(ir) || element == Type::INDEX;
+    let is_splat =
+        || op.constant(ir).is_some_and(|value| value.as_splat(ir).is_some()) && has_scalars(result.ty(ir).element(ir));
     result.ty(ir).is_tensor(ir)
         && (op.is::<Empty>(ir) || op.is::<Splat>(ir) || is_splat() || op.cast(ir).is_some_and(spreads))
 }

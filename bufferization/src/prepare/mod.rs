@@ -64,10 +64,12 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
         if donate_arguments {
             donate(rw, root);
         }
-        info_span!("canonicalize").in_scope(|| canonicalize_once(rw, root))?;
-        // Scalar ops on whole tensors get a destination like any other op.
-        purlin_linalg::elementwise_to_linalg(rw, root);
-        info_span!("choose destinations").in_scope(|| choose_destinations(rw, root));
+        for part in parts_to_prepare(rw, root) {
+            info_span!("canonicalize").in_scope(|| canonicalize_once(rw, part))?;
+            // Scalar ops on whole tensors get a destination like any other op.
+            purlin_linalg::elementwise_to_linalg(rw, part);
+            info_span!("choose destinations").in_scope(|| choose_destinations(rw, part));
+        }
         let options = Options {
             function_boundaries: true,
             boundary_layout: Layout::Identity,
@@ -89,6 +91,19 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             buffers::lower_clones(rw, root)
         })
     })
+}
+
+/// All of `root`, or else its functions that name no memory space. A tensor is in the space of its destination, so in
+/// the others another destination would be another program.
+fn parts_to_prepare(ir: &Ir, root: Op) -> Vec<Op> {
+    let names_space = |op: Op| {
+        op.cast::<purlin_bufferization_ops::AllocTensor>(ir).is_some_and(|op| op.memory_space(ir).is_some())
+            || op.cast::<ToTensor>(ir).is_some_and(|op| op.buffer(ir).ty(ir).memory_space(ir).is_some())
+    };
+    if !root.walk(ir).any(names_space) {
+        return vec![root];
+    }
+    Function::all_in(ir, root).into_iter().map(Function::op).filter(|op| !op.walk(ir).any(names_space)).collect()
 }
 
 /// One sweep follows up its own changes. A second would do little more than share the constants that it made.

@@ -1,8 +1,12 @@
 //! Delays ops whose result takes more memory than their inputs until just before it is needed.
 
 use purlin_interfaces::{is_effect_free, tied_result};
+use purlin_ir::Limit;
 use purlin_ir::{Ir, Op, Point, Rewriter, Value};
 use purlin_tensor::Empty;
+
+/// The uses of an input that are checked before its reader is delayed. Past it, the reader stays.
+const SUNK_INPUT_USES: Limit = Limit::new("sunk-input-uses", 16);
 
 pub(super) fn sink_growing_ops(rw: &mut Rewriter, root: Op) {
     let candidates = super::candidates(rw, root, |op| grows(rw, op));
@@ -33,8 +37,7 @@ fn grows(ir: &Ir, op: Op) -> bool {
             .is_some_and(|sum| sum < bytes)
     };
     let is_left_alone = |input: &Value| {
-        const MOST_USES: usize = 16;
-        input.uses(ir).nth(MOST_USES).is_none()
+        SUNK_INPUT_USES.allows(input.uses(ir).take(SUNK_INPUT_USES.get() + 1).count())
             && input.uses(ir).all(|at| at.user(ir) == op || tied_result(ir, at).is_none())
     };
     let captures =

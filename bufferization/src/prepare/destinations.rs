@@ -88,7 +88,9 @@ fn assemble(rw: &mut Rewriter, op: Op, parts: &[(Use, MixedList)], whole: impl F
 fn concatenate_in_place(rw: &mut Rewriter, concat: Concat) -> Option<()> {
     let (op, ty, axis) = (concat.op(), concat.result(rw).ty(rw), concat.dim(rw) as usize);
     require(ty.has_static_shape(rw) && concat.inputs(rw).iter().all(|input| input.ty(rw).has_static_shape(rw)))?;
-    let parts = op.operand_uses(rw).scan(0, |offset, operand| {
+    require(!ty.shape(rw).contains(&0))?;
+    let has_elements = |operand: &Use| !operand.value(rw).ty(rw).shape(rw).contains(&0);
+    let parts = op.operand_uses(rw).filter(has_elements).scan(0, |offset, operand| {
         let offsets = (0..ty.rank(rw)).map(|dim| Mixed::Static(if dim == axis { *offset } else { 0 })).collect();
         *offset += operand.value(rw).ty(rw).shape(rw)[axis];
         Some((operand, offsets))
@@ -105,7 +107,8 @@ fn pad_in_place(rw: &mut Rewriter, dominance: &mut Dominance, pad: Pad) -> Optio
     let first = chain_to(rw, source).map_or(op, |chain| chain.first_op(rw));
     let is_plain = op.region(rw, 0).ops(rw).count() == 1 && !padding.is_defined_inside(rw, op);
     let only_grows = pad.static_low(rw).iter().chain(pad.static_high(rw)).all(|amount| *amount >= 0);
-    require(is_static && is_plain && only_grows && make_available(rw, dominance, &[padding], first))?;
+    require(is_static && !source.value(rw).ty(rw).shape(rw).contains(&0))?;
+    require(is_plain && only_grows && make_available(rw, dominance, &[padding], first))?;
     let offsets = pad.static_low(rw).iter().map(|low| Mixed::Static(*low)).collect();
     assemble(rw, op, &[(source, offsets)], |rw| filled(rw, ty, padding));
     Some(())

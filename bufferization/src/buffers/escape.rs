@@ -1,30 +1,31 @@
-//! What may happen to each buffer, as far as that decides where it may be allocated and freed.
+//! Escape analysis: what may happen to each buffer, as far as that decides where it may be allocated and freed.
 
 use purlin_interfaces::{Call, Function, Side};
 use purlin_ir::{Ir, Op, Region, Traits, Use, Value, with_stack};
-use purlin_memref::Dealloc;
 use rustc_hash::FxHashSet;
 
-use crate::flow::{Flow, Link, freed_by, is_allocated, is_return, may_point, pointers, stored_by};
+use crate::lifecycle::{freed_by, is_allocated, is_return, managed_by_hand, only_freed_by, stored_by};
+use purlin_dataflow::{Link, Scope, ViewFlow, may_point, pointers};
 
-pub(super) struct Fates {
-    pub flow: Flow,
+pub(super) struct EscapeAnalysis {
+    pub flow: ViewFlow,
     /// What may be freed other than by a `memref.dealloc` of the allocation itself, or be stored in memory.
     given_away: FxHashSet<Value>,
     returned: FxHashSet<Value>,
 }
 
-impl Fates {
+impl EscapeAnalysis {
     pub fn new(ir: &Ir, root: Op) -> Self {
         let (mut given_away, mut returned) = (Vec::new(), Vec::new());
         for op in root.walk(ir).filter(|op| pointers(ir, op.operands(ir)).next().is_some()) {
             if is_return(ir, op) {
                 returned.extend(pointers(ir, op.operands(ir)));
-            } else if !op.cast::<Dealloc>(ir).is_some_and(|free| is_plain_allocation(ir, free.memref(ir))) {
+            } else if !only_freed_by(ir, op).is_some_and(|buffer| is_plain_allocation(ir, buffer)) {
                 given_away.extend(freed_by(ir, op).into_iter().chain(stored_by(ir, op)));
             }
         }
-        let flow = Flow::new(ir, root);
+        given_away.extend(root.walk(ir).flat_map(|op| managed_by_hand(ir, op)));
+        let flow = ViewFlow::new(ir, root, Scope::WithinFunctions);
         let given_away = flow.sources(given_away, |_, _| true);
         let returned = flow.sources(returned, |link, _| link != Link::IntoCallee);
         Self { flow, given_away, returned }
@@ -81,9 +82,9 @@ fn is_plain_allocation(ir: &Ir, value: Value) -> bool {
     is_allocated(ir, value) && !value.defining_op(ir).is_some_and(is_call)
 }
 
-/// The `memref.dealloc` ops that name the buffer itself.
+/// The frees that name the buffer itself.
 pub(super) fn own_frees(ir: &Ir, buffer: Value) -> impl Iterator<Item = Op> {
-    buffer.users(ir).filter(|user| user.is::<Dealloc>(ir))
+    buffer.users(ir).filter(|user| only_freed_by(ir, *user).is_some())
 }
 
 /// How many regions are around a region, itself included.

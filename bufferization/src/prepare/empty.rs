@@ -2,6 +2,7 @@
 
 use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
 use purlin_interfaces::{Subset, carried_into, is_pure, require, tied_init};
+use purlin_ir::Limit;
 use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Shape, Use, Value, Values};
 use purlin_linalg::CopyElements;
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
@@ -9,10 +10,13 @@ use purlin_shaped::reshape::groups_of;
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
 use smallvec::SmallVec;
 
-use crate::edges::{all_edges, is_loop};
+use purlin_interfaces::{all_edges, is_loop};
 
-/// Longer chains are left alone, which keeps the search linear.
-const MOST_LINKS: usize = 256;
+/// The ops that move up so that a destination can be named earlier. Past it, the value is copied there.
+const MOVED_FOR_DESTINATION: Limit = Limit::new("moved-for-destination", 32);
+
+/// The ops between a `tensor.empty` and the place that its value goes to. Past it, the value is copied there.
+const DESTINATION_CHAIN: Limit = Limit::new("destination-chain", 256);
 
 /// How a value was computed in place from a `tensor.empty`.
 pub(super) struct Chain {
@@ -28,7 +32,7 @@ impl Chain {
     /// `follow` says whether the chain may go back through a value.
     pub fn of(ir: &Ir, mut operand: Use, follow: impl Fn(Value) -> bool, through_reshapes: bool) -> Option<Chain> {
         let mut reshapes = SmallVec::new();
-        for _ in 0..MOST_LINKS {
+        for _ in DESTINATION_CHAIN.take(0..) {
             let value = Some(operand.value(ir)).filter(|value| follow(*value))?;
             let op = value.defining_op(ir)?;
             if op.is::<Empty>(ir) {
@@ -69,7 +73,6 @@ impl Chain {
 
 /// Makes values available before `user`, by moving up the pure ops that compute them. `false` if that cannot be.
 pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, values: &[Value], user: Op) -> bool {
-    const MOST_MOVED: usize = 32;
     let (mut pending, mut moved) = (values.to_vec(), Vec::new());
     while let Some(value) = pending.pop() {
         if dominance.value_dominates(rw, value, user) {
@@ -77,7 +80,11 @@ pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, value
         }
         let is_movable = |op: &Op| {
             let is_later = op.parent_block(rw).is_some_and(|block| block.ancestor_of(rw, user).is_some());
-            is_later && *op != user && op.regions(rw).is_empty() && is_pure(rw, *op) && moved.len() < MOST_MOVED
+            is_later
+                && *op != user
+                && op.regions(rw).is_empty()
+                && is_pure(rw, *op)
+                && MOVED_FOR_DESTINATION.allows(moved.len() + 1)
         };
         let Some(op) = value.defining_op(rw).filter(is_movable) else { return false };
         moved.push(op);
@@ -156,17 +163,25 @@ pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) {
     }
 }
 
-/// The chain behind an operand, or else those behind each branch of the conditional that gives it.
+/// The chain behind an operand, or else those behind each branch of the conditionals that give it.
 fn chains(ir: &Ir, operand: Use) -> Vec<Chain> {
-    let value = operand.value(ir);
-    let Some(op) = value
-        .defining_op(ir)
-        .filter(|op| !op.regions(ir).is_empty() && !is_loop(ir, *op) && tied_init(ir, value).is_none())
-    else {
-        return Chain::of(ir, operand, |_| true, false).into_iter().collect();
-    };
-    let flows = all_edges(ir, op).into_iter().flat_map(|(source, edge)| edge.flows(ir, op, source));
-    flows.filter(|(_, target)| *target == value).flat_map(|(yielded, _)| chains(ir, yielded)).collect()
+    let mut found = Vec::new();
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut pending = vec![operand];
+    while let Some(operand) = pending.pop().filter(|_| DESTINATION_CHAIN.allows(seen.len())) {
+        let value = operand.value(ir);
+        let is_conditional =
+            |op: &Op| !op.regions(ir).is_empty() && !is_loop(ir, *op) && tied_init(ir, value).is_none();
+        match value.defining_op(ir).filter(is_conditional) {
+            None => found.extend(Chain::of(ir, operand, |_| true, false)),
+            Some(op) if seen.insert(value) => {
+                let flows = all_edges(ir, op).into_iter().rev().flat_map(|(source, edge)| edge.flows(ir, op, source));
+                pending.extend(flows.filter(|(_, target)| *target == value).map(|(yielded, _)| yielded));
+            }
+            Some(_) => {}
+        }
+    }
+    found
 }
 
 /// Replaces each `tensor.empty` by a `bufferization.alloc_tensor`, and folds what that leaves.
