@@ -9,7 +9,7 @@ fn tile_loop() -> (Ir, [Value; 4]) {
     let mut ctx = Context::new();
     purlin_affine::register(&mut ctx);
     let mut ir = Ir::new(ctx);
-    let text = "%n = ub.poison : index
+    let text = "%n = builtin.unrealized_conversion_cast to index
                 affine.for %i = 0 to %n step 8 {
                   %size = affine.min affine_map<(i)[n] -> (8, n - i)>(%i)[%n]
                   %next = affine.apply affine_map<(i) -> (i + 8)>(%i)

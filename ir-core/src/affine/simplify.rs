@@ -23,19 +23,31 @@ impl AffineExpr {
 
     /// A constant upper or lower bound, given `bound_of(variable, upper)`. It is `None` where none follows.
     pub fn constant_bound(&self, upper: bool, bound_of: &impl Fn(Variable, bool) -> Option<i64>) -> Option<i64> {
+        self.constant_bounds(bound_of)[usize::from(upper)]
+    }
+
+    /// The lower and the upper bound. A remainder needs both of its dividend, so finding them apart would take time
+    /// exponential in the depth.
+    fn constant_bounds(&self, bound_of: &impl Fn(Variable, bool) -> Option<i64>) -> [Option<i64>; 2] {
         let Some((kind, lhs, rhs)) = self.as_binary() else {
-            return self.as_const().or_else(|| bound_of(self.as_variable()?, upper));
+            return [false, true].map(|upper| self.as_const().or_else(|| bound_of(self.as_variable()?, upper)));
         };
         match (kind, rhs.as_const()) {
-            (Add, _) => lhs.constant_bound(upper, bound_of)?.checked_add(rhs.constant_bound(upper, bound_of)?),
-            (_, None) | (Mod, Some(..=0)) => None,
-            (Mod, Some(divisor)) => {
-                let ends = lhs.constant_bound(false, bound_of).zip(lhs.constant_bound(true, bound_of));
-                let within_one_period = ends.filter(|(low, high)| low.div_euclid(divisor) == high.div_euclid(divisor));
-                let (low, high) = within_one_period.unwrap_or((0, divisor - 1));
-                Some(if upper { high } else { low }.rem_euclid(divisor))
+            (Add, _) => {
+                let [left, right] = [lhs, rhs].map(|side| side.constant_bounds(bound_of));
+                [0, 1].map(|end| left[end]?.checked_add(right[end]?))
             }
-            (_, Some(by)) => kind.evaluate(lhs.constant_bound(upper == (by >= 0), bound_of)?, by),
+            (_, None) | (Mod, Some(..=0)) => [None, None],
+            (Mod, Some(divisor)) => {
+                let [low, high] = lhs.constant_bounds(bound_of);
+                let within_one_period =
+                    low.zip(high).filter(|(low, high)| low.div_euclid(divisor) == high.div_euclid(divisor));
+                <[i64; 2]>::from(within_one_period.unwrap_or((0, divisor - 1))).map(|end| Some(end.rem_euclid(divisor)))
+            }
+            (_, Some(by)) => {
+                let [low, high] = lhs.constant_bounds(bound_of);
+                if by >= 0 { [low, high] } else { [high, low] }.map(|end| kind.evaluate(end?, by))
+            }
         }
     }
 }

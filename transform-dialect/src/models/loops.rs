@@ -60,7 +60,7 @@ fn unroll(step: &mut Step) -> Outcome {
     let factor = LoopUnroll(step.op).factor(step).unsigned_abs();
     step.for_each_target(|step, target| {
         if let Some(affine) = target.cast(step) {
-            let unrolled = purlin_polyhedral::unroll_by_factor(step.rw, affine, factor);
+            let unrolled = purlin_polyhedral::unroll_by_factor(step.rw, affine, factor, &mut Default::default());
             return unrolled
                 .ok_or_else(|| Failure::refusal(target.error(step, format!("cannot be unrolled by {factor}"))));
         }

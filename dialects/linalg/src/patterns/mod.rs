@@ -18,7 +18,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Transpose>(&identity_transpose);
     ctx.attach_to::<dyn Fold>(&[Pack::DEF, Unpack::DEF], &repacked_splat);
     let on_buffers = [Structured::DEFS, &[Softmax::DEF]].concat();
-    PatternSet::register_folds(ctx, |set, ctx| set.add_for(ctx, &on_buffers, purlin_memref::absorb_memref_casts));
+    PatternSet::register_folds(ctx, |set, ctx| set.add_for(ctx, &on_buffers, shapes::absorb_buffer_casts));
     PatternSet::register_canonical(ctx, |set, ctx| {
         for add in [moves::add, fills::add, packs::add, shapes::add] {
             add(set, ctx);

@@ -76,10 +76,26 @@ fn infer_static_sizes(rw: &mut Rewriter, op: Structured) -> Option<()> {
 
 fn absorb_operand_casts(rw: &mut Rewriter, op: Structured) -> Option<()> {
     op.0.operands(rw).iter().find_map(|&operand| tensor::more_static_source(rw, operand))?;
-    let types = uncast_types(rw, op);
-    let extents = extents_for(rw, op, &types)?;
-    require(!needs_equal_shapes(rw, op) || with_extents(rw, op, &types, &extents) == types)?;
+    require(can_take(rw, op, &uncast_types(rw, op)))?;
     tensor::absorb_tensor_casts(rw, op.0)
+}
+
+/// Makes an op on buffers use the memrefs that its operands are casts of.
+pub(super) fn absorb_buffer_casts(rw: &mut Rewriter, op: purlin_ir::Op) -> Option<()> {
+    let source = |operand: Value| {
+        let (cast, model) = purlin_interfaces::buffer_definition(rw, operand)?;
+        model.uncast(rw, cast)
+    };
+    op.operands(rw).iter().find_map(|&operand| source(operand))?;
+    let types: Types = op.operands(rw).iter().map(|&operand| source(operand).unwrap_or(operand).ty(rw)).collect();
+    require(op.cast(rw).is_none_or(|op| can_take(rw, op, &types)))?;
+    purlin_memref::absorb_memref_casts(rw, op)
+}
+
+/// Whether the op is valid with operands of these types, which know more sizes than its own.
+fn can_take(ir: &Ir, op: Structured, types: &[Type]) -> bool {
+    let fits = |extents: Shape| !needs_equal_shapes(ir, op) || with_extents(ir, op, types, &extents)[..] == *types;
+    extents_for(ir, op, types).is_some_and(fits)
 }
 
 /// Moves a cast of a result to its init, if what it says holds wherever the op runs.

@@ -1,4 +1,4 @@
-// RUN: --affine-parallelize --check-by-running
+// RUN: --affine-parallelize --assume-no-overlap --check-by-running
 
 // Each row needs the one before, but its columns are independent.
 // CHECK: func.func @rows

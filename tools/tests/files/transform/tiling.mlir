@@ -22,12 +22,12 @@ module attributes {transform.with_named_sequence} {
 
 module attributes {transform.with_named_sequence} {
   func.func @racing(%a: tensor<8xf32>, %sum: tensor<f32>) -> tensor<f32> {
-    // expected-warning @below {{loop #0 is a reduction}}
     %r = linalg.dot ins(%a, %a : tensor<8xf32>, tensor<8xf32>) outs(%sum : tensor<f32>) -> tensor<f32>
     return %r : tensor<f32>
   }
   transform.named_sequence @__transform_main(%root: !transform.any_op) {
     %op = transform.structured.match ops{["linalg.dot"]} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{use tile_reduction_using_forall}}
     transform.structured.tile_using_forall %op num_threads [2] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.yield
   }
