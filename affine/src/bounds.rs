@@ -1,16 +1,32 @@
 //! What the ops say about indices and sizes, for value bounds.
 
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Context, Op};
-use purlin_value_bounds::{Facts, Quantity, Term, ValueBounds};
+use purlin_ir::number::IntComparison;
+use purlin_ir::{Context, Ir, Op, Region};
+use purlin_value_bounds::{Condition, Facts, Guard, Quantity, Term, ValueBounds};
 
-use crate::{AppliedMap, DelinearizeIndex, For, LinearizeIndex, MapOp, Max, Parallel};
+use crate::{AppliedMap, DelinearizeIndex, For, If, LinearizeIndex, MapOp, Max, Parallel};
 
 pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn ValueBounds, MapOp>(&map_result);
     ctx.attach_to::<dyn ValueBounds>(&[For::DEF, Parallel::DEF], &loop_variable);
     ctx.attach::<dyn ValueBounds, LinearizeIndex>(&linear_index);
     ctx.attach::<dyn ValueBounds, DelinearizeIndex>(&digit);
+    ctx.attach::<dyn Guard, If>(&SetGuard);
+}
+
+struct SetGuard;
+
+impl Guard for SetGuard {
+    fn inside(&self, ir: &Ir, op: Op, region: Region) -> Option<Condition> {
+        let (set, tested) = (If(op).condition(ir), If(op).tested(ir));
+        let constraints = set.constraints().iter().enumerate().map(|(position, constraint)| {
+            let comparison = if constraint.is_equality { IntComparison::Eq } else { IntComparison::Sge };
+            Condition::compare(Term::of_map(&tested.map, position, &tested.operands), comparison, 0)
+        });
+        let is_member = Condition::All(constraints.collect());
+        Some(if region.position(ir) == 0 { is_member } else { is_member.negated() })
+    }
 }
 
 fn results(facts: &mut Facts, AppliedMap { map, operands }: &AppliedMap) -> Vec<AffineExpr> {

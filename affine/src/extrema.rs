@@ -1,11 +1,10 @@
-//! `--affine-simplify-min-max`.
+//! Which results of an `affine.min` or `affine.max` can win, and `--affine-simplify-min-max`.
 
-use purlin_ir::Ir;
-use purlin_ir::affine::AffineMap;
 use purlin_ir::pass::{PassDef, from_fn};
-use purlin_value_bounds::{Analysis, Comparison, Term};
+use purlin_ir::{Ir, Op, Rewriter};
+use purlin_value_bounds::{Analysis, Comparison, Place, Term};
 
-use crate::{AppliedMap, Apply, MapOp, Min};
+use crate::{AppliedMap, Apply, MapOp, Max};
 
 pub(crate) static PASS: PassDef = PassDef {
     name: "affine-simplify-min-max",
@@ -15,14 +14,19 @@ pub(crate) static PASS: PassDef = PassDef {
     build: |_, _| {
         from_fn(|rw, root| {
             // No rewrite changes a value, so all questions can come first and share one analysis.
-            let analysis = &mut Analysis::default();
-            let extrema = root.walk(rw).filter_map(|op| op.cast::<MapOp>(rw)).filter(|op| !op.0.is::<Apply>(rw));
-            for (op, map) in extrema.filter_map(|op| Some((op, needed_results(rw, analysis, op)?))).collect::<Vec<_>>()
-            {
+            let mut analysis = Analysis::default();
+            let mut simplified = Vec::new();
+            for op in extrema_in(rw, root) {
+                let old = op.applied(rw);
+                let new = old.contenders(&mut analysis.at(rw, op.0), op.0.is::<Max>(rw));
+                if new.map.num_results() < old.map.num_results() {
+                    simplified.push((op, new.map));
+                }
+            }
+            for (op, map) in simplified {
                 rw.before(op.0);
-                let applied = AppliedMap::new(&map, op.arguments(rw));
                 let def = if map.num_results() == 1 { Apply::DEF } else { op.0.def(rw) };
-                let value = applied.build_composed(rw, def).materialize(rw);
+                let value = AppliedMap::new(&map, op.arguments(rw)).build_composed(rw, def).materialize(rw);
                 rw.replace_op(op.0, &[value]);
             }
             let roles = &mut crate::Roles::default();
@@ -34,16 +38,43 @@ pub(crate) static PASS: PassDef = PassDef {
     },
 };
 
-/// The op's map without the results that another always beats, if there are any.
-fn needed_results(ir: &Ir, analysis: &mut Analysis, op: MapOp) -> Option<AffineMap> {
-    let (map, beats) = (op.map(ir), if op.0.is::<Min>(ir) { Comparison::Le } else { Comparison::Ge });
-    let term = |result| Term::of_map(map, result, op.arguments(ir));
-    let mut kept: Vec<usize> = (0..map.num_results()).collect();
-    for result in (0..map.num_results()).rev() {
-        if kept.iter().any(|&other| other != result && analysis.proves(ir, term(other), beats, term(result))) {
-            kept.retain(|&other| other != result);
+/// Every `affine.min` and `affine.max` in `root`.
+pub fn extrema_in(ir: &Ir, root: Op) -> Vec<MapOp> {
+    root.walk(ir).filter(|op| !op.is::<Apply>(ir)).filter_map(|op| op.cast(ir)).collect()
+}
+
+impl AppliedMap {
+    /// The map without the results that, at a place, another is always as small as; or as large as, with `is_max`.
+    /// Of equal results, a constant or else the first stays.
+    pub fn contenders(&self, place: &mut Place, is_max: bool) -> Self {
+        let (results, beats) = (self.map.results(), if is_max { Comparison::Ge } else { Comparison::Le });
+        let term = |result| Term::of_map(&self.map, result, &self.operands);
+        let mut kept: Vec<usize> = (0..results.len()).collect();
+        let mut losing_order = kept.clone();
+        losing_order.sort_by_key(|&result| (results[result].as_const().is_some(), std::cmp::Reverse(result)));
+        for result in losing_order {
+            if kept.iter().any(|&other| other != result && place.proves(term(other), beats, term(result))) {
+                kept.retain(|&other| other != result);
+            }
         }
+        self.with_results(kept.into_iter().map(|result| results[result].clone()))
     }
-    (kept.len() < map.num_results())
-        .then(|| map.with_results(kept.into_iter().map(|result| map.results()[result].clone())))
+}
+
+impl MapOp {
+    /// The one result of a minimum or maximum that always wins at a place, if there is one.
+    pub fn winner(self, ir: &Ir, place: &mut Place) -> Option<AppliedMap> {
+        Some(self.applied(ir).contenders(place, self.0.is::<Max>(ir))).filter(|left| left.map.num_results() == 1)
+    }
+
+    /// Replaces the op by the value of a map with one result.
+    pub fn replace_by(self, rw: &mut Rewriter, winner: &AppliedMap) {
+        let winner = winner.canonical(rw, &mut crate::Roles::default()).simplified();
+        rw.before(self.0);
+        let value = match winner.as_mixed() {
+            Some(plain) => plain.materialize(rw),
+            None => winner.build(rw, Apply::DEF),
+        };
+        rw.replace_op(self.0, &[value]);
+    }
 }

@@ -49,6 +49,7 @@ pub use builders::{apply, build_term, max, min};
 pub use canonical::{fold_in_place, inline_decided_branch, remove_empty_else, simplify_map};
 pub use digits::Digit;
 pub use dma::{Dma, DmaOperands};
+pub use extrema::extrema_in;
 pub use ops::*;
 pub use prefetch::{CacheKind, Locality, ReadOrWrite};
 use purlin_ir::Context;

@@ -9,6 +9,8 @@ use crate::applied::has_divisor;
 use crate::ops::*;
 
 pub(crate) fn register(ctx: &mut Context) {
+    ctx.attach::<dyn PassThrough, If>(&OneOfRegions);
+    ctx.attach::<dyn PassThrough, For>(&CarriedLast);
     ctx.attach_to::<dyn MemoryEffects>(&[Load::DEF, VectorLoad::DEF], &EffectsOn(&[(EffectKind::Read, "memref")]));
     ctx.attach_to::<dyn MemoryEffects>(&[Store::DEF, VectorStore::DEF], &EffectsOn(&[(EffectKind::Write, "memref")]));
     ctx.attach::<dyn Speculation, MapOp>(&divides_only_by_constants);

@@ -82,22 +82,16 @@ impl AppliedMap {
         }
     }
 
-    /// Drops the results that repeat another, or that loop ranges show never to be the maximum (or the minimum).
+    /// Drops the results that are never the maximum (or the minimum), and makes constants of those that are.
     pub(crate) fn without_dominated_results(self, ir: &Ir, is_max: bool) -> Self {
-        let results = self.map.results();
-        // Each result's best and worst case, as numbers of which the greater wins.
-        let signed =
-            |bound: Option<i64>| bound.map(|bound| if is_max { i128::from(bound) } else { -i128::from(bound) });
-        let cases: Vec<_> =
-            results.iter().map(|result| [is_max, !is_max].map(|upper| signed(self.bound(ir, result, upper)))).collect();
-        let mut kept: Vec<usize> = (0..results.len()).collect();
-        for at in (0..results.len()).rev() {
-            let beats = |other: usize| cases[other][1].zip(cases[at][0]).is_some_and(|(worst, best)| worst >= best);
-            if kept.iter().any(|&other| other != at && (results[other] == results[at] || beats(other))) {
-                kept.retain(|&other| other != at);
-            }
+        let fixed = |result: &AffineExpr| {
+            let least = self.bound(ir, result, false).filter(|&least| self.bound(ir, result, true) == Some(least));
+            least.map_or_else(|| result.clone(), AffineExpr::Const)
+        };
+        let folded = self.with_results(self.map.results().iter().map(fixed));
+        if folded.map.num_results() < 2 {
+            return folded;
         }
-        let fixed = |at: usize| self.bound(ir, &results[at], true).filter(|_| cases[at][0] == cases[at][1]);
-        self.with_results(kept.into_iter().map(|at| fixed(at).map_or_else(|| results[at].clone(), AffineExpr::Const)))
+        folded.contenders(&mut purlin_value_bounds::Analysis::local().anywhere(ir), is_max)
     }
 }

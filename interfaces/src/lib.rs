@@ -40,6 +40,7 @@
 //! | [`Branch`], [`RegionBranch`] | Every dataflow analysis, and checks of the types along its edges |
 //! | [`LoopLike`], [`Subset`] | Hoisting, and bounds on its induction variables |
 //! | [`Call`], [`Callable`] | The [`CallGraph`], inlining, and analyses across calls |
+//! | [`MemorySlot`], [`SlotAccess`], [`PassThrough`] | Promotion of variables in memory to values |
 //! | [`InferIntRange`] | Integer ranges |
 //! | [`DestinationStyle`], [`ReifyShape`], [`Tiling`] | Tiling, fusion and in-place bufferization |
 //! | [`ScalarFunction`] | Folding and running, on scalars, vectors and tensors |
@@ -61,6 +62,7 @@ mod poison;
 mod region_branch;
 mod scalar;
 mod shape;
+mod slot;
 mod speculation;
 mod subset;
 mod tiling;
@@ -80,6 +82,7 @@ pub use poison::*;
 pub use region_branch::*;
 pub use scalar::*;
 pub use shape::*;
+pub use slot::*;
 pub use speculation::*;
 pub use subset::*;
 pub use tiling::*;

@@ -14,6 +14,8 @@ pub struct DominatorTree {
     /// Each block's subtree is the range `first..first + size` of one preorder of the tree.
     subtrees: Vec<(usize, usize)>,
     post_order: Vec<Block>,
+    /// Each block's position in `post_order`.
+    finished: Vec<usize>,
 }
 
 impl DominatorTree {
@@ -58,10 +60,12 @@ impl DominatorTree {
                 self.numbers.insert(block, self.blocks.len());
                 self.blocks.push(block);
                 self.parents.push(parent);
+                self.finished.push(0);
             }
             let Some((number, successors)) = stack.last_mut() else { return };
             discovered = successors.find(|block| !self.numbers.contains_key(block)).map(|block| (*block, *number));
             if discovered.is_none() {
+                self.finished[*number] = self.post_order.len();
                 self.post_order.push(self.blocks[*number]);
                 stack.pop();
             }
@@ -93,6 +97,13 @@ impl DominatorTree {
             [Some((first, size)), Some((position, _))] => (first..first + size).contains(&position),
             [_, later] => later.is_none(),
         }
+    }
+
+    /// Whether an edge between two reachable blocks goes against [`reverse_post_order`](Self::reverse_post_order).
+    /// Every cycle has such an edge, also one with several entries.
+    pub fn is_retreating(&self, from: Block, to: Block) -> bool {
+        let [from, to] = [from, to].map(|block| self.numbers.get(&block).map(|&node| self.finished[node]));
+        from.is_some() && from <= to
     }
 
     /// The nearest other block that dominates a reachable block.

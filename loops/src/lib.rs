@@ -30,7 +30,6 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
-mod extrema;
 mod for_to_while;
 mod grid_to_for;
 mod loop_canonicalization;

@@ -3,15 +3,15 @@
 //! A loop whose upper bound is below its lower one runs no iteration, and neither part may then run one. So the point
 //! of the split is clamped, unless the bounds are known to be in order.
 
-use purlin_affine::{AppliedMap, Apply, MapOp, Max, Min, Roles};
+use purlin_affine::{AppliedMap, Apply, Max, Min, Roles};
 use purlin_interfaces::{Mixed, folded, local_range, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
+use purlin_ir::number::IntComparison;
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Ir, Op, OpDef, Rewriter, Type, Value};
 use purlin_passes::{GreedyOptions, Growth, PatternSet, apply_patterns, continue_in_copy};
 use purlin_scf::For;
-
-use crate::extrema::Facts;
+use purlin_value_bounds::{Analysis, Condition, Term};
 
 #[derive(PassOptions)]
 struct PeelOptions {
@@ -101,18 +101,14 @@ pub fn peel_partial_iteration(rw: &mut Rewriter, op: For) -> Option<For> {
         false => build_over_symbols(rw, Max::DEF, &[s1 - remainder, s0], &bounds),
     };
     let partial = split_at(rw, op, split);
-    for part in [op, partial] {
-        let variable = part.induction_variable(rw);
-        let extrema: Vec<Op> = part.0.walk(rw).filter(|nested| nested.is::<Min>(rw) || nested.is::<Max>(rw)).collect();
-        for extremum in extrema {
-            let mut facts = Facts::default();
-            let (left, step) = (facts.form(rw, upper) - facts.form(rw, variable), facts.form(rw, step));
-            if part == op {
-                facts.system.require_at_most(step, left)
-            } else {
-                facts.system.require_less(left, step)
-            }
-            facts.decide(rw, MapOp(extremum));
+    for (part, comparison) in [(op, IntComparison::Sge), (partial, IntComparison::Slt)] {
+        // The bounds are a maximum of a remainder by a step that may be dynamic, from which no linear reasoning
+        // recovers whether the step is full. So the analysis is told.
+        let left = Term::from(upper).zip(part.induction_variable(rw), |upper, counter| upper - counter);
+        let known = Condition::compare(left, comparison, step);
+        for extremum in purlin_affine::extrema_in(rw, part.0) {
+            let winner = extremum.winner(rw, &mut Analysis::local().anywhere(rw).assuming(known.clone()));
+            winner.into_iter().for_each(|winner| extremum.replace_by(rw, &winner));
         }
     }
     Some(partial)

@@ -57,10 +57,12 @@ mod motion;
 mod op_graph;
 mod pattern;
 mod print_analysis;
+mod proven_checks;
 mod region_patterns;
 mod regions;
 mod sccp;
 mod sink;
+mod slots;
 mod subset_hoisting;
 mod symbols;
 mod unrolling;
@@ -76,10 +78,12 @@ pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};
 pub use pattern::{Pattern, PatternSet};
 pub use print_analysis::PRINT_ANALYSIS;
+pub use proven_checks::{REMOVE_PROVEN_CHECKS, explain_checks, remove_proven_checks};
 pub use region_patterns::{add_region_input_patterns, erase_unused_inputs, inline_only_path, replace_by_block};
 pub use regions::{erase_dead_ops, erase_unreachable_blocks};
 pub use sccp::{SCCP, propagate_constants};
 pub use sink::{CONTROL_FLOW_SINK, sink_into_regions};
+pub use slots::{MEM2REG, SROA, promote_slots, split_aggregates};
 pub use subset_hoisting::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
 pub use symbols::{SYMBOL_DCE, SYMBOL_PRIVATIZE, erase_dead_symbols};
 pub use unrolling::{continue_in_copy, repeat_body};
@@ -97,7 +101,10 @@ pub fn register(ctx: &mut purlin_ir::Context) {
         &LOOP_INVARIANT_CODE_MOTION,
         &LOOP_INVARIANT_SUBSET_HOISTING,
         &CONTROL_FLOW_SINK,
+        &MEM2REG,
+        &SROA,
         &SCCP,
+        &REMOVE_PROVEN_CHECKS,
         &REMOVE_DEAD_VALUES,
         &PRINT_ANALYSIS,
         &VIEW_OP_GRAPH,

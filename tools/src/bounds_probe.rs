@@ -66,8 +66,8 @@ fn bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, to_arguments: bool
         quantity.value().argument_of(ir).and_then(|block| Function::of(ir, block.parent_op(ir)?)).is_some()
     };
     let found = match probe.constant(ir) {
-        true => analysis.constant_bound(ir, subject, side).map(Term::from),
-        false => analysis.bound(ir, subject, side, |quantity| {
+        true => analysis.at(ir, probe.0).constant_bound(subject, side).map(Term::from),
+        false => analysis.at(ir, probe.0).bound(subject, side, |quantity| {
             if to_arguments { is_argument(quantity) } else { quantity.value() != value }
         }),
     };
@@ -111,7 +111,8 @@ fn report_comparison(rw: &mut Rewriter, analysis: &mut Analysis, probe: Compare)
     let words = if probe.compose(rw) { ["different", "equal"] } else { ["false", "true"] };
     let location = probe.0.location(rw);
     let answer = analysis
-        .compare(rw, lhs, comparison, rhs)
+        .at(rw, probe.0)
+        .compare(lhs, comparison, rhs)
         .map(|holds| Diagnostic::new(Severity::Remark, location, words[usize::from(holds)]));
     rw.report(answer.unwrap_or_else(|| Diagnostic::error(location, "unknown")));
     Ok(())

@@ -1,13 +1,12 @@
-//! The questions that can be asked.
+//! The analysis, and the questions that have no place.
 
-use std::fmt::Write;
+use purlin_ir::{Ir, Op};
 
-use purlin_ir::Ir;
-use purlin_presburger::{Linear, Var};
-
+use crate::edits::Dependents;
 use crate::graph::Graph;
-use crate::solve::Neighbourhood;
-use crate::{Quantity, Term};
+use crate::known::{Known, Mark};
+use crate::scopes::{ScopeId, Scopes};
+use crate::{Place, Quantity, Term};
 
 /// Which bound is wanted. All are closed; [`Term::plus`] opens one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,34 +34,84 @@ pub enum Comparison {
     Gt,
 }
 
-/// Answers questions about one [`Ir`], and remembers what it finds until that changes. An answer holds wherever all
-/// the values in the question are available.
+/// Answers questions about one [`Ir`], and remembers what it finds.
+///
+/// Its own methods give answers that hold wherever all the values in the question are available; [`Analysis::at`] also
+/// uses the conditions on the way to a place. It starts afresh after any change to the IR that was not made through
+/// [`Analysis::edit`].
 #[derive(Default)]
+#[doc(alias = "ValueBoundsConstraintSet")]
 pub struct Analysis {
     pub(crate) graph: Graph,
-    revision: u64,
+    pub(crate) scopes: Scopes,
+    /// The facts of the scopes in `entered`. The next place is usually in most of those scopes too.
+    pub(crate) known: Known,
+    /// The scopes around the latest place, outermost first, each with what was known before it.
+    pub(crate) entered: Vec<(usize, Mark)>,
+    /// The assumptions of a question that has no place.
+    assumed: Known,
+    pub(crate) dependents: Dependents,
+    pub(crate) revision: u64,
 }
 
 impl Analysis {
-    /// The form of a term, with all that it depends on summarized.
-    pub(crate) fn prepare(&mut self, ir: &Ir, term: &Term) -> Linear {
-        if self.revision != ir.revision() {
-            *self = Self { graph: Graph::default(), revision: ir.revision() };
-        }
-        let expr = self.graph.expr_of(ir, term);
-        let form = self.graph.linearize(&expr);
-        self.graph.explore(ir, &form);
-        form
+    /// An analysis for a few questions, such as those of a fold, whose cost must not grow with the function. It looks
+    /// only at the values nearest to them.
+    pub fn local() -> Self {
+        let mut analysis = Self::default();
+        analysis.graph.is_local = true;
+        analysis
     }
 
-    /// The tightest constant bound that can be proven.
-    pub fn constant_bound(&mut self, ir: &Ir, term: impl Into<Term>, side: Side) -> Option<i64> {
-        let form = self.prepare(ir, &term.into());
-        match side {
-            Side::Lower => self.graph.upper_bound(&-form)?.checked_neg(),
-            Side::Upper => self.graph.upper_bound(&form),
-            Side::Exact => self.graph.upper_bound(&form).filter(|&most| self.graph.proves_at_most(&(-&form + most), 0)),
+    pub(crate) fn reset(&mut self, ir: &Ir) {
+        *self = if self.graph.is_local { Self::local() } else { Self::default() };
+        self.revision = ir.revision();
+    }
+
+    /// Asks just before an op, where the conditions and assertions that dominate it are facts.
+    /// Places cost least in the order of the text.
+    pub fn at<'a>(&'a mut self, ir: &'a Ir, op: Op) -> Place<'a> {
+        if self.revision != ir.revision() {
+            self.reset(ir);
         }
+        let scope = self.scopes.at(ir, &mut self.graph.dominance, op);
+        self.enter(ir, scope);
+        Place::new(ir, &mut self.graph, &mut self.known)
+    }
+
+    /// Asks with no conditions but those that the caller [assumes](Place::assuming).
+    pub fn anywhere<'a>(&'a mut self, ir: &'a Ir) -> Place<'a> {
+        if self.revision != ir.revision() {
+            self.reset(ir);
+        }
+        Place::new(ir, &mut self.graph, &mut self.assumed)
+    }
+
+    /// Leaves the scopes that are not around `scope`, and enters those that are.
+    fn enter(&mut self, ir: &Ir, mut scope: ScopeId) {
+        let mut missing = Vec::new();
+        while let Some(id) = scope {
+            if self.entered.get(self.scopes.all[id].depth - 1).is_some_and(|(entered, _)| *entered == id) {
+                break;
+            }
+            missing.push(id);
+            scope = self.scopes.all[id].parent;
+        }
+        if let Some((_, mark)) = self.entered.drain(self.scopes.depth(scope)..).next() {
+            self.known.pop_to(mark);
+        }
+        for id in missing.into_iter().rev() {
+            self.entered.push((id, self.known.mark()));
+            let scope = &self.scopes.all[id];
+            if !scope.guard.is_erased(ir) {
+                self.known.assume(ir, &mut self.graph, &scope.conjuncts);
+            }
+        }
+    }
+
+    /// See [`Place::constant_bound`].
+    pub fn constant_bound(&mut self, ir: &Ir, term: impl Into<Term>, side: Side) -> Option<i64> {
+        self.anywhere(ir).constant_bound(term, side)
     }
 
     /// `lhs - rhs`, if that is a constant.
@@ -70,7 +119,7 @@ impl Analysis {
         self.constant_bound(ir, lhs.into().zip(rhs, |lhs, rhs| lhs - rhs), Side::Exact)
     }
 
-    /// Whether the comparison always holds or never holds; `None` if neither is proven.
+    /// See [`Place::compare`].
     pub fn compare(
         &mut self,
         ir: &Ir,
@@ -78,58 +127,27 @@ impl Analysis {
         comparison: Comparison,
         rhs: impl Into<Term>,
     ) -> Option<bool> {
-        let form = self.prepare(ir, &lhs.into().zip(rhs, |lhs, rhs| lhs - rhs));
-        if self.holds(&form, comparison) {
-            return Some(true);
-        }
-        let opposites: &[_] = match comparison {
-            Comparison::Lt => &[Comparison::Ge],
-            Comparison::Le => &[Comparison::Gt],
-            Comparison::Eq => &[Comparison::Lt, Comparison::Gt],
-            Comparison::Ge => &[Comparison::Lt],
-            Comparison::Gt => &[Comparison::Le],
-        };
-        opposites.iter().any(|&opposite| self.holds(&form, opposite)).then_some(false)
+        self.anywhere(ir).compare(lhs, comparison, rhs)
     }
 
-    /// Whether the comparison is proven to hold. This is half the work of [`compare`](Self::compare).
+    /// See [`Place::proves`].
     pub fn proves(&mut self, ir: &Ir, lhs: impl Into<Term>, comparison: Comparison, rhs: impl Into<Term>) -> bool {
-        let form = self.prepare(ir, &lhs.into().zip(rhs, |lhs, rhs| lhs - rhs));
-        self.holds(&form, comparison)
+        self.anywhere(ir).proves(lhs, comparison, rhs)
     }
 
-    /// Whether `form` is proven to compare with zero in this way.
-    fn holds(&mut self, form: &Linear, comparison: Comparison) -> bool {
-        match comparison {
-            Comparison::Lt => self.graph.proves_at_most(form, -1),
-            Comparison::Le => self.graph.proves_at_most(form, 0),
-            Comparison::Eq => self.holds(form, Comparison::Le) && self.holds(form, Comparison::Ge),
-            Comparison::Ge => self.graph.proves_at_most(&-form, 0),
-            Comparison::Gt => self.graph.proves_at_most(&-form, -1),
-        }
+    /// See [`Place::bound`].
+    pub fn bound(
+        &mut self,
+        ir: &Ir,
+        term: impl Into<Term>,
+        side: Side,
+        is_allowed: impl Fn(Quantity) -> bool,
+    ) -> Option<Term> {
+        self.anywhere(ir).bound(term, side, is_allowed)
     }
 
-    /// The facts that questions about a term start from, as text for people: what each unknown is, and then the
-    /// constraints.
+    /// See [`Place::explain`].
     pub fn explain(&mut self, ir: &Ir, term: impl Into<Term>) -> String {
-        let form = self.prepare(ir, &term.into());
-        let (facts, target) = Neighbourhood::around(&self.graph, &form, None);
-        let mut text = format!("the term is {target}\n");
-        for (unknown, node) in facts.nodes.iter().enumerate() {
-            let node = &self.graph.nodes[node.0];
-            let what =
-                node.quantity.map_or_else(|| "a part of an expression".to_owned(), |quantity| spell(ir, quantity));
-            let choice =
-                if node.cases.is_empty() { String::new() } else { format!(", one of {} cases", node.cases.len()) };
-            _ = writeln!(text, "{} is {what}{choice}", Linear::from(Var(unknown)));
-        }
-        text + &facts.system.to_string()
+        self.anywhere(ir).explain(term)
     }
-}
-
-fn spell(ir: &Ir, quantity: Quantity) -> String {
-    let value = quantity.value();
-    let role = if value.defining_op(ir).is_some() { "result" } else { "argument" };
-    let name = format!("{role} {} of '{}'", value.position(ir), value.owner_op(ir).map_or("?", |op| op.name(ir)));
-    if let Quantity::Size(_, dim) = quantity { format!("size {dim} of {name}") } else { name }
 }

@@ -1,15 +1,16 @@
-//! How ops state what they know, and what other interfaces already say.
+//! How ops state what they know.
 
-use purlin_interfaces::{Carried, Induction, LoopLike, RegionBranch, RegionEdge, SelectLike};
-use purlin_interfaces::{carried_as, carried_into, region_edges, tied_init};
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Ir, Op, Type, Value};
+use purlin_ir::{Ir, Op, Value};
 use purlin_presburger::{Linear, Var};
 
-use crate::graph::{Graph, Recurrence};
-use crate::{Quantity, Term};
+use crate::graph::Graph;
+use crate::implication::Implication;
+use crate::scopes::{defining_ops, guards_near};
+use crate::wrapping::{Conditional, OpenEquality};
+use crate::{Condition, Quantity, Term};
 
-/// States facts about the `index` results and region arguments of an op, and about the sizes of its shaped ones.
+/// States facts about the integer results and region arguments of an op, and about the sizes of its shaped ones.
 ///
 /// Any `fn(&mut Facts, Op, Quantity)` is a model. An op needs none for what `DestinationStyle`, `SelectLike`,
 /// `LoopLike` or `RegionBranch` says of it.
@@ -29,8 +30,8 @@ impl<F: Fn(&mut Facts, Op, Quantity) + Sync> ValueBounds for F {
 pub struct Facts<'a> {
     /// The IR that the op is in.
     pub ir: &'a Ir,
-    graph: &'a mut Graph,
-    subject: Var,
+    pub(crate) graph: &'a mut Graph,
+    pub(crate) subject: Var,
 }
 
 impl Facts<'_> {
@@ -57,10 +58,83 @@ impl Facts<'_> {
         -self.max(exprs.into_iter().map(|expr| -expr))
     }
 
-    /// The subject equals `expr`.
+    /// The subject equals `expr` as a mathematical integer. For arithmetic that may wrap, see [`Facts::wraps`].
     pub fn equals(&mut self, expr: AffineExpr) {
         let form = self.graph.linearize(&expr);
         self.graph.nodes[self.subject.0].equal = Some((Some(expr), form));
+    }
+
+    /// The subject is `expr` wrapped around to its type, as a plain machine sum or product is. It counts as equal to
+    /// `expr` wherever that is shown to fit, and everywhere under `Context::assume_no_index_wrap`.
+    pub fn wraps(&mut self, expr: AffineExpr) {
+        let (node, own) = (&self.graph.nodes[self.subject.0], Linear::from(self.subject));
+        let Some([least, most]) = node.machine else { return };
+        let is_index = node.quantity.is_some_and(|quantity| quantity.value().ty(self.ir) == purlin_ir::Type::INDEX);
+        if is_index && self.ir.assume_no_index_wrap {
+            return self.equals(expr);
+        }
+        let form = self.graph.linearize(&expr);
+        let halves = vec![
+            Implication::given(&form - least, &form - &own),
+            Implication::given(Linear::from(most) - &form, own - &form),
+        ];
+        self.conditional().equality = Some(OpenEquality { written: expr, form, halves, wraps: true });
+    }
+
+    /// The subject equals `expr` wherever none of `premises` is negative. The model's other facts count only where
+    /// that is not shown.
+    pub fn equals_if(&mut self, premises: &[AffineExpr], expr: AffineExpr) {
+        let premises: Vec<Linear> = premises.iter().map(|premise| self.graph.linearize(premise)).collect();
+        let form = self.graph.linearize(&expr);
+        let gap = &form - self.subject;
+        let halves = [-&gap, gap].map(|row| Implication { premises: premises.clone(), row }).into();
+        self.conditional().equality = Some(OpenEquality { written: expr, form, halves, wraps: false });
+    }
+
+    /// The subject is from 0 up to but not including `end`, wherever none of `premises` is negative.
+    pub fn below_if(&mut self, premises: &[AffineExpr], end: AffineExpr) {
+        let premises: Vec<Linear> = premises.iter().map(|premise| self.graph.linearize(premise)).collect();
+        let rows = [self.subject.into(), self.graph.linearize(&end) - 1 - self.subject];
+        self.conditional().bounds.extend(rows.map(|row| Implication { premises: premises.clone(), row }));
+    }
+
+    fn conditional(&mut self) -> &mut Conditional {
+        if self.graph.nodes[self.subject.0].conditional.is_none() {
+            let context = self.context();
+            self.graph.nodes[self.subject.0].conditional =
+                Some(Box::new(Conditional { context, ..Conditional::default() }));
+        }
+        self.graph.nodes[self.subject.0].conditional.get_or_insert_default()
+    }
+
+    /// The guards near the definition hold whenever it is computed, so they may show its premises.
+    fn context(&mut self) -> Vec<Implication> {
+        let (ir, mut context) = (self.ir, Vec::new());
+        let definition = self.graph.nodes[self.subject.0].quantity.and_then(|own| own.value().defining_op(ir));
+        for (op, (guard, condition)) in definition.into_iter().flat_map(|op| guards_near(ir, op).map(move |g| (op, g)))
+        {
+            let mut conjuncts = condition.conjuncts(ir);
+            let read: Vec<Op> = defining_ops(ir, &conjuncts).chain([guard]).collect();
+            // A loop may test a value under another name than its body has for it.
+            if !op
+                .operands(ir)
+                .iter()
+                .any(|operand| operand.argument_of(ir).is_some() && is_passed_by(ir, *operand, guard))
+            {
+                conjuncts.retain(|conjunct| mentions_any(conjunct, op.operands(ir)));
+            }
+            let facts = self.graph.implications_of_all(ir, &conjuncts);
+            if !facts.is_empty() {
+                read.into_iter().for_each(|op| self.note_read(op));
+                context.extend(facts);
+            }
+        }
+        context
+    }
+
+    /// Says that the facts were read from another op than the subject's, so that a change to it withdraws them.
+    pub fn note_read(&mut self, op: Op) {
+        self.graph.readers.entry(op).or_default().push(self.subject);
     }
 
     /// The subject equals a constant, an index, a size or a term.
@@ -83,8 +157,23 @@ impl Facts<'_> {
 
     /// The subject equals one of `choices`. Only the one that it equals need have been computed.
     pub fn one_of(&mut self, choices: impl IntoIterator<Item = Quantity>) {
-        let cases = choices.into_iter().map(|choice| self.graph.form_of(self.ir, choice)).collect();
-        self.graph.nodes[self.subject.0].cases = cases;
+        self.one_of_under(choices.into_iter().map(|choice| (choice, None)));
+    }
+
+    /// As [`Facts::one_of`], where each choice is the one only under a condition.
+    pub fn one_of_under(&mut self, choices: impl IntoIterator<Item = (Quantity, Option<Condition>)>) {
+        let (mut cases, mut case_facts) = (Vec::new(), Vec::new());
+        for (choice, condition) in choices {
+            let conjuncts = condition.map(|condition| condition.conjuncts(self.ir)).unwrap_or_default();
+            defining_ops(self.ir, &conjuncts).for_each(|op| self.note_read(op));
+            cases.push(self.graph.form_of(self.ir, choice));
+            case_facts.push(self.graph.implications_of_all(self.ir, &conjuncts));
+        }
+        if case_facts.iter().all(Vec::is_empty) {
+            case_facts = Vec::new();
+        }
+        let node = &mut self.graph.nodes[self.subject.0];
+        (node.cases, node.case_facts) = (cases, case_facts);
     }
 
     /// The subject counts from `lower` in steps of `step`, and stays below each of `uppers`.
@@ -96,72 +185,21 @@ impl Facts<'_> {
             }
         }
         self.at_least(lower);
-    }
-}
-
-/// Gives the node of a quantity its facts.
-pub(crate) fn describe(ir: &Ir, graph: &mut Graph, var: Var) {
-    let Some((subject, op)) =
-        graph.nodes[var.0].quantity.and_then(|subject| Some((subject, subject.value().owner_op(ir)?)))
-    else {
-        return;
-    };
-    let facts = &mut Facts { ir, graph, subject: var };
-    if let Some(model) = op.model::<dyn ValueBounds>(ir) {
-        model.describe(facts, op, subject);
-    }
-    let node = &facts.graph.nodes[var.0];
-    if node.equal.is_none() && node.rows.is_empty() && node.cases.is_empty() {
-        describe_by_interfaces(facts, op, subject);
-    }
-}
-
-fn describe_by_interfaces(facts: &mut Facts, op: Op, subject: Quantity) {
-    let (ir, value) = (facts.ir, subject.value());
-    if let Some(init) = tied_init(ir, value) {
-        facts.is(subject.of(init.value(ir)));
-    } else if let Some(select) = op.model::<dyn SelectLike>(ir) {
-        let [condition, first, second] = select.choices(ir, op);
-        // A choice for each element needs both sides to have the result's shape.
-        if condition.ty(ir).is_shaped(ir) {
-            facts.is(subject.of(first))
-        } else {
-            facts.one_of([subject.of(first), subject.of(second)])
+        // It is undefined behaviour for a counter of 64 bits to overflow, so one more step fits.
+        if let (Some([i64::MIN, most]), Some(step @ 1..)) =
+            (&mut self.graph.nodes[self.subject.0].machine, step.as_const())
+        {
+            *most = i64::MAX - step;
         }
-    } else if let Some(model) = op.model::<dyn LoopLike>(ir) {
-        describe_loop(facts, op, model, subject);
-    } else if op.model::<dyn RegionBranch>(ir).is_some() && value.defining_op(ir).is_some() {
-        let exits = region_edges(ir, op, &|_| None).into_iter().filter(|(_, edge)| edge.target.is_none());
-        let source = |(from, edge): (Op, RegionEdge)| {
-            edge.flows(ir, op, from).find(|flow| flow.1 == value).map(|flow| flow.0.value(ir))
-        };
-        let sources: Option<Vec<_>> = exits.map(source).collect();
-        facts.one_of(sources.into_iter().flatten().map(|source| subject.of(source)));
     }
 }
 
-fn describe_loop(facts: &mut Facts, op: Op, model: &dyn LoopLike, subject: Quantity) {
-    let (ir, value) = (facts.ir, subject.value());
-    let mut inductions = model.inductions(ir, op);
-    inductions.retain(|induction| induction.variable.ty(ir) == Type::INDEX && !model.is_unsigned(ir, op));
-    let range = |facts: &mut Facts, induction: &Induction| {
-        Some([induction.lower?, induction.upper?, induction.step].map(|part| facts.of(part)))
-    };
-    if let Some([lower, upper, step]) =
-        inductions.iter().find(|induction| induction.variable == value).and_then(|own| range(facts, own))
-    {
-        return facts.counts(lower, &[upper], &step);
-    }
-    let carried = carried_as(ir, value).or_else(|| carried_into(ir, value));
-    let Some(Carried { init, argument, yielded, .. }) = carried else { return };
-    let Some(yielded) = yielded else { return facts.is(subject.of(init.value(ir))) };
-    let count = if let [only] = &inductions[..] { range(facts, only) } else { None };
-    let trips = count.map(|[lower, upper, step]| facts.max([(upper - lower).ceil_div(step), 0.into()]));
-    let recurrence = Recurrence {
-        init: facts.graph.form_of(ir, subject.of(init.value(ir))),
-        argument: subject.of(argument),
-        yielded: subject.of(yielded.value(ir)),
-        trips: trips.map(|trips| facts.graph.linearize(&trips)),
-    };
-    facts.graph.nodes[facts.subject.0].recurrence = Some(Box::new(recurrence));
+fn is_passed_by(ir: &Ir, argument: Value, guard: Op) -> bool {
+    argument.owner_op(ir) == Some(guard)
+        || argument.argument_of(ir).is_some_and(|block| block.incoming_branches(ir) == [guard])
+}
+
+fn mentions_any(condition: &Condition, values: &[Value]) -> bool {
+    let Condition::Compare(_, lhs, rhs) = condition else { return false };
+    lhs.inputs.iter().chain(&rhs.inputs).any(|input| values.contains(&input.value()))
 }

@@ -5,27 +5,23 @@
 //! `cases`, and is never linked by a plain fact.
 
 use purlin_ir::affine::{AffineExpr, BinaryKind};
-use purlin_ir::{DYNAMIC, Ir};
-use purlin_presburger::{Linear, Var};
+use purlin_ir::{DYNAMIC, Dominance, Ir, Limit, Op};
+use purlin_presburger::{Int, Linear, Var};
 use rustc_hash::FxHashMap;
 
-use crate::facts::describe;
+use crate::describe::describe;
+use crate::implication::Implication;
+use crate::recurrence::Recurrence;
 use crate::sample::Samples;
 use crate::summary::Summary;
+use crate::wrapping::{Conditional, OpenEquality, machine_range};
 use crate::{Quantity, Term};
+
+/// The values that a local analysis looks at. Past it, nothing is known of the others.
+const LOCAL_NODES: Limit = Limit::new("local-bounds-values", 128);
 
 /// A product, or a quotient rounded down, or a remainder by something that is not a constant.
 pub(crate) type Operation = (BinaryKind, Linear, Linear);
-
-/// A quantity that starts as `init`, and changes from `argument` to `yielded` in each iteration of a loop.
-#[derive(Clone, Debug)]
-pub(crate) struct Recurrence {
-    pub init: Linear,
-    pub argument: Quantity,
-    pub yielded: Quantity,
-    /// The number of iterations, if that has an expression.
-    pub trips: Option<Linear>,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Progress {
@@ -44,20 +40,58 @@ pub(crate) struct Node {
     pub rows: Vec<Linear>,
     /// If there are any, it equals one of these.
     pub cases: Vec<Linear>,
+    /// For each case, what holds when it is the one; empty if nothing is known.
+    pub case_facts: Vec<Vec<Implication>>,
+    pub conditional: Option<Box<Conditional>>,
     pub operation: Option<Box<Operation>>,
+    /// What a quantity's type can hold. It is kept out of the summary, so that no answer is a bound of the type alone.
+    pub machine: Option<[i64; 2]>,
+    /// The length of the longest chain of definitions that leads here.
+    pub depth: u32,
     pub recurrence: Option<Box<Recurrence>>,
     pub summary: Summary,
+    /// Whether a change to the IR has made its facts stale.
+    pub is_forgotten: bool,
     progress: Progress,
+}
+
+impl Node {
+    pub fn implications(&self) -> impl Iterator<Item = &Implication> {
+        let halves = self.open_equality().into_iter().flat_map(|equality| &equality.halves);
+        halves.chain(self.conditional.iter().flat_map(|conditional| &conditional.bounds))
+    }
+
+    pub fn open_equality(&self) -> Option<&OpenEquality> {
+        self.conditional.as_ref()?.equality.as_ref()
+    }
+
+    /// The mathematical value of a sum or product that may wrap.
+    pub fn unwrapped(&self) -> Option<&Linear> {
+        self.open_equality().filter(|equality| equality.wraps).map(|equality| &equality.form)
+    }
+
+    pub fn has_facts(&self) -> bool {
+        self.equal.is_some() || !self.rows.is_empty() || !self.cases.is_empty() || self.conditional.is_some()
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Graph {
     #[expect(clippy::vec_box, reason = "nodes are large, and copying them as the list grows would double the memory")]
     pub nodes: Vec<Box<Node>>,
-    of_quantity: FxHashMap<Quantity, Var>,
+    pub of_quantity: FxHashMap<Quantity, Var>,
     /// The first node of each operation on exact forms.
     pub of_operation: FxHashMap<Operation, Var>,
     pub samples: Samples,
+    /// For forms with no constant, the least constant with which each is proven not to be negative.
+    pub proven: FxHashMap<Linear, Int>,
+    pub dominance: Dominance,
+    /// Nodes whose facts were read from an op other than their own.
+    pub readers: FxHashMap<Op, Vec<Var>>,
+    /// Each node whose facts rest on another that they do not mention, after that one.
+    pub hidden_edges: Vec<(Var, Var)>,
+    /// Whether only the first few nodes get their facts.
+    pub is_local: bool,
 }
 
 impl Graph {
@@ -84,7 +118,11 @@ impl Graph {
             return constant.into();
         }
         let var = self.of_quantity.get(&quantity).copied().unwrap_or_else(|| {
-            let var = self.add_node(Node { quantity: Some(quantity), ..Node::default() });
+            let var = self.add_node(Node {
+                quantity: Some(quantity),
+                machine: Some(machine_range(ir, quantity)),
+                ..Node::default()
+            });
             self.of_quantity.insert(quantity, var);
             var
         });
@@ -95,6 +133,11 @@ impl Graph {
     pub fn expr_of(&mut self, ir: &Ir, term: &Term) -> AffineExpr {
         let leaves: Vec<_> = term.inputs.iter().map(|&input| self.leaf(ir, input)).collect();
         term.expr.replace_dims_and_symbols(&[], &leaves)
+    }
+
+    pub fn form_of_term(&mut self, ir: &Ir, term: &Term) -> Linear {
+        let expr = self.expr_of(ir, term);
+        self.linearize(&expr)
     }
 
     pub fn form_of(&mut self, ir: &Ir, quantity: Quantity) -> Linear {
@@ -128,7 +171,12 @@ impl Graph {
         let node = &self.nodes[var.0];
         let operands = node.operation.as_deref().into_iter().flat_map(|(_, lhs, rhs)| [lhs, rhs]);
         let forms = node.equal.iter().map(|equal| &equal.1).chain(&node.rows).chain(&node.cases).chain(operands);
-        forms.flat_map(|form| form.terms().iter().map(|term| term.0)).filter(move |&input| input != var)
+        let context = node.conditional.iter().flat_map(|conditional| &conditional.context);
+        let implications = node.implications().chain(context).chain(node.case_facts.iter().flatten());
+        forms
+            .chain(implications.flat_map(Implication::forms))
+            .flat_map(|form| form.terms().iter().map(|term| term.0))
+            .filter(move |&input| input != var)
     }
 
     /// Gives every node that `form` depends on its facts and its summary.
@@ -136,6 +184,9 @@ impl Graph {
     /// What a loop yields depends on its argument, so the argument is first taken to be unknown. What iterations add
     /// to it is then known, and if that says anything about the argument, the new nodes are summarized once more.
     pub fn explore(&mut self, ir: &Ir, form: &Linear) {
+        if form.terms().iter().all(|(var, _)| self.nodes[var.0].progress != Progress::New) {
+            return;
+        }
         let (mut finished, mut arguments) = (Vec::new(), Vec::new());
         let mut pending: Vec<Var> = form.terms().iter().map(|term| term.0).collect();
         let mut examined = 0;
@@ -146,12 +197,12 @@ impl Graph {
             }
             examined = arguments.len();
         }
-        let learned = arguments
-            .iter()
-            .filter(|(argument, recurrence)| self.solve_recurrence(ir, *argument, recurrence, true))
-            .count();
-        for &var in finished.iter().filter(|_| learned > 0) {
-            self.summarize(var);
+        let mut has_learned = false;
+        for (argument, recurrence) in &arguments {
+            has_learned |= self.solve_recurrence(ir, *argument, recurrence, true);
+        }
+        if has_learned {
+            finished.iter().for_each(|&var| self.summarize(var));
         }
         self.samples.pending.append(&mut finished);
     }
@@ -180,12 +231,15 @@ impl Graph {
                     }
                     None => {}
                 }
+                self.nodes[var.0].depth = self.depth_of(var);
                 self.summarize(var);
                 self.nodes[var.0].progress = Progress::Summarized;
                 finished.push(var);
             } else if self.nodes[var.0].progress == Progress::New {
                 self.nodes[var.0].progress = Progress::Described;
-                describe(ir, self, var);
+                if !self.is_local || LOCAL_NODES.allows(var.0) {
+                    describe(ir, self, var);
+                }
                 stack.push((var, true));
                 stack.extend(self.inputs(var).map(|input| (input, false)));
                 stack.extend(self.recurrence_inputs(ir, var).into_iter().map(|input| (input, false)));
@@ -193,33 +247,8 @@ impl Graph {
         }
     }
 
-    fn recurrence_inputs(&mut self, ir: &Ir, var: Var) -> Vec<Var> {
-        let Some(recurrence) = self.nodes[var.0].recurrence.clone() else { return Vec::new() };
-        let mut forms: Vec<_> = [recurrence.init].into_iter().chain(recurrence.trips).collect();
-        if self.nodes[var.0].quantity != Some(recurrence.argument) {
-            forms.extend([recurrence.argument, recurrence.yielded].map(|quantity| self.form_of(ir, quantity)));
-        }
-        forms.iter().flat_map(|form| form.terms().iter().map(|term| term.0)).collect()
-    }
-
-    /// Bounds a loop's argument or result by what one iteration can add. Returns whether that gave any fact.
-    fn solve_recurrence(&mut self, ir: &Ir, var: Var, recurrence: &Recurrence, is_argument: bool) -> bool {
-        let change = self.form_of(ir, recurrence.yielded) - self.form_of(ir, recurrence.argument);
-        let (step, init) = (self.range_of(&change), &recurrence.init);
-        // An argument has seen from none to all but one of the iterations, and a result has seen all.
-        let reach = |per_trip: i64, outwards: bool| match &recurrence.trips {
-            _ if per_trip == 0 || (is_argument && !outwards) => Some(init.clone()),
-            Some(trips) => Some(init + (trips - i64::from(is_argument)) * per_trip),
-            None => (!outwards).then(|| init.clone()),
-        };
-        let low = step.low.and_then(|per_trip| reach(per_trip, per_trip < 0));
-        let high = step.high.and_then(|per_trip| reach(per_trip, per_trip > 0));
-        let (node, has_facts) = (&mut self.nodes[var.0], low.is_some() || high.is_some());
-        if low == high {
-            node.equal = low.map(|form| (None, form));
-        } else {
-            node.rows.extend(low.map(|low| Linear::from(var) - low).into_iter().chain(high.map(|high| high - var)));
-        }
-        has_facts
+    /// One more than the greatest depth of a node's inputs.
+    fn depth_of(&self, var: Var) -> u32 {
+        self.inputs(var).map(|input| self.nodes[input.0].depth + 1).max().unwrap_or(0)
     }
 }

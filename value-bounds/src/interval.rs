@@ -34,6 +34,10 @@ impl Interval {
         (low <= high).then(|| value.clamp(low, high))
     }
 
+    pub fn is_bounded(self) -> bool {
+        self.low.is_some() && self.high.is_some()
+    }
+
     pub fn as_point(self) -> Option<i64> {
         self.low.filter(|_| self.low == self.high)
     }

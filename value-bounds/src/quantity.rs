@@ -2,12 +2,12 @@
 
 use purlin_interfaces::{Mixed, size_of};
 use purlin_ir::affine::{AffineExpr, AffineMap, Variable};
-use purlin_ir::{Rewriter, Value, Values};
+use purlin_ir::{Ir, Rewriter, Type, Value, Values};
 
 /// An integer that a program computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
-    /// A value of type `index`.
+    /// A value of type `index`, or a signless integer of 2 to 64 bits, read as signed.
     Index(Value),
     /// The size of one dimension of a ranked value.
     Size(Value, usize),
@@ -21,6 +21,11 @@ impl Quantity {
         }
     }
 
+    /// The quantity of a value that is an index, or an integer that the analysis follows.
+    pub fn of_integer(ir: &Ir, value: Value) -> Option<Self> {
+        integer_width(ir, value.ty(ir)).map(|_| Self::Index(value))
+    }
+
     /// The same aspect of another value.
     pub fn of(self, other: Value) -> Self {
         match self {
@@ -28,6 +33,14 @@ impl Quantity {
             Self::Size(_, dim) => Self::Size(other, dim),
         }
     }
+}
+
+/// The number of bits of an index, or of an integer that the analysis follows.
+pub(crate) fn integer_width(ir: &Ir, ty: Type) -> Option<u32> {
+    if ty == Type::INDEX {
+        return Some(64);
+    }
+    ty.is_signless_int(ir).then(|| ty.bit_width(ir))?.filter(|width| (2..=64).contains(width))
 }
 
 /// An affine expression of quantities. Constants, values, quantities and [`Mixed`] indices convert to one.

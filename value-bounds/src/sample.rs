@@ -8,13 +8,31 @@ use purlin_presburger::{Linear, Var};
 use rustc_hash::FxBuildHasher;
 
 use crate::graph::{Graph, Operation};
+use crate::implication::Implication;
 use crate::interval::Interval;
 
-/// For each run, the least value and the number of values of a quantity that nothing determines.
-const SPREADS: [(i64, u64); 8] = [(0, 2), (1, 4), (1, 16), (1, 64), (1, 1 << 10), (1, 1 << 20), (-8, 32), (-512, 2048)];
+/// For each run, the least value and the number of values of a quantity that nothing determines. The last runs start
+/// just below the greatest integer, and wrap around to the least, since that is where sums overflow.
+const SPREADS: [(i64, u64); 12] = [
+    (0, 2),
+    (1, 4),
+    (1, 16),
+    (1, 64),
+    (1, 1 << 10),
+    (1, 1 << 20),
+    (-8, 32),
+    (-512, 2048),
+    (i64::MAX, 1),
+    (i64::MIN, 1),
+    (i64::MAX - 1, 4),
+    (i64::MAX - 3, 8),
+];
 
-/// A node's value in each run; `None` if the run cannot compute it.
-type Values = [Option<i64>; SPREADS.len()];
+/// A node's value in each run; [`MISSING`] if the run cannot compute it.
+type Values = [i64; SPREADS.len()];
+
+/// A value that is rare enough to give up.
+const MISSING: i64 = i64::MIN / 3;
 
 #[derive(Default)]
 pub(crate) struct Samples {
@@ -24,33 +42,58 @@ pub(crate) struct Samples {
 }
 
 impl Graph {
-    /// Whether `form` exceeds `limit` in one of the runs.
-    pub fn is_seen_above(&mut self, form: &Linear, limit: i64) -> bool {
-        self.samples.values.resize(self.nodes.len(), Values::default());
+    /// Whether `form` is negative in one of the runs in which all `facts` hold.
+    pub fn is_seen_negative(&mut self, form: &Linear, facts: &[&Implication]) -> bool {
+        self.samples.values.resize(self.nodes.len(), [MISSING; SPREADS.len()]);
         for var in std::mem::take(&mut self.samples.pending) {
-            self.samples.values[var.0] = std::array::from_fn(|run| self.choose(var, run));
+            self.samples.values[var.0] = std::array::from_fn(|run| self.choose(var, run).unwrap_or(MISSING));
         }
-        (0..SPREADS.len()).any(|run| self.evaluate(form, None, run) > Some(limit))
+        let is_negative = |run: usize| self.evaluate_wide(form, None, run).is_some_and(i128::is_negative);
+        (0..SPREADS.len()).any(|run| is_negative(run) && facts.iter().all(|fact| self.holds(fact, run)))
+    }
+
+    fn holds(&self, fact: &Implication, run: usize) -> bool {
+        let sign = |form: &Linear| self.evaluate_wide(form, None, run).map(i128::is_negative);
+        sign(&fact.row) == Some(false) || fact.premises.iter().any(|premise| sign(premise) == Some(true))
     }
 
     /// The value of a form in a run, without the term of `except`.
+    fn evaluate_wide(&self, form: &Linear, except: Option<Var>, run: usize) -> Option<i128> {
+        let mut sum = form.constant().to_i128()?;
+        for (var, factor) in form.terms().iter().filter(|(var, _)| Some(*var) != except) {
+            let value = Some(self.samples.values[var.0][run]).filter(|&value| value != MISSING)?;
+            sum = sum.checked_add(i128::from(value) * i128::from(factor.to_i64()?))?;
+        }
+        Some(sum)
+    }
+
     fn evaluate(&self, form: &Linear, except: Option<Var>, run: usize) -> Option<i64> {
-        let mut terms = form.terms().iter().filter(|(var, _)| Some(*var) != except);
-        terms.try_fold(form.constant().to_i64()?, |sum, (var, factor)| {
-            sum.checked_add(self.samples.values[var.0][run]?.checked_mul(factor.to_i64()?)?)
-        })
+        self.evaluate_wide(form, except, run)?.try_into().ok()
     }
 
     /// A value that all facts of a node allow, given the values of its inputs.
     fn choose(&self, var: Var, run: usize) -> Option<i64> {
         let (node, value) = (&self.nodes[var.0], |form: &Linear| self.evaluate(form, None, run));
-        let mut allowed = node.summary.range;
-        for row in &node.rows {
+        let [least, most] = node.machine.unwrap_or([i64::MIN, i64::MAX]);
+        let mut allowed = node.summary.range.meet(Interval { low: Some(least), high: Some(most) });
+        let bounds = node.conditional.iter().flat_map(|conditional| &conditional.bounds);
+        let applies =
+            |bound: &&Implication| bound.premises.iter().all(|premise| value(premise).is_none_or(|it| it >= 0));
+        for row in node.rows.iter().chain(bounds.filter(applies).map(|bound| &bound.row)) {
             let (factor, rest) = (row.coefficient(var)?.to_i64()?, self.evaluate(row, Some(var), run)?);
             allowed = allowed.meet(Interval::solutions(factor, rest));
         }
         if let Some((_, form)) = &node.equal {
             allowed = allowed.meet(Interval::point(value(form)?));
+        }
+        if let Some(equality) = node.open_equality() {
+            let exact = self.evaluate_wide(&equality.form, None, run)?;
+            let least = i128::from(least);
+            let wrapped = exact.checked_sub(least)?.rem_euclid(-2 * least) + least;
+            if equality.wraps || equality.halves.iter().all(|half| half.premises.iter().all(|it| value(it) >= Some(0)))
+            {
+                allowed = allowed.meet(Interval::point(wrapped as i64));
+            }
         }
         if let Some(operation) = &node.operation {
             allowed = allowed.meet(Interval::point(self.compute(operation, run)?));
@@ -58,10 +101,13 @@ impl Graph {
         let random = FxBuildHasher.hash_one(FxBuildHasher.hash_one((var, run)));
         if node.cases.is_empty() {
             let (least, count) = SPREADS[run];
-            return allowed.nearest_to(least + (random % count) as i64);
+            return allowed.nearest_to(least.wrapping_add((random % count) as i64));
         }
-        let (later, earlier) = node.cases.split_at(random as usize % node.cases.len());
-        earlier.iter().chain(later).filter_map(value).find(|&case| allowed.nearest_to(case) == Some(case))
+        let (first, count) = (random as usize % node.cases.len(), node.cases.len());
+        let is_taken =
+            |&case: &usize| node.case_facts.get(case).into_iter().flatten().all(|fact| self.holds(fact, run));
+        let taken = (first..count).chain(0..first).filter(is_taken);
+        taken.filter_map(|case| value(&node.cases[case])).find(|&case| allowed.nearest_to(case) == Some(case))
     }
 
     fn compute(&self, (kind, lhs, rhs): &Operation, run: usize) -> Option<i64> {

@@ -12,6 +12,19 @@ fn last_index(ir: &Ir, slice: &Slice, dim: usize) -> Option<Term> {
 }
 
 impl Analysis {
+    /// Whether two slices always have the same offsets, sizes and strides, or never do; `None` if neither is proven.
+    #[doc(alias = "areEquivalentSlices")]
+    pub fn equivalence(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> Option<bool> {
+        if self.are_same(ir, a, b) {
+            return Some(true);
+        }
+        let lists = [(&a.offsets, &b.offsets), (&a.sizes, &b.sizes), (&a.strides, &b.strides)];
+        let mut pairs = lists.into_iter().flat_map(|(a, b)| a.iter().zip(b));
+        let differs = a.offsets.len() != b.offsets.len()
+            || pairs.any(|(&a, &b)| self.compare(ir, a, Comparison::Eq, b) == Some(false));
+        differs.then_some(false)
+    }
+
     /// Whether two slices always share an element, or never do; `None` if neither is proven.
     pub fn overlap(&mut self, ir: &Ir, a: &Slice, b: &Slice) -> Option<bool> {
         if self.are_disjoint(ir, a, b) {

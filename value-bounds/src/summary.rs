@@ -1,5 +1,6 @@
 //! The first two steps: what follows for each node from the summaries of its inputs alone.
 
+use purlin_ir::Limit;
 use purlin_ir::affine::BinaryKind;
 use purlin_presburger::{Int, Linear, Var};
 
@@ -7,8 +8,8 @@ use crate::Quantity;
 use crate::graph::{Graph, Operation};
 use crate::interval::Interval;
 
-/// A node whose form would have more terms than this stands for itself, so that a long sum takes linear time.
-const MAX_TERMS: usize = 16;
+/// The terms of a sum that is kept as one linear form. Past it, the sum stands for itself.
+const TERMS: Limit = Limit::new("terms-of-a-sum", 16);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Summary {
@@ -67,6 +68,7 @@ impl Graph {
     }
 
     pub fn summarize(&mut self, var: Var) {
+        self.discharge_premises(var);
         let mut summary = Summary::unknown(var);
         if let Some(operation) = self.nodes[var.0].operation.clone() {
             summary.range = self.expand_operation(var, *operation);
@@ -74,6 +76,9 @@ impl Graph {
         let node = &self.nodes[var.0];
         if let Some(Quantity::Size(..)) = node.quantity {
             summary.range.low = Some(0);
+        }
+        if let Some([low, high]) = node.machine.filter(|[low, _]| *low > i64::MIN) {
+            summary.range = summary.range.meet(Interval { low: Some(low), high: Some(high) });
         }
         // Equal operations share a node, so that one may rely only on the exact forms of its operands.
         let read = |form: &Linear| match node.operation {
@@ -85,7 +90,7 @@ impl Graph {
             summary.range = summary.range.meet(others.iter().fold(read(first), |hull, case| hull.hull(read(case))));
             let exact = self.exact_of(first);
             let is_plain = node.rows.is_empty() || !node.cases.is_empty();
-            if is_plain && exact.terms().len() <= MAX_TERMS && others.iter().all(|case| self.exact_of(case) == exact) {
+            if is_plain && TERMS.allows(exact.terms().len()) && others.iter().all(|case| self.exact_of(case) == exact) {
                 summary.exact = exact;
             }
             let (anchor, offset) = self.anchored(first);
@@ -93,7 +98,7 @@ impl Graph {
                 Some(self.anchored(case)).filter(|case| case.0 == anchor).map(|case| hull.hull(case.1))
             };
             if let Some(offset) =
-                others.iter().try_fold(offset, widen).filter(|_| (1..=MAX_TERMS).contains(&anchor.terms().len()))
+                others.iter().try_fold(offset, widen).filter(|_| (1..=TERMS.get()).contains(&anchor.terms().len()))
             {
                 (summary.anchor, summary.offset) = (anchor, offset);
             }
@@ -115,7 +120,11 @@ impl Graph {
     fn expand_operation(&mut self, var: Var, (kind, lhs, rhs): Operation) -> Interval {
         let (left, right) = (self.exact_of(&lhs), self.exact_of(&rhs));
         let (left_range, right_range, own) = (self.range_of(&left), self.range_of(&right), Linear::from(var));
-        let first = *self.of_operation.entry((kind, left.clone(), right.clone())).or_insert(var);
+        let first = self.of_operation.entry((kind, left.clone(), right.clone())).or_insert(var);
+        if self.nodes[first.0].is_forgotten {
+            *first = var;
+        }
+        let first = *first;
         let node = &mut self.nodes[var.0];
         (node.equal, node.rows) = match (kind, left.as_constant(), right.as_constant()) {
             (BinaryKind::Mul, _, Some(factor)) => (Some((None, lhs.scaled(factor))), Vec::new()),

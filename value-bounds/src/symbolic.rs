@@ -3,41 +3,46 @@
 use std::collections::VecDeque;
 
 use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Ir, MAX_NESTING, Value};
+use purlin_ir::{Ir, Limit, MAX_NESTING, Type, Value};
 use purlin_presburger::{Budget, Linear, Quotient, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::Graph;
+use crate::known::Known;
 use crate::solve::Neighbourhood;
-use crate::{Analysis, Quantity, Side, Term};
+use crate::{Place, Quantity, Side, Term};
 
-/// Substituting definitions gives up on an expression with more nodes than this.
-const MAX_SIZE: usize = 2048;
+/// The nodes of a bound's expression. Past it, a looser bound is looked for.
+const BOUND_SIZE: Limit = Limit::new("size-of-a-bound", 2048);
 
-impl Analysis {
+impl Place<'_> {
     /// A bound that mentions only quantities that `is_allowed` accepts. The search goes back along the definitions and
     /// stops at those. Of several bounds that do not imply each other, a constant is preferred.
     ///
     /// To depend on a set of values only, accept just those; to depend on none of a set, see [`independent_of`].
-    pub fn bound(
-        &mut self,
-        ir: &Ir,
-        term: impl Into<Term>,
-        side: Side,
-        is_allowed: impl Fn(Quantity) -> bool,
-    ) -> Option<Term> {
-        let term = term.into();
-        let form = self.prepare(ir, &term);
+    pub fn bound(&mut self, term: impl Into<Term>, side: Side, is_allowed: impl Fn(Quantity) -> bool) -> Option<Term> {
+        let (ir, term) = (self.ir, term.into());
+        let form = self.prepare(&term);
         let expr = self.graph.expr_of(ir, &term);
-        let graph = &self.graph;
-        let stop = |var: Var| graph.nodes[var.0].quantity.is_some_and(&is_allowed);
+        let graph = &*self.graph;
+        // The facts reach into regions that have ended, whose values no bound may use.
+        let is_available = |quantity: Quantity| {
+            let mut regions = term.inputs.iter().filter_map(|input| input.value().parent_region(ir));
+            quantity
+                .value()
+                .parent_region(ir)
+                .is_some_and(|own| regions.any(|region| own == region || own.contains(ir, region)))
+        };
+        let is_index = |quantity: Quantity| !matches!(quantity, Quantity::Index(value) if value.ty(ir) != Type::INDEX);
+        let stop =
+            |var: Var| graph.nodes[var.0].quantity.is_some_and(|it| is_allowed(it) && is_index(it) && is_available(it));
         if let Some(exact) = graph.substitute(&expr, &form, &stop) {
             return Some(exact);
         }
-        let projected = graph.project(&form, side, &stop);
-        let constant = self.constant_bound(ir, term, side);
+        let projected = graph.project(self.known, &form, side, &stop);
+        let constant = self.constant_bound(term, side);
         let is_at_least_as_tight = |this: &mut Self, bound: &Term| {
-            let own = this.constant_bound(ir, bound.clone(), side);
+            let own = this.constant_bound(bound.clone(), side);
             constant.is_none_or(|constant| {
                 own.is_some_and(|own| if side == Side::Upper { own <= constant } else { own >= constant })
             })
@@ -108,7 +113,8 @@ impl Graph {
             let value = |symbol: usize| values.get(&Var(symbol)).cloned().flatten();
             inputs_of(expr).iter().try_for_each(|input| value(input.0).map(drop))?;
             let replaced = expr.substitute(|symbol| value(symbol.operand_index(0)).unwrap_or(0.into()));
-            (replaced.size() <= MAX_SIZE && replaced.depth() <= MAX_NESTING).then(|| replaced.simplify(0, inputs.len()))
+            (BOUND_SIZE.allows(replaced.size()) && replaced.depth() <= MAX_NESTING)
+                .then(|| replaced.simplify(0, inputs.len()))
         };
         let mut stack: Vec<_> = inputs_of(expr).into_iter().map(|var| (var, false)).collect();
         while let Some((var, has_inputs)) = stack.pop() {
@@ -129,8 +135,8 @@ impl Graph {
     }
 
     /// The bounds of `form` that mention a node that `stop` accepts, and no other.
-    fn project(&self, form: &Linear, side: Side, stop: &dyn Fn(Var) -> bool) -> Vec<Term> {
-        let (facts, target) = Neighbourhood::around(self, form, Some(stop));
+    fn project(&self, known: &Known, form: &Linear, side: Side, stop: &dyn Fn(Var) -> bool) -> Vec<Term> {
+        let (facts, target) = Neighbourhood::around(self, known, form, Some(stop));
         let kept: Vec<Var> = (0..facts.nodes.len()).map(Var).filter(|unknown| stop(facts.nodes[unknown.0])).collect();
         let Ok(bounds) = facts.system.symbolic_bounds(
             &target,

@@ -1,32 +1,48 @@
-//! What the ops say about indices and sizes, for value bounds.
+//! What the ops say about integers and conditions, for value bounds.
 
-use purlin_ir::affine::AffineExpr;
-use purlin_ir::{Context, Op};
-use purlin_value_bounds::{Facts, Quantity, ValueBounds};
+use purlin_ir::number::IntOperation;
+use purlin_ir::{Context, Ir, Op};
+use purlin_value_bounds::{Condition, Facts, Predicate, Quantity, ValueBounds};
 
 use crate::*;
 
 pub(crate) fn register(ctx: &mut Context) {
-    let binary = [AddI::DEF, SubI::DEF, MulI::DEF, FloorDivSI::DEF, CeilDivSI::DEF, MinSI::DEF, MaxSI::DEF];
-    ctx.attach_to::<dyn ValueBounds>(&binary, &arithmetic);
+    ctx.attach::<dyn ValueBounds, Wrapping>(&arithmetic);
+    ctx.attach::<dyn ValueBounds, Dividing>(&arithmetic);
+    ctx.attach::<dyn ValueBounds, IntBinary>(&arithmetic);
+    let resizing = [ExtSI::DEF, ExtUI::DEF, IndexCast::DEF, IndexCastUI::DEF, TruncI::DEF];
+    ctx.attach_to::<dyn ValueBounds>(&resizing, &resized);
+    ctx.attach::<dyn Predicate, CmpI>(&comparison);
+    ctx.attach_to::<dyn Predicate>(&[AndI::DEF, OrI::DEF, XOrI::DEF], &logic);
 }
 
 fn arithmetic(facts: &mut Facts, op: Op, subject: Quantity) {
     let ir = facts.ir;
-    if let Quantity::Size(..) = subject {
+    let (Quantity::Index(_), Some(&operation)) = (subject, op.def(ir).row::<IntOperation>()) else {
         return facts.is(subject.of(op.operand(ir, 0)));
-    }
-    let [lhs, rhs]: [AffineExpr; 2] = [0, 1].map(|position| facts.of(op.operand(ir, position)));
-    let value = match op.def(ir) {
-        def if def == AddI::DEF => lhs + rhs,
-        def if def == SubI::DEF => lhs - rhs,
-        def if def == MulI::DEF => lhs * rhs,
-        def if def == MinSI::DEF => facts.min([lhs, rhs]),
-        def if def == MaxSI::DEF => facts.max([lhs, rhs]),
-        // An affine division needs a positive divisor.
-        _ if rhs.as_const() < Some(1) => return,
-        def if def == FloorDivSI::DEF => lhs.floor_div(rhs),
-        _ => lhs.ceil_div(rhs),
     };
-    facts.equals(value);
+    let no_signed_wrap = op.cast::<Wrapping>(ir).is_some_and(|op| op.overflow_flags(ir).contains(Overflow::NSW));
+    facts.results_from(operation, op.operand(ir, 0), op.operand(ir, 1), no_signed_wrap);
+}
+
+fn resized(facts: &mut Facts, op: Op, subject: Quantity) {
+    let (ir, source) = (facts.ir, op.operand(facts.ir, 0));
+    let keeps_value = op.cast::<TruncI>(ir).is_some_and(|op| op.overflow_flags(ir).contains(Overflow::NSW));
+    match subject {
+        Quantity::Size(..) if source.ty(ir).is_ranked(ir) => facts.is(subject.of(source)),
+        Quantity::Size(..) => {}
+        Quantity::Index(_) if keeps_value && Quantity::of_integer(ir, source).is_some() => facts.is(source),
+        Quantity::Index(result) => {
+            facts.is_resized(source, result.ty(ir), !op.is::<ExtUI>(ir) && !op.is::<IndexCastUI>(ir));
+        }
+    }
+}
+
+fn comparison(ir: &Ir, op: Op) -> Option<Condition> {
+    let op = CmpI(op);
+    Condition::of_comparison(ir, op.predicate(ir).comparison(), op.lhs(ir), op.rhs(ir))
+}
+
+fn logic(ir: &Ir, op: Op) -> Option<Condition> {
+    Condition::of_logic(ir, *op.def(ir).row()?, op.operand(ir, 0), op.operand(ir, 1))
 }

@@ -27,6 +27,7 @@ mod bounds;
 mod conversion;
 mod fold;
 mod matchers;
+mod narrowing;
 mod ops;
 mod passes;
 mod patterns;
@@ -38,6 +39,7 @@ mod terms;
 
 pub use attrs::*;
 pub use matchers::{is_negation, negated_operand};
+pub use narrowing::narrow_integers;
 pub use ops::*;
 pub use passes::{optimize_with_ranges, use_unsigned_ops};
 use purlin_interfaces::{IntRange, SelectLike, Speculation, defined_range, register_fallback_materializer};
@@ -65,6 +67,7 @@ pub fn register(ctx: &mut Context) {
     fold::register(ctx);
     patterns::register(ctx);
     ctx.register_pass(&passes::INT_RANGE_OPTIMIZATIONS);
+    ctx.register_pass(&narrowing::INT_RANGE_NARROWING);
     ctx.register_pass(&passes::UNSIGNED_WHEN_EQUIVALENT);
 }
 

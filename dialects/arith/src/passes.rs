@@ -29,16 +29,16 @@ pub(crate) static UNSIGNED_WHEN_EQUIVALENT: PassDef = PassDef {
     },
 };
 
-struct Ranges(Solution, Key<IntRanges>);
+pub(crate) struct Ranges(Solution, Key<IntRanges>);
 
 impl Ranges {
-    fn new(ir: &Ir, root: Op) -> Self {
+    pub fn new(ir: &Ir, root: Op) -> Self {
         let mut solver = Solver::new(ir, root, Scope::AcrossCalls);
         let key = solver.add(IntRanges);
         Self(solver.solve(), key)
     }
 
-    fn of(&self, value: Value) -> Option<&IntRange> {
+    pub fn of(&self, value: Value) -> Option<&IntRange> {
         self.0.get(self.1, value)?.as_ref()
     }
 }

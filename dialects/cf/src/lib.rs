@@ -27,6 +27,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod bounds;
 mod ops;
 mod patterns;
 
@@ -43,6 +44,7 @@ pub fn register(ctx: &mut Context) {
     }
     purlin_arith::register(ctx);
     ctx.register_ops(OPS);
+    bounds::register(ctx);
     ctx.attach::<dyn MemoryEffects, Assert>(&EffectsOn(&[(EffectKind::Write, "")]));
     ctx.attach::<dyn Branch, Br>(&BrModel);
     ctx.attach::<dyn Branch, CondBr>(&CondBrModel);

@@ -21,6 +21,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod bounds;
 mod fold;
 mod ops;
 mod semantics;
@@ -39,6 +40,7 @@ pub fn register(ctx: &mut Context) {
     if ctx.register_dialect("index") {
         ctx.register_attr(&PREDICATE);
         ctx.register_ops(OPS);
+        bounds::register(ctx);
         register_materializer(ctx, "index", materialize);
         semantics::register(ctx);
         fold::register(ctx);

@@ -29,6 +29,7 @@ mod fold;
 mod models;
 mod ops;
 mod patterns;
+mod slots;
 mod syntax;
 pub mod types;
 mod verify;
@@ -51,6 +52,7 @@ pub fn register(ctx: &mut Context) {
     ctx.register_ops(OPS);
     bounds::register(ctx);
     models::register(ctx);
+    slots::register(ctx);
     fold::register(ctx);
     patterns::register(ctx);
     view_patterns::register(ctx);

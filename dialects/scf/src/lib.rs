@@ -22,6 +22,7 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod bounds;
 mod build;
 mod models;
 mod ops;
@@ -39,6 +40,7 @@ pub fn register(ctx: &mut Context) {
         purlin_cf::register(ctx);
         purlin_tensor::register(ctx);
         ctx.register_ops(OPS);
+        bounds::register(ctx);
         models::register(ctx);
         patterns::register(ctx);
     }

@@ -19,6 +19,8 @@ pub(crate) fn register(ctx: &mut Context) {
         smallvec![RegionEdge::bare(Some(op.region(ir, 0)))]
     }));
     ctx.attach_to::<dyn RegionBranch>(&[Parallel::DEF, Forall::DEF], &RepeatedBody);
+    ctx.attach_to::<dyn PassThrough>(&[If::DEF, IndexSwitch::DEF, ExecuteRegion::DEF], &OneOfRegions);
+    ctx.attach_to::<dyn PassThrough>(&[For::DEF, While::DEF], &CarriedLast);
     ctx.attach::<dyn LoopLike, For>(&ForModel);
     ctx.attach::<dyn LoopLike, While>(&WhileModel);
     ctx.attach_to::<dyn LoopLike>(&[Parallel::DEF, Forall::DEF], &GridModel);

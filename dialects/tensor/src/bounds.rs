@@ -2,8 +2,8 @@
 
 use purlin_interfaces::Mixed;
 use purlin_ir::{Context, Op};
-use purlin_shaped::bounds as shaped;
-use purlin_value_bounds::{Facts, Quantity, ValueBounds};
+use purlin_shaped::bounds::{self as shaped, NotNegative};
+use purlin_value_bounds::{Facts, Guard, Quantity, ValueBounds};
 
 use crate::*;
 
@@ -14,6 +14,8 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn ValueBounds, CollapseShape>(&shaped::collapsed);
     ctx.attach_to::<dyn ValueBounds>(&[Cast::DEF, Bitcast::DEF], &shaped::same_shape);
     ctx.attach_to::<dyn ValueBounds>(&[Empty::DEF, Generate::DEF, Splat::DEF, ExtractSlice::DEF], &given);
+    ctx.attach::<dyn Guard, Empty>(&NotNegative(|ir, op| op.operands(ir).into()));
+    ctx.attach::<dyn Guard, ExtractSlice>(&NotNegative(shaped::slice_sizes_and_offsets));
     ctx.attach::<dyn ValueBounds, Pad>(&padded);
     ctx.attach::<dyn ValueBounds, Concat>(&concatenated);
 }

@@ -32,6 +32,7 @@ pub(crate) struct Journal {
     dropped: usize,
     listeners: usize,
     revision: u64,
+    pub blocks_removed: u64,
 }
 
 impl Journal {
@@ -92,5 +93,10 @@ impl Ir {
     /// A number that grows with every change, so that equal revisions mean equal IR.
     pub fn revision(&self) -> u64 {
         self.journal.revision
+    }
+
+    /// A number that grows when a block leaves its region, which no [`Change`] reports.
+    pub fn block_revision(&self) -> u64 {
+        self.journal.blocks_removed
     }
 }

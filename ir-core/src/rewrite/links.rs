@@ -135,6 +135,7 @@ impl Ir {
         let ends = &mut self.regions[region];
         *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev].next) = next;
         *next.map_or(&mut ends.last, |next| &mut self.blocks[next].prev) = prev;
+        self.journal.blocks_removed += 1;
         self.journal.touch();
     }
 }

@@ -30,6 +30,14 @@ impl Int {
         if let Repr::Small(value) = self.0 { Some(value) } else { None }
     }
 
+    /// The value, if it fits in 128 bits.
+    pub fn to_i128(&self) -> Option<i128> {
+        match &self.0 {
+            Repr::Small(value) => Some((*value).into()),
+            Repr::Big(value) => value.to_i128(),
+        }
+    }
+
     /// Whether this is 0.
     #[inline]
     pub fn is_zero(&self) -> bool {

@@ -1,7 +1,7 @@
 // RUN: --scf-for-loop-canonicalization --check-by-running
 
-// Bounds that leave no iteration say nothing about a minimum.
-// CHECK: affine.min
+// Bounds that leave no iteration contradict each other. Either result may win, and the loop still never runs.
+// CHECK: scf.for %arg1 = %c9 to %c2
 func.func @backwards(%out: memref<index>) {
   %start = arith.constant 9 : index
   %end = arith.constant 2 : index

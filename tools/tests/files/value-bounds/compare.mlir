@@ -4,8 +4,8 @@
 func.func @cases(%a: index, %b: index) {
   %low = affine.min affine_map<()[a, b] -> (a, b)>()[%a, %b]
   %high = arith.maxsi %a, %b : index
-  %sorted = arith.addi %low, %high : index
-  %sum = arith.addi %a, %b : index
+  %sorted = arith.addi %low, %high overflow<nsw> : index
+  %sum = arith.addi %a, %b overflow<nsw> : index
   // expected-remark @+1 {{true}}
   "test.compare"(%sorted, %sum) : (index, index) -> ()
   return
@@ -34,7 +34,7 @@ func.func @counter(%start: index, %from: index, %to: index) {
   %r = scf.for %i = %from to %to step %one iter_args(%count = %start) -> index {
     // expected-remark @+1 {{false}}
     "test.compare"(%count, %start) {cmp = "LT"} : (index, index) -> ()
-    %next = arith.addi %count, %one : index
+    %next = arith.addi %count, %one overflow<nsw> : index
     scf.yield %next : index
   }
   // expected-remark @+1 {{true}}

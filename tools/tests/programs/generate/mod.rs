@@ -5,9 +5,11 @@
 mod affine;
 mod buffers;
 mod control;
+mod indices;
 mod integers;
 mod tensors;
 
+pub use indices::index_programs;
 use proptest::prelude::*;
 
 /// What a program works on. All kinds have branches, loops, calls and recursion.
