@@ -42,14 +42,55 @@ pub fn explain_copies(ir: &Ir, root: Op) -> Vec<Diagnostic> {
     copies.map(|copy| explain(ir, copy)).collect()
 }
 
+/// How often the loops around a copy repeat it, in words that follow its size.
+fn repetition(ir: &Ir, copy: Op, bytes: Option<u64>) -> String {
+    let loops = copy.ancestors(ir).filter(|&outer| purlin_interfaces::is_loop(ir, outer));
+    let trips = |outer: Op| outer.model::<dyn purlin_interfaces::LoopLike>(ir)?.trip_count(ir, outer);
+    match (loops.map(trips).try_fold(1u64, |all, trips| Some(all.saturating_mul(trips?))), bytes) {
+        (Some(1), _) => String::new(),
+        (Some(times), Some(bytes)) => {
+            format!(" {times} times, {} in all,", bytes_in_words(bytes.saturating_mul(times)))
+        }
+        (Some(times), None) => format!(" {times} times"),
+        (None, _) => " in each iteration of a loop".to_owned(),
+    }
+}
+
+/// Why a value that is copied to its place was not computed there, as far as the buffer that it is in shows.
+fn why_elsewhere(ir: &Ir, copy: Op) -> (Location, &'static str) {
+    let source = purlin_dataflow::view_root(ir, copy.operand(ir, 0));
+    let target = purlin_dataflow::view_root(ir, copy.operand(ir, copy.operands(ir).len() - 1));
+    let is_after = |op: Op, other: Op| {
+        other.parent_block(ir).and_then(|block| block.ancestor_of(ir, op)).is_some_and(|op| other.is_before(ir, op))
+    };
+    let Some(allocation) = source.defining_op(ir).filter(|_| purlin_dataflow::is_allocation(ir, source)) else {
+        return (source.location(ir), "it is not computed here: it already has this buffer");
+    };
+    let is_read = |op: &Op| crate::lifecycle::only_freed_by(ir, *op).is_none();
+    if let Some(later) = source.users(ir).filter(is_read).find(|&user| is_after(user, copy)) {
+        return (later.location(ir), "it needs a buffer of its own for this later use");
+    }
+    match target.defining_op(ir) {
+        Some(place) if is_after(place, allocation) => (place.location(ir), "its place exists only from here on"),
+        _ if allocation.parent_block(ir) != copy.parent_block(ir) => {
+            (source.location(ir), "it is computed in another block")
+        }
+        _ => (source.location(ir), "it is computed here, while its place is still in use or has another layout"),
+    }
+}
+
 fn explain(ir: &Ir, copy: Op) -> Diagnostic {
     let tensor = purlin_memref::types::tensor_of(ir, copy.operand(ir, 0).ty(ir));
     let size = tensor.byte_size(ir).map_or("a size known only at run time".to_owned(), bytes_in_words);
-    let mut remark =
-        Diagnostic::new(Severity::Remark, copy.location(ir), format!("copies {size} ({})", tensor.display(ir)));
+    let message = format!("copies {size} ({}){}", tensor.display(ir), repetition(ir, copy, tensor.byte_size(ir)));
+    let mut remark = Diagnostic::new(Severity::Remark, copy.location(ir), message);
     let LocationData::Fused { metadata: Some(metadata), parts } = copy.location(ir).data(ir) else { return remark };
     let Some(because) = metadata.get(ir, MARK).and_then(|because| because.as_str(ir)) else { return remark };
     remark.message += &format!(" because {because}");
+    if because.contains("not computed") {
+        let (location, note) = why_elsewhere(ir, copy);
+        remark = remark.with_note(location, note);
+    }
     parts.iter().skip(1).fold(remark, |remark, part| match part.data(ir) {
         LocationData::Named { name, child } => remark.with_note(child, name.as_str(ir)),
         _ => remark,

@@ -34,7 +34,10 @@ mod for_to_while;
 mod grid_to_for;
 mod loop_canonicalization;
 mod outline;
+mod parallel_fusion;
+mod parallel_tiling;
 mod peel;
+mod range_folding;
 mod unroll;
 
 pub use for_to_while::{for_to_while, is_below_bound, next_counter};
@@ -54,6 +57,9 @@ pub fn register(ctx: &mut purlin_ir::Context) {
         &for_to_while::SCF_FOR_TO_WHILE,
         &grid_to_for::SCF_FORALL_TO_FOR,
         &loop_canonicalization::SCF_FOR_LOOP_CANONICALIZATION,
+        &parallel_fusion::PASS,
+        &parallel_tiling::PASS,
+        &range_folding::PASS,
         &peel::SCF_FOR_LOOP_PEELING,
     ] {
         ctx.register_pass(pass);

@@ -44,6 +44,7 @@ pub fn context() -> Context {
     purlin_loops::register(&mut ctx);
     purlin_lowering::register(&mut ctx);
     purlin_polyhedral::register(&mut ctx);
+    purlin_fusion::register(&mut ctx);
     purlin_interpreter::register(&mut ctx);
     purlin_bufferization::register(&mut ctx);
     ctx.register_pass(&chart::MEMORY_CHART);

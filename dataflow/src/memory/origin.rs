@@ -233,6 +233,12 @@ impl Origins {
         }
     }
 
+    /// Whether only the ops that name this memory, or a view of it, can touch it.
+    pub fn is_private(&mut self, ir: &Ir, origin: Origin) -> bool {
+        let Origin::Allocation(buffer) = origin else { return false };
+        buffer.defining_op(ir).is_some() && self.escapes.entry(buffer).or_insert_with(|| escapes(ir, buffer)).is_empty()
+    }
+
     /// Whether an allocation may escape before `other` is defined. One that is made again and again may have done so in
     /// an earlier round.
     fn may_escape_to(&mut self, ir: &Ir, allocation: Value, other: Value) -> bool {

@@ -39,6 +39,7 @@ pub use builders::{Insertion, RESHAPES, more_static_source};
 pub use ops::*;
 pub use patterns::absorb_tensor_casts;
 use purlin_ir::Context;
+pub use resolve_dims::add_dim_resolution;
 
 /// Adds the dialect, and those that it builds on, to a context.
 pub fn register(ctx: &mut Context) {
@@ -53,4 +54,5 @@ pub fn register(ctx: &mut Context) {
     fold::register(ctx);
     patterns::register(ctx);
     ctx.register_pass(&resolve_dims::PASS);
+    ctx.register_pass(&resolve_dims::RANKED_PASS);
 }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use purlin_interfaces::{ReifyShape, carried_as, index_constant, queried_dim};
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
-use purlin_ir::{Op, Point, Rewriter, Value, ensure};
+use purlin_ir::{Context, Op, Point, Rewriter, Value, ensure};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 use rustc_hash::FxHashMap;
 
@@ -22,19 +22,34 @@ pub(crate) static PASS: PassDef = PassDef {
     summary: "Compute the sizes of results from the operands of their ops",
     anchor: None,
     options: ResolveOptions::DECLARED,
-    build: |ctx, options| {
-        let ResolveOptions { must_converge } = options.read()?;
-        let mut patterns = PatternSet::default();
-        patterns.add_for(ctx, &[Dim::DEF, purlin_memref::Dim::DEF], dim_of_result);
-        patterns.add(ctx, dim_of_shared_output);
-        from_local_fn(move |rw, root| {
-            skip_size_keeping_ops(rw, root);
-            let converged = apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup())?;
-            ensure!(converged || !must_converge, "has sizes whose resolution does not come to rest");
-            Ok(())
-        })
-    },
+    build,
 };
+
+pub(crate) static RANKED_PASS: PassDef = PassDef {
+    name: "resolve-ranked-shaped-type-result-dims",
+    summary: "Compute the sizes of ranked results from the operands of their ops",
+    anchor: None,
+    options: ResolveOptions::DECLARED,
+    build,
+};
+
+fn build(ctx: &Context, options: &purlin_ir::pass::Options) -> purlin_ir::Result<Box<dyn purlin_ir::pass::Pass>> {
+    let ResolveOptions { must_converge } = options.read()?;
+    let mut patterns = PatternSet::default();
+    add_dim_resolution(&mut patterns, ctx);
+    from_local_fn(move |rw, root| {
+        skip_size_keeping_ops(rw, root);
+        let converged = apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup())?;
+        ensure!(converged || !must_converge, "has sizes whose resolution does not come to rest");
+        Ok(())
+    })
+}
+
+/// Adds the patterns that compute the size of a result from the operands of its op.
+pub fn add_dim_resolution(patterns: &mut PatternSet, ctx: &Context) {
+    patterns.add_for(ctx, &[Dim::DEF, purlin_memref::Dim::DEF], dim_of_result);
+    patterns.add(ctx, dim_of_shared_output);
+}
 
 /// Points each query at the earliest tensor that has the same size. Origins are remembered, so that many queries along
 /// one chain of ops take linear time.

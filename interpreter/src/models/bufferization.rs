@@ -48,7 +48,12 @@ fn to_buffer(m: &mut Machine, op: Op) -> Run<Data> {
 
 fn clone(m: &mut Machine, op: Op) -> Run<Data> {
     let (source, ty) = (m.get(op.operand(m.ir, 0)).clone(), op.result(m.ir, 0).ty(m.ir));
-    let mut new = m.allocate(ty, &m.view_of(&source)?.sizes, Place::Heap)?.into();
+    let sizes = m.view_of(&source)?.sizes.clone();
+    let fits = ty.ranked_shape(m.ir).is_none_or(|shape| {
+        shape.iter().zip(&sizes).all(|(&typed, &size)| typed == purlin_ir::DYNAMIC || typed == size)
+    });
+    m.require(fits, format_args!("has the sizes {sizes:?}, which do not fit its result"))?;
+    let mut new = m.allocate(ty, &sizes, Place::Heap)?.into();
     m.copy(&source, &mut new, ty.element(m.ir))?;
     one(new)
 }

@@ -20,10 +20,15 @@
 //! # Ok::<(), purlin_ir::Diagnostic>(())
 //! ```
 
+mod coalesce;
 mod dependence;
+mod fusion;
 mod hoist;
+mod jam;
+mod layouts;
 mod normalize;
 mod parallelize;
+mod raise;
 mod scalar_replacement;
 mod simplify;
 mod tile;
@@ -31,8 +36,11 @@ mod tile_sizes;
 mod unroll;
 mod versions;
 
+pub use coalesce::coalesce;
 pub use dependence::{Dependence, Dependences, Distance, common_depth, linear_form};
+pub use fusion::{FusionMode, FusionOptions, fuse_loops};
 pub use hoist::hoist_invariant_ops;
+pub use jam::unroll_and_jam;
 pub use normalize::{normalize_for, normalize_parallel};
 pub use parallelize::parallelize;
 use purlin_ir::{Context, Ir, Op, OpView};
@@ -44,8 +52,14 @@ pub use unroll::{promote_single_iteration, unroll_by_factor, unroll_fully};
 pub fn register(ctx: &mut Context) {
     purlin_affine::register(ctx);
     purlin_memref::register(ctx);
+    purlin_scf::register(ctx);
     for pass in [
+        &coalesce::PASS,
+        &fusion::PASS,
         &hoist::PASS,
+        &jam::PASS,
+        &layouts::PASS,
+        &raise::PASS,
         &normalize::PASS,
         &parallelize::PASS,
         &scalar_replacement::PASS,

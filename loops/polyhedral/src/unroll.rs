@@ -113,7 +113,7 @@ pub fn unroll_by_factor(rw: &mut Rewriter, op: For, factor: u64, growth: &mut Gr
 }
 
 /// Ends the loop after a multiple of `factor` iterations, and lets a copy of it do the rest.
-fn split_off_remainder(rw: &mut Rewriter, op: For, factor: i64) -> Option<()> {
+pub(crate) fn split_off_remainder(rw: &mut Rewriter, op: For, factor: i64) -> Option<()> {
     let (counts, lower) = (op.trip_counts(rw).filter(|counts| counts.map.num_results() == 1)?, op.lower(rw));
     let both = AppliedMap::concat([&lower, &counts]);
     let [first, count] = both.map.results() else { return None };

@@ -95,6 +95,10 @@ impl Guard {
         guard.pairs.iter().flatten().all(can_test).then_some(guard)
     }
 
+    pub fn tests_anything(&self) -> bool {
+        !self.pairs.is_empty() || !self.layouts.is_empty()
+    }
+
     /// Runs adjacent `ops` only if the test passes, and otherwise a copy of them. With nothing to test, nothing
     /// changes.
     pub fn protect(&self, rw: &mut Rewriter, ops: &[Op]) {

@@ -248,12 +248,21 @@ fn are_equal_slices(ir: &Ir, a: ExtractSlice, b: ExtractSlice) -> bool {
 /// Fuses into a nest that was just tiled the producers of its operands, and theirs in turn, and erases those that are
 /// then unused.
 pub fn fuse_producers(rw: &mut Rewriter, nest: &TiledNest, fusion: Fusion) {
+    fuse_chosen_producers(rw, nest, fusion, &|_| true);
+}
+
+/// [`fuse_producers`], for only the producers and views that `is_chosen` picks.
+pub fn fuse_chosen_producers(rw: &mut Rewriter, nest: &TiledNest, fusion: Fusion, is_chosen: &dyn Fn(Op) -> bool) {
     let Some(&outermost) = nest.loops.first() else { return };
     let mut pending = nest.tile.slices.clone();
     let mut producers = Values::new();
     let mut growth = Growth::default();
     while let Some(slice) = take_latest(rw, &mut pending) {
         let source = slice.source(rw);
+        let outside = starts(rw, source).last().map_or(source, |start| start.value(rw));
+        if !outside.defining_op(rw).is_some_and(is_chosen) {
+            continue;
+        }
         if fusion.through_views
             && !source.is_defined_inside(rw, outermost)
             && let Some(behind) = slice_behind_view(rw, slice)

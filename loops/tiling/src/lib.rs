@@ -10,7 +10,7 @@ mod models;
 mod nest;
 mod views;
 
-pub use fuse::{Fusion, fuse_into, fuse_producers};
+pub use fuse::{Fusion, fuse_chosen_producers, fuse_into, fuse_producers};
 pub use nest::{Split, TiledNest, normalize_forall, tile_to_for, tile_to_forall};
 
 /// Registers the stock ops' models of `Tiling`, and the dialects that tiling builds.

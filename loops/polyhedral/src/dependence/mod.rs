@@ -20,7 +20,7 @@ use purlin_interfaces::{distinct_view_source, require};
 use purlin_ir::{DYNAMIC, Ir, Op, Type, Value};
 use purlin_presburger::{Budget, Linear, System};
 
-use purlin_affine::{Access, Role, Roles, scope_of};
+use purlin_affine::{Access, AppliedMap, Role, Roles, scope_of};
 
 /// Answers questions about dependences. What it remembers holds until a subscript or a memref changes.
 ///
@@ -168,6 +168,10 @@ impl Dependences {
         self.origins.forget();
     }
 
+    pub(crate) fn forget_subscripts(&mut self) {
+        self.expansions = Expansions::default();
+    }
+
     /// Whether other subscripts of a memref name other elements.
     pub(crate) fn is_injective(&self, ir: &Ir, buffer: Value) -> bool {
         may_be_injective(ir, buffer.ty(ir)) && (self.origins.trusts_callers() || doubtful_layout(ir, buffer).is_none())
@@ -184,7 +188,29 @@ impl Dependences {
 
     /// Whether two accesses may touch one element, where the values that `varies` accepts may differ between them.
     pub(crate) fn may_collide(&mut self, ir: &Ir, accesses: [Access; 2], varies: &dyn Fn(Value) -> bool) -> bool {
-        self.collision(ir, accesses.map(Footprint::from), varies, &[]).is_possible()
+        self.collision(ir, accesses.map(Footprint::from), varies, &[], &[]).is_possible()
+    }
+
+    /// Whether two accesses may touch one element when the first of `times` is greater than the second.
+    pub(crate) fn may_collide_backwards(
+        &mut self,
+        ir: &Ir,
+        accesses: [Access; 2],
+        varies: &dyn Fn(Value) -> bool,
+        times: [&AppliedMap; 2],
+    ) -> bool {
+        self.collision(ir, accesses.map(Footprint::from), varies, &[], &[times]).is_possible()
+    }
+
+    /// Whether every execution of an access is proved to be inside the static shape of its memref.
+    pub(crate) fn is_in_bounds(&mut self, ir: &Ir, access: Access) -> bool {
+        let mut facts = Constraints::new(&mut self.expansions);
+        let indices = Footprint::from(access).touched(ir, &mut facts, &Instance::ONLY);
+        facts.assume_reached(ir, access.0, &Instance::ONLY);
+        let holds = |form: Linear| facts.system.implies(&form, &mut Budget::default()) == Ok(true);
+        let is_inside =
+            |(index, &size): (Linear, &i64)| size > 0 && holds(Linear::from(size - 1) - index.clone()) && holds(index);
+        indices.into_iter().zip(access.memref(ir).ty(ir).shape(ir)).all(is_inside)
     }
 
     /// Like [`find`](Self::find), for buffers that may overlap.
@@ -193,7 +219,7 @@ impl Dependences {
         let loops: Vec<Value> = common_loops(ir, source, target).collect();
         let carrier = loops.get(depth).and_then(|variable| variable.owner_op(ir));
         let varies = |value: Value| carrier.is_some_and(|carrier| value.is_defined_inside(ir, carrier));
-        let mut found = self.collision(ir, footprints, &varies, &loops);
+        let mut found = self.collision(ir, footprints, &varies, &loops, &[]);
         for (position, difference) in found.differences.iter().enumerate().take(depth + 1) {
             match position == depth {
                 true => found.system.require_less(0, difference),
@@ -205,12 +231,14 @@ impl Dependences {
 
     /// The constraints under which two executions touch one element, and the difference of each of `loops`' variables.
     /// Values that `varies` accepts, and those of a region that only one access is in, may differ between the two.
+    /// For each pair in `required`, the first execution's value of the one map exceeds the second's of the other.
     fn collision(
         &mut self,
         ir: &Ir,
         footprints: [Footprint; 2],
         varies: &dyn Fn(Value) -> bool,
         loops: &[Value],
+        required: &[[&AppliedMap; 2]],
     ) -> Dependence {
         let [first, second] = footprints.each_ref().map(|footprint| footprint.access);
         let surrounds = |value: Value, access: Access| {
@@ -240,6 +268,11 @@ impl Dependences {
         };
         let differences =
             vec![Linear::default(); fixed].into_iter().chain(loops[fixed..].iter().map(difference)).collect();
+        for [larger, smaller] in required {
+            let larger = constraints.forms(ir, larger, &earlier).remove(0);
+            let smaller = constraints.forms(ir, smaller, &later).remove(0);
+            constraints.system.require_less(smaller, larger);
+        }
         constraints.assume_reached(ir, first.0, &earlier);
         constraints.assume_reached(ir, second.0, &later);
         Dependence { system: constraints.system, differences }

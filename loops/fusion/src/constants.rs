@@ -1,0 +1,127 @@
+//! Runs, at compile time, a structured op whose operands are all constant.
+
+use purlin_interfaces::{ScalarFunction, WIDEST_FOLDED_INTEGER, require};
+use purlin_ir::affine::{AffineExpr, AffineMap};
+use purlin_ir::number::{ApInt, Scalar};
+use purlin_ir::{Attr, Ir, Op, Rewriter, Type, Value};
+use purlin_linalg::{Index, Structured};
+use purlin_passes::Growth;
+use rustc_hash::FxHashMap;
+
+use crate::nest::{is_pure_on_tensors, payload};
+use crate::operands::ignores_init;
+
+/// Computing this many scalars takes about as long as copying one op.
+const STEPS_PER_OP: usize = 64;
+
+/// Replaces an op by the constant that it computes, unless that is larger than what it is computed from.
+///
+/// Rearranging a constant that nothing else uses is free. All else is paid for from `growth`.
+pub(crate) fn fold_constant_op(rw: &mut Rewriter, op: Structured, growth: &mut Growth) -> Option<()> {
+    let [result] = *op.0.results(rw) else { return None };
+    let inputs: Vec<Attr> = op.inputs(rw).iter().map(|input| input.constant(rw)).collect::<Option<_>>()?;
+    let ty = result.ty(rw);
+    let stored = |input: &Attr| input.as_elements(rw).filter(|_| !input.is_splat(rw)).map_or(0, |all| all.len());
+    let count = usize::try_from(ty.element_count(rw)?).ok()?;
+    require(count > 0 && count <= inputs.iter().map(stored).sum() && is_pure_on_tensors(rw, op))?;
+    require(ty.element(rw).bit_width(rw).is_some())?;
+    let extents = op.static_extents(rw);
+    let iterations = extents.iter().try_fold(1usize, |all, &extent| all.checked_mul(extent.try_into().ok()?))?;
+    let is_move = payload(rw, op).next().is_none() && inputs.len() == 1 && iterations == count;
+    let is_free = is_move && op.inputs(rw)[0].only_use(rw).is_some();
+    let steps = iterations.saturating_mul(payload(rw, op).count() + 1);
+    require(is_free || growth.take(steps / STEPS_PER_OP))?;
+    let moved = is_move.then(|| rearrange(rw, op, inputs[0], &extents)).flatten();
+    let value = moved.or_else(|| evaluate(rw, op, &inputs, &extents))?;
+    rw.before(op.0);
+    let constant = purlin_arith::Constant::of(rw, value);
+    rw.replace_op(op.0, &[constant]);
+    rw.count("ops computed", 1);
+    Some(())
+}
+
+/// Calls `visit` with each point of a box that is not empty, in row-major order, until it gives `None`.
+fn for_each_point(extents: &[i64], mut visit: impl FnMut(&[i64]) -> Option<()>) -> Option<()> {
+    let mut point = vec![0; extents.len()];
+    loop {
+        visit(&point)?;
+        let Some(dim) = (0..point.len()).rfind(|&dim| point[dim] + 1 < extents[dim]) else { return Some(()) };
+        point[dim] += 1;
+        point[dim + 1..].fill(0);
+    }
+}
+
+/// The row-major position of the element that a map picks at a point.
+fn position(map: &AffineMap, shape: &[i64], point: &[i64]) -> Option<usize> {
+    let step = |position: i64, (subscript, &size): (&AffineExpr, &i64)| {
+        let index = subscript.as_dim().map(|dim| point[dim]).or_else(|| subscript.evaluate(point, &[]))?;
+        (0..size).contains(&index).then_some(position * size + index)
+    };
+    map.results().iter().zip(shape).try_fold(0, step).map(|position| position as usize)
+}
+
+/// Moves the bytes of each element, for an op whose body only yields its input.
+fn rearrange(ir: &Ir, op: Structured, input: Attr, extents: &[i64]) -> Option<Attr> {
+    let [from, to] = [0, 1].map(|at| op.0.operand(ir, at).ty(ir));
+    let width = from.element(ir).bit_width(ir).filter(|width| [8, 16, 32, 64].contains(width))? as usize / 8;
+    require(op.yielded(ir) == [op.body(ir).argument(ir, 0)] && op.map(ir, 1).is_permutation())?;
+    let data = input.raw_dense_data(ir).filter(|data| data.len() == from.byte_size(ir).unwrap_or(0) as usize)?;
+    let data: &[u8] = &data;
+    let mut bytes = vec![0; to.byte_size(ir)? as usize];
+    let (maps, shapes) = (op.maps(ir), [from.shape(ir), to.shape(ir)]);
+    for_each_point(extents, |point| {
+        let source = position(maps[0], shapes[0], point)? * width;
+        let target = position(maps[1], shapes[1], point)? * width;
+        bytes[target..][..width].copy_from_slice(&data[source..][..width]);
+        Some(())
+    })?;
+    Some(Attr::dense_from_bytes(ir, to, bytes))
+}
+
+/// The value of all elements of an init that is a constant splat or a fill.
+fn initial_element(ir: &Ir, init: Value) -> Option<Scalar> {
+    let filled = init.defined_by::<purlin_linalg::Fill>(ir).map(|fill| fill.op().operand(ir, 0));
+    filled.filter(|value| value.ty(ir) == init.ty(ir).element(ir)).unwrap_or(init).constant(ir)?.as_scalar_or_splat(ir)
+}
+
+fn evaluate(ir: &Ir, op: Structured, inputs: &[Attr], extents: &[i64]) -> Option<Attr> {
+    let init = op.inits(ir)[0];
+    let ty: Type = init.ty(ir);
+    let start = if ignores_init(ir, op, inputs.len()) { None } else { Some(initial_element(ir, init)?) };
+    let mut results: Vec<Option<Scalar>> = vec![start; ty.element_count(ir)? as usize];
+    let (maps, arguments) = (op.maps(ir), op.body(ir).arguments(ir));
+    let mut values = FxHashMap::default();
+    for_each_point(extents, |point| {
+        for (at, input) in inputs.iter().enumerate() {
+            let element = input.as_scalar_or_splat(ir).or_else(|| {
+                let shape = op.0.operand(ir, at).ty(ir).ranked_shape(ir)?;
+                Some(input.as_elements(ir)?.get(position(maps[at], shape, point)?))
+            });
+            values.insert(arguments[at], element?);
+        }
+        let target = position(maps[inputs.len()], ty.shape(ir), point)?;
+        values.extend(results[target].clone().map(|old| (arguments[inputs.len()], old)));
+        payload(ir, op).try_for_each(|scalar| run(ir, scalar, point, &mut values))?;
+        results[target] = Some(value_of(ir, &values, op.yielded(ir)[0])?);
+        Some(())
+    })?;
+    Some(Attr::dense_from_scalars(ir, ty, results.into_iter().collect::<Option<Vec<_>>>()?))
+}
+
+fn value_of(ir: &Ir, values: &FxHashMap<Value, Scalar>, value: Value) -> Option<Scalar> {
+    let is_number = !value.ty(ir).is_shaped(ir) && value.ty(ir).bit_width(ir)? <= WIDEST_FOLDED_INTEGER;
+    require(is_number)?;
+    values.get(&value).cloned().or_else(|| value.constant(ir)?.as_scalar_or_splat(ir))
+}
+
+fn run(ir: &Ir, op: Op, point: &[i64], values: &mut FxHashMap<Value, Scalar>) -> Option<()> {
+    if let Some(index) = op.cast::<Index>(ir) {
+        values.insert(index.result(ir), ApInt::from_u64(64, point[index.dim(ir) as usize] as u64).into());
+    } else if op.constant(ir).is_none() {
+        let operands: Vec<Scalar> =
+            op.operands(ir).iter().map(|&it| value_of(ir, values, it)).collect::<Option<_>>()?;
+        let results = op.model::<dyn ScalarFunction>(ir)?.apply(ir, op, &operands)?;
+        values.extend(op.results(ir).iter().copied().zip(results));
+    }
+    Some(())
+}
