@@ -21,6 +21,9 @@ pub(crate) fn fold_constant_op(rw: &mut Rewriter, op: Structured, growth: &mut G
     let [result] = *op.0.results(rw) else { return None };
     let inputs: Vec<Attr> = op.inputs(rw).iter().map(|input| input.constant(rw)).collect::<Option<_>>()?;
     let ty = result.ty(rw);
+    if let Some(value) = moved_splat(rw, op, &inputs) {
+        return replace_by_constant(rw, op, value);
+    }
     let stored = |input: &Attr| input.as_elements(rw).filter(|_| !input.is_splat(rw)).map_or(0, |all| all.len());
     let count = usize::try_from(ty.element_count(rw)?).ok()?;
     require(count > 0 && count <= inputs.iter().map(stored).sum() && is_pure_on_tensors(rw, op))?;
@@ -33,6 +36,19 @@ pub(crate) fn fold_constant_op(rw: &mut Rewriter, op: Structured, growth: &mut G
     require(is_free || growth.take(steps / STEPS_PER_OP))?;
     let moved = is_move.then(|| rearrange(rw, op, inputs[0], &extents)).flatten();
     let value = moved.or_else(|| evaluate(rw, op, &inputs, &extents))?;
+    replace_by_constant(rw, op, value)
+}
+
+/// A transposition of a splat is a splat. A broadcast is left, since its result may be a destination.
+fn moved_splat(ir: &Ir, op: Structured, inputs: &[Attr]) -> Option<Attr> {
+    let [input] = *inputs else { return None };
+    let ty = op.0.result(ir, 0).ty(ir);
+    require(op.yielded(ir) == [op.body(ir).argument(ir, 0)] && ty.has_static_shape(ir) && is_pure_on_tensors(ir, op))?;
+    require(op.maps(ir).iter().all(|map| map.is_permutation()))?;
+    Some(Attr::splat(ir, ty, input.as_splat(ir)?))
+}
+
+fn replace_by_constant(rw: &mut Rewriter, op: Structured, value: Attr) -> Option<()> {
     rw.before(op.0);
     let constant = purlin_arith::Constant::of(rw, value);
     rw.replace_op(op.0, &[constant]);

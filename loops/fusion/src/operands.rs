@@ -36,17 +36,35 @@ pub(crate) fn drop_needless_inputs(rw: &mut Rewriter, op: Generic) -> Option<()>
     Some(())
 }
 
+/// The ops of a body that depend on the init of one result, last first, if no other result needs them.
+fn private_to_result(ir: &Ir, op: Structured, result: usize) -> Option<Vec<purlin_ir::Op>> {
+    let mut tainted = rustc_hash::FxHashSet::from_iter([op.body(ir).argument(ir, op.num_inputs(ir) + result)]);
+    let mut ops = Vec::new();
+    for scalar in crate::nest::payload(ir, op) {
+        if scalar.walk(ir).flat_map(|nested| nested.operands(ir)).any(|operand| tainted.contains(operand)) {
+            require(is_effect_free(ir, scalar))?;
+            tainted.extend(scalar.results(ir));
+            ops.push(scalar);
+        }
+    }
+    ops.reverse();
+    let mut others = op.yielded(ir).iter().enumerate().filter(|(position, _)| *position != result);
+    others.all(|(_, value)| !tainted.contains(value)).then_some(ops)
+}
+
 fn drop_unused_results(rw: &mut Rewriter, op: Generic) -> Option<()> {
     let view = Structured(op.0);
     require(op.0.results(rw).len() > 1 && !view.is_on_buffers(rw))?;
-    let is_dead = |&at: &usize| op.0.result(rw, at).is_unused(rw) && !view.reads_operand(rw, view.num_inputs(rw) + at);
-    let dead = (0..op.0.results(rw).len()).find(is_dead)?;
+    let is_unused = |&at: &usize| op.0.result(rw, at).is_unused(rw);
+    let (dead, dead_ops) =
+        (0..op.0.results(rw).len()).filter(is_unused).find_map(|at| Some((at, private_to_result(rw, view, at)?)))?;
     let mut nest = Nest::of(rw, view);
     nest.inits.remove(dead);
     require(bound_all_loops(nest.operands().map(|operand| &operand.map), nest.iterators.len()))?;
     let mut yielded = Values::from_slice(view.yielded(rw));
     yielded.remove(dead);
     rw.set_operands(view.body(rw).last_op(rw)?, &yielded);
+    dead_ops.into_iter().for_each(|scalar| rw.erase_op(scalar));
     let mut results = Values::from_slice(nest.build(rw).0.results(rw));
     results.insert(dead, view.inits(rw)[dead]);
     rw.replace_op(op.0, &results);
@@ -91,18 +109,22 @@ fn uniform_element(ir: &Ir, tensor: Value) -> Option<Uniform> {
     Some(Uniform::Constant(Attr::scalar(ir, element, tensor.constant(ir)?.as_scalar_or_splat(ir)?)))
 }
 
-/// Whether [`inline_uniform_inputs`] has something to do.
-pub(crate) fn reads_uniform_input(ir: &Ir, op: Structured) -> bool {
-    (0..op.num_inputs(ir)).any(|at| op.reads_operand(ir, at) && uniform_element(ir, op.0.operand(ir, at)).is_some())
+/// The element of an input that the body reads, if all are the same. A constant that has to stay for its size is as
+/// good as its element.
+fn uniform_input(ir: &Ir, op: Structured, position: usize) -> Option<Uniform> {
+    let uniform = uniform_element(ir, op.0.operand(ir, position)).filter(|_| op.reads_operand(ir, position))?;
+    let mut others = op.maps(ir);
+    others.remove(position);
+    (matches!(uniform, Uniform::Value(_)) || bound_all_loops(others.into_iter(), op.num_loops(ir))).then_some(uniform)
 }
 
 /// Lets the body use the scalar that an input is filled with. The input stays only if a loop needs its size.
 pub(crate) fn inline_uniform_inputs(rw: &mut Rewriter, op: Structured) -> Option<()> {
-    require(!op.is_on_buffers(rw) && reads_uniform_input(rw, op))?;
+    require(!op.is_on_buffers(rw) && (0..op.num_inputs(rw)).any(|at| uniform_input(rw, op, at).is_some()))?;
     let mut nest = Nest::of(rw, op);
     rw.before(op.0);
-    for input in &nest.inputs {
-        let scalar = match uniform_element(rw, input.value) {
+    for (position, input) in nest.inputs.iter().enumerate() {
+        let scalar = match uniform_input(rw, op, position) {
             Some(Uniform::Value(value)) => value,
             Some(Uniform::Constant(attr)) => purlin_arith::Constant::of(rw, attr),
             None => continue,

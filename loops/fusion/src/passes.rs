@@ -104,6 +104,8 @@ pub(crate) fn add_canonical(
 
 /// Adds the patterns of `--linalg-fuse-elementwise-ops`.
 pub fn add_elementwise_fusion(patterns: &mut PatternSet, ctx: &Context) {
+    let tidied = [purlin_affine::Apply::DEF, ExpandShape::DEF, CollapseShape::DEF];
+    add_canonical(patterns, ctx, &tidied, |_| true);
     patterns.add(ctx, fuse_sole_producer);
     patterns.add(ctx, |rw, op: Generic| inline_uniform_inputs(rw, Structured(op.0)));
     patterns.add(ctx, |rw, op: Generic| detach_inits(rw, Structured(op.0), |_, _| true));
@@ -117,8 +119,6 @@ pub fn add_elementwise_fusion(patterns: &mut PatternSet, ctx: &Context) {
         require(payload(rw, op).next().is_none())?;
         fold_constant_op(rw, op, &mut Growth::default())
     });
-    let tidied = [purlin_affine::Apply::DEF, ExpandShape::DEF, CollapseShape::DEF];
-    add_canonical(patterns, ctx, &tidied, |_| true);
     add_canonical(patterns, ctx, <Structured as purlin_ir::OpView>::DEFS, |name| !name.contains("fill"));
 }
 

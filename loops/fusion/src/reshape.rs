@@ -33,3 +33,9 @@ pub(crate) fn groups_dropping(dropped: &[bool]) -> Reassociation {
     }
     Reassociation::from_lengths(lengths)
 }
+
+/// The same, where each joins the kept one after it, or else the last.
+pub(crate) fn groups_dropping_forwards(dropped: &[bool]) -> Reassociation {
+    let mirrored: Vec<bool> = dropped.iter().rev().copied().collect();
+    Reassociation::from_lengths(groups_dropping(&mirrored).iter().rev().map(|group| group.len()))
+}

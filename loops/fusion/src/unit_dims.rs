@@ -11,7 +11,8 @@ use purlin_tensor::{CollapseShape, Empty, ExpandShape, ExtractSlice, InsertSlice
 use crate::expansion::size_keeping_type;
 use crate::nest::{Nest, Operand, bound_all_loops};
 use crate::passes::add_canonical;
-use crate::reshape::groups_dropping;
+use crate::reshape::{groups_dropping, groups_dropping_forwards};
+use purlin_shaped::Reassociation;
 
 /// How an operand loses its dimensions of size 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,16 +86,16 @@ impl RankReduction {
             let all = whole(rw, like);
             return InsertSlice::of(rw, tensor, like, &all).result(rw);
         }
-        expand_units(rw, tensor, like.ty(rw), dropped)
+        expand_units(rw, tensor, like.ty(rw), dropped, &groups_dropping(dropped))
     }
 }
 
 /// Adds dimensions of size 1 to a tensor.
-fn expand_units(rw: &mut Rewriter, tensor: Value, ty: Type, added: &[bool]) -> Value {
+fn expand_units(rw: &mut Rewriter, tensor: Value, ty: Type, added: &[bool], groups: &Reassociation) -> Value {
     let mut kept = sizes_keeping_type(rw, tensor).into_iter();
     let sizes: MixedList =
         added.iter().filter_map(|&is_added| if is_added { Some(1.into()) } else { kept.next() }).collect();
-    RESHAPES.build_expand(rw, ty, tensor, &groups_dropping(added), &sizes)
+    RESHAPES.build_expand(rw, ty, tensor, groups, &sizes)
 }
 
 /// Whether the type says nothing that a lower rank would lose.
@@ -119,6 +120,7 @@ fn reduced_map(ir: &Ir, operand: &Operand, new_loops: &[AffineExpr], count: usiz
 
 /// Replaces an op by one without its loops of extent 1, and returns that.
 pub(crate) fn drop_unit_loops(rw: &mut Rewriter, op: Structured, by: RankReduction) -> Option<Structured> {
+    require(op.0.operand_types(rw).iter().all(|ty| !ty.is_memref(rw) || is_reducible(rw, *ty)))?;
     let extents = op.static_extents(rw);
     let is_unit: Vec<bool> = extents.iter().map(|&extent| extent == 1).collect();
     let new_loop = |dim: usize| {
@@ -158,7 +160,8 @@ fn drop_unit_dims_of_pad(rw: &mut Rewriter, pad: Pad, by: RankReduction) -> Opti
     let padding = pad.uniform_value(rw).filter(|_| is_reducible(rw, source.ty(rw)))?;
     let (low, high) = (pad.low_sizes(rw), pad.high_sizes(rw));
     let is_unit = |dim: usize| {
-        [source.ty(rw), ty].iter().all(|ty| ty.shape(rw)[dim] == 1) && [low[dim], high[dim]] == [Mixed::Static(0); 2]
+        [source.ty(rw), ty].iter().all(|ty| ty.shape(rw)[dim] == 1)
+            && [low[dim], high[dim]].iter().all(|size| size.constant(rw) == Some(0))
     };
     let dropped: Vec<bool> = (0..low.len()).map(is_unit).collect();
     require(dropped.contains(&true) && (!padding.is_defined_inside(rw, pad.0) || padding.constant(rw).is_some()))?;
@@ -173,7 +176,7 @@ fn drop_unit_dims_of_pad(rw: &mut Rewriter, pad: Pad, by: RankReduction) -> Opti
     });
     let padded = new.result(rw);
     let result = match by {
-        RankReduction::Reshapes => expand_units(rw, padded, ty, &dropped),
+        RankReduction::Reshapes => expand_units(rw, padded, ty, &dropped, &groups_dropping(&dropped)),
         RankReduction::Slices => {
             let mut kept = sizes_keeping_type(rw, padded).into_iter();
             let sizes: MixedList =
@@ -196,7 +199,7 @@ fn lower_rank_of_extraction(rw: &mut Rewriter, op: ExtractSlice) -> Option<()> {
     let (ty, units) = (op.result(rw).ty(rw), unit_dims(rw, op.result(rw))?);
     let shape: Shape = without_dropped(ty.shape(rw), &units);
     let lower = ExtractSlice::typed(rw, ty.with_shape(rw, &shape), op.source(rw), &op.slice(rw)).result(rw);
-    let result = expand_units(rw, lower, ty, &units);
+    let result = expand_units(rw, lower, ty, &units, &groups_dropping_forwards(&units));
     rw.replace_op(op.0, &[result]);
     Some(())
 }
@@ -207,7 +210,9 @@ fn lower_rank_of_insertion(rw: &mut Rewriter, op: Insertion) -> Option<()> {
     if !op.0.is::<InsertSlice>(rw) {
         rw.before(op.0.parent_op(rw)?);
     }
-    let lower = RankReduction::Reshapes.reduce(rw, source, &units);
+    let groups = groups_dropping_forwards(&units);
+    let ty = source.ty(rw).with_shape(rw, &groups.collapse(source.ty(rw).shape(rw)));
+    let lower = RESHAPES.build_collapse(rw, ty, source, &groups);
     rw.set_operand(op.0, 0, lower);
     Some(())
 }

@@ -13,7 +13,7 @@ use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::{Ir, Op, Point, Rewriter, Value, Values};
 
 use super::Refusal;
-use super::traffic::Traffic;
+use super::traffic::{Traffic, may_meet};
 use crate::{Dependences, coalesce, perfect_nest};
 
 /// Only so many of the outer loops of a nest are tried.
@@ -57,7 +57,7 @@ impl Axis {
 
     fn matches(&self, ir: &Ir, other: &Self) -> bool {
         match (self.constant_trips(ir), other.constant_trips(ir), self.loops(), other.loops()) {
-            (Some(own), Some(others), ..) => own == others && (own > 1 || self.depth + other.depth == 0),
+            (Some(own), Some(others), ..) => own == others,
             (None, None, &[a], &[b]) => have_same_bounds(ir, a, b),
             _ => false,
         }
@@ -72,6 +72,23 @@ impl Axis {
         };
         let time = self.loops().iter().enumerate().fold(0.into(), step);
         AppliedMap::new(&AffineMap::new(variables.len(), 0, [time]), &variables)
+    }
+
+    /// Whether its bounds are known outside its nest, and no dependence of an outer loop goes backwards along it.
+    fn can_be_outermost(&self, ir: &Ir, dependences: &mut Dependences) -> bool {
+        if self.depth == 0 {
+            return true;
+        }
+        let outermost = self.outermost();
+        let mut bounds = self.loops().iter().flat_map(|op| op.0.operands(ir));
+        if bounds.any(|bound| bound.is_defined_inside(ir, outermost.0)) {
+            return false;
+        }
+        let Some(shared) = dependences.shared_accesses(ir, outermost) else { return false };
+        let outside = crate::common_depth(ir, outermost.0, outermost.0);
+        let goes_back =
+            |found: &crate::Dependence| (self.depth..self.nest.len()).any(|depth| found.may_go_back(outside + depth));
+        !self.nest[..self.depth].iter().any(|&carrier| dependences.any_carried(ir, &shared, carrier, &goes_back))
     }
 
     /// Makes the axis one loop, around all others of its nest, and returns that.
@@ -115,7 +132,7 @@ pub(super) fn corresponding_variable(rw: &mut Rewriter, first: For, second: For)
 fn rival_accesses(ir: &Ir, dependences: &mut Dependences, [first, second]: [&Traffic; 2]) -> Vec<[Access; 2]> {
     let pairs = first.accesses.iter().flat_map(|a| second.accesses.iter().map(move |b| (a, b)));
     let rivals =
-        pairs.filter(|(a, b)| (a.is_write || b.is_write) && dependences.origins.may_meet(ir, a.origin, b.origin));
+        pairs.filter(|(a, b)| (a.is_write || b.is_write) && may_meet(ir, &mut dependences.origins, a.origin, b.origin));
     rivals.map(|(a, b)| [a.access, b.access]).collect()
 }
 
@@ -143,7 +160,7 @@ pub(super) fn find_axes(
         let times = [a.time(ir), b.time(ir)];
         if rivals.iter().any(|&pair| dependences.may_collide_backwards(ir, pair, &varies, times.each_ref())) {
             refusal = "an iteration of the second may depend on a later one of the first";
-        } else if [&a, b].iter().all(|axis| axis.depth == 0 || dependences.can_tile(ir, &axis.nest)) {
+        } else if [&a, b].iter().all(|axis| axis.can_be_outermost(ir, dependences)) {
             return Ok([a, b.clone()]);
         } else {
             refusal = "the loop that matches cannot become the outermost of its nest";

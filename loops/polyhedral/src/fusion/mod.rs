@@ -70,6 +70,8 @@ pub(crate) static PASS: PassDef = PassDef {
 
 /// Fuses the affine loops in `root`. Those that may be fused only if no arguments overlap get a test at run time.
 pub fn fuse_loops(rw: &mut Rewriter, root: Op, options: FusionOptions) {
+    // A loop that runs once has no axis to match, and may hide loops that do.
+    crate::inner_first(rw, root).into_iter().for_each(|op| _ = promote_single_iteration(rw, op));
     let mut proved = Fuser::new(Dependences::new(rw, root), options);
     let tops: Vec<Block> = root.blocks(rw).collect();
     tops.into_iter().for_each(|block| proved.fuse_in(rw, block));
@@ -144,21 +146,10 @@ impl Fuser {
             match self.plan(rw, first, second) {
                 Ok(plan) => return Some(self.apply(rw, plan)),
                 Err(UNRELATED) => {}
-                Err(_) if self.remove_single_iteration(rw, first) => return Some(second),
                 Err(reason) => tracing::debug!(target: "decision", reason, "two loops are not fused"),
             }
         }
         None
-    }
-
-    /// A loop that runs once has no axis to match, and may hide loops that do.
-    fn remove_single_iteration(&mut self, rw: &mut Rewriter, op: For) -> bool {
-        let is_removed = promote_single_iteration(rw, op).is_some();
-        if is_removed {
-            self.traffic.clear();
-            self.dependences.forget();
-        }
-        is_removed
     }
 
     fn plan(&mut self, ir: &Ir, first: For, second: For) -> Result<Plan, Refusal> {
