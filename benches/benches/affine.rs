@@ -29,7 +29,7 @@ fn suite(c: &mut Criterion) {
         c.bench_function(&format!("project/{depth}"), |b| b.iter(|| system.project(|var| var.0 == 0, &mut budget())));
     }
     on_module(c, "dependences", shapes::affine_nests, |ir, root| {
-        let mut dependences = Dependences::trusting_callers(ir, root);
+        let mut dependences = Dependences::assuming_apart();
         root.walk(ir).filter_map(|op| op.cast::<For>(ir)).filter(|&op| dependences.is_parallel(ir, op)).count()
     });
     on_passes(c, "compose", shapes::apply_chain, "canonicalize");

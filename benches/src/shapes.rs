@@ -191,6 +191,52 @@ pub fn tensor_layers(size: usize) -> String {
     )
 }
 
+/// Generic ops with a unit dimension and a scalar input, in chains that a pad and some slices end.
+pub fn elementwise_layers(size: usize) -> String {
+    const T: &str = "tensor<1x8xf32>";
+    let generic = |result: String, input: String, op: &str| {
+        format!(
+            "{result} = linalg.generic {{indexing_maps = [#each, #one, #each], iterator_types = [\"parallel\", \"parallel\"]}}
+               ins({input}, %scale : {T}, tensor<f32>) outs(%e : {T}) {{
+             ^bb0(%a: f32, %b: f32, %c: f32):\n%r = arith.{op} %a, %b : f32\nlinalg.yield %r : f32\n}} -> {T}"
+        )
+    };
+    let layer = |i: usize| {
+        format!(
+            "{}\n{}\n%p{i} = tensor.pad %z{i} low[0, 1] high[0, 1] {{\n^bb0(%i: index, %j: index):
+             tensor.yield %zero : f32\n}} : {T} to tensor<1x10xf32>
+             %x{} = tensor.extract_slice %p{i}[0, 2] [1, 8] [1, 1] : tensor<1x10xf32> to {T}",
+            generic(format!("%y{i}"), format!("%x{i}"), "mulf"),
+            generic(format!("%z{i}"), format!("%y{i}"), "addf"),
+            i + 1
+        )
+    };
+    format!(
+        "#each = affine_map<(i, j) -> (i, j)>\n#one = affine_map<(i, j) -> ()>
+         func.func @f(%x0: {T}, %scale: tensor<f32>, %zero: f32) -> {T} {{\n%e = tensor.empty() : {T}
+         {}return %x{size} : {T}\n}}",
+        each(size, layer)
+    )
+}
+
+/// Small functions with a producer and a consumer, as affine nests and as parallel loops.
+pub fn sweeps(size: usize) -> String {
+    const M: &str = "memref<64x64xf32>";
+    let function = |i: usize| {
+        format!(
+            "func.func @f{i}(%x: f32, %n: index) -> {M} {{\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index
+             %a = memref.alloc() : {M}\n%b = memref.alloc() : {M}\n%c = memref.alloc() : {M}
+             affine.for %i = 0 to 64 {{\naffine.for %j = 0 to 64 {{\naffine.store %x, %a[%i, %j] : {M}\n}}\n}}
+             affine.for %i = 0 to 64 {{\naffine.for %j = 0 to 64 {{\n%y = affine.load %a[%i, %j] : {M}
+             affine.store %y, %b[%i, %j] : {M}\n}}\n}}
+             scf.parallel (%i) = (%c0) to (%n) step (%c1) {{\nmemref.store %x, %c[%i, %i] : {M}\n}}
+             scf.parallel (%i) = (%c0) to (%n) step (%c1) {{\n%y = memref.load %c[%i, %i] : {M}
+             memref.store %y, %b[%i, %c0] : {M}\n}}\nreturn %b : {M}\n}}"
+        )
+    };
+    each(size / 2, function)
+}
+
 /// Elementwise arithmetic on whole tensors.
 pub fn tensor_arithmetic(size: usize) -> String {
     let step =

@@ -72,6 +72,25 @@ const INDICES: &[&str] = &[
     "--affine-expand-index-ops-as-affine",
     "--pass-pipeline=builtin.module(func.func(affine-simplify-min-max))",
 ];
+const FUSION: &[&str] = &[
+    "--linalg-fuse-elementwise-ops",
+    "--linalg-fold-unit-extent-dims",
+    "--linalg-specialize-generic-ops",
+    "--linalg-inline-scalar-operands",
+    "--fold-tensor-subset-ops",
+    "--convert-tensor-to-linalg",
+    "--resolve-ranked-shaped-type-result-dims",
+];
+const POLYHEDRAL: &[&str] = &[
+    "--affine-loop-fusion",
+    "--affine-loop-coalescing",
+    "--pass-pipeline=builtin.module(func.func(affine-loop-unroll-jam))",
+    "--affine-raise-from-memref",
+    "--normalize-memrefs",
+    "--scf-parallel-loop-fusion",
+    "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=8",
+    "--scf-for-loop-range-folding",
+];
 const BUFFERIZE: &str = "--one-shot-bufferize=bufferize-function-boundaries";
 const LINALG_TO_LOOPS: &[&str] = &["--convert-linalg-to-loops", "--convert-linalg-to-affine-loops"];
 const TO_BRANCHES: &[&str] = &["--convert-scf-to-cf"];
@@ -98,6 +117,8 @@ workloads! {
     tensor_layers: TENSORS;
     tensor_arithmetic: &["--convert-elementwise-to-linalg"];
     tiled_loops: TENSORS, SCF, &["--scf-for-loop-peeling=peel-front"];
+    elementwise_layers: FUSION;
+    sweeps: POLYHEDRAL;
     live_tiles: &[BUFFERIZE];
     conditional_frees: FREES, &["--scf-forall-to-for"];
     buffers: &["--canonicalize", "--cse"], LINALG_TO_LOOPS, BUFFERS, TO_BRANCHES;

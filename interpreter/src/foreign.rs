@@ -64,6 +64,11 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn call_external(&mut self, function: Function, arguments: Data) -> Run<Data> {
         let ir = self.ir;
+        // The world would see the elements in the order of the layout, which only strides tell the machine.
+        let is_opaque = |ty: &Type| ty.is_memref(ir) && ty.is_ranked(ir) && ty.strides_and_offset(ir).is_none();
+        if function.types(ir, Side::Arguments).iter().any(is_opaque) {
+            return Err(self.unsupported(format_args!("passes on a memref whose layout is not strided")));
+        }
         match self.call_printer(function.name(ir), &arguments)? {
             true if function.types(ir, Side::Results).is_empty() => Ok(Data::new()),
             _ => self.observe(ir.name(function.name(ir)), true, &arguments, function.types(ir, Side::Results)),

@@ -287,3 +287,59 @@ fn npy_files_carry_results_into_the_next_run() {
     assert_eq!(run(&["-e", "same", "--arg", path], program).succeeds(), "( ( -2.5, 1 ), ( 1, 1 ) )\n");
     run(&["-e", "other", "--arg", path], program).fails_with("expected the shape of tensor<4xf32>, found [2, 2]");
 }
+
+#[test]
+fn code_that_would_double_with_each_line_stops_growing() {
+    let level = |i: usize| {
+        format!("func.func @f{}() {{\ncall @f{i}() : () -> ()\ncall @f{i}() : () -> ()\nreturn\n}}\n", i + 1)
+    };
+    let tree = "func.func private @f0()\n".to_owned() + &(0..40).map(level).collect::<String>();
+    assert!(opt(&["--inline=default-pipeline="], tree).succeeds().lines().count() < 400_000);
+}
+
+#[test]
+fn nested_remainders_are_simplified_in_little_time() {
+    let tower = (0..40).fold("s".to_owned(), |inner, level| format!("({inner} * 5 + 2) mod {}", 700 - level));
+    let text = format!(
+        "func.func @f(%s: index) -> index {{\n%r = affine.apply affine_map<()[s] -> ({tower})>()[%s]\nreturn %r : index\n}}"
+    );
+    assert!(opt(&["--canonicalize"], text).succeeds().contains("mod 661"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_file_stays_the_same_file() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let [file, link] = ["same.mlir", "same-link.mlir"].map(|name| folder.join(name));
+    let _ = std::fs::remove_file(&link);
+    std::fs::write(&file, "old contents that are longer than the new").unwrap();
+    std::fs::hard_link(&file, &link).unwrap();
+    let printed = opt(&["-o", "/dev/stdout"], "module {}").succeeds();
+    opt(&["-o", file.to_str().unwrap()], "module {}").succeeds();
+    assert_eq!(std::fs::read_to_string(link).unwrap(), printed);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_small_job_runs_in_little_address_space() {
+    for limit in ["-v 400000", "-d 60000"] {
+        let command = format!("ulimit {limit}; exec \"$0\" --canonicalize");
+        let text = "func.func @a() { return }\nfunc.func @b() { return }";
+        assert!(start("sh", &["-c", &command, env!("CARGO_BIN_EXE_purlin-opt")], text).succeeds().contains("@b"));
+    }
+}
+
+#[test]
+fn each_function_reports_its_first_error() {
+    let broken = |name: &str| format!("func.func @{name}() -> i32 {{\nreturn\n}}\n");
+    assert_eq!(opt(&[], broken("a") + &broken("b")).stderr.matches("error:").count(), 2);
+}
+
+#[test]
+fn a_copy_in_a_loop_is_counted_for_each_trip() {
+    let text = "func.func @f(%a: memref<250xi32>, %b: memref<250xi32>) {
+                  affine.for %i = 0 to 6 { memref.copy %a, %b : memref<250xi32> to memref<250xi32> }
+                  return
+                }";
+    assert!(opt(&["--explain-copies"], text).stderr.contains("6 times, 6.0 kB in all"));
+}

@@ -97,6 +97,12 @@ fn escapes(ir: &Ir, allocation: Value) -> Vec<Op> {
     found
 }
 
+/// Whether a value is already there whenever an allocation runs, so that it is not the memory which that gives.
+fn is_older(ir: &Ir, value: Value, allocation: Value) -> bool {
+    let around = allocation.defining_op(ir).and_then(|op| value.parent_block(ir)?.ancestor_of(ir, op));
+    around.is_some_and(|around| value.defining_op(ir).is_none_or(|definition| definition.is_before(ir, around)))
+}
+
 fn only_accesses(ir: &Ir, user: Op, buffer: Value) -> bool {
     let may_store_it = user.operands(ir).iter().any(|other| *other != buffer && other.ty(ir).element(ir).is_memref(ir));
     let may_give_it = user.results(ir).iter().any(|result| result.ty(ir).is_memref(ir) || result.ty(ir).is_tensor(ir));
@@ -226,7 +232,7 @@ impl Origins {
         match [a, b] {
             _ if a == b => true,
             [Origin::Allocation(own), Origin::Unknown(other)] | [Origin::Unknown(other), Origin::Allocation(own)] => {
-                self.may_escape_to(ir, own, other)
+                !is_older(ir, other, own) && self.may_escape_to(ir, own, other)
             }
             [Origin::Allocation(_), _] | [_, Origin::Allocation(_)] => false,
             _ => self.is_vague(a) || self.is_vague(b),

@@ -13,6 +13,16 @@ keep_meaning! {
     tile_and_separate: Affine, "func.func(affine-loop-tile{tile-sizes=4,3 separate=true})";
     parallelize: Affine, "func.func(affine-parallelize{parallel-reductions=true}, affine-loop-normalize), lower-affine";
     replace_scalars: Affine, "func.func(affine-loop-unroll{unroll-factor=2}, affine-scalrep)";
+    fuse: Affine, "affine-loop-fusion";
+    fuse_and_forward: Affine, "affine-loop-fusion{mode=producer}, func.func(affine-scalrep), canonicalize";
+    coalesce: Affine, "func.func(affine-loop-coalescing), canonicalize";
+    unroll_and_jam: Affine, "func.func(affine-loop-unroll-jam{unroll-jam-factor=4})";
+    raise: Affine, "func.func(affine-raise-from-memref), affine-loop-fusion";
+    normalize_layouts: Affine, "normalize-memrefs";
+    fuse_parallel_loops: Affine, "scf-parallel-loop-fusion";
+    tile_parallel_loops: Affine, "scf-parallel-loop-tiling{parallel-loop-tile-sizes=2,4}";
+    tile_parallel_loops_evenly: Affine, "scf-parallel-loop-tiling{parallel-loop-tile-sizes=4,2 no-min-max-bounds=true}";
+    fold_ranges: Affine, "scf-for-loop-range-folding";
     generalize: Tensors, "linalg-generalize-named-ops, canonicalize";
     resolve_sizes: Tensors, "resolve-shaped-type-result-dims";
     structured_to_loops: SequentialTensors, "one-shot-bufferize{bufferize-function-boundaries}, convert-linalg-to-loops";

@@ -13,7 +13,7 @@ use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::{Ir, Op, Point, Rewriter, Value, Values};
 
 use super::Refusal;
-use super::traffic::{Traffic, may_meet};
+use super::traffic::Traffic;
 use crate::{Dependences, coalesce, perfect_nest};
 
 /// Only so many of the outer loops of a nest are tried.
@@ -132,7 +132,7 @@ pub(super) fn corresponding_variable(rw: &mut Rewriter, first: For, second: For)
 fn rival_accesses(ir: &Ir, dependences: &mut Dependences, [first, second]: [&Traffic; 2]) -> Vec<[Access; 2]> {
     let pairs = first.accesses.iter().flat_map(|a| second.accesses.iter().map(move |b| (a, b)));
     let rivals =
-        pairs.filter(|(a, b)| (a.is_write || b.is_write) && may_meet(ir, &mut dependences.origins, a.origin, b.origin));
+        pairs.filter(|(a, b)| (a.is_write || b.is_write) && dependences.origins.may_meet(ir, a.origin, b.origin));
     rivals.map(|(a, b)| [a.access, b.access]).collect()
 }
 

@@ -107,18 +107,5 @@ fn any_conflict(
     mut ours: impl Iterator<Item = (Origin, bool)>,
     theirs: impl Iterator<Item = (Origin, bool)> + Clone,
 ) -> bool {
-    ours.any(|(a, a_writes)| theirs.clone().any(|(b, b_writes)| (a_writes || b_writes) && may_meet(ir, origins, a, b)))
-}
-
-/// Whether two memrefs may overlap during one run of a block. A value that was there before an allocation can be that
-/// allocation only from an earlier run.
-pub(super) fn may_meet(ir: &Ir, origins: &mut Origins, a: Origin, b: Origin) -> bool {
-    let is_older = |old: Origin, new: Origin| match (old, new) {
-        (Origin::Unknown(old), Origin::Allocation(new)) => new.defining_op(ir).is_some_and(|allocation| {
-            let around = old.parent_block(ir).and_then(|block| block.ancestor_of(ir, allocation));
-            around.is_some_and(|around| old.defining_op(ir).is_none_or(|definition| definition.is_before(ir, around)))
-        }),
-        _ => false,
-    };
-    !is_older(a, b) && !is_older(b, a) && origins.may_meet(ir, a, b)
+    ours.any(|(a, a_writes)| theirs.clone().any(|(b, b_writes)| (a_writes || b_writes) && origins.may_meet(ir, a, b)))
 }

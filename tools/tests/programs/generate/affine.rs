@@ -29,6 +29,14 @@ impl Writer {
     }
 
     pub fn affine(&mut self, body: &[Statement]) {
+        if body.is_empty() && self.scope.iter().all(|(_, ty)| *ty != DIM) {
+            match self.below(6) {
+                0..3 => return self.sweeps(),
+                3 => return self.parallel_sweeps(),
+                4 => return self.counted_nest(),
+                _ => {}
+            }
+        }
         match (body.is_empty(), self.below(6)) {
             (true, choice) => {
                 let place = format!("{}[{}, {}] : {GRID}", self.value(GRID), self.subscript(), self.subscript());
@@ -55,6 +63,73 @@ impl Writer {
             }
             (false, choice) => self.affine_loop(body, choice == 1),
         }
+    }
+
+    /// A local buffer that is all set, with a layout that may be transposed.
+    fn scratch(&mut self) -> (String, Type) {
+        let ty = self.one_of(&[GRID, GRID, "memref<12x12xi32, affine_map<(i, j) -> (j, i)>>"]);
+        let (buffer, zero) = (self.temporary(format!("memref.alloca() : {ty}")), self.constant("i32", 0));
+        let [i, j] = [self.name(), self.name()];
+        self.line(format!(
+            "affine.for {i} = 0 to 8 {{\naffine.for {j} = 0 to 8 {{\naffine.store {zero}, {buffer}[{i}, {j}] : {ty}\n}}\n}}"
+        ));
+        (buffer, ty)
+    }
+
+    /// Perfect nests in a row, each of which reads what the one before wrote.
+    fn sweeps(&mut self) {
+        let mut from = (self.value(GRID), GRID);
+        let mut targets: Vec<_> = (0..self.below(3)).map(|_| self.scratch()).collect();
+        targets.extend((0..=self.below(2)).map(|_| (self.value(GRID), GRID)));
+        for to in targets {
+            let [i, j, old, other, new] = [(); 5].map(|_| self.name());
+            let places = ["I, J", "I, J", "I, J", "J, I", "I + 1, J", "I, J + 1", "I, 0", "6 - I, J"];
+            let [read, written] = [(); 2].map(|_| self.one_of(&places).replace('I', &i).replace('J', &j));
+            let range = self.one_of(&["0 to 6", "0 to 6", "0 to 6", "1 to 7", "0 to 3", "0 to 1"]);
+            self.line(format!(
+                "affine.for {i} = {range} {{\naffine.for {j} = 0 to 6 {{
+                 {old} = affine.load {}[{read}] : {}\n{other} = affine.load {}[{written}] : {}
+                 {new} = arith.subi {old}, {other} : i32\naffine.store {new}, {2}[{written}] : {3}\n}}\n}}",
+                from.0, from.1, to.0, to.1
+            ));
+            from = to;
+        }
+    }
+
+    /// Two parallel loops, of which the second reads the first's elements, or its neighbour's.
+    fn parallel_sweeps(&mut self) {
+        let (grid, (scratch, ty)) = (self.value(GRID), self.scratch());
+        let end = self.one_of(&[5, 6, 0]);
+        let [lower, upper, step] = [0, end, 1 + self.below(2) as i64].map(|bound| self.constant("index", bound));
+        for (from, to) in [((&grid, GRID), (&scratch, ty)), ((&scratch, ty), (&grid, GRID))] {
+            let [i, j, element] = [(); 3].map(|_| self.name());
+            let read = self.one_of(&["I, J", "I, J", "J, I"]).replace('I', &i).replace('J', &j);
+            self.line(format!(
+                "scf.parallel ({i}, {j}) = ({lower}, {lower}) to ({upper}, {upper}) step ({step}, {step}) {{
+                 {element} = memref.load {}[{read}] : {}\nmemref.store {element}, {}[{i}, {j}] : {}\n}}",
+                from.0, from.1, to.0, to.1
+            ));
+        }
+    }
+
+    /// A perfect nest of `scf.for`, which may be empty, and carries a value that depends on the order.
+    fn counted_nest(&mut self) {
+        let (grid, init) = (self.value(GRID), self.value("i32"));
+        let bounds = [self.below(3), self.below(6), 1 + self.below(3), self.below(6), 2];
+        let [lower, upper, step, inner_upper, two] = bounds.map(|bound| self.constant("index", bound as i64));
+        let [i, j, outer, inner, scaled, element, doubled, sum, partial] = [(); 9].map(|_| self.name());
+        let added = if self.below(3) == 0 { &outer } else { &inner };
+        let op = self.one_of(&["addi", "muli"]);
+        self.define(
+            "i32",
+            format!(
+                "scf.for {i} = {lower} to {upper} step {step} iter_args({outer} = {init}) -> i32 {{
+                 {partial} = scf.for {j} = {lower} to {inner_upper} step {two} iter_args({inner} = {outer}) -> i32 {{
+                 {scaled} = arith.{op} {j}, {two} : index\n{element} = memref.load {grid}[{i}, {scaled}] : {GRID}
+                 {doubled} = arith.addi {inner}, {added} : i32\n{sum} = arith.subi {element}, {doubled} : i32
+                 scf.yield {sum} : i32\n}}\nscf.yield {partial} : i32\n}}"
+            ),
+        );
     }
 
     fn affine_loop(&mut self, body: &[Statement], carries: bool) {

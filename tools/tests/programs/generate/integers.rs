@@ -13,6 +13,22 @@ impl Writer {
         self.define(ty, format!("arith.constant {value} : {ty}"))
     }
 
+    /// A sum that may be poison, and a division by it, of which neither counts unless the sum does not wrap.
+    fn guarded_by_flags(&mut self, ty: Type, a: &str, b: &str) {
+        let one = self.constant(ty, 1);
+        let wrapped = self.temporary(format!("arith.addi {a}, {one} : {ty}"));
+        let promised = self.temporary(format!("arith.addi {a}, {one} overflow<nuw> : {ty}"));
+        let fits = self.temporary(format!("arith.cmpi ugt, {wrapped}, {a} : {ty}"));
+        let quotient = self.name();
+        self.define(
+            ty,
+            format!(
+                "scf.if {fits} -> {ty} {{\n{quotient} = arith.divui {b}, {promised} : {ty}\nscf.yield {quotient} : {ty}
+                 }} else {{\nscf.yield {wrapped} : {ty}\n}}"
+            ),
+        );
+    }
+
     pub fn integer_op(&mut self) {
         let ty = self.one_of(self.types());
         let (a, b) = (self.value(ty), self.value(ty));
@@ -21,6 +37,9 @@ impl Writer {
                 let op =
                     self.one_of(&["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]);
                 self.define(ty, format!("arith.{op} {a}, {b} : {ty}"));
+                if ty != "i1" && self.below(4) == 0 {
+                    self.guarded_by_flags(ty, &a, &b);
+                }
             }
             4 | 5 if ty != "i1" => {
                 let op = self.one_of(&[

@@ -7,6 +7,7 @@ mod buffers;
 mod control;
 mod indices;
 mod integers;
+mod networks;
 mod tensors;
 
 pub use indices::index_programs;
@@ -21,6 +22,8 @@ pub enum Kind {
     Tensors,
     /// Likewise, with no parallel loop, so that all control flow can become branches.
     SequentialTensors,
+    /// Structured ops on tensors of odd, unit, dynamic and zero sizes, as in a neural network.
+    Networks,
     /// Buffers that are allocated and never freed, and their views.
     Buffers,
     /// Affine loop nests on buffers.
@@ -97,6 +100,7 @@ impl Writer {
         match self.kind {
             Kind::Integers => &["i32", "i8", "i64", "i1", "i13"],
             Kind::Tensors | Kind::SequentialTensors => &[tensors::LONG, tensors::SHORT, tensors::LONG, "i32"],
+            Kind::Networks => &[networks::WIDE, networks::TALL, networks::FLAT, networks::ROW],
             Kind::Buffers => &[buffers::WHOLE, buffers::WHOLE, buffers::PART],
             Kind::Affine => &[affine::GRID, affine::GRID, "i32"],
         }
@@ -167,6 +171,7 @@ impl Writer {
                 _ if decides => self.decision(),
                 Kind::Integers => self.integer_op(),
                 Kind::Tensors | Kind::SequentialTensors => self.tensor_op(),
+                Kind::Networks => self.layer(),
                 Kind::Buffers => self.buffer_op(),
             }
             self.picks = outer;
