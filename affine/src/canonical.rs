@@ -123,15 +123,14 @@ fn merge_nested(ir: &Ir, def: &OpDef, applied: AppliedMap) -> AppliedMap {
 /// Drops repeated results, and sorts them by their coefficients if all are linear.
 fn in_canonical_order(applied: AppliedMap) -> AppliedMap {
     let map = &applied.map;
-    let mut results = Vec::new();
-    for result in map.results() {
-        results.extend((!results.contains(result)).then(|| result.clone()));
-    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut results: Vec<AffineExpr> = map.results().iter().filter(|result| seen.insert(*result)).cloned().collect();
     let mut flattener = Flattener::new(map.num_dims(), map.num_symbols());
     if results.iter().all(|result| flattener.flatten(result).is_some()) && flattener.locals().is_empty() {
-        let row = |flat: FlatExpr| {
-            ((0..map.num_inputs()).map(|column| flat.coefficient(column)).collect::<Vec<_>>(), flat.constant)
-        };
+        // This sorts as the dense row of coefficients would: a positive one counts the more, and a negative one the
+        // less, the earlier its column is.
+        let term = |&(column, factor): &(usize, i64)| (factor.signum(), -factor.signum() * column as i64, factor);
+        let row = |flat: FlatExpr| (flat.terms.iter().map(term).chain([(0, 0, 0)]).collect::<Vec<_>>(), flat.constant);
         results.sort_by_cached_key(|result| flattener.flatten(result).map(row));
     }
     applied.with_results(results)

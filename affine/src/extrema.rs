@@ -1,10 +1,13 @@
 //! Which results of an `affine.min` or `affine.max` can win, and `--affine-simplify-min-max`.
 
 use purlin_ir::pass::{PassDef, from_fn};
-use purlin_ir::{Ir, Op, Rewriter};
+use purlin_ir::{Ir, Limit, Op, Rewriter};
 use purlin_value_bounds::{Analysis, Comparison, Place, Term};
 
 use crate::{AppliedMap, Apply, MapOp, Max};
+
+/// The results of a minimum or maximum that are compared with each other. Past it, all stay.
+const COMPARED_RESULTS: Limit = Limit::new("compared-results", 32);
 
 pub(crate) static PASS: PassDef = PassDef {
     name: "affine-simplify-min-max",
@@ -48,6 +51,9 @@ impl AppliedMap {
     /// Of equal results, a constant or else the first stays.
     pub fn contenders(&self, place: &mut Place, is_max: bool) -> Self {
         let (results, beats) = (self.map.results(), if is_max { Comparison::Ge } else { Comparison::Le });
+        if !COMPARED_RESULTS.allows(results.len()) {
+            return self.clone();
+        }
         let term = |result| Term::of_map(&self.map, result, &self.operands);
         let mut kept: Vec<usize> = (0..results.len()).collect();
         let mut losing_order = kept.clone();

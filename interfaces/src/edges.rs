@@ -19,12 +19,26 @@ pub fn all_edges(ir: &Ir, op: Op) -> SmallVec<[(Op, RegionEdge); 4]> {
     from(first.init).into_iter().chain(from(yielded)).collect()
 }
 
+/// The edges of `op` that start at `source`, which is `op` itself or one of its terminators.
+pub fn edges_from(ir: &Ir, op: Op, source: Op) -> SmallVec<[RegionEdge; 4]> {
+    let is_loop = op.model::<dyn LoopLike>(ir).is_some();
+    match op.model::<dyn crate::RegionBranch>(ir).filter(|_| !is_loop) {
+        Some(model) if source == op => model.entry_edges(ir, op, &|_| None).into_iter().collect(),
+        Some(model) => {
+            let is_exit = source
+                .parent_region(ir)
+                .is_some_and(|region| crate::region_exits(ir, region).any(|exit| exit == source));
+            is_exit.then(|| model.exit_edges(ir, op, source, &|_| None)).into_iter().flatten().collect()
+        }
+        None => all_edges(ir, op).into_iter().filter(|(from, _)| *from == source).map(|(_, edge)| edge).collect(),
+    }
+}
+
 /// The arguments and results of `op` that an operand of it, or of one of its terminators, is passed to.
 pub fn edge_targets(ir: &Ir, op: Op, operand: Use) -> SmallVec<[Value; 2]> {
     let (user, position) = (operand.user(ir), operand.position(ir));
-    let edges =
-        all_edges(ir, op).into_iter().filter(|(source, edge)| *source == user && edge.operands.contains(&position));
-    edges.filter_map(|(_, edge)| edge.input_values(ir, op).get(position - edge.operands.start).copied()).collect()
+    let edges = edges_from(ir, op, user).into_iter().filter(|edge| edge.operands.contains(&position));
+    edges.filter_map(|edge| edge.input_values(ir, op).get(position - edge.operands.start).copied()).collect()
 }
 
 /// Each operand in `root` that is passed to a block's argument or a region's result, with that value.

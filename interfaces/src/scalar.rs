@@ -30,7 +30,7 @@ impl<F: Fn(&Ir, Op, &[Scalar]) -> Option<Scalar> + Sync> ScalarFunction for F {
 pub const WIDEST_FOLDED_INTEGER: u32 = 4096;
 
 /// The bytes of a constant that a fold writes out element by element. Past it, the op stays.
-const FOLDED_BYTES: Limit = Limit::new("folded-bytes", 65_536);
+const FOLDED_BYTES: Limit = Limit::new("folded-bytes", 8192);
 
 /// Whether a fold may write out every element of this type, though its operands are splats or much smaller.
 pub fn is_small_enough_to_fold(ir: &Ir, ty: Type) -> bool {

@@ -5,7 +5,7 @@ use purlin_interfaces::{
     Carried, CompareSlices, Induction, LoopLike, Slice, Subset, always_runs, is_in_bounds, may_interrupt, require,
 };
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Rewriter, Use, with_stack};
+use purlin_ir::{Ir, Limit, Op, Point, Rewriter, Use, with_stack};
 use purlin_value_bounds::{Analysis, Comparison, Quantity, Term};
 
 use crate::motion::ops_with;
@@ -24,6 +24,9 @@ pub static LOOP_INVARIANT_SUBSET_HOISTING: PassDef = PassDef {
     },
 };
 
+/// The parts that one loop comes to carry. Past it, the other pairs stay in the loop.
+const HOISTED_PARTS: Limit = Limit::new("hoisted-parts", 256);
+
 /// An op that reads or replaces a part of a carried tensor.
 struct Access {
     op: Op,
@@ -38,14 +41,15 @@ struct Access {
 pub fn hoist_invariant_subsets(rw: &mut Rewriter, looping: Op) {
     let Some(model) = looping.model::<dyn LoopLike>(rw) else { return };
     let (mut comparer, mut position) = (Analysis::default(), 0);
-    while let Some(carried) = model.carried_at(rw, looping, position) {
+    let mut hoisted = 0;
+    while let Some(carried) = model.carried_at(rw, looping, position).filter(|_| HOISTED_PARTS.allows(hoisted + 1)) {
         let mut accesses = Vec::new();
         if collect_accesses(rw, carried, true, &mut accesses).is_some() {
             for (extraction, insertion) in find_pairs(rw, looping, &accesses, &mut comparer) {
                 if is_sure_to_run(rw, looping, insertion.op, &mut comparer)
                     || [extraction, insertion].iter().all(|access| is_inside(rw, access, carried, &mut comparer))
                 {
-                    hoist(rw, looping, position, extraction, insertion);
+                    hoisted += usize::from(hoist(rw, looping, position, extraction, insertion).is_some());
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Builds the [`Graph`] of a function in one walk, from what each op's model says of it.
 
 use purlin_interfaces::{LoopLike, RegionBranch, Syntactic, is_repetitive};
-use purlin_ir::{Block, Ir, Op, Region, Traits, Use, Value};
+use purlin_ir::{Block, Ir, Limit, Op, Region, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -11,12 +11,15 @@ use crate::place::{Identity, Overlap, Place};
 use crate::timeline::{Position, Repeat, block_groups};
 use crate::{BufferRoles, OperandRole, Options, Relation, Summaries, ValueRole};
 
+/// The carried values through which a loop's result is traced to its inits. Past it, it may be any init.
+const ROTATED_BUFFERS: Limit = Limit::new("rotated-buffers", 32);
+
 impl Graph {
     /// The graph of what `scope` holds, without nested functions.
     pub fn new(ir: &Ir, scope: Op, options: &Options, summaries: &Summaries) -> Self {
-        let (graph, incoming, open) = Default::default();
+        let (graph, incoming, tangles, open) = Default::default();
         let mut builder =
-            Builder { ir, options, summaries, graph, incoming, open, now: 1, parallel_from: 0, loop_from: 0 };
+            Builder { ir, options, summaries, graph, incoming, tangles, open, now: 1, parallel_from: 0, loop_from: 0 };
         scope.regions(ir).iter().for_each(|region| builder.region(*region));
         let Builder { mut graph, incoming, .. } = builder;
         // What is left came along back edges, to block arguments that were defined already.
@@ -40,6 +43,8 @@ struct Builder<'a> {
     summaries: &'a Summaries,
     graph: Graph,
     incoming: FxHashMap<Value, Incoming>,
+    /// For each loop that rotates very many buffers, the result that stands for all.
+    tangles: FxHashMap<Op, Value>,
     /// The innermost repeat around the current op.
     open: Option<usize>,
     now: Position,
@@ -152,7 +157,10 @@ impl Builder<'_> {
             self.parallel_from = position;
         }
         self.loop_from = position;
-        op.regions(ir).iter().for_each(|region| self.region(*region));
+        for &region in op.regions(ir) {
+            self.region(region);
+            self.graph.region_ends.insert(region, self.now);
+        }
         if let Some(id) = self.open.filter(|_| repeats) {
             self.graph.repeats[id].span.end = self.now;
         }
@@ -226,7 +234,10 @@ impl Builder<'_> {
         let is_branch_target = value.argument_of(ir).is_some_and(|block| !block.is_entry(ir));
         let finished_loop = value.defining_op(ir).filter(|_| edges.iter().any(|(_, relation)| relation.is_none()));
         if let Some(op) = finished_loop {
-            edges.extend(self.reaching_inits(op, &edges));
+            match self.reaching_inits(op, &edges) {
+                Some(inits) => edges.extend(inits),
+                None => role.shares_with = self.join_tangle(op, value, &mut edges),
+            }
         }
         let aliased = || {
             edges.iter().filter_map(|(operand, relation)| Some((&self.graph.operands[*operand], relation.as_ref()?)))
@@ -284,13 +295,15 @@ impl Builder<'_> {
     }
 
     /// The inits whose buffer a result of a loop may be. If one init's buffer just goes round, the result is that.
-    fn reaching_inits(&self, op: Op, edges: &Incoming) -> Incoming {
+    /// `None` if there are too many ways to follow.
+    fn reaching_inits(&self, op: Op, edges: &Incoming) -> Option<Incoming> {
         let (ir, graph) = (self.ir, &self.graph);
         let is_argument = |tensor: &Tensor| {
             tensor.value.argument_of(ir).is_some_and(|b| b.is_entry(ir) && b.parent_op(ir) == Some(op))
         };
         let mut pending: Vec<OperandId> = edges.iter().map(|(operand, _)| *operand).collect();
         let (mut seen, mut inits, mut goes_round) = (FxHashSet::default(), SmallVec::<[OperandId; 1]>::new(), true);
+        let mut arguments = 0;
         while let Some(id) = pending.pop() {
             let operand = &graph.operands[id];
             let tensor = &graph.tensors[operand.tensor];
@@ -299,6 +312,8 @@ impl Builder<'_> {
             } else if !tensor.value.is_defined_inside(ir, op) {
                 goes_round = false;
             } else if seen.insert(operand.tensor) {
+                arguments += usize::from(is_argument(tensor));
+                purlin_interfaces::require(ROTATED_BUFFERS.allows(arguments))?;
                 let late = self.incoming.get(&tensor.value).into_iter().flatten().map(|(operand, _)| *operand);
                 pending.extend(if is_argument(tensor) { &tensor.carried_from[..] } else { &tensor.sources[..] });
                 pending.extend(late);
@@ -306,7 +321,20 @@ impl Builder<'_> {
             }
         }
         let relation = if goes_round && inits.len() == 1 { Relation::Same } else { Relation::Maybe };
-        inits.into_iter().map(|init| (init, Some(relation.clone()))).collect()
+        Some(inits.into_iter().map(|init| (init, Some(relation.clone()))).collect())
+    }
+
+    /// The first result of a loop whose inits are not known may be any of them. Each later one shares with that result,
+    /// which this returns.
+    fn join_tangle(&mut self, op: Op, result: Value, edges: &mut Incoming) -> Option<Value> {
+        let first = *self.tangles.entry(op).or_insert(result);
+        if first != result {
+            return Some(first);
+        }
+        let own =
+            self.graph.operands.entries().filter(|(_, it)| it.at.user(self.ir) == op && !it.role.carried_to.is_empty());
+        edges.extend(own.map(|(init, _)| (init, Some(Relation::Maybe))));
+        None
     }
 }
 

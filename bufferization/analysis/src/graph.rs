@@ -64,6 +64,8 @@ pub(crate) struct Graph {
     pub ids: FxHashMap<Value, TensorId>,
     pub places: Places,
     pub repeats: Vec<Repeat>,
+    /// The last position in each nested region.
+    pub region_ends: FxHashMap<purlin_ir::Region, Position>,
 }
 
 impl Graph {

@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{CompareSlices, region_reaches};
 use purlin_ir::Limit;
-use purlin_ir::{Block, Ir, Op};
+use purlin_ir::{Block, Ir, Op, Region};
 use rustc_hash::FxHashSet;
 
 use crate::graph::{Graph, Operand, OperandId, Tensor, TensorId};
@@ -12,7 +12,7 @@ use crate::tiles::Tiles;
 use crate::timeline::may_branch_to;
 
 /// The pairs of a read and a write that are examined for one operand. Past it, the operand gets a new buffer.
-const EXCUSED_PAIRS: Limit = Limit::new("excused-pairs", 2048);
+const EXCUSED_PAIRS: Limit = Limit::new("excused-pairs", 256);
 
 pub(crate) struct Hazards<'a> {
     ir: &'a Ir,
@@ -178,6 +178,20 @@ impl<'a> Hazards<'a> {
         operand.replaces && matches!(self.overlap(part, operand.touched, across), Overlap::Same | Overlap::Inside)
     }
 
+    /// Whether a later read is in another region of an op around the write, which control cannot get to from there.
+    /// It takes time for the depth of the write only.
+    fn are_exclusive(&self, write: Op, reader: &Operand) -> bool {
+        let ir = self.ir;
+        let ends_before =
+            |region: &Region| self.graph.region_ends.get(region).is_some_and(|&end| end < reader.position);
+        let left = write.ancestors(ir).map_while(|op| op.parent_region(ir)).take_while(ends_before).last();
+        left.is_some_and(|left| {
+            let siblings = left.parent_op(ir).map_or(&[][..], |op| op.regions(ir));
+            let holder = siblings.get(siblings.partition_point(ends_before));
+            holder.is_some_and(|&holder| !region_reaches(ir, left, holder))
+        })
+    }
+
     /// In a loop, a write can reach a read that is above it:
     ///
     /// ```mlir
@@ -201,7 +215,10 @@ impl<'a> Hazards<'a> {
         });
         if comes_round {
             Path::AcrossIterations
-        } else if writer.position < reader.finished && may_follow(ir, write, read, home) {
+        } else if writer.position < reader.finished
+            && !self.are_exclusive(write, reader)
+            && may_follow(ir, write, read, home)
+        {
             Path::Forward
         } else {
             Path::None

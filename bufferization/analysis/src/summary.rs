@@ -115,7 +115,11 @@ impl Summary {
             let marked = mark.and_then(|mark| mark.as_str(ir)).map(|mark| mark.contains(word));
             types[argument].is_tensor(ir) && marked.unwrap_or_else(|| facts(argument).is_none_or(found))
         };
-        let reads = (0..types.len()).map(|argument| access(argument, "read", |facts| facts.is_read)).collect();
+        // A read of a result that names no argument cannot be traced to one.
+        let is_read_unseen = function.body(ir).is_none() && has_many_results(ir, function);
+        let reads = (0..types.len())
+            .map(|argument| is_read_unseen || access(argument, "read", |facts| facts.is_read))
+            .collect();
         let writes = (0..types.len()).map(|argument| access(argument, "write", |facts| facts.is_written)).collect();
         let results = if function.body(ir).is_some() {
             found_results(ir, function, decisions)
@@ -126,13 +130,19 @@ impl Summary {
     }
 }
 
+fn has_many_results(ir: &Ir, function: Function) -> bool {
+    function.types(ir, Side::Results).len() > 64
+}
+
 /// A function with no body may return any of its arguments, and one buffer twice.
 fn unknown_results(ir: &Ir, function: Function) -> Vec<ResultSummary> {
     let tensors = |side| {
         function.types(ir, side).iter().enumerate().filter(|(_, ty)| ty.is_tensor(ir)).map(|(position, _)| position)
     };
+    // Results that share are one class, so among many the first can stand for all.
+    let speaks = |result| !has_many_results(ir, function) || tensors(Side::Results).next() == Some(result);
     let summary = |result| ResultSummary {
-        aliases: tensors(Side::Arguments).collect(),
+        aliases: if speaks(result) { tensors(Side::Arguments).collect() } else { Vec::new() },
         shares_with: tensors(Side::Results).find(|other| *other != result),
         ..ResultSummary::default()
     };

@@ -237,9 +237,9 @@ impl Planner<'_> {
         {
             return Vec::new();
         }
-        let edges = all_edges(ir, op).into_iter().filter(|(from, _)| *from == source);
+        let edges = purlin_interfaces::edges_from(ir, op, source).into_iter();
         let mut flows: Vec<_> =
-            edges.flat_map(|(_, edge)| edge.flows(ir, op, source)).filter(|(_, to)| may_point(ir, to.ty(ir))).collect();
+            edges.flat_map(|edge| edge.flows(ir, op, source)).filter(|(_, to)| may_point(ir, to.ty(ir))).collect();
         flows.sort_by_key(|(operand, _)| *operand);
         let slots = flows.chunk_by(|a, b| a.0 == b.0).map(|flows| {
             let (operand, first) = flows[0];

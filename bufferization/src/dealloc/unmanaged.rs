@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ownership::starts_owned;
 use crate::lifecycle::{MANUAL_DEALLOCATION, freed_by, is_reallocation, is_return, managed_by_hand, stored_by};
 use purlin_dataflow::{Link, Scope, ViewFlow, may_point, pointers};
-use purlin_interfaces::all_edges;
+use purlin_interfaces::edges_from;
 
 #[derive(Default)]
 pub(crate) struct Unmanaged {
@@ -112,8 +112,8 @@ fn leaving_unseen(ir: &Ir, terminator: Op) -> Vec<Value> {
         used.retain(|operand| !operand.value(ir).ty(ir).is_memref(ir));
     }
     if let Some(parent) = terminator.parent_op(ir).filter(|_| !used.is_empty()) {
-        let edges = all_edges(ir, parent).into_iter().filter(|(source, _)| *source == terminator);
-        let flows = edges.flat_map(|(_, edge)| edge.flows(ir, parent, terminator)).chain(branch_flows(ir, terminator));
+        let edges = edges_from(ir, parent, terminator).into_iter();
+        let flows = edges.flat_map(|edge| edge.flows(ir, parent, terminator)).chain(branch_flows(ir, terminator));
         let passed: FxHashSet<Use> = flows.map(|(operand, _)| operand).collect();
         used.retain(|operand| !passed.contains(operand));
     }

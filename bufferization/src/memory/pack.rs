@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 
 use purlin_interfaces::{Function, index_constant};
-use purlin_ir::{Ir, Op, Rewriter, Type};
+use purlin_ir::{Ir, Limit, Op, Rewriter, Type};
 use purlin_memref::{Dealloc, ExtractAlignedPointerAsIndex, View};
 
 use super::{Lifetime, lifetimes};
 use crate::emit;
 
+/// The buffers for which several orders of packing are tried. Past it, the largest go first.
+const PACKED_BUFFERS: Limit = Limit::new("packed-buffers", 2048);
 const ALIGNMENT: u64 = 64;
 /// No machine holds a larger buffer.
 const MOST_BYTES: u64 = 1 << 48;
@@ -60,11 +62,12 @@ pub(super) fn pack(lifetimes: &[Lifetime]) -> (Vec<u64>, u64) {
         |life| (u128::from(life.bytes) * (life.end - life.start) as u128, 0),
         |life| ((life.end - life.start) as u128, life.bytes as usize),
     ];
-    let attempts = keys.into_iter().map(|key| {
-        let mut order: Vec<usize> = (0..lifetimes.len()).collect();
-        order.sort_by_key(|position| Reverse(key(&lifetimes[*position])));
-        place_in_order(lifetimes, &order)
-    });
+    let attempts =
+        keys.into_iter().take(if PACKED_BUFFERS.allows(lifetimes.len()) { usize::MAX } else { 1 }).map(|key| {
+            let mut order: Vec<usize> = (0..lifetimes.len()).collect();
+            order.sort_by_key(|position| Reverse(key(&lifetimes[*position])));
+            place_in_order(lifetimes, &order)
+        });
     attempts.min_by_key(|(_, total)| *total).unwrap_or_default()
 }
 
@@ -76,9 +79,10 @@ fn place_in_order(lifetimes: &[Lifetime], order: &[usize]) -> (Vec<u64>, u64) {
         let Lifetime { start, end, bytes, .. } = lifetimes[position];
         let (size, mut offset) = (bytes.next_multiple_of(ALIGNMENT), 0u64);
         for (from, to) in taken.during(start, end) {
-            if from < offset.saturating_add(size) {
-                offset = offset.max(to);
+            if from >= offset.saturating_add(size) {
+                break;
             }
+            offset = offset.max(to);
         }
         taken.add(start, end, (offset, offset.saturating_add(size)));
         (offsets[position], total) = (offset, total.max(offset.saturating_add(size)));
@@ -120,7 +124,8 @@ impl Occupancy {
     fn during(&self, start: usize, end: usize) -> Ranges {
         let lists = self.cover(start, end).into_iter().map(|(node, is_part)| &self.nodes[node][usize::from(is_part)]);
         let mut ranges: Ranges = lists.flatten().copied().collect();
-        ranges.sort_unstable();
+        // This sort merges the runs that are in order already.
+        ranges.sort();
         ranges
     }
 

@@ -4,7 +4,7 @@ use purlin_interfaces::{Branch, LoopLike, branch_flows};
 use purlin_ir::{Ir, Op, Result, Rewriter, Use, Value};
 
 use crate::{BufferRoles, Bufferizable, Buffers, OperandRole, Relation, Summaries};
-use purlin_interfaces::{all_edges, edge_targets, is_loop};
+use purlin_interfaces::{edge_targets, edges_from, is_loop};
 
 /// For an op with a model of `RegionBranch`, such as a loop or a conditional. Its terminators need [`YieldModel`].
 pub struct RegionBranchModel;
@@ -24,9 +24,9 @@ fn choices(targets: impl IntoIterator<Item = Value>) -> OperandRole {
 
 /// Converts what `source` passes along the edges of `op`. All targets of one operand have one type.
 fn convert_passed(rw: &mut Rewriter, buffers: &mut Buffers, op: Op, source: Op) {
-    let edges = all_edges(rw, op).into_iter().filter(|(from, _)| *from == source);
+    let edges = edges_from(rw, op, source).into_iter();
     let flows: Vec<_> =
-        edges.flat_map(|(_, edge)| edge.flows(rw, op, source)).map(|(at, to)| (at, buffers.ty(rw, to))).collect();
+        edges.flat_map(|edge| edge.flows(rw, op, source)).map(|(at, to)| (at, buffers.ty(rw, to))).collect();
     buffers.convert_operands(rw, flows);
 }
 
@@ -57,7 +57,10 @@ impl BufferRoles for YieldModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let Some(parent) = operand.user(ir).parent_op(ir) else { return OperandRole::read() };
         let targets = edge_targets(ir, parent, operand);
-        let role = if is_loop(ir, parent) {
+        // Asking this first spares each case of a wide switch a look at all the others.
+        let only_leaves = parent.model::<dyn LoopLike>(ir).is_none()
+            && edges_from(ir, parent, operand.user(ir)).iter().all(|edge| edge.target.is_none());
+        let role = if !only_leaves && is_loop(ir, parent) {
             OperandRole { carried_to: targets, ..OperandRole::default() }
         } else {
             choices(targets)

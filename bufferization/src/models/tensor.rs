@@ -188,7 +188,10 @@ fn pad(rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
         add(rw, inner, padding)
     });
     let region = op.region(rw, 0);
-    if region.ops(rw).all(|nested| nested.next(rw).is_none() || purlin_interfaces::can_run_unasked(rw, nested)) {
+    let crops = low.iter().chain(&high).any(|amount| amount.constant(rw).is_some_and(|amount| amount < 0));
+    if !crops
+        && region.ops(rw).all(|nested| nested.next(rw).is_none() || purlin_interfaces::can_run_unasked(rw, nested))
+    {
         fill_from_region(rw, buffer, region);
         copy_into_part(rw, source, buffer, low, "the padded value was not computed inside its padding");
     } else {

@@ -27,7 +27,13 @@ pub fn groups_of(ir: &Ir, op: Op) -> Reassociation {
 /// The sizes of an expansion's result.
 pub fn output_sizes(ir: &Ir, expand: Op) -> MixedList {
     let constants = expand.properties(ir)[1].and_then(|attr| attr.as_int_array(ir));
-    Mixed::join(constants.unwrap_or_default(), &expand.operands(ir)[1..])
+    let listed = Mixed::join(constants.unwrap_or_default(), &expand.operands(ir)[1..]);
+    // Like MLIR's, the verifier for tensors lets a listed constant contradict the type, which then counts.
+    let size = |(listed, &typed): (Mixed, &i64)| match listed {
+        Mixed::Static(_) if typed != purlin_ir::DYNAMIC => Mixed::Static(typed),
+        _ => listed,
+    };
+    listed.into_iter().zip(expand.result(ir, 0).ty(ir).shape(ir)).map(size).collect()
 }
 
 /// Whether sizes are known once their product is. Two dynamic sizes could be split in another way, and beside a size

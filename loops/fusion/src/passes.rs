@@ -148,7 +148,8 @@ fn decompose_pad(rw: &mut Rewriter, pad: Pad) -> Option<()> {
     let (source, ty, body) = (pad.0.operand(rw, 0), pad.result(rw).ty(rw), pad.0.region(rw, 0));
     // The body would run for the source's indices too.
     require(body.ops(rw).all(|op| op.next(rw).is_none() || purlin_interfaces::can_run_unasked(rw, op)))?;
-    require(!source.ty(rw).shape(rw).contains(&0))?;
+    let crops = |amount: &i64| *amount < 0 && *amount != purlin_ir::DYNAMIC;
+    require(!source.ty(rw).shape(rw).contains(&0) && !pad.static_low(rw).iter().chain(pad.static_high(rw)).any(crops))?;
     let sizes = reify_sizes(rw, pad.result(rw))?;
     let open: Vec<usize> = ty.dynamic_dims(rw).collect();
     let dynamic: Values = open.into_iter().map(|dim| sizes[dim].materialize(rw)).collect();

@@ -73,7 +73,10 @@ fn normalized(ir: &Ir, ty: Type) -> Option<(AffineMap, Type)> {
 /// Whether an op stays right when its memrefs change, once its subscripts have.
 fn can_change(ir: &Ir, op: Op, calls: &CallGraph) -> bool {
     let is_scalar_access = op.cast::<Access>(ir).is_some_and(|access| access.vector_shape(ir).is_empty());
-    let only_passes_on = op.model::<dyn RegionBranch>(ir).is_some()
+    let has_no_effect = || purlin_interfaces::own_effects(ir, op).is_some_and(|effects| effects.is_empty());
+    let is_control =
+        op.model::<dyn RegionBranch>(ir).is_some() && op.model::<dyn purlin_interfaces::DestinationStyle>(ir).is_none();
+    let only_passes_on = (is_control && has_no_effect())
         || op.model::<dyn Branch>(ir).is_some()
         || (op.has(ir, Traits::RETURN_LIKE) && op.parent_op(ir).is_some_and(|parent| parent.is_registered(ir)))
         || (op.model::<dyn Call>(ir).is_some() && calls.callee(op).is_some());

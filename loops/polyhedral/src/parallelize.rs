@@ -6,7 +6,7 @@ use purlin_memref::AtomicRmwKind;
 
 use crate::Dependences;
 use crate::versions::Guard;
-use purlin_affine::{For, Parallel, scope_of};
+use purlin_affine::{Access, For, Parallel, scope_of};
 
 #[derive(PassOptions)]
 struct ParallelizeOptions {
@@ -92,10 +92,23 @@ fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
     op.carried_arguments(ir).iter().enumerate().map(reduction).collect()
 }
 
+/// Whether every iteration of a perfect nest plainly stores to one element, which needs no solver to see.
+fn repeats_a_store(ir: &Ir, op: For) -> bool {
+    let nest = crate::perfect_nest(ir, op);
+    let is_invariant = |access: Access| {
+        let mut place = access.indices(ir).iter().copied().chain([access.memref(ir)]);
+        access.stored(ir).is_some() && place.all(|value| !value.is_defined_inside(ir, op.0))
+    };
+    op.plain_trip_count(ir) > Some(1)
+        && nest.iter().all(|inner| inner.plain_trip_count(ir) > Some(0))
+        && nest[nest.len() - 1].body(ir).ops(ir).filter_map(|nested| Access::touching(ir, nested)).any(is_invariant)
+}
+
 impl Dependences {
     /// Whether the iterations are proven to be independent, apart from reductions of carried values.
     pub fn is_parallel(&mut self, ir: &Ir, op: For) -> bool {
         reductions(ir, op).is_some()
+            && !repeats_a_store(ir, op)
             && self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, &|_| true))
     }
 }
