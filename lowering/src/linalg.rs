@@ -17,6 +17,8 @@ pub enum LoopKind {
     Scf,
     /// `affine.for`, `affine.load` and `affine.store`.
     Affine,
+    /// Like `Scf`, but each run of parallel loops is one `scf.parallel`.
+    Parallel,
 }
 
 pub(crate) static CONVERT_LINALG_TO_LOOPS: PassDef = PassDef {
@@ -33,6 +35,14 @@ pub(crate) static CONVERT_LINALG_TO_AFFINE_LOOPS: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |ctx, _| lowering_to(ctx, LoopKind::Affine),
+};
+
+pub(crate) static CONVERT_LINALG_TO_PARALLEL_LOOPS: PassDef = PassDef {
+    name: "convert-linalg-to-parallel-loops",
+    summary: "Lower structured ops on buffers to scf.parallel and scf.for loops",
+    anchor: None,
+    options: &[],
+    build: |ctx, _| lowering_to(ctx, LoopKind::Parallel),
 };
 
 fn lowering_to(ctx: &Context, kind: LoopKind) -> Result<Box<dyn Pass>> {
@@ -52,18 +62,28 @@ pub fn structured_to_loops(rw: &mut Rewriter, op: Structured, kind: LoopKind) ->
         Some(Mixed::Static(_)) => true,
         None => affine::is_top_level(rw, buffer, scope),
     };
-    require(kind == LoopKind::Scf || op.loop_sources(rw).iter().all(is_symbol))?;
+    require(kind != LoopKind::Affine || op.loop_sources(rw).iter().all(is_symbol))?;
     rw.before(op.0);
     let extents = op.extents(rw);
     let ranges: Vec<_> = extents
         .iter()
-        .filter(|_| kind == LoopKind::Scf)
+        .filter(|_| kind != LoopKind::Affine)
         .map(|extent| [Constant::index(rw, 0), extent.materialize(rw), Constant::index(rw, 1)])
         .collect();
     let (mut loops, mut variables) = (Vec::new(), Values::new());
-    for (at, &extent) in extents.iter().enumerate() {
+    let is_parallel = independent_loops(rw, op);
+    while let Some(&extent) = extents.get(variables.len()) {
+        let at = variables.len();
         let new = match kind {
-            LoopKind::Scf => purlin_scf::For::create(rw, ranges[at], &[], |_, _, _| Values::new()).0,
+            LoopKind::Parallel if is_parallel[at] => {
+                let run = &ranges[at..at + is_parallel[at..].iter().take_while(|&&is_parallel| is_parallel).count()];
+                let [lower, upper, steps]: [Values; 3] =
+                    [0, 1, 2].map(|part| run.iter().map(|range| range[part]).collect());
+                purlin_scf::Parallel::create(rw, [&lower, &upper, &steps], |_, _| {}).0
+            }
+            LoopKind::Scf | LoopKind::Parallel => {
+                purlin_scf::For::create(rw, ranges[at], &[], |_, _, _| Values::new()).0
+            }
             LoopKind::Affine => {
                 let upper = AppliedMap::of_mixed(&AffineMap::symbol_identity(), &[extent]);
                 affine::For::over(rw, &AppliedMap::constant(0), &upper, 1, &[]).0
@@ -71,12 +91,23 @@ pub fn structured_to_loops(rw: &mut Rewriter, op: Structured, kind: LoopKind) ->
         };
         let body = new.region(rw, 0).entry(rw);
         rw.point = Point::start(rw, body);
-        variables.push(body.argument(rw, 0));
+        variables.extend_from_slice(body.arguments(rw));
         loops.push(new);
     }
     build_iteration(rw, op, &variables, kind);
     rw.erase_op(op.0);
     Some(loops)
+}
+
+/// The loops that are called parallel, and whose iterations do write different elements of every init.
+fn independent_loops(ir: &purlin_ir::Ir, op: Structured) -> Vec<bool> {
+    let (maps, kinds) = (op.maps(ir), op.iterators(ir));
+    let separates = |dim| maps[op.num_inputs(ir)..].iter().all(|map| map.result_of_dim(dim).is_some());
+    kinds
+        .iter()
+        .enumerate()
+        .map(|(dim, kind)| *kind == purlin_linalg::IteratorKind::Parallel && separates(dim))
+        .collect()
 }
 
 fn subscripts(rw: &mut Rewriter, map: &AffineMap, variables: &[Value]) -> Values {
@@ -93,7 +124,7 @@ fn build_iteration(rw: &mut Rewriter, op: Structured, variables: &[Value], kind:
         if element.ty(rw).is_memref(rw) && op.reads_operand(rw, position) {
             let indices = subscripts(rw, map, variables);
             element = match kind {
-                LoopKind::Scf => memref::Load::build(rw, element, &indices).result(rw),
+                LoopKind::Scf | LoopKind::Parallel => memref::Load::build(rw, element, &indices).result(rw),
                 LoopKind::Affine => {
                     affine::Load::build(rw, element, &indices, &AffineMap::identity(indices.len())).result(rw)
                 }
@@ -110,7 +141,7 @@ fn build_iteration(rw: &mut Rewriter, op: Structured, variables: &[Value], kind:
     for (value, position) in mapping.values(op.yielded(rw)).into_iter().zip(op.num_inputs(rw)..) {
         let (buffer, indices) = (op.0.operand(rw, position), subscripts(rw, &maps[position], variables));
         match kind {
-            LoopKind::Scf => _ = memref::Store::build(rw, value, buffer, &indices),
+            LoopKind::Scf | LoopKind::Parallel => _ = memref::Store::build(rw, value, buffer, &indices),
             LoopKind::Affine => {
                 _ = affine::Store::build(rw, value, buffer, &indices, &AffineMap::identity(indices.len()))
             }

@@ -4,17 +4,25 @@ use purlin_arith::IndexCast;
 use purlin_cf::{Br, CondBr, Switch, Target};
 use purlin_interfaces::region_exits;
 use purlin_ir::number::ApInt;
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Attr, AttrData, Block, Blocks, Ir, Op, Point, Region, Result, Rewriter, Traits, Type, Values};
 use purlin_scf::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While};
 
 use purlin_loops::{forall_to_for, is_below_bound, parallel_to_for};
 
+#[derive(PassOptions)]
+#[expect(dead_code, reason = "the option is only accepted")]
+struct BranchOptions {
+    /// Accepted; nothing is ever rolled back.
+    #[option(default = "true")]
+    allow_pattern_rollback: bool,
+}
+
 pub(crate) static CONVERT_SCF_TO_CF: PassDef = PassDef {
     name: "convert-scf-to-cf",
     summary: "Lower structured control flow to branches between blocks",
     anchor: None,
-    options: &[],
+    options: BranchOptions::DECLARED,
     build: |_, _| from_local_fn(lower_to_branches),
 };
 
