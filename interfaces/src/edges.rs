@@ -55,3 +55,8 @@ pub fn all_flows(ir: &Ir, root: Op) -> impl Iterator<Item = (Use, Value)> {
 pub fn is_loop(ir: &Ir, op: Op) -> bool {
     op.model::<dyn LoopLike>(ir).is_some() || op.regions(ir).iter().any(|region| is_repetitive(ir, *region))
 }
+
+/// Whether one region of an op may run more than once. Unlike [`is_loop`], it does not look at all the others.
+pub fn is_loop_body(ir: &Ir, region: purlin_ir::Region) -> bool {
+    region.parent_op(ir).is_some_and(|op| op.model::<dyn LoopLike>(ir).is_some()) || is_repetitive(ir, region)
+}

@@ -70,7 +70,7 @@ mod tiling;
 pub use branch::*;
 pub use buffer::*;
 pub use call::*;
-pub use edges::{all_edges, all_flows, edge_targets, edges_from, is_loop};
+pub use edges::{all_edges, all_flows, edge_targets, edges_from, is_loop, is_loop_body};
 pub use effects::*;
 pub use fold::*;
 pub use function::*;

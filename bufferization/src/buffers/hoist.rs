@@ -8,13 +8,16 @@ use purlin_memref::{Alloc, Allocation};
 use super::escape::{EscapeAnalysis, depth, exits, own_frees};
 use super::order::{Order, Span, blocks_in_cycles};
 use crate::all_of;
-use purlin_interfaces::{edge_targets, is_loop};
+use purlin_interfaces::{edge_targets, is_loop_body};
 
 /// Moves each allocation out of the sequential loops around it, for as long as no iteration passes it to the next.
 /// If its own block frees it, that free moves along.
 pub fn hoist_allocations_from_loops(rw: &mut Rewriter, root: Op) {
-    let is_sequential = |ir: &Ir, op: Op| op != root && is_loop(ir, op) && !op.has(ir, Traits::PARALLEL_REGION);
-    let loop_around = |ir: &Ir, op: Op| op.parent_op(ir).filter(|parent| is_sequential(ir, *parent));
+    let is_sequential = |ir: &Ir, op: Op| op != root && !op.has(ir, Traits::PARALLEL_REGION);
+    let loop_around = |ir: &Ir, op: Op| {
+let body = op.parent_region(ir).filter(|&region| is_loop_body(ir, region))?;
+body.parent_op(ir).filter(|&parent| is_sequential(ir, parent))
+};
     let mut allocations: Vec<Op> = all_of::<Allocation>(rw, root).into_iter().map(Op::from).collect();
     allocations.retain(|op| loop_around(rw, *op).is_some());
     if allocations.is_empty() {
@@ -115,7 +118,7 @@ impl Reach {
 
 /// Whether an operand of a loop's terminator may go to the terminator's own region or to an earlier one.
 fn goes_around(ir: &Ir, operand: Use, region: Region) -> bool {
-    let Some(op) = region.parent_op(ir).filter(|op| is_loop(ir, *op)) else { return false };
+    let Some(op) = region.parent_op(ir).filter(|_| is_loop_body(ir, region)) else { return false };
     let is_earlier = |receiver: &Value| {
         let target = receiver.argument_of(ir).and_then(|block| block.parent_region(ir));
         target.is_some_and(|target| target.position(ir) <= region.position(ir))
@@ -169,7 +172,8 @@ fn dominates(ir: &Ir, dominance: &mut Dominance, earlier: Block, later: Block) -
 
 /// Whether a block is in an op that runs it at most once, such as a conditional.
 fn is_arm(ir: &Ir, block: Block) -> bool {
-    block.parent_op(ir).is_some_and(|parent| parent.model::<dyn RegionBranch>(ir).is_some() && !is_loop(ir, parent))
+    block.parent_op(ir).is_some_and(|parent| parent.model::<dyn RegionBranch>(ir).is_some())
+&& !block.parent_region(ir).is_some_and(|region| is_loop_body(ir, region))
 }
 
 /// The op to go before when leaving a block: its dominator's terminator, or its parent if that runs it at most once.

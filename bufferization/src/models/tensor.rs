@@ -342,6 +342,11 @@ impl Bufferizable for ReshapeModel {
         let mut state = purlin_ir::OpState::like(rw, op);
         (state.def, state.operands[0], state.result_types[0]) = (def, source, ty);
         state.attrs.clear();
+        if let Some(expand) = op.cast::<tensor::ExpandShape>(rw) {
+            let (sizes, _) = Mixed::split(&expand.result_sizes(rw));
+            let listed = <purlin_ir::property::I64Array as purlin_ir::property::Property>::write(rw, &sizes);
+            state.set_attr(rw, "static_output_shape", listed);
+        }
         let view = rw.create(state).result(rw, 0);
         buffers.replace(rw, op, &[view])
     }

@@ -16,7 +16,7 @@ use purlin_interfaces::{all_edges, is_loop};
 const MOVED_FOR_DESTINATION: Limit = Limit::new("moved-for-destination", 32);
 
 /// The ops between a `tensor.empty` and the place that its value goes to. Past it, the value is copied there.
-const DESTINATION_CHAIN: Limit = Limit::new("destination-chain", 96);
+const DESTINATION_CHAIN: Limit = Limit::new("destination-chain", 64);
 
 /// How a value was computed in place from a `tensor.empty`.
 pub(super) struct Chain {
