@@ -45,7 +45,8 @@ pub fn explain_copies(ir: &Ir, root: Op) -> Vec<Diagnostic> {
 /// How often the loops around a copy repeat it, in words that follow its size.
 fn repetition(ir: &Ir, copy: Op, bytes: Option<u64>) -> String {
     let regions = copy.ancestors(ir).filter_map(|inner| inner.parent_region(ir));
-let loops = regions.filter(|&region| purlin_interfaces::is_loop_body(ir, region)).filter_map(|body| body.parent_op(ir));
+    let loops =
+        regions.filter(|&region| purlin_interfaces::is_loop_body(ir, region)).filter_map(|body| body.parent_op(ir));
     let trips = |outer: Op| outer.model::<dyn purlin_interfaces::LoopLike>(ir)?.trip_count(ir, outer);
     match (loops.map(trips).try_fold(1u64, |all, trips| Some(all.saturating_mul(trips?))), bytes) {
         (Some(1), _) => String::new(),

@@ -15,9 +15,9 @@ use purlin_interfaces::{edge_targets, is_loop_body};
 pub fn hoist_allocations_from_loops(rw: &mut Rewriter, root: Op) {
     let is_sequential = |ir: &Ir, op: Op| op != root && !op.has(ir, Traits::PARALLEL_REGION);
     let loop_around = |ir: &Ir, op: Op| {
-let body = op.parent_region(ir).filter(|&region| is_loop_body(ir, region))?;
-body.parent_op(ir).filter(|&parent| is_sequential(ir, parent))
-};
+        let body = op.parent_region(ir).filter(|&region| is_loop_body(ir, region))?;
+        body.parent_op(ir).filter(|&parent| is_sequential(ir, parent))
+    };
     let mut allocations: Vec<Op> = all_of::<Allocation>(rw, root).into_iter().map(Op::from).collect();
     allocations.retain(|op| loop_around(rw, *op).is_some());
     if allocations.is_empty() {
@@ -173,7 +173,7 @@ fn dominates(ir: &Ir, dominance: &mut Dominance, earlier: Block, later: Block) -
 /// Whether a block is in an op that runs it at most once, such as a conditional.
 fn is_arm(ir: &Ir, block: Block) -> bool {
     block.parent_op(ir).is_some_and(|parent| parent.model::<dyn RegionBranch>(ir).is_some())
-&& !block.parent_region(ir).is_some_and(|region| is_loop_body(ir, region))
+        && !block.parent_region(ir).is_some_and(|region| is_loop_body(ir, region))
 }
 
 /// The op to go before when leaving a block: its dominator's terminator, or its parent if that runs it at most once.
