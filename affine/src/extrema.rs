@@ -17,7 +17,7 @@ pub(crate) static PASS: PassDef = PassDef {
     build: |_, _| {
         from_fn(|rw, root| {
             // No rewrite changes a value, so all questions can come first and share one analysis.
-            let mut analysis = Analysis::default();
+            let mut analysis = Analysis::take_cached(rw, root);
             let mut simplified = Vec::new();
             for op in extrema_in(rw, root) {
                 let old = op.applied(rw);
@@ -26,6 +26,7 @@ pub(crate) static PASS: PassDef = PassDef {
                     simplified.push((op, new.map));
                 }
             }
+            rw.keep_analysis(root, analysis);
             for (op, map) in simplified {
                 rw.before(op.0);
                 let def = if map.num_results() == 1 { Apply::DEF } else { op.0.def(rw) };

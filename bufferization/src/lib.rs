@@ -60,8 +60,8 @@ pub use memory::{memory_chart, plan_memory};
 #[cfg(feature = "tensor")]
 pub use prepare::{eliminate_empty_tensors, empty_tensors_to_alloc_tensors, tensors_to_buffers};
 pub use purlin_in_place::{
-    Analysis, Annotations, BufferRoles, Conflict, Layout, MemorySpace, OperandRole, Options, Order, OutOfPlace,
-    Relation, ResultSummary, Summaries, Summary, ValueRole, annotate,
+    Analysis, Annotations, BufferRoles, Conflict, Layout, MemorySpace, OpFilter, OperandRole, Options, Order,
+    OutOfPlace, Relation, ResultSummary, Summaries, Summary, ValueRole, annotate,
 };
 pub use rewrite::{BufferTypes, Buffers, bufferize, rewrite};
 

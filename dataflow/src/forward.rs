@@ -10,9 +10,9 @@ use crate::lattice::Cell;
 use crate::{FlowGraph, Lattice};
 
 /// An analysis that finds a fact for each value from the facts of what it is computed from.
-pub trait SparseForward: Sized + 'static {
+pub trait SparseForward: Sized + Send + Sync + 'static {
     /// What is known of one value.
-    type Fact: Lattice;
+    type Fact: Lattice + Send + Sync;
 
     /// What holds for a value that may come from anywhere.
     fn unknown(&self, ir: &Ir, value: Value) -> Self::Fact;
@@ -104,7 +104,7 @@ pub(crate) enum Source {
 }
 
 /// The facts of one analysis, as the solver sees them. Each method adds the values that it changes to `changed`.
-pub(crate) trait Table: Any {
+pub(crate) trait Table: Any + Send + Sync {
     fn is_reached(&self, graph: &FlowGraph, value: Value) -> bool;
 
     fn constant(&self, ir: &Ir, graph: &FlowGraph, value: Value) -> Option<Attr>;
@@ -171,6 +171,7 @@ impl<A: SparseForward> Table for TypedTable<A> {
             if narrowing {
                 self.cell(step.graph, result).fact = Some(fact);
             } else if self.cell(step.graph, result).absorb(&fact, false) {
+                trace_update::<A>(step.ir, result);
                 changed.push(result);
             }
         }
@@ -181,6 +182,7 @@ impl<A: SparseForward> Table for TypedTable<A> {
     fn receive(&mut self, step: Step, source: Source, input: Value, on_back_edge: bool, changed: &mut Vec<Value>) {
         let Some(fact) = self.arriving(step, source, input) else { return };
         if self.cell(step.graph, input).absorb(&fact, on_back_edge) {
+            trace_update::<A>(step.ir, input);
             changed.push(input);
         }
     }
@@ -198,4 +200,17 @@ impl<A: SparseForward> Table for TypedTable<A> {
     fn was_widened(&self) -> bool {
         self.cells.iter().any(Cell::was_widened)
     }
+}
+
+#[inline]
+fn trace_update<A>(ir: &Ir, value: Value) {
+    tracing::debug!(
+        target: "dataflow",
+        analysis = std::any::type_name::<A>(),
+        op = value.owner_op(ir).map(|op| op.name(ir)),
+        line = purlin_ir::Diagnostic::error(value.location(ir), "").position(ir).map(|(_, line, _)| line),
+        is_argument = value.defining_op(ir).is_none(),
+        position = value.position(ir),
+        "the fact of a value grew"
+    );
 }

@@ -51,7 +51,7 @@ impl FlowGraph {
     pub fn new(ir: &Ir, root: Op, scope: Scope) -> Self {
         let ops = ordered_ops(ir, root);
         let calls =
-            (scope == Scope::AcrossCalls && root.has(ir, Traits::SYMBOL_TABLE)).then(|| CallGraph::new(ir, root));
+            (scope == Scope::AcrossCalls && root.has(ir, Traits::SYMBOL_TABLE)).then(|| ir.analysis::<CallGraph>(root));
         let mut builder = Builder { ir, root, calls, edges: Vec::new(), open_returns: FxHashSet::default() };
         let (mut values, mut joins) = (Vec::new(), FixedBitSet::with_capacity(ops.len()));
         for (number, &op) in ops.iter().enumerate() {
@@ -189,7 +189,7 @@ fn has_unknown_exit(ir: &Ir, region: Region) -> bool {
 struct Builder<'ir> {
     ir: &'ir Ir,
     root: Op,
-    calls: Option<CallGraph>,
+    calls: Option<Arc<CallGraph>>,
     edges: Vec<Edge>,
     open_returns: FxHashSet<Op>,
 }

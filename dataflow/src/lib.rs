@@ -68,6 +68,7 @@ mod forward;
 mod graph;
 mod lattice;
 mod memory;
+mod solved;
 mod solver;
 mod tables;
 
@@ -82,4 +83,5 @@ pub use memory::{
     Accesses, Alias, Aliases, Dependence, LastWrite, Link, ModRef, NextAccess, Origin, Origins, ViewFlow,
     dependence_graph, is_allocation, may_point, pointers, view_root,
 };
+pub use solved::Solved;
 pub use solver::{Solution, Solver};

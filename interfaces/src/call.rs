@@ -71,8 +71,14 @@ pub struct CallGraph {
     callees: FxHashMap<Op, Function>,
 }
 
+impl purlin_ir::OpAnalysis for CallGraph {
+    fn compute(ir: &Ir, root: Op) -> Self {
+        Self::new(ir, root)
+    }
+}
+
 impl CallGraph {
-    /// The graph of the functions and calls in `root`, itself included.
+    /// The graph of the functions and calls in `root`, itself included. [`Ir::analysis`] keeps one.
     pub fn new(ir: &Ir, root: Op) -> Self {
         let (mut this, mut symbols) = (Self::default(), SymbolTables::default());
         let mut references = Vec::new();

@@ -87,6 +87,9 @@ pub use speculation::*;
 pub use subset::*;
 pub use tiling::*;
 
+#[doc(hidden)]
+pub use purlin_ir as __ir;
+
 /// Gives the constant that a value is known to hold. `&|_| None` knows nothing.
 pub type Known<'a> = &'a dyn Fn(purlin_ir::Value) -> Option<purlin_ir::Attr>;
 
@@ -100,9 +103,9 @@ pub fn require(condition: bool) -> Option<()> {
 #[macro_export]
 macro_rules! interface {
     ($name:ident $(, $verify:expr)?) => {
-        impl ::purlin_ir::Interface for dyn $name {
+        impl $crate::__ir::Interface for dyn $name {
             const NAME: &'static str = stringify!($name);
-            $(const VERIFY: Option<fn(&::purlin_ir::Ir, ::purlin_ir::Op) -> ::purlin_ir::Result> = Some($verify);)?
+            $(const VERIFY: Option<fn(&$crate::__ir::Ir, $crate::__ir::Op) -> $crate::__ir::Result> = Some($verify);)?
         }
     };
 }

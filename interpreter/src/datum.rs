@@ -19,6 +19,8 @@ pub enum Datum {
     Buffer(Arc<View>),
     /// A function.
     Function(Op),
+    /// A value of a user's own type.
+    Custom(Arc<dyn crate::CustomValue>),
     /// A value of a type that the machine does not know, which equals only itself.
     Opaque(u64),
 }

@@ -64,6 +64,14 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn call_external(&mut self, function: Function, arguments: Data) -> Run<Data> {
         let ir = self.ir;
+        let arguments = match self.call_host(function.name(ir), arguments) {
+            Ok(outcome) => {
+                let (results, wanted) = (outcome?, function.types(ir, Side::Results).len());
+                let complaint = format_args!("needs {wanted} results from the host function '{}'", function.name(ir));
+                return self.require(results.len() == wanted, complaint).map(|()| results);
+            }
+            Err(arguments) => arguments,
+        };
         // The world would see the elements in the order of the layout, which only strides tell the machine.
         let is_opaque = |ty: &Type| ty.is_memref(ir) && ty.is_ranked(ir) && ty.strides_and_offset(ir).is_none();
         if function.types(ir, Side::Arguments).iter().any(is_opaque) {

@@ -29,7 +29,7 @@ impl Inventor {
     }
 
     /// SplitMix64, reduced to `0..bound`.
-    fn below(&mut self, bound: u64) -> i64 {
+    pub fn below(&mut self, bound: u64) -> i64 {
         self.state = self.state.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = [(30, 0xBF58_476D_1CE4_E5B9u64), (27, 0x94D0_49BB_1331_11EB), (31, 1)]
             .into_iter()
@@ -51,6 +51,9 @@ impl Machine<'_> {
     /// A value of a type. A tensor and a memref of one shape get the same elements from the same inventor.
     pub(crate) fn make_up(&mut self, inventor: &mut Inventor, ty: Type, place: Place) -> Run<Datum> {
         let ir = self.ir;
+        if let Some(model) = ty.model::<dyn crate::MakeUp>(ir) {
+            return model.make_up(&mut crate::Inputs { machine: self, inventor }, ty);
+        }
         if let Some(format) = ty.float_format(ir) {
             return Ok(Scalar::Float(Float::from_f64(format, (inventor.below(33) - 12) as f64 / 4.0)).into());
         }

@@ -37,6 +37,7 @@ mod check;
 mod datum;
 mod evaluate;
 mod foreign;
+mod host;
 mod invent;
 mod machine;
 mod memory;
@@ -50,6 +51,7 @@ mod values;
 
 pub use check::{CheckOptions, Checker};
 pub use datum::{Array, Data, Datum, View};
+pub use host::{CustomValue, Inputs, MakeUp, register_host_function};
 pub use machine::{Budget, Execute, Exit, Machine, Observation};
 pub use memory::{Place, Stats};
 pub use shaped::for_each_index;

@@ -62,6 +62,8 @@ pub struct Machine<'a> {
     pub(crate) memory: Memory,
     pub(crate) races: Races,
     pub(crate) world: World<'a>,
+    /// `None` while the function runs.
+    pub(crate) host_functions: FxHashMap<String, Option<Box<crate::host::HostFunction<'a>>>>,
     pub(crate) watcher: Option<&'a mut dyn FnMut(Observation)>,
 }
 
@@ -92,6 +94,7 @@ impl<'a> Machine<'a> {
             memory,
             races,
             world,
+            host_functions: FxHashMap::default(),
             watcher: None,
         }
     }
@@ -245,7 +248,7 @@ impl<'a> Machine<'a> {
         let callee = callee.and_then(|callee| Function::of(ir, callee));
         let callee = callee.ok_or_else(|| self.unsupported("calls an unknown function"))?;
         let arguments = call.arguments(ir, op).map(|position| self.take(op.operand_use(ir, position))).collect();
-        self.enter(callee, arguments)
+        self.enter(callee, arguments).map_err(|stop| stop.called_from(ir, op))
     }
 
     fn branch(&mut self, op: Op) -> Run<(Block, Data)> {

@@ -1,6 +1,6 @@
 //! Why a run ends early, and the errors that say so at the running op.
 
-use purlin_ir::Diagnostic;
+use purlin_ir::{Diagnostic, Ir, Limit, Op, Severity};
 
 use crate::{Datum, Machine};
 
@@ -24,6 +24,21 @@ impl From<Stop> for Diagnostic {
         | Stop::OverBudget(diagnostic)
         | Stop::TooLarge(diagnostic)) = stop;
         diagnostic
+    }
+}
+
+/// The calls that an error of the interpreter lists. Past it, the outer calls are left out.
+const LISTED_CALLS: Limit = Limit::new("listed-calls", 16);
+
+impl Stop {
+    /// Adds a call that the run was inside.
+    pub(crate) fn called_from(mut self, ir: &Ir, call: Op) -> Self {
+        let (Stop::Undefined(error) | Stop::Unsupported(error) | Stop::OverBudget(error) | Stop::TooLarge(error)) =
+            &mut self;
+        if error.location != Some(call.location(ir)) && LISTED_CALLS.allows(error.notes.len() + 1) {
+            error.notes.push(Diagnostic::new(Severity::Note, call.location(ir), "called from"));
+        }
+        self
     }
 }
 

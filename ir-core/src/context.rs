@@ -31,6 +31,8 @@ pub struct Context {
     pub(crate) attrs: Interner<AttrData>,
     pub(crate) sources: boxcar::Vec<Source>,
     pub(crate) resources: boxcar::Vec<ResourceSlot>,
+    /// The parameters of each named type that is defined, as an array.
+    pub(crate) bodies: std::sync::Mutex<rustc_hash::FxHashMap<Type, Attr>>,
     distinct_ids: AtomicU64,
     pub(crate) registry: Registry,
     pub(crate) sink: Option<Box<Sink>>,
@@ -59,6 +61,7 @@ impl Context {
             attrs: Interner::default(),
             sources: boxcar::Vec::new(),
             resources: boxcar::Vec::new(),
+            bodies: Default::default(),
             distinct_ids: AtomicU64::new(0),
             registry: Registry::default(),
             sink: None,

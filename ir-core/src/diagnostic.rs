@@ -1,6 +1,6 @@
 //! Located errors, warnings and remarks.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use crate::{Context, Location, LocationData, Name};
@@ -28,8 +28,7 @@ impl fmt::Display for Severity {
 }
 
 /// A message about a place in the IR. It is one pointer wide, which keeps `Result` cheap.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", .0.message)]
+#[derive(Clone, Debug)]
 pub struct Diagnostic(Box<DiagnosticData>);
 
 /// The parts of a [`Diagnostic`].
@@ -43,6 +42,8 @@ pub struct DiagnosticData {
     pub message: String,
     /// Related places.
     pub notes: Vec<Diagnostic>,
+    /// A location, and its text.
+    place: Option<(Location, String)>,
 }
 
 impl Deref for Diagnostic {
@@ -86,6 +87,7 @@ impl Diagnostic {
             location: Some(location),
             message: message.into(),
             notes: Vec::new(),
+            place: None,
         }))
     }
 
@@ -116,60 +118,31 @@ impl Diagnostic {
 
     /// The file, line and column that the diagnostic is shown at.
     pub fn position(&self, ctx: &Context) -> Option<(Name, u32, u32)> {
-        let mut pending = vec![self.location?];
-        let mut seen = rustc_hash::FxHashSet::default();
-        while let Some(location) = pending.pop() {
-            match location.data(ctx) {
-                LocationData::File { file, line, column, .. } => return Some((file, line, column)),
-                _ if !seen.insert(location) => {}
-                LocationData::Named { child, .. } => pending.push(child),
-                LocationData::CallSite { callee, caller } => pending.extend([caller, callee]),
-                LocationData::Fused { parts, .. } => pending.extend(parts.into_iter().rev()),
-                LocationData::Unknown => {}
-            }
+        match self.location?.place_in_file(ctx)? {
+            LocationData::File { file, line, column, .. } => Some((file, line, column)),
+            _ => None,
         }
-        None
     }
 
-    /// `file:line:col: error: message`, the source line with a caret, and then the notes in the same form.
-    pub fn render(&self, ctx: &Context, colour: bool) -> String {
-        let paint =
-            |code: &str, text: &str| if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() };
-        let position = self.position(ctx);
-        let mut out = match position {
-            Some((file, line, column)) => paint("1", &format!("{}:{line}:{column}: ", file.as_str(ctx))),
-            None => String::new(),
-        };
-        let code = ["1;31", "1;35", "1;34", "1;36"][self.severity as usize];
-        let message: String = self.message.chars().map(visible).collect();
-        let _ = writeln!(out, "{} {}", paint(code, &format!("{}:", self.severity)), paint("1", &message));
-        if let Some((file, line, column)) = position
-            && let Some(text) =
-                ctx.sources.iter().filter(|(_, source)| source.name == file).last().and_then(|(_, s)| s.line(line))
-        {
-            let (shown, indent) = excerpt(text, (column as usize).saturating_sub(1));
-            let _ = writeln!(out, "{shown}\n{indent}{}", paint("1;32", "^"));
-        }
-        out.extend(self.notes.iter().map(|note| note.render(ctx, colour)));
-        out
+    /// Works out the file, line and column, so that `Display` can show them with no context. Errors that parsing, the
+    /// verifier, a pipeline or an op gives have had this done.
+    pub fn resolved(mut self, ctx: &Context) -> Self {
+        let place = self.position(ctx).map(|(file, line, column)| format!("{}:{line}:{column}", file.as_str(ctx)));
+        self.place = self.location.zip(place);
+        self
     }
 }
 
-/// Keeps control characters of the input away from the terminal.
-fn visible(c: char) -> char {
-    if c.is_control() && c != '\t' && c != '\n' { char::REPLACEMENT_CHARACTER } else { c }
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.place {
+            Some((location, place)) if self.location == Some(*location) => write!(f, "{place}: {}", self.message),
+            _ => f.write_str(&self.message),
+        }
+    }
 }
 
-/// The part of a line around a byte offset, and the blanks that put a caret under that byte.
-fn excerpt(line: &str, offset: usize) -> (String, String) {
-    const REACH: usize = 160;
-    let offset = (0..=offset.min(line.len())).rev().find(|&at| line.is_char_boundary(at)).unwrap_or(0);
-    let start = line[..offset].char_indices().rev().nth(REACH).map_or(0, |(at, _)| at);
-    let end = line[offset..].char_indices().nth(REACH).map_or(line.len(), |(at, _)| offset + at);
-    let before = format!("{}{}", if start > 0 { "..." } else { "" }, &line[start..offset]);
-    let shown = format!("{before}{}{}", &line[offset..end], if end < line.len() { "..." } else { "" });
-    (shown.chars().map(visible).collect(), before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect())
-}
+impl std::error::Error for Diagnostic {}
 
 /// "; did you mean 'x'?" for the candidate nearest to a mistyped name, or nothing if none is near.
 pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {

@@ -52,17 +52,19 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Declare ops, types and attributes | [`ops!`], [`ParametricDef`], [`enum_attr!`], [`constraint`], [`property`] |
+//! | Declare ops, types and attributes | [`ops!`], [`types!`], [`enum_attr!`], [`constraint`], [`property`] |
 //! | Write a syntax by hand | [`text::OpParser`], [`text::OpPrinter`] |
 //! | Ask an op something, whatever its dialect | [`Interface`], [`Context::attach`], [`Op::model`] |
 //! | Walk, and find symbols and dominators | [`Op::walk`], [`SymbolTables`], [`Dominance`] |
 //! | Hear of changes | [`Rewriter::listen`] |
-//! | Write and run passes | [`pass`] |
+//! | Write and run passes, and keep analyses between them | [`pass`], [`Ir::analysis`] |
 //! | Compute with constants and affine maps | [`number`], [`affine`] |
 
 extern crate self as purlin_ir;
 
+mod activity;
 pub mod affine;
+mod analysis;
 pub mod builtin;
 mod context;
 mod diagnostic;
@@ -76,6 +78,7 @@ mod op;
 mod output;
 pub mod pass;
 mod registry;
+mod render;
 mod rewrite;
 mod source;
 mod stack;
@@ -86,6 +89,8 @@ mod threads;
 mod upstream;
 mod verify;
 
+pub use activity::Activity;
+pub use analysis::OpAnalysis;
 #[doc(hidden)]
 pub use bitflags;
 pub use builtin::attrs::*;
@@ -103,7 +108,8 @@ pub use limit::Limit;
 pub use model::Interface;
 pub use op::*;
 pub use output::Stream;
-pub use purlin_macros::ops;
+#[doc(hidden)]
+pub use purlin_macros as __macros;
 pub use registry::{AttrCheck, AttrHost, OpKind};
 pub use rewrite::{Change, Listener, Mapping, OpState, Point, Rewriter};
 pub use source::SourceId;

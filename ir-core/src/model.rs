@@ -5,11 +5,13 @@ use std::hash::BuildHasher;
 use std::panic::Location;
 use std::sync::Arc;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{Context, Entity, Ir, Op, OpDef, OpKind, OpView, Result, Traits};
+use crate::{
+    Attr, AttrData, Context, Entity, Ir, Op, OpDef, OpKind, OpView, ParametricDef, Result, Traits, Type, TypeData,
+};
 
-/// Makes a trait an op interface: `impl Interface for dyn LoopLike`. The trait needs `Sync` as a supertrait.
+/// Makes a trait an interface of ops, types or attributes: `impl Interface for dyn LoopLike`. The trait needs `Sync` as a supertrait.
 #[doc(alias = "OpInterface")]
 pub trait Interface: Sync + 'static {
     /// What messages call the interface.
@@ -170,5 +172,45 @@ impl Context {
     /// [`Interface::attached`], and replaces what an earlier call gave.
     pub fn attach_implied<I: Interface + ?Sized>(&mut self, def: &'static OpDef, model: &'static I) {
         self.attach_to(&[def], model);
+    }
+}
+
+/// One interface's model for each kind of type and attribute that has one.
+struct DefModels<I: ?Sized + 'static>(FxHashMap<&'static ParametricDef, (&'static I, &'static Location<'static>)>);
+
+impl<I: ?Sized> Default for DefModels<I> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+/// Models of types and attributes.
+impl Context {
+    /// Attaches a model to a dialect's type or attribute: `ctx.attach_to_def::<dyn Layout>(Ring::DEF, &RingLayout)`.
+    #[track_caller]
+    pub fn attach_to_def<I: Interface + ?Sized>(&mut self, def: &'static ParametricDef, model: &'static I) {
+        let made_at = Location::caller();
+        let earlier = self.extension_mut::<DefModels<I>>().0.insert(def, (model, made_at));
+        if earlier.is_some_and(|(_, earlier)| earlier != made_at) {
+            self.registry.mistakes.push(format!("'{}' has two models of {}", def.name, I::NAME));
+        }
+    }
+
+    fn model_of_def<I: Interface + ?Sized>(&self, def: &ParametricDef) -> Option<&'static I> {
+        self.extension::<DefModels<I>>()?.0.get(def).map(|(model, _)| *model)
+    }
+}
+
+impl Type {
+    /// The model of an interface for a dialect's type.
+    pub fn model<I: Interface + ?Sized>(self, ctx: &Context) -> Option<&'static I> {
+        if let TypeData::Dialect { def, .. } = self.data(ctx) { ctx.model_of_def(def) } else { None }
+    }
+}
+
+impl Attr {
+    /// The model of an interface for a dialect's attribute.
+    pub fn model<I: Interface + ?Sized>(self, ctx: &Context) -> Option<&'static I> {
+        if let AttrData::Dialect { def, .. } = self.data(ctx) { ctx.model_of_def(def) } else { None }
     }
 }

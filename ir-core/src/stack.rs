@@ -2,21 +2,15 @@
 
 use std::cell::Cell;
 
-use corosensei::stack::DefaultStack;
-
 /// The deepest nesting of regions, types, attributes and expressions, counted together, that the parser accepts.
 pub const MAX_NESTING: usize = 1024;
 
 /// Levels of recursion that any thread's own stack has room for, even in a debug build.
 const SHALLOW: usize = 24;
-/// Only the pages that are touched cost memory.
-const LARGE_STACK_BYTES: usize = 256 << 20;
 
 thread_local! {
     /// Levels of [`with_stack`] on this thread; `None` on its large stack.
     static DEPTH: Cell<Option<usize>> = const { Cell::new(Some(0)) };
-    /// The thread's large stack, between uses.
-    static LARGE_STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
 }
 
 /// Puts the depth back, also when a panic unwinds.
@@ -51,20 +45,44 @@ pub fn on_large_stack<T>(run: impl FnOnce() -> T) -> T {
 
 fn switch_stack(run: &mut dyn FnMut()) {
     let outer = RestoreDepth(DEPTH.take());
-    if outer.0.is_none() {
-        return run();
-    }
-    let mut stack = LARGE_STACK.take().unwrap_or_else(new_stack);
-    corosensei::on_stack(&mut stack, run);
-    LARGE_STACK.set(Some(stack));
+    if outer.0.is_some() { large::run_on(run) } else { run() }
 }
 
-/// Where address space is rationed, as by `ulimit -v`, the stack takes at most an eighth of what is left.
-fn new_stack() -> DefaultStack {
-    const SMALLEST: usize = 1 << 20;
-    let mut bytes = LARGE_STACK_BYTES;
-    while bytes > SMALLEST && DefaultStack::new(bytes.saturating_mul(8)).is_err() {
-        bytes /= 2;
+/// With no way to switch, the caller's own stack is the large one.
+#[cfg(not(feature = "large-stack"))]
+mod large {
+    pub fn run_on(run: &mut dyn FnMut()) {
+        run();
     }
-    DefaultStack::new(bytes).expect("cannot reserve a stack")
+}
+
+#[cfg(feature = "large-stack")]
+mod large {
+    use std::cell::Cell;
+
+    use corosensei::stack::DefaultStack;
+
+    /// Only the pages that are touched cost memory.
+    const LARGE_STACK_BYTES: usize = 256 << 20;
+
+    thread_local! {
+        /// The thread's large stack, between uses.
+        static LARGE_STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+    }
+
+    pub fn run_on(run: &mut dyn FnMut()) {
+        let mut stack = LARGE_STACK.take().unwrap_or_else(new_stack);
+        corosensei::on_stack(&mut stack, run);
+        LARGE_STACK.set(Some(stack));
+    }
+
+    /// Where address space is rationed, as by `ulimit -v`, the stack takes at most an eighth of what is left.
+    fn new_stack() -> DefaultStack {
+        const SMALLEST: usize = 1 << 20;
+        let mut bytes = LARGE_STACK_BYTES;
+        while bytes > SMALLEST && DefaultStack::new(bytes.saturating_mul(8)).is_err() {
+            bytes /= 2;
+        }
+        DefaultStack::new(bytes).expect("cannot reserve a stack")
+    }
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::HashTable;
 use purlin_interfaces::{EffectKind, is_tied_to_region, is_trivially_dead, own_effects};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Block, DominatorTree, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, Values, with_stack};
+use purlin_ir::{Block, Dominance, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, Values, with_stack};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 /// `--cse`.
@@ -67,7 +67,10 @@ impl Cse {
         if let Some(block) = region.only_block(rw) {
             impact = self.block(rw, block);
         } else {
-            let tree = DominatorTree::new(rw, region);
+            // No block or branch changes here, so the trees that an earlier pass built serve, and stay for the next.
+            let owner = region.parent_op(rw).expect("the walk came from the region's op");
+            let mut dominance = rw.take_analysis::<Dominance>(owner);
+            let tree = dominance.tree(rw, region);
             let mut path: Vec<(Block, usize)> = Vec::new();
             for block in tree.preorder() {
                 while let Some((_, mark)) = path.pop_if(|(open, _)| !tree.dominates(*open, block)) {
@@ -76,6 +79,7 @@ impl Cse {
                 path.push((block, self.inserted.len()));
                 impact = impact.max(self.block(rw, block));
             }
+            rw.keep_analysis(owner, dominance);
         }
         self.forget(outer);
         impact

@@ -71,7 +71,7 @@ impl Plan {
                 let function = node.function.op();
                 !node.address_taken && has_only_visible_uses(ir, function, root) && accepts_other_dialects(ir, function)
             };
-            let calls = CallGraph::new(ir, root);
+            let calls = ir.analysis::<CallGraph>(root);
             plan.functions.extend(calls.nodes().filter(is_closed).filter_map(|node| Signature::new(ir, node, &live)));
         }
         plan

@@ -22,7 +22,7 @@ pub static DUPLICATE_FUNCTION_ELIMINATION: PassDef = PassDef {
 /// Turns the calls of each function directly in `root` to the first equal one, and erases it unless something else
 /// may refer to it. Callees go first, so functions that differ only in calling duplicates are merged too.
 pub fn merge_duplicate_functions(rw: &mut Rewriter, root: Op) {
-    let calls = CallGraph::new(rw, root);
+    let calls = rw.analysis::<CallGraph>(root);
     let (mut numbers, mut classes) = (FxHashMap::<Vec<Part>, usize>::default(), Vec::<Vec<&CallNode>>::new());
     for node in calls.bottom_up().into_iter().flatten().filter_map(|function| calls.node(function)) {
         if node.function.op().parent_op(rw) == Some(root) && node.function.body(rw).is_some() {

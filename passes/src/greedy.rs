@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::PatternSet;
 use purlin_interfaces::{is_trivially_dead, require, try_fold};
 use purlin_ir::pass::{Pass, from_local_fn};
 use purlin_ir::{
-    Change, Diagnostic, EntitySet, Ir, Listener, Op, Point, Result, Rewriter, Traits, Value, Values, Visit,
+    Activity, Change, Diagnostic, EntitySet, Ir, Limit, Listener, Location, Op, Point, Result, Rewriter, Traits, Value,
+    Values, Visit,
 };
 
 use crate::constants::Constants;
 use crate::regions::{erase_unreachable_blocks, simplify_region};
+use crate::{Pattern, PatternSet};
 
 /// How much the driver does to blocks after each sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +46,14 @@ pub struct GreedyOptions {
 impl Default for GreedyOptions {
     fn default() -> Self {
         let regions = RegionSimplification::Normal;
-        Self { top_down: true, fold: true, share_constants: true, regions, max_sweeps: Some(10), max_rewrites: None }
+        Self {
+            top_down: true,
+            fold: true,
+            share_constants: true,
+            regions,
+            max_sweeps: Some(SWEEPS.get()),
+            max_rewrites: None,
+        }
     }
 }
 
@@ -87,8 +95,11 @@ pub fn apply_patterns_to(rw: &mut Rewriter, ops: &[Op], patterns: &PatternSet) -
     })
 }
 
-/// No sensible set of patterns rewrites each op this often.
-const REWRITES_PER_OP: usize = 1000;
+/// The rewrites of the greedy driver, for each op. Past it, an error names the patterns that keep rewriting.
+const REWRITES_PER_OP: Limit = Limit::new("rewrites-per-op", 1000);
+
+/// The sweeps of the greedy driver, unless its options say otherwise. Past it, the IR stays as it is then.
+const SWEEPS: Limit = Limit::new("greedy-sweeps", 10);
 
 struct Driver<'p> {
     patterns: &'p PatternSet,
@@ -151,6 +162,7 @@ impl<'p> Driver<'p> {
                 return Ok(true);
             }
         }
+        SWEEPS.hit();
         Ok(false)
     }
 
@@ -197,19 +209,19 @@ impl<'p> Driver<'p> {
     /// Works until the stack is empty, and returns whether anything changed.
     fn drain(&mut self, rw: &mut Rewriter) -> Result<bool> {
         let (mut changed, mut rewrites) = (false, 0);
-        let (cycle_bound, mut suspects) = (REWRITES_PER_OP * (self.stack.len() + 10), Vec::new());
+        let (cycle_bound, mut suspects) = (REWRITES_PER_OP.get() * (self.stack.len() + 10), Vec::new());
         while self.options.max_rewrites.is_none_or(|most| rewrites < most)
             && let Some(op) = self.pop(rw)
         {
             let location = op.location(rw);
-            let Some(pattern) = self.rewrite(rw, op) else { continue };
+            let Some(pattern) = self.rewrite(rw, op)? else { continue };
             changed = true;
             self.follow_changes(rw);
             rewrites += usize::from(!pattern.is_empty());
             if rewrites > cycle_bound && !pattern.is_empty() && !suspects.contains(&pattern) {
                 suspects.push(pattern);
             }
-            if rewrites > cycle_bound + REWRITES_PER_OP {
+            if !REWRITES_PER_OP.allows(rewrites.saturating_sub(cycle_bound)) {
                 let message = format!("these patterns keep rewriting without end: {}", suspects.join(", "));
                 return Err(Diagnostic::error(location, message));
             }
@@ -231,20 +243,24 @@ impl<'p> Driver<'p> {
     }
 
     /// If something changed, the name of the pattern that did it; empty for the driver's own rewrites.
-    fn rewrite(&mut self, rw: &mut Rewriter, op: Op) -> Option<&'static str> {
+    fn rewrite(&mut self, rw: &mut Rewriter, op: Op) -> Result<Option<&'static str>> {
+        let (location, kind, name) = (op.location(rw), op.kind(rw), op.def(rw).name);
+        Activity::turn_to(location, "");
         if is_trivially_dead(rw, op) {
+            tracing::debug!(target: "greedy-rewriter", op = name, at = place(rw, location), "erased as dead");
             rw.erase_op(op);
-            return Some("");
+            return Ok(Some(""));
         }
         if self.options.fold && (move_constants_right(rw, op).is_some() || try_fold(rw, op).is_some()) {
-            return Some("");
+            tracing::debug!(target: "greedy-rewriter", op = name, at = place(rw, location), "folded");
+            return Ok(Some(""));
         }
-        let mut patterns = self.folds.for_kind(op.kind(rw)).iter().chain(self.patterns.for_kind(op.kind(rw)));
-        let applied = patterns.find(|pattern| {
-            rw.before(op);
-            (pattern.apply)(rw, op).is_some()
-        });
-        applied.map(|pattern| pattern.name)
+        for pattern in self.folds.for_kind(kind).iter().chain(self.patterns.for_kind(kind)) {
+            if try_pattern(rw, op, pattern)? {
+                return Ok(Some(pattern.name));
+            }
+        }
+        Ok(None)
     }
 
     fn follow_changes(&mut self, rw: &mut Rewriter) {
@@ -276,6 +292,37 @@ impl<'p> Driver<'p> {
             self.stack.push(op);
         }
     }
+}
+
+/// A location as a trace shows it.
+fn place(ir: &Ir, location: Location) -> String {
+    let position = Diagnostic::error(location, "").position(ir);
+    position.map_or_else(|| "?".to_owned(), |(_, line, column)| format!("{line}:{column}"))
+}
+
+/// Whether the pattern rewrote the op. It is an error if what it says is not what it did.
+fn try_pattern(rw: &mut Rewriter, op: Op, pattern: &Pattern) -> Result<bool> {
+    let (name, revision) = (op.def(rw).name, rw.revision());
+    rw.before(op);
+    let location = rw.location;
+    Activity::turn_to(location, pattern.name);
+    let outcome = (pattern.apply)(rw, op);
+    Activity::turn_to(location, "");
+    match &outcome {
+        Ok(()) => {
+            tracing::debug!(target: "greedy-rewriter", op = name, at = place(rw, location), pattern.name, "rewritten")
+        }
+        Err(why) => {
+            tracing::debug!(target: "greedy-rewriter", op = name, at = place(rw, location), pattern.name, reason = &*why.0, "declined")
+        }
+    }
+    // The stock patterns are held to this by their tests. Such a slip does no harm to the IR, so it fails no user's job.
+    let is_checked = || cfg!(debug_assertions) || !pattern.origin.starts_with("purlin_");
+    if outcome.is_ok() != (rw.revision() != revision) && is_checked() {
+        let slip = if outcome.is_ok() { "succeeded, but changed nothing" } else { "changed the IR, and then declined" };
+        return Err(Diagnostic::error(location, format!("the pattern '{}' on '{name}' {slip}", pattern.name)));
+    }
+    Ok(outcome.is_ok())
 }
 
 /// Patterns then need to look for a commutative op's constant on one side only.

@@ -58,6 +58,7 @@ mod op_graph;
 mod pattern;
 mod print_analysis;
 mod proven_checks;
+mod reduce;
 mod region_patterns;
 mod regions;
 mod sccp;
@@ -68,6 +69,7 @@ mod symbols;
 mod unrolling;
 
 pub use canonicalize::{CANONICALIZE, canonicalize};
+pub use casts::{RECONCILE_UNREALIZED_CASTS, reconcile_casts};
 pub use cse::{CSE, eliminate_common_subexpressions};
 pub use dead_values::{REMOVE_DEAD_VALUES, remove_dead_values};
 pub use duplicate_functions::{DUPLICATE_FUNCTION_ELIMINATION, merge_duplicate_functions};
@@ -76,9 +78,10 @@ pub use growth::Growth;
 pub use inline::{INLINE, can_inline, inline_call};
 pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};
-pub use pattern::{Pattern, PatternSet};
+pub use pattern::{Declined, Pattern, PatternResult, PatternSet, Rewritten, function_name};
 pub use print_analysis::PRINT_ANALYSIS;
 pub use proven_checks::{REMOVE_PROVEN_CHECKS, explain_checks, remove_proven_checks};
+pub use reduce::reduce;
 pub use region_patterns::{add_region_input_patterns, erase_unused_inputs, inline_only_path, replace_by_block};
 pub use regions::{erase_dead_ops, erase_unreachable_blocks};
 pub use sccp::{SCCP, propagate_constants};
@@ -103,6 +106,7 @@ pub fn register(ctx: &mut purlin_ir::Context) {
         &CONTROL_FLOW_SINK,
         &MEM2REG,
         &SROA,
+        &RECONCILE_UNREALIZED_CASTS,
         &SCCP,
         &REMOVE_PROVEN_CHECKS,
         &REMOVE_DEAD_VALUES,

@@ -45,12 +45,12 @@ enum Finding {
 /// cannot fail.
 pub fn remove_proven_checks(rw: &mut Rewriter, root: Op) -> Result {
     // A check that goes was true where it stood, so what was learnt from it stays true.
-    let mut analysis = Analysis::default();
+    let mut analysis = Analysis::take_cached(rw, root);
     let mut findings = Vec::new();
     for op in root.walk(rw) {
         examine(rw, &mut analysis, op, &mut findings);
     }
-    drop(analysis);
+    rw.keep_analysis(root, analysis);
     for finding in findings {
         let constant = |rw: &mut Rewriter, op: Op, value: bool| {
             rw.before(op);
@@ -106,7 +106,7 @@ fn tested_operand(ir: &Ir, op: Op) -> Option<Use> {
 
 /// A remark for each comparison in `root`, with the bounds that are known at its place, and for each assertion.
 pub fn explain_checks(ir: &Ir, root: Op) -> Vec<Diagnostic> {
-    let mut analysis = Analysis::default();
+    let mut analysis = Analysis::take_cached(ir, root);
     let mut remarks = Vec::new();
     for op in root.walk(ir) {
         let message = if let Some(Condition::Compare(_, lhs, rhs)) = comparison_of(ir, op) {
@@ -129,6 +129,7 @@ pub fn explain_checks(ir: &Ir, root: Op) -> Vec<Diagnostic> {
         };
         remarks.push(Diagnostic::new(Severity::Remark, op.location(ir), message));
     }
+    ir.keep_analysis(root, analysis);
     remarks
 }
 

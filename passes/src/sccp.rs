@@ -52,16 +52,14 @@ impl Pool {
 
 /// Replaces each value in `root` that is always one constant, and erases the ops that this leaves dead.
 pub fn propagate_constants(rw: &mut Rewriter, root: Op) {
-    let mut solver = Solver::new(rw, root, Scope::AcrossCalls);
-    let constants = solver.add(ConstantPropagation);
-    let solution = solver.solve();
+    let solution = rw.analysis::<Solved<ConstantPropagation>>(root);
     let (mut pool, mut replaced) = (Pool::default(), Vec::new());
     let mut blocks: Vec<Block> = root.blocks(rw).collect();
     blocks.reverse();
     while let Some(block) = blocks.pop() {
         let home = home_of(rw, block);
         let mut replace = |rw: &mut Rewriter, value: Value| {
-            let constant = solution.get(constants, value).and_then(|&fact| pool.get(rw, home, fact, value.ty(rw)));
+            let constant = solution.fact(value).and_then(|&fact| pool.get(rw, home, fact, value.ty(rw)));
             constant.map(|constant| rw.replace_all_uses(value, constant)).is_some()
         };
         let mut next = block.first_op(rw);

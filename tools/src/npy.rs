@@ -16,15 +16,41 @@ fn dtype(ir: &Ir, element: Type) -> Result<String> {
     Ok(format!("{kind}{}", element.byte_size(ir).unwrap_or_default()))
 }
 
+/// What the dictionary at the start of a file says.
+struct Header<'b> {
+    found: &'b str,
+    shape: Shape,
+    is_column_major: bool,
+}
+
+impl<'b> Header<'b> {
+    /// Takes the header off the front of a file. From version 2 on, its length has four bytes.
+    fn read(bytes: &mut &'b [u8]) -> Option<Self> {
+        let (&[version, _], rest) = bytes.strip_prefix(b"\x93NUMPY")?.split_first_chunk()?;
+        let (length, rest) = rest.split_at_checked(if version == 1 { 2 } else { 4 })?;
+        let (text, data) = rest.split_at_checked(length.iter().rfold(0, |sum, byte| sum << 8 | usize::from(*byte)))?;
+        *bytes = data;
+        let text = std::str::from_utf8(text).ok()?;
+        let value = |key: &str| Some(text.split_once(key)?.1.split_once(':')?.1.trim_start());
+        let sizes = value("shape")?.strip_prefix('(')?.split_once(')')?.0.split(',').map(str::trim);
+        let size = |size: &str| size.trim_end_matches('L').parse().ok().filter(|size| *size >= 0);
+        Some(Self {
+            found: value("descr")?.strip_prefix(['\'', '"'])?.split(['\'', '"']).next()?,
+            shape: sizes.filter(|size| !size.is_empty()).map(size).collect::<Option<_>>()?,
+            is_column_major: value("fortran_order")?.starts_with("True"),
+        })
+    }
+}
+
 /// The number, for a type that is not shaped, or the array in a file's bytes.
 pub fn read(ir: &Ir, mut bytes: &[u8], ty: Type) -> Result<Datum> {
-    let header = npyz::NpyHeader::from_reader(&mut bytes)
-        .map_err(|error| Diagnostic::unlocated(format!("not a .npy file: {error}")))?;
-    let (element, found) = (ty.element(ir), header.dtype().descr().replace('\'', ""));
+    let Some(Header { found, shape, is_column_major }) = Header::read(&mut bytes) else {
+        bail!("not a .npy file of plain numbers");
+    };
+    let element = ty.element(ir);
     let (wanted, (order, name)) = (dtype(ir, element)?, found.split_at_checked(1).unwrap_or_default());
     let is_same_bits = element.is_signless_int(ir) && name.replacen('u', "i", 1) == wanted;
     ensure!(name == wanted || is_same_bits, "expected elements of type {wanted} for {}, found {name}", ty.display(ir));
-    let shape: Shape = header.shape().iter().map(|size| i64::try_from(*size).unwrap_or(i64::MAX)).collect();
     let fits = ty.is_shaped(ir) && !ty.is_ranked(ir) || purlin_ir::compatible_sizes(ty.shape(ir), &shape);
     ensure!(fits, "expected the shape of {}, found {shape:?}", ty.display(ir));
     let size = element.byte_size(ir).unwrap_or(1) as usize;
@@ -40,10 +66,10 @@ pub fn read(ir: &Ir, mut bytes: &[u8], ty: Type) -> Result<Datum> {
             None => Scalar::Int(ApInt::from_le_bytes(element.bit_width(ir).unwrap_or_default(), &bytes)),
         })
     };
-    // The file's own strides also cover Fortran order.
     let rows = purlin_ir::row_major_strides(&shape);
     let stored = |at: usize| {
-        (0..shape.len()).map(|dim| at / rows[dim] as usize % shape[dim] as usize * header.strides()[dim] as usize).sum()
+        let index = |dim: usize| at / rows[dim] as usize % shape[dim] as usize;
+        if is_column_major { (0..shape.len()).rfold(0, |sum, dim| sum * shape[dim] as usize + index(dim)) } else { at }
     };
     let mut elements = (0..bytes.len() / size).map(|at| number(stored(at)));
     Ok(if ty.is_shaped(ir) {

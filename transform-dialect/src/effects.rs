@@ -151,7 +151,8 @@ fn effects_of_steps(ir: &Ir, op: Op, symbols: &mut SymbolTables) -> Effects {
 
 /// Whether an op consumes its operand, which then stands for nothing. One that runs steps does to an operand what
 /// those do to the argument that stands for it.
-pub(crate) fn is_consumed(ir: &Ir, operand: Use, symbols: &mut SymbolTables) -> bool {
+#[doc(alias = "isHandleConsumed")]
+pub fn is_consumed(ir: &Ir, operand: Use, symbols: &mut SymbolTables) -> bool {
     let (op, position) = (operand.user(ir), operand.position(ir));
     if let Some(effects) = op.def(ir).row::<HandleEffects>() {
         position < effects.consumed
@@ -168,14 +169,21 @@ pub(crate) fn is_consumed(ir: &Ir, operand: Use, symbols: &mut SymbolTables) -> 
 }
 
 /// The ops that consume a handle.
-pub(crate) fn consumers(ir: &Ir, handle: Value, symbols: &mut SymbolTables) -> impl Iterator<Item = Op> {
+pub fn consumers(ir: &Ir, handle: Value, symbols: &mut SymbolTables) -> impl Iterator<Item = Op> {
     handle.uses(ir).filter(|operand| is_consumed(ir, *operand, symbols)).map(|operand| operand.user(ir))
 }
 
 /// Whether the op itself, and not a step that it runs, may change the payload.
-pub(crate) fn modifies_payload(ir: &Ir, op: Op) -> bool {
+#[doc(alias = "doesModifyPayload")]
+pub fn modifies_payload(ir: &Ir, op: Op) -> bool {
     let modifies = |effect: &Effect| effect.kind == Write && effect.resource == PAYLOAD;
     !runs_steps(ir, op) && own_effects(ir, op).is_none_or(|effects| effects.iter().any(modifies))
+}
+
+/// Whether the op itself, and not a step that it runs, may look at the payload.
+#[doc(alias = "doesReadPayload")]
+pub fn reads_payload(ir: &Ir, op: Op) -> bool {
+    !runs_steps(ir, op) && own_effects(ir, op).is_none_or(|effects| effects.iter().any(|it| it.resource == PAYLOAD))
 }
 
 /// Whether `op` can be a step of a script.

@@ -60,6 +60,7 @@ mod verify;
 pub use check_uses::check_uses;
 pub use effects::{
     CONSUMES_FIRST, HANDLE_MAPPING, HandleEffects, Lineage, MODIFIES, PAYLOAD, Payload, READS, READS_HANDLES, REPORTS,
+    consumers, is_consumed, modifies_payload, reads_payload,
 };
 pub use failure::{Failure, Outcome};
 pub use handles::{

@@ -85,6 +85,15 @@ impl Deref for Step<'_, '_> {
 }
 
 impl Step<'_, '_> {
+    /// Runs the steps in a region of the op, whose arguments hold `arguments`, and returns what it yields. The first
+    /// failure ends it, and is the caller's to pass on or to silence.
+    pub fn run_region(&mut self, region: purlin_ir::Region, arguments: Vec<Vec<Entity>>) -> Outcome<Vec<Vec<Entity>>> {
+        let Some(block) = region.only_block(self).filter(|block| block.arguments(self).len() == arguments.len()) else {
+            crate::abort!("needs a region of one block with {} arguments", arguments.len());
+        };
+        self.interpreter.run_block(self.rw, block, arguments, &mut Err)
+    }
+
     /// The op that the script was applied to.
     pub fn payload_root(&self) -> Op {
         self.interpreter.root

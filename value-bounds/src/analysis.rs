@@ -54,7 +54,20 @@ pub struct Analysis {
     pub(crate) revision: u64,
 }
 
+impl purlin_ir::OpAnalysis for Analysis {
+    fn compute(_: &Ir, _: Op) -> Self {
+        Self::default()
+    }
+}
+
 impl Analysis {
+    /// The analysis that [`Ir::keep_analysis`] was given for an op, if nothing in that op has changed since, and else a
+    /// new one. Only an isolated op holds all that the answers rest on.
+    pub fn take_cached(ir: &Ir, op: Op) -> Self {
+        let cached = op.has(ir, purlin_ir::Traits::ISOLATED).then(|| ir.take_analysis::<Self>(op));
+        Self { revision: ir.revision(), ..cached.unwrap_or_default() }
+    }
+
     /// An analysis for a few questions, such as those of a fold, whose cost must not grow with the function. It looks
     /// only at the values nearest to them.
     pub fn local() -> Self {

@@ -19,6 +19,8 @@ pub(crate) struct Decisions {
     /// Operands that could not be in place but get no new buffer, because their op stays on tensors.
     pub left_alone: Vec<(Use, Conflict)>,
     pub tensors: FxHashMap<Value, Facts>,
+    /// Each tensor whose contents are those of another, with that one, in the order of the first.
+    pub passed_on: Vec<(Value, Value)>,
 }
 
 #[derive(Clone, Copy)]
@@ -197,6 +199,15 @@ impl Decider<'_> {
         }
         self.hazards.start_decision();
         let conflict = self.classes.conflict(self.graph, &mut self.hazards, &parts, operand.role.writes.then_some(id));
+        let (op, position) = (operand.at.user(self.ir), operand.at.position(self.ir));
+        tracing::debug!(
+            target: "one-shot-analysis",
+            op = op.name(self.ir),
+            line = op.error(self.ir, "").position(self.ir).map(|(_, line, _)| line),
+            operand = position,
+            in_place = conflict.is_none(),
+            because = conflict.map(|conflict| conflict.reason(self.ir).0)
+        );
         if conflict.is_none() {
             self.merge(id);
         }
@@ -263,7 +274,15 @@ impl Decider<'_> {
                 (!tensor.reads.is_empty(), class.write.is_some(), class.read_only.is_some());
             (tensor.value, Facts { class: class.id, same_as, is_read, is_written, is_read_only })
         });
-        Decisions { tensors: facts.collect(), out_of_place, left_alone }
+        let mut passed_on = Vec::new();
+        for tensor in graph.tensors.iter().filter(|tensor| !tensor.is_claim) {
+            let views = tensor.sources.iter().filter(|&&source| !graph.operands[source].role.writes);
+            let sources =
+                views.chain(&tensor.carried_from).map(|&source| graph.tensors[graph.operands[source].tensor].value);
+            passed_on.extend(sources.map(|source| (tensor.value, source)));
+        }
+        passed_on.sort_by_key(|(tensor, _)| *tensor);
+        Decisions { tensors: facts.collect(), passed_on, out_of_place, left_alone }
     }
 
     /// For each tensor, the first one that is certainly the same buffer now that all is decided.

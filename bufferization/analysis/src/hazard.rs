@@ -85,6 +85,14 @@ impl<'a> Hazards<'a> {
 
     fn spoils(&mut self, tensor: &Tensor, read: OperandId, write: OperandId) -> bool {
         let writer = &self.graph.operands[write];
+        let (ir, reader) = (self.ir, &self.graph.operands[read]);
+        let is_excused_by = |side: &Operand| {
+            let model = side.at.user(ir).model::<dyn crate::BufferRoles>(ir).filter(|_| side.is_modelled);
+            model.is_some_and(|model| model.is_no_conflict(ir, reader.at, writer.at))
+        };
+        if is_excused_by(reader) || is_excused_by(writer) {
+            return false;
+        }
         match self.path(tensor, &self.graph.operands[read], writer) {
             Path::None => false,
             Path::AcrossIterations => self.observes(read, writer.touched, true),

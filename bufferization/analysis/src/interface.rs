@@ -85,6 +85,13 @@ pub trait BufferRoles: Sync {
         ValueRole::default()
     }
 
+    /// Whether a write cannot harm a read, though they may be of one buffer and the read may come later. It is asked of
+    /// the ops of both.
+    #[doc(alias = "isNotConflicting")]
+    fn is_no_conflict(&self, _ir: &Ir, _read: Use, _write: Use) -> bool {
+        false
+    }
+
     /// Checks the op against the finished analysis. `is_in_place` answers for any tensor operand of the function.
     fn check(&self, _ir: &Ir, _op: Op, _is_in_place: &dyn Fn(Use) -> bool) -> Result {
         Ok(())

@@ -18,6 +18,7 @@ mod interface;
 mod options;
 mod order;
 mod place;
+mod queries;
 mod summary;
 mod tiles;
 mod timeline;
@@ -32,7 +33,7 @@ pub use annotate::{Annotations, annotate};
 pub use conflict::Conflict;
 use decide::Decisions;
 pub use interface::{BufferRoles, OperandRole, Relation, ValueRole};
-pub use options::{Layout, MemorySpace, Options, Order};
+pub use options::{Layout, MemorySpace, OpFilter, Options, Order};
 pub use place::compose_slices;
 pub use summary::{ResultSummary, Summaries, Summary};
 pub use timeline::block_groups;
@@ -54,6 +55,7 @@ pub struct OutOfPlace {
 pub struct Analysis {
     /// Each function, callees first, and then the rest of the root if that has tensors.
     scopes: Vec<(Op, Decisions)>,
+    scope_of: FxHashMap<Op, usize>,
     summaries: Summaries,
 }
 
@@ -61,8 +63,12 @@ impl Analysis {
     /// Decides, for every tensor operand in `root`, whether its op may use its buffer as it is.
     pub fn new(ir: &Ir, root: Op, options: &Options) -> Result<Self> {
         purlin_ir::on_large_stack(|| {
-            let (calls, mut slices) = (CallGraph::new(ir, root), purlin_value_bounds::Analysis::default());
-            let mut this = Self { scopes: Vec::new(), summaries: Summaries::new(ir, &calls, options) };
+            let (calls, mut slices) = (ir.analysis::<CallGraph>(root), purlin_value_bounds::Analysis::default());
+            let mut this = Self {
+                scopes: Vec::new(),
+                scope_of: FxHashMap::default(),
+                summaries: Summaries::new(ir, &calls, options),
+            };
             let is_wanted = |function: &Function| {
                 options.nested_modules || function.op() == root || function.op().symbol_scope(ir) == Some(root)
             };
@@ -72,6 +78,7 @@ impl Analysis {
             if Function::of(ir, root).is_none() {
                 this.scopes.push((root, Decisions::new(ir, root, options, &this.summaries, &mut slices)?));
             }
+            this.scope_of = this.scopes.iter().enumerate().map(|(position, (op, _))| (*op, position)).collect();
             Ok(this)
         })
     }

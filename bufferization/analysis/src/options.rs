@@ -1,5 +1,7 @@
 //! The choices that bufferization leaves open.
 
+use std::sync::Arc;
+
 use purlin_interfaces::Function;
 use purlin_ir::{Ir, Op};
 
@@ -48,6 +50,25 @@ pub enum MemorySpace {
     Encoding,
 }
 
+/// A test of ops.
+#[derive(Clone)]
+pub struct OpFilter(Arc<OpTest>);
+
+type OpTest = dyn Fn(&Ir, Op) -> bool + Send + Sync;
+
+impl OpFilter {
+    /// The ops that `accepts` picks.
+    pub fn new(accepts: impl Fn(&Ir, Op) -> bool + Send + Sync + 'static) -> Self {
+        Self(Arc::new(accepts))
+    }
+}
+
+impl std::fmt::Debug for OpFilter {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("OpFilter")
+    }
+}
+
 /// How bufferization works. The default is that of `--one-shot-bufferize`.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -65,6 +86,9 @@ pub struct Options {
     pub allow_unknown_ops: bool,
     /// If not empty, only ops of these dialects are bufferized.
     pub dialects: Vec<String>,
+    /// If set, only the ops that it accepts are bufferized.
+    #[doc(alias = "OpFilter")]
+    pub filter: Option<OpFilter>,
     /// Whether every write goes to a new buffer, with no analysis.
     pub copy_before_write: bool,
     /// Functions in which every write goes to a new buffer.
@@ -89,6 +113,7 @@ impl Default for Options {
             unknown_layout: Layout::FullyDynamic,
             allow_unknown_ops: false,
             dialects: Vec::new(),
+            filter: None,
             copy_before_write: false,
             unanalysed_functions: Vec::new(),
             check_parallel_regions: true,
@@ -108,6 +133,7 @@ impl Options {
             returns || Function::of(ir, op).is_some() || op.model::<dyn purlin_interfaces::Call>(ir).is_some()
         };
         (self.dialects.is_empty() || self.dialects.iter().any(|dialect| dialect == op.dialect(ir)))
+            && self.filter.as_ref().is_none_or(|filter| filter.0(ir, op))
             && (self.function_boundaries || !is_boundary())
             // A terminator hands its operands to its parent's values, so it changes only if the parent does.
             && (!op.has(ir, purlin_ir::Traits::TERMINATOR) || op.parent_op(ir).is_none_or(|parent| self.model(ir, parent).is_some()))

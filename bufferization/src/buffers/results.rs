@@ -21,7 +21,7 @@ fn changeable(ir: &Ir, root: Op, changes_public: bool) -> Vec<CallNode> {
     if !Function::all_in(ir, root).into_iter().any(is_free) {
         return Vec::new();
     }
-    let calls = CallGraph::new(ir, root);
+    let calls = ir.analysis::<CallGraph>(root);
     let nodes = calls.bottom_up().into_iter().flatten().filter_map(|function| calls.node(function));
     nodes.filter(|node| is_free(node.function) && !node.address_taken).cloned().collect()
 }

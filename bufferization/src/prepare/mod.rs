@@ -160,7 +160,7 @@ fn outside_terminator(ir: &Ir, op: Op) -> Option<Op> {
 }
 
 fn donate(rw: &mut Rewriter, root: Op) {
-    let calls = CallGraph::new(rw, root);
+    let calls = rw.analysis::<CallGraph>(root);
     for function in calls.nodes().filter(|node| node.calls.is_empty() && !node.address_taken).map(|node| node.function)
     {
         if function.body(rw).is_none() || function.op().visibility(rw) != Visibility::Public {

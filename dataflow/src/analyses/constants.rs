@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::{Facts, Lattice, SparseForward};
 
 /// Finds the values that are the same constant whenever they exist. It never changes the IR.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct ConstantPropagation;
 
 /// What [`ConstantPropagation`] knows of a value.

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::{Facts, Lattice, SparseForward};
 
 /// Bounds each integer or index, and the elements of each vector or tensor of them. Other values have the fact `None`.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct IntRanges;
 
 impl Lattice for Option<IntRange> {

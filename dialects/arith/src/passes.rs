@@ -29,17 +29,15 @@ pub(crate) static UNSIGNED_WHEN_EQUIVALENT: PassDef = PassDef {
     },
 };
 
-pub(crate) struct Ranges(Solution, Key<IntRanges>);
+pub(crate) struct Ranges(std::sync::Arc<Solved<IntRanges>>);
 
 impl Ranges {
     pub fn new(ir: &Ir, root: Op) -> Self {
-        let mut solver = Solver::new(ir, root, Scope::AcrossCalls);
-        let key = solver.add(IntRanges);
-        Self(solver.solve(), key)
+        Self(ir.analysis(root))
     }
 
     pub fn of(&self, value: Value) -> Option<&IntRange> {
-        self.0.get(self.1, value)?.as_ref()
+        self.0.fact(value)?.as_ref()
     }
 }
 
@@ -58,7 +56,7 @@ pub fn optimize_with_ranges(rw: &mut Rewriter, root: Op) -> Result {
         let defined: Values =
             op.results(rw).iter().chain(op.blocks(rw).flat_map(|block| block.arguments(rw))).copied().collect();
         for value in defined {
-            let fact = ranges.0.get(ranges.1, value).filter(|_| !value.is_unused(rw));
+            let fact = ranges.0.fact(value).filter(|_| !value.is_unused(rw));
             let Some(attr) = fact.and_then(|fact| IntRanges.constant(rw, value, fact)) else { continue };
             rw.point = value.argument_of(rw).map_or(Point::Before(op), |block| Point::start(rw, block));
             rw.location = value.location(rw);

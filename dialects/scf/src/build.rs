@@ -1,7 +1,9 @@
 //! Building the ops with their regions, and reading their parts.
 
-use purlin_interfaces::{Mixed, MixedList};
-use purlin_ir::{Block, Ir, Op, Region, Rewriter, Type, Value, Values};
+use std::cell::OnceCell;
+
+use purlin_interfaces::{Mixed, MixedList, RegionBranch};
+use purlin_ir::{Block, Diagnostic, Interface, Ir, Op, Region, Result, Rewriter, Type, Types, Value, Values};
 
 use crate::*;
 
@@ -23,6 +25,26 @@ fn yielding_block(
     });
 }
 
+/// The first error of the closures that fill an op's regions.
+#[derive(Default)]
+struct Failure(OnceCell<Diagnostic>);
+
+impl Failure {
+    fn catch<T: Default>(&self, outcome: Result<T>) -> T {
+        outcome.map_err(|error| self.0.set(error)).unwrap_or_default()
+    }
+
+    /// Erases the op if a closure failed, or if its regions pass values of the wrong types.
+    fn check<V: Into<Op> + Copy>(self, rw: &mut Rewriter, view: V) -> Result<V> {
+        let op = view.into();
+        let own_checks = [op.def(rw).hooks.verify, <dyn RegionBranch>::VERIFY];
+        let is_valid =
+            || own_checks.into_iter().flatten().try_for_each(|verify| verify(rw, op)).map_err(|it| op.blame(rw, it));
+        let outcome = self.0.into_inner().map_or_else(is_valid, |error| Err(error.or_at(op.location(rw)).resolved(rw)));
+        outcome.map(|()| view).inspect_err(|_| rw.erase_op(op))
+    }
+}
+
 impl For {
     /// Creates a loop. `body` gets the induction variable and the carried values, and returns their next values.
     pub fn create(
@@ -36,6 +58,18 @@ impl For {
         let types = [&[lower.ty(rw)], &carried[..]].concat();
         yielding_block(rw, op.region(rw), &types, |rw, arguments| body(rw, arguments[0], &arguments[1..]));
         op
+    }
+
+    /// Like [`For::create`], for a body that may fail. Then, or if the loop is not valid, nothing is left of it.
+    pub fn try_create(
+        rw: &mut Rewriter,
+        bounds: [Value; 3],
+        inits: &[Value],
+        body: impl FnOnce(&mut Rewriter, Value, &[Value]) -> Result<Values>,
+    ) -> Result<For> {
+        let failure = Failure::default();
+        let op = For::create(rw, bounds, inits, |rw, counter, carried| failure.catch(body(rw, counter, carried)));
+        failure.check(rw, op)
     }
 
     /// The block that repeats.
@@ -74,6 +108,18 @@ impl If {
         op
     }
 
+    /// Like [`If::create`], for sides that may fail. Then, or if the op is not valid, nothing is left of it.
+    pub fn try_create(
+        rw: &mut Rewriter,
+        results: &[Type],
+        condition: Value,
+        mut side: impl FnMut(&mut Rewriter, bool) -> Result<Values>,
+    ) -> Result<If> {
+        let failure = Failure::default();
+        let op = If::create(rw, results, condition, |rw, when| failure.catch(side(rw, when)));
+        failure.check(rw, op)
+    }
+
     /// Creates a conditional with no results and no `else`.
     pub fn when(rw: &mut Rewriter, condition: Value, then: impl FnOnce(&mut Rewriter)) -> If {
         let op = If::build(rw, &[], condition);
@@ -96,6 +142,44 @@ impl If {
 }
 
 impl While {
+    /// Creates a loop. `before` gets the carried values, and returns whether to go on, and the values for `after` or for
+    /// the results. `after` gets those, and returns the next carried values.
+    pub fn create(
+        rw: &mut Rewriter,
+        inits: &[Value],
+        before: impl FnOnce(&mut Rewriter, &[Value]) -> (Value, Values),
+        after: impl FnOnce(&mut Rewriter, &[Value]) -> Values,
+    ) -> While {
+        let (op, mut passed) = (While::build(rw, &[], inits), Types::new());
+        rw.build_block(op.before(rw), &rw.types_of(inits), |rw, carried| {
+            let (goes_on, values) = before(rw, carried);
+            passed = rw.types_of(&values);
+            Condition::build(rw, goes_on, &values);
+        });
+        rw.add_results(op.0, &passed);
+        yielding_block(rw, op.after(rw), &passed, after);
+        op
+    }
+
+    /// Like [`While::create`], for regions that may fail. Then, or if the loop is not valid, nothing is left of it.
+    pub fn try_create(
+        rw: &mut Rewriter,
+        inits: &[Value],
+        before: impl FnOnce(&mut Rewriter, &[Value]) -> Result<(Value, Values)>,
+        after: impl FnOnce(&mut Rewriter, &[Value]) -> Result<Values>,
+    ) -> Result<While> {
+        let failure = Failure::default();
+        let test = |rw: &mut Rewriter, carried: &[Value]| {
+            let outcome = failure.catch(before(rw, carried).map(Some));
+            outcome.unwrap_or_else(|| (purlin_arith::Constant::bool(rw, false), Values::new()))
+        };
+        let step = |rw: &mut Rewriter, passed: &[Value]| {
+            if failure.0.get().is_some() { Values::new() } else { failure.catch(after(rw, passed)) }
+        };
+        let op = While::create(rw, inits, test, step);
+        failure.check(rw, op)
+    }
+
     /// The terminator of the first region.
     pub fn condition_op(self, ir: &Ir) -> Condition {
         Condition(terminator(ir, self.before(ir)))

@@ -20,6 +20,7 @@ fn describe(datum: &Datum) -> String {
             let more = if array.elements.len() > SHOWN { ", ..." } else { "" };
             format!("{:?} of [{}{more}]", array.shape, describe_all(&array.elements[..array.elements.len().min(SHOWN)]))
         }
+        Datum::Custom(value) => format!("{value:?}"),
         Datum::Buffer(_) => "a buffer".to_owned(),
         Datum::Function(_) | Datum::Opaque(_) => "an opaque value".to_owned(),
     }
@@ -42,6 +43,7 @@ fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
                 || (a - b).is_finite() && (a - b).abs() <= TOLERANCE * a.abs().max(b.abs())
         }
         (Datum::Scalar(a), Datum::Scalar(b)) => a == b,
+        (Datum::Custom(a), Datum::Custom(b)) => a.equals(&**b),
         (Datum::Opaque(a), Datum::Opaque(b)) => a == b,
         (Datum::Array(a), Datum::Array(b)) if a.shape == b.shape => {
             let mut pairs = a.elements.iter().zip(&b.elements).enumerate();

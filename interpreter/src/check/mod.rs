@@ -98,7 +98,7 @@ impl Checker {
     }
 
     fn record(&self, ir: &Ir, root: Op) -> FxHashMap<Vec<Name>, Baseline> {
-        let calls = CallGraph::new(ir, root);
+        let calls = ir.analysis::<CallGraph>(root);
         let nodes: Vec<_> = calls.nodes().filter(|node| node.function.body(ir).is_some()).collect();
         let (mut machine, mut left) = (Machine::new(ir, root, budget(0)), self.options.steps);
         let baselines = nodes.iter().enumerate().map(|(done, node)| {

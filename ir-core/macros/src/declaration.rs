@@ -5,6 +5,8 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Ident, LitStr, Path, Result, Token, braced, bracketed, parenthesized, token};
 
+use crate::Core;
+
 pub struct Declarations(pub Vec<Declaration>);
 
 /// A family, or a single op, which is a family whose one member is its own view.
@@ -92,18 +94,18 @@ impl Parse for Declarations {
     }
 }
 
-fn until_end<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+pub fn until_end<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
     std::iter::from_fn(|| (!input.is_empty()).then(|| item(input))).collect()
 }
 
-fn list<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+pub fn list<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
     let items;
     parenthesized!(items in input);
     Ok(items.parse_terminated(item, Token![,])?.into_iter().collect())
 }
 
 /// The tokens before the next `end` that is outside all brackets.
-fn tokens_until(input: ParseStream, end: impl syn::parse::Peek) -> Result<TokenStream> {
+pub fn tokens_until(input: ParseStream, end: impl syn::parse::Peek) -> Result<TokenStream> {
     std::iter::from_fn(|| (!input.is_empty() && !input.peek(end)).then(|| input.parse::<TokenTree>())).collect()
 }
 
@@ -193,7 +195,7 @@ fn value(input: ParseStream) -> Result<ValueDecl> {
     Ok(ValueDecl { name, arity, constraint, rule })
 }
 
-fn property(input: ParseStream) -> Result<PropertyDecl> {
+pub fn property(input: ParseStream) -> Result<PropertyDecl> {
     let name = label(input)?;
     let (kind, arity) = with_arity(input, Path::parse_mod_style)?;
     let default = input.parse::<Option<Token![=]>>()?.map(|_| tokens_until(input, Token![,])).transpose()?;
@@ -215,6 +217,6 @@ fn region(input: ParseStream) -> Result<RegionDecl> {
 impl quote::ToTokens for Arity {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let variant = quote::format_ident!("{}", format!("{self:?}"));
-        tokens.extend(quote::quote!(::purlin_ir::Arity::#variant));
+        tokens.extend(quote::quote!(#Core::Arity::#variant));
     }
 }

@@ -1,24 +1,26 @@
 //! Compiles an assembly format string to a table of directives, with its spaces decided.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Ident, LitStr};
 
+use crate::Core;
 use crate::declaration::Declaration;
 
 /// A variant of `purlin_ir::format::Slot`, with its number if it has one.
-#[derive(Clone, Copy)]
-pub struct Slot(&'static str, Option<u8>);
+#[derive(Clone, Copy, PartialEq)]
+pub struct Slot(pub &'static str, pub Option<usize>);
 
 impl ToTokens for Slot {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let (variant, number) = (format_ident!("{}", self.0), self.1.map(|number| quote!((#number))));
-        tokens.extend(quote!(::purlin_ir::format::Slot::#variant #number));
+        let (variant, number) =
+            (format_ident!("{}", self.0), self.1.map(Literal::usize_unsuffixed).map(|number| quote!((#number))));
+        tokens.extend(quote!(#Core::format::Slot::#variant #number));
     }
 }
 
 fn find<'a>(variant: &'static str, mut names: impl Iterator<Item = &'a Ident>, name: &str) -> Option<Slot> {
-    names.position(|declared| declared == name).map(|position| Slot(variant, Some(position as u8)))
+    names.position(|declared| declared == name).map(|position| Slot(variant, Some(position)))
 }
 
 /// The slot that holds the type of an operand, a result or a typed property.
@@ -28,22 +30,34 @@ pub fn type_slot(declaration: &Declaration, name: &str) -> Option<Slot> {
         .or_else(|| find("Property", declaration.body.properties.iter().map(|property| &property.name), name))
 }
 
-/// The table, and the mask of the properties that it spells.
-pub fn compile(declaration: &Declaration, format: &LitStr) -> syn::Result<(TokenStream, u32)> {
+/// What a format spells.
+pub struct Spelled {
+    pub slots: Vec<Slot>,
+    pub conditional: Vec<Slot>,
+    pub custom: Vec<Slot>,
+    pub has_attr_dict: bool,
+}
+
+/// The table, and what it spells.
+pub fn compile(declaration: &Declaration, format: &LitStr) -> syn::Result<(TokenStream, Spelled)> {
     let text = format.value();
     let mut compiler = Compiler {
         declaration,
         rest: &text,
+        latest_name: "",
         wants_space: true,
         after_punctuation: false,
         slots: Vec::new(),
         anchors: None,
+        has_attr_dict: false,
+        conditional: Vec::new(),
+        custom: Vec::new(),
     };
     let table = compiler.sequence().and_then(|table| compiler.expect("").map(|()| table));
     let table =
         table.map_err(|message| syn::Error::new(format.span(), format!("{message} at \"{}\"", compiler.rest)))?;
-    let properties = compiler.slots.iter().filter(|slot| slot.0 == "Property");
-    Ok((table, properties.fold(0, |mask, slot| mask | 1 << slot.1.unwrap_or(0))))
+    let Compiler { slots, conditional, custom, has_attr_dict, .. } = compiler;
+    Ok((table, Spelled { slots, conditional, custom, has_attr_dict }))
 }
 
 type Result<T> = std::result::Result<T, String>;
@@ -51,15 +65,21 @@ type Result<T> = std::result::Result<T, String>;
 struct Compiler<'a> {
     declaration: &'a Declaration,
     rest: &'a str,
+    latest_name: &'a str,
     wants_space: bool,
     after_punctuation: bool,
     /// Every slot named so far.
     slots: Vec<Slot>,
     /// The slots of the element that carried the open group's `^`.
     anchors: Option<Vec<Slot>>,
+    has_attr_dict: bool,
+    /// The slots that are printed only when something else is there.
+    conditional: Vec<Slot>,
+    /// The slots that hand-written syntax gets, which may also get them again to read them.
+    custom: Vec<Slot>,
 }
 
-const PUNCTUATION: [(&str, &str); 18] = [
+pub const PUNCTUATION: [(&str, &str); 18] = [
     ("(", "LParen"),
     (")", "RParen"),
     ("[", "LBracket"),
@@ -99,7 +119,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn name(&mut self) -> &'a str {
-        self.take_until(|c| !c.is_alphanumeric() && c != '_')
+        self.latest_name = self.take_until(|c| !c.is_alphanumeric() && c != '_');
+        self.latest_name
     }
 
     fn sequence(&mut self) -> Result<TokenStream> {
@@ -111,7 +132,8 @@ impl<'a> Compiler<'a> {
                 self.anchors = Some(self.slots[first_slot..].to_vec());
             }
         }
-        Ok(quote!(&[#(::purlin_ir::format::Directive::#steps),*]))
+        let steps = steps.iter().map(|step| quote!(#Core::format::Directive::#step));
+        Ok(quote!(&[#(#steps),*]))
     }
 
     fn element(&mut self, steps: &mut Vec<TokenStream>) -> Result<()> {
@@ -122,7 +144,7 @@ impl<'a> Compiler<'a> {
         }
         let step = if self.eat("attr-dict") {
             let keyword = self.eat("-with-keyword");
-            self.after_punctuation = false;
+            (self.after_punctuation, self.has_attr_dict) = (false, true);
             quote!(AttrDict { keyword: #keyword })
         } else if self.eat("(") {
             let group = self.optional_group()?;
@@ -156,7 +178,7 @@ impl<'a> Compiler<'a> {
         }
         let punctuation = PUNCTUATION.iter().find(|(spelling, _)| *spelling == text);
         let token = format_ident!("{}", punctuation.map_or("Word", |(_, token)| token));
-        steps.push(quote!(Literal(::purlin_ir::text::Token::#token, #text)));
+        steps.push(quote!(Literal(#Core::text::Token::#token, #text)));
         (self.wants_space, self.after_punctuation) = (!["<", "(", "{", "["].contains(&text), punctuation.is_some());
     }
 
@@ -170,6 +192,7 @@ impl<'a> Compiler<'a> {
                 slots.push(self.slot()?);
                 self.eat(",");
             }
+            self.custom.extend(&slots);
             return Ok((quote!(Custom(&#path, &[#(#slots),*])), true));
         }
         if self.eat("functional-type(") {
@@ -182,9 +205,9 @@ impl<'a> Compiler<'a> {
             self.expect(")")?;
         }
         Ok(match slot {
-            Slot("Property", Some(number)) if qualified => (quote!(Qualified(#number)), true),
+            Slot("Property", Some(number)) if qualified => (quote!(Qualified(#number as u16)), true),
             Slot("Property", Some(number)) => {
-                (quote!(Item(#slot)), !self.declaration.body.properties[number as usize].is_unit())
+                (quote!(Item(#slot)), !self.declaration.body.properties[number].is_unit())
             }
             _ => (quote!(Item(#slot)), true),
         })
@@ -223,21 +246,23 @@ impl<'a> Compiler<'a> {
 
     fn note(&mut self, slot: Option<Slot>) -> Result<Slot> {
         self.slots.extend(slot);
-        slot.ok_or_else(|| "the name before this is not declared".to_owned())
+        slot.ok_or_else(|| format!("the format names `{}`, which is not declared,", self.latest_name))
     }
 
     fn optional_group(&mut self) -> Result<TokenStream> {
-        let outer = self.anchors.take();
+        let (outer, first_slot) = (self.anchors.take(), self.slots.len());
         let (before, then) = ((self.wants_space, self.after_punctuation), self.sequence()?);
         let anchors = std::mem::replace(&mut self.anchors, outer).ok_or("the group's first part needs an anchor, ^")?;
         self.expect(")")?;
         let mut otherwise = quote!(&[]);
-        if self.eat(":") {
+        if !self.eat(":") {
+            self.conditional.extend(self.slots[first_slot..].iter().filter(|slot| !anchors.contains(slot)));
+        } else {
             (self.wants_space, self.after_punctuation) = before;
             (_, otherwise, _) = (self.expect("(")?, self.sequence()?, self.expect(")")?);
         }
         self.expect("?")?;
-        Ok(quote!(::purlin_ir::format::Group { anchors: &[#(#anchors),*], then: #then, otherwise: #otherwise }))
+        Ok(quote!(#Core::format::Group { anchors: &[#(#anchors),*], then: #then, otherwise: #otherwise }))
     }
 
     fn clauses(&mut self) -> Result<TokenStream> {
@@ -245,7 +270,7 @@ impl<'a> Compiler<'a> {
         while groups.is_empty() || self.eat("|") {
             let (first_slot, then) = (self.slots.len(), self.sequence()?);
             let anchors = &self.slots[first_slot..];
-            groups.push(quote!(::purlin_ir::format::Group { anchors: &[#(#anchors),*], then: #then, otherwise: &[] }));
+            groups.push(quote!(#Core::format::Group { anchors: &[#(#anchors),*], then: #then, otherwise: &[] }));
         }
         self.expect(")")?;
         Ok(quote!(Clauses(&[#(#groups),*])))

@@ -12,10 +12,10 @@ pub fn emit(input: &DeriveInput) -> Result<TokenStream> {
     let (declared, read): (Vec<_>, Vec<_>) = data.fields.iter().map(emit_field).collect::<Result<_>>()?;
     let name = &input.ident;
     Ok(quote! {
-        impl ::purlin_ir::pass::PassOptions for #name {
-            const DECLARED: &'static [::purlin_ir::pass::PassOption] = &[#(#declared),*];
+        impl purlin_ir::pass::PassOptions for #name {
+            const DECLARED: &'static [purlin_ir::pass::PassOption] = &[#(#declared),*];
 
-            fn read(options: &::purlin_ir::pass::Options) -> ::purlin_ir::Result<Self> {
+            fn read(options: &purlin_ir::pass::Options) -> purlin_ir::Result<Self> {
                 Ok(Self { #(#read),* })
             }
         }
@@ -27,7 +27,7 @@ fn emit_field(field: &Field) -> Result<(TokenStream, TokenStream)> {
     let ident = field.ident.as_ref().ok_or_else(|| Error::new_spanned(field, "an option needs a name"))?;
     let ty = &field.ty;
     let mut name = ident.unraw().to_string().replace('_', "-");
-    let mut default = quote!(<#ty as ::purlin_ir::pass::OptionValue>::DEFAULT);
+    let mut default = quote!(<#ty as purlin_ir::pass::OptionValue>::DEFAULT);
     let mut help = String::new();
     for attr in &field.attrs {
         if attr.path().is_ident("option") {
@@ -50,5 +50,5 @@ fn emit_field(field: &Field) -> Result<(TokenStream, TokenStream)> {
     if help.is_empty() {
         return Err(Error::new_spanned(ident, format!("the option `{name}` needs a doc comment, which is its help")));
     }
-    Ok((quote!(::purlin_ir::pass::PassOption::new(#name, #default, #help)), quote!(#ident: options.get(#name)?)))
+    Ok((quote!(purlin_ir::pass::PassOption::new(#name, #default, #help)), quote!(#ident: options.get(#name)?)))
 }

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Attribute, Ident};
 
+use crate::Core;
 use crate::declaration::{Arity, Declaration, PropertyDecl, ValueDecl};
 
 pub fn emit(declaration: &Declaration) -> TokenStream {
@@ -14,7 +15,7 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
     let accessors = accessors(declaration);
     let Builder { parameters, arguments, statements } = builder(declaration);
     let (def_parameter, def_argument, def) = match declaration.is_family {
-        true => (quote!(def: &'static ::purlin_ir::OpDef,), quote!(def,), quote!(def)),
+        true => (quote!(def: &'static #Core::OpDef,), quote!(def,), quote!(def)),
         false => (quote!(), quote!(), quote!(Self::DEF)),
     };
     output.extend(quote! {
@@ -24,8 +25,8 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
 
             /// The parts of such an op, to adjust before creating it.
             #[inline]
-            pub fn state(ctx: &::purlin_ir::Context, #def_parameter #(#parameters),*) -> ::purlin_ir::OpState {
-                let mut state = ::purlin_ir::OpState::new(#def);
+            pub fn state(ctx: &#Core::Context, #def_parameter #(#parameters),*) -> #Core::OpState {
+                let mut state = #Core::OpState::new(#def);
                 #(#statements)*
                 state
             }
@@ -33,8 +34,14 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
             /// Creates the op at the insertion point.
             #[inline]
             #[track_caller]
-            pub fn build(rw: &mut ::purlin_ir::Rewriter, #def_parameter #(#parameters),*) -> Self {
+            pub fn build(rw: &mut #Core::Rewriter, #def_parameter #(#parameters),*) -> Self {
                 Self(rw.create(Self::state(rw, #def_argument #(#arguments),*)))
+            }
+
+            /// Like `build`, but fails, and creates nothing, if the parts do not suit the op.
+            #[inline]
+            pub fn try_build(rw: &mut #Core::Rewriter, #def_parameter #(#parameters),*) -> #Core::Result<Self> {
+                rw.try_create(Self::state(rw, #def_argument #(#arguments),*)).map(Self)
             }
         }
     });
@@ -57,8 +64,14 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
                 /// Creates the op at the insertion point.
                 #[inline]
                 #[track_caller]
-                pub fn build(rw: &mut ::purlin_ir::Rewriter, #(#parameters),*) -> Self {
+                pub fn build(rw: &mut #Core::Rewriter, #(#parameters),*) -> Self {
                     Self(#view::build(rw, Self::DEF, #(#arguments),*))
+                }
+
+                /// Like `build`, but fails, and creates nothing, if the parts do not suit the op.
+                #[inline]
+                pub fn try_build(rw: &mut #Core::Rewriter, #(#parameters),*) -> #Core::Result<Self> {
+                    #view::try_build(rw, Self::DEF, #(#arguments),*).map(Self)
                 }
             }
         });
@@ -78,13 +91,13 @@ fn wrapper(docs: &[Attribute], view: &Ident, defs: TokenStream, matches: TokenSt
     quote! {
         #(#docs)*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub struct #view(pub ::purlin_ir::Op);
+        pub struct #view(pub #Core::Op);
 
         impl #view {
             /// The op behind the view.
             #[inline]
             #[allow(dead_code)]
-            pub fn op(self) -> ::purlin_ir::Op { self.0 }
+            pub fn op(self) -> #Core::Op { self.0 }
         }
 
         #traits
@@ -99,17 +112,17 @@ fn view_traits(
     unwrap: TokenStream,
 ) -> TokenStream {
     quote! {
-        impl ::purlin_ir::OpView for #view {
-            const DEFS: &'static [&'static ::purlin_ir::OpDef] = &[#defs];
+        impl #Core::OpView for #view {
+            const DEFS: &'static [&'static #Core::OpDef] = &[#defs];
 
             #[inline]
-            fn matches(def: &::purlin_ir::OpDef) -> bool { #matches }
+            fn matches(def: &#Core::OpDef) -> bool { #matches }
 
             #[inline]
-            fn wrap(op: ::purlin_ir::Op) -> Self { Self(#wrap) }
+            fn wrap(op: #Core::Op) -> Self { Self(#wrap) }
         }
 
-        impl ::core::convert::From<#view> for ::purlin_ir::Op {
+        impl ::core::convert::From<#view> for #Core::Op {
             #[inline]
             fn from(view: #view) -> Self { #unwrap }
         }
@@ -117,7 +130,7 @@ fn view_traits(
 }
 
 /// `overflowFlags` as `overflow_flags`, raw where it is a keyword.
-fn rust_name(prefix: &str, name: &Ident) -> Ident {
+pub fn rust_name(prefix: &str, name: &Ident) -> Ident {
     let mut snake = prefix.to_owned();
     for c in name.to_string().chars() {
         snake.extend(c.is_ascii_uppercase().then_some('_'));
@@ -153,12 +166,12 @@ fn getter(
         Arity::Variadic => grouped,
     };
     let (output, _) = shaped(arities[group], item, name);
-    quote!(#[doc = #doc] #[inline] pub fn #method(self, ir: &::purlin_ir::Ir) -> #output { #body })
+    quote!(#[doc = #doc] #[inline] pub fn #method(self, ir: &#Core::Ir) -> #output { #body })
 }
 
 fn accessors(declaration: &Declaration) -> TokenStream {
     let mut output = TokenStream::new();
-    let value = quote!(::purlin_ir::Value);
+    let value = quote!(#Core::Value);
     let arities = |values: &[ValueDecl]| values.iter().map(|value| value.arity).collect::<Vec<_>>();
     for (group, operand) in declaration.operands.iter().enumerate() {
         let (all, grouped) = (quote!(self.0.operands(ir)), quote!(self.0.operand_group(ir, #group)));
@@ -168,7 +181,7 @@ fn accessors(declaration: &Declaration) -> TokenStream {
         output.extend(quote! {
             #[doc = #doc]
             #[inline]
-            pub fn #setter(self, rw: &mut ::purlin_ir::Rewriter, value: #input) {
+            pub fn #setter(self, rw: &mut #Core::Rewriter, value: #input) {
                 rw.set_operand_group(self.0, #group, #slice)
             }
         });
@@ -180,8 +193,8 @@ fn accessors(declaration: &Declaration) -> TokenStream {
     let regions = declaration.body.regions.iter().map(|region| (&region.name, region.arity)).collect();
     let successors = declaration.body.successors.iter().map(|(name, arity)| (name, *arity)).collect();
     let lists: [(Vec<_>, _, _); 2] = [
-        (regions, quote!(::purlin_ir::Region), quote!(self.0.regions(ir))),
-        (successors, quote!(::purlin_ir::Block), quote!(self.0.successors(ir))),
+        (regions, quote!(#Core::Region), quote!(self.0.regions(ir))),
+        (successors, quote!(#Core::Block), quote!(self.0.successors(ir))),
     ];
     for (names, item, all) in lists {
         let arities: Vec<Arity> = names.iter().map(|(_, arity)| *arity).collect();
@@ -195,13 +208,11 @@ fn accessors(declaration: &Declaration) -> TokenStream {
 
 fn property_accessors(slot: usize, property: &PropertyDecl) -> TokenStream {
     let (name, kind) = (&property.name, &property.kind);
-    let kind = quote!(<#kind as ::purlin_ir::property::Property>);
+    let kind = quote!(<#kind as #Core::property::Property>);
     let read = quote!(self.0.properties(ir)[#slot].and_then(|attr| #kind::read(ir, attr)));
     let (value, written) = (quote!(#kind::Value<'_>), quote!(Some(#kind::write(rw, value))));
     let (ty, read, written) = match (&property.default, property.optional) {
-        _ if property.is_unit() => {
-            (quote!(bool), quote!(#read.is_some()), quote!(value.then_some(::purlin_ir::Attr::UNIT)))
-        }
+        _ if property.is_unit() => (quote!(bool), quote!(#read.is_some()), quote!(value.then_some(#Core::Attr::UNIT))),
         (Some(default), _) => (value, quote!(#read.unwrap_or(#default)), written),
         (None, true) => {
             (quote!(::core::option::Option<#value>), read, quote!(value.map(|value| #kind::write(rw, value))))
@@ -213,11 +224,11 @@ fn property_accessors(slot: usize, property: &PropertyDecl) -> TokenStream {
     quote! {
         #[doc = #getter_doc]
         #[inline]
-        pub fn #getter(self, ir: &::purlin_ir::Ir) -> #ty { #read }
+        pub fn #getter(self, ir: &#Core::Ir) -> #ty { #read }
 
         #[doc = #setter_doc]
         #[inline]
-        pub fn #setter(self, rw: &mut ::purlin_ir::Rewriter, value: #ty) { rw.set_property(self.0, #slot, #written) }
+        pub fn #setter(self, rw: &mut #Core::Rewriter, value: #ty) { rw.set_property(self.0, #slot, #written) }
     }
 }
 
@@ -245,22 +256,22 @@ fn builder(declaration: &Declaration) -> Builder {
     }
     for result in declaration.results.iter().filter(|_| !declaration.infers_results()) {
         let name = rust_name("type_of_", &result.name);
-        builder.take(name, result.arity, quote!(::purlin_ir::Type), quote!(result_types.extend_from_slice));
+        builder.take(name, result.arity, quote!(#Core::Type), quote!(result_types.extend_from_slice));
     }
     for operand in &declaration.operands {
-        builder.take(rust_name("", &operand.name), operand.arity, quote!(::purlin_ir::Value), quote!(add_operands));
+        builder.take(rust_name("", &operand.name), operand.arity, quote!(#Core::Value), quote!(add_operands));
     }
     for (slot, property) in declaration.body.properties.iter().enumerate() {
         if !property.optional && property.default.is_none() {
             let (name, kind) = (rust_name("", &property.name), &property.kind);
-            let kind = quote!(<#kind as ::purlin_ir::property::Property>);
+            let kind = quote!(<#kind as #Core::property::Property>);
             builder.parameters.push(quote!(#name: #kind::Value<'_>));
             builder.statements.push(quote!(state.properties[#slot] = Some(#kind::write(ctx, #name));));
             builder.arguments.push(name);
         }
     }
     for (name, arity) in &declaration.body.successors {
-        builder.take(rust_name("", name), *arity, quote!(::purlin_ir::Block), quote!(successors.extend_from_slice));
+        builder.take(rust_name("", name), *arity, quote!(#Core::Block), quote!(successors.extend_from_slice));
     }
     builder
 }

@@ -98,6 +98,23 @@ impl Location {
         }
     }
 
+    /// The first part of the location that is a [`LocationData::File`]. For inlined code, that is in the callee.
+    pub fn place_in_file(self, ctx: &Context) -> Option<LocationData> {
+        let mut pending = vec![self];
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(location) = pending.pop() {
+            match location.data(ctx) {
+                place @ LocationData::File { .. } => return Some(place),
+                _ if !seen.insert(location) => {}
+                LocationData::Named { child, .. } => pending.push(child),
+                LocationData::CallSite { callee, caller } => pending.extend([caller, callee]),
+                LocationData::Fused { parts, .. } => pending.extend(parts.into_iter().rev()),
+                LocationData::Unknown => {}
+            }
+        }
+        None
+    }
+
     /// The location as an attribute.
     pub fn to_attr(self, ctx: &Context) -> Attr {
         ctx.intern_attr(AttrData::Location(self.data(ctx)))

@@ -8,6 +8,7 @@ pub(crate) mod location;
 pub(crate) mod parametric;
 pub(crate) mod types;
 
+mod named;
 mod ops;
 
 pub use ops::{Module, UnrealizedConversionCast};

@@ -8,7 +8,8 @@ use crate::{Attr, Result};
 /// The parameters of a dialect's type or attribute.
 pub type Params = SmallVec<[Attr; 4]>;
 
-/// Defines a dialect's type or attribute as a name and a list of attributes. Declare it as a `static`.
+/// Defines a dialect's type or attribute as a name and a list of attributes. Declare it as a `static`, or let
+/// [`types!`](crate::types) write it.
 #[derive(Debug)]
 pub struct ParametricDef {
     /// The name with its dialect, such as `transform.op`.
@@ -23,6 +24,12 @@ impl ParametricDef {
     /// A type or attribute that is only a name.
     pub const fn plain(name: &'static str) -> Self {
         Self { name, parse: |_| Ok(Params::new()), print: |_, _| {} }
+    }
+
+    /// Names the definition in an error of its verifier.
+    pub fn blame(&self, mut error: crate::Diagnostic) -> crate::Diagnostic {
+        error.message = format!("'{}' {}", self.name, error.message);
+        error
     }
 }
 

@@ -58,6 +58,22 @@ bitflags::bitflags! {
     }
 }
 
+/// A trait that a dialect declares, as a `static`. Ops list theirs under `dialect_traits`.
+#[derive(Debug)]
+pub struct DialectTrait {
+    /// What messages call it.
+    pub name: &'static str,
+    /// What the verifier checks of each op that has the trait, before the op's own checks.
+    pub verify: fn(&Ir, Op) -> Result,
+}
+
+impl Op {
+    /// Whether the op's declaration lists a dialect's trait.
+    pub fn has_dialect_trait(self, ir: &Ir, wanted: &DialectTrait) -> bool {
+        self.def(ir).hooks.dialect_traits.unwrap_or_default().iter().any(|own| std::ptr::eq(*own, wanted))
+    }
+}
+
 /// How many values, regions or blocks one declared name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arity {
@@ -173,8 +189,8 @@ pub struct Signature {
     pub successors: &'static [Arity],
     /// The custom syntax, unless hooks provide it.
     pub format: Option<&'static [Directive]>,
-    /// Bit `n` is set if the format spells the `n`th property outside the attribute dictionary.
-    pub formatted_properties: u32,
+    /// For each property, whether the format spells it outside the attribute dictionary; empty with no format.
+    pub formatted_properties: &'static [bool],
     /// How many operands there can be.
     pub operand_counts: ArityCounts,
     /// How many results there can be.
@@ -235,6 +251,8 @@ pub struct Hooks {
     pub terminator: Option<&'static OpDef>,
     /// The names of the ops that this one may be directly in.
     pub parents: Option<&'static [&'static str]>,
+    /// The traits that dialects have declared for themselves.
+    pub dialect_traits: Option<&'static [&'static DialectTrait]>,
     /// This op's row of its family's table; see [`OpDef::row`].
     pub row: Option<&'static (dyn Any + Send + Sync)>,
 }
@@ -255,6 +273,7 @@ impl Hooks {
         default_dialect: None,
         terminator: None,
         parents: None,
+        dialect_traits: None,
         row: None,
     };
 }
@@ -304,7 +323,7 @@ pub static UNREGISTERED: OpDef = OpDef {
         regions: &[RegionDef { name: "region", arity: Arity::Variadic, blocks: Blocks::Any }],
         successors: &[Arity::Variadic],
         format: None,
-        formatted_properties: 0,
+        formatted_properties: &[],
         operand_counts: ANY_NUMBER,
         result_counts: ANY_NUMBER,
         region_counts: ANY_NUMBER,

@@ -14,7 +14,7 @@ pub enum Slot {
     /// `type($result)`.
     ResultType(u8),
     /// `$property`.
-    Property(u8),
+    Property(u16),
     /// `$region`.
     Region(u8),
     /// `$successor`.
@@ -39,7 +39,7 @@ pub enum Directive {
     /// A part of the op.
     Item(Slot),
     /// A property, spelled as a whole attribute.
-    Qualified(u8),
+    Qualified(u16),
     /// The attributes that nothing else spells.
     AttrDict {
         /// Whether the word `attributes` comes first.
@@ -82,9 +82,9 @@ impl Slot {
             Slot::Operand(index)
             | Slot::OperandType(index)
             | Slot::ResultType(index)
-            | Slot::Property(index)
             | Slot::Region(index)
             | Slot::Successor(index) => index.into(),
+            Slot::Property(index) => index.into(),
             Slot::Operands | Slot::OperandTypes | Slot::ResultTypes => 0,
         }
     }

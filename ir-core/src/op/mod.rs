@@ -5,6 +5,7 @@ mod def;
 mod enums;
 pub mod format;
 mod infer;
+mod macros;
 mod mixed_list;
 pub mod property;
 

@@ -33,6 +33,16 @@ pub enum Storage {
 }
 
 impl PropertyKind {
+    /// Reads the custom spelling of a parameter, and checks that it is of this kind.
+    pub fn parse_checked(self, parser: &mut Parser, name: &str) -> Result<Attr> {
+        let (start, attr) = (parser.here(), (self.parse)(parser)?);
+        if !(self.accepts)(parser.ctx, attr) {
+            let message = format!("needs '{name}' to be {}, found {}", self.description, attr.display(parser.ctx));
+            return Err(crate::Diagnostic::error(start, message));
+        }
+        Ok(attr)
+    }
+
     /// A kind that is spelled as an ordinary attribute.
     pub const fn new(description: &'static str, accepts: fn(&Context, Attr) -> bool) -> Self {
         Self {
@@ -207,6 +217,18 @@ property_kinds! {
     pub SymbolRef "a symbol reference" -> Attr, |ctx, attr| attr.as_symbol_ref(ctx).map(|_| attr), |_, attr| attr;
     /// A type.
     pub TypeAttr "a type" -> Type, |ctx, attr| attr.as_type(ctx), |ctx, ty| Attr::of_type(ctx, ty);
+    /// `[i32, f32]`, spelled `i32, f32`. It may be empty before a closing bracket.
+    pub TypeList "an array of types" -> Vec<Type>,
+        |ctx, attr| attr.as_array(ctx)?.iter().map(|item| item.as_type(ctx)).collect(),
+        |ctx, types| Attr::array(ctx, types.into_iter().map(|ty| Attr::of_type(ctx, ty))),
+        {
+            parse: |p| {
+                let is_empty = matches!(p.peek(), Token::Greater | Token::RParen | Token::RBracket | Token::RBrace);
+                let types = if is_empty { Vec::new() } else { p.type_list()?.to_vec() };
+                Ok(Self::write(p.ctx, types))
+            },
+            print: |p, attr| p.types(Self::read(p.ctx, attr).unwrap_or_default()),
+        };
     /// A function type.
     pub FunctionType "a function type" -> Type,
         |ctx, attr| attr.as_type(ctx).filter(|ty| ty.as_function(ctx).is_some()), |ctx, ty| Attr::of_type(ctx, ty);

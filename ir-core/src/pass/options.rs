@@ -100,6 +100,17 @@ impl Options {
     }
 }
 
+/// The options that were given, as [`Options::parse`] reads them.
+impl std::fmt::Display for Options {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        for (position, (name, value)) in self.given.iter().enumerate() {
+            let (space, is_one_word) = (if position == 0 { "" } else { " " }, !value.contains(char::is_whitespace));
+            if is_one_word { write!(f, "{space}{name}={value}")? } else { write!(f, "{space}{name}={{{value}}}")? }
+        }
+        Ok(())
+    }
+}
+
 /// A struct with a field for each option of a pass. Derive it.
 ///
 /// ```

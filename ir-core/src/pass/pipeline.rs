@@ -1,7 +1,9 @@
 //! The pass manager: passes in order, some of them on nested ops.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::{Options, Pass, PassDef};
-use crate::{Context, Ir, Limit, Op, Result, Rewriter, Traits, bail, on_large_stack};
+use crate::{Activity, Context, Ir, Limit, Op, Result, Rewriter, Traits, bail, on_large_stack};
 
 /// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
 pub trait Observer {
@@ -19,6 +21,9 @@ pub trait Observer {
     fn after_pass(&mut self, _ir: &mut Ir, _pass: &'static str, _op: Op) -> Result {
         Ok(())
     }
+
+    /// Called after a pass, or what checks its result, has failed on `op`. The IR may not be valid.
+    fn after_failure(&mut self, _ir: &mut Ir, _pass: &'static str, _op: Op) {}
 }
 
 impl Observer for () {
@@ -28,7 +33,7 @@ impl Observer for () {
 }
 
 pub(super) enum Step {
-    Pass(&'static str, Box<dyn Pass>),
+    Pass { name: &'static str, options: String, pass: Box<dyn Pass> },
     Nested(Pipeline),
 }
 
@@ -49,7 +54,7 @@ impl Pipeline {
 
     /// Adds a pass of your own.
     pub fn push(&mut self, name: &'static str, pass: Box<dyn Pass>) {
-        self.steps.push(Step::Pass(name, pass));
+        self.steps.push(Step::Pass { name, options: String::new(), pass });
     }
 
     /// Adds a pipeline for the ops directly in this one's op.
@@ -67,7 +72,8 @@ impl Pipeline {
 
     /// Like [`Pipeline::add`], for a pass that need not be registered.
     pub fn add_def(&mut self, ctx: &Context, def: &'static PassDef, options: &str) -> Result {
-        let step = Step::Pass(def.name, (def.build)(ctx, &Options::parse(def, options)?)?);
+        let options = Options::parse(def, options)?;
+        let step = Step::Pass { name: def.name, options: options.to_string(), pass: (def.build)(ctx, &options)? };
         match def.anchor.filter(|anchor| self.anchor.as_deref().is_some_and(|own| own != *anchor)) {
             Some(anchor) => self.nest(Pipeline { steps: vec![step], ..Pipeline::new(Some(anchor)) }),
             None => self.steps.push(step),
@@ -85,25 +91,17 @@ impl Pipeline {
         }
         ir.check()?;
         Limit::take_hits();
-        on_large_stack(|| self.run_steps(ir, op, observer, self.verify_each))
+        on_large_stack(|| self.run_steps(ir, op, observer, self.verify_each)).map_err(|error| error.resolved(ir))
     }
 
     pub(super) fn run_steps(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
         for step in &self.steps {
             match step {
-                Step::Pass(name, pass) => {
+                Step::Pass { name, pass, .. } => {
                     observer.before_pass(ir, name, op)?;
-                    let revision = ir.revision();
-                    let span = tracing::info_span!("pass", name, op = op.name(ir));
-                    span.in_scope(|| pass.run(&mut ir.rewriter(), op)).map_err(|error| error.or_at(op.location(ir)))?;
-                    ir.count_limit_hits();
-                    if verify && ir.revision() != revision {
-                        tracing::info_span!("verify").in_scope(|| crate::verify(ir, op)).map_err(|mut error| {
-                            error.message += &format!(" (after the pass '{name}')");
-                            error
-                        })?;
-                    }
-                    observer.after_pass(ir, name, op)?;
+                    let outcome = run_pass(ir, name, &**pass, op, verify);
+                    let outcome = outcome.and_then(|()| observer.after_pass(ir, name, op));
+                    outcome.inspect_err(|_| observer.after_failure(ir, name, op))?;
                 }
                 Step::Nested(nested) => {
                     let body = op
@@ -132,6 +130,27 @@ impl Pipeline {
     }
 }
 
+/// A panic in the pass is an error that says what the pass was doing.
+fn run_pass(ir: &mut Ir, name: &'static str, pass: &dyn Pass, op: Op, verify: bool) -> Result {
+    let (revision, location, outer) = (ir.revision(), op.location(ir), Activity::current());
+    let span = tracing::info_span!("pass", name, op = op.name(ir));
+    ir.drop_outdated_analyses();
+    Activity { pass: name, pattern: "", location }.set();
+    let outcome = catch_unwind(AssertUnwindSafe(|| span.in_scope(|| pass.run(&mut ir.rewriter(), op))));
+    let outcome = outcome.unwrap_or_else(|payload| Err(Activity::current().panicked(&*payload)));
+    outer.set();
+    ir.drop_outdated_analyses();
+    ir.count_limit_hits();
+    outcome.map_err(|error| error.or_at(location))?;
+    if verify && ir.revision() != revision {
+        tracing::info_span!("verify").in_scope(|| crate::verify(ir, op)).map_err(|mut error| {
+            error.message += &format!(" (after the pass '{name}')");
+            error
+        })?;
+    }
+    Ok(())
+}
+
 /// A pipeline can be one pass of another, which verifies after it.
 impl Pass for Pipeline {
     fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
@@ -140,7 +159,7 @@ impl Pass for Pipeline {
 
     fn is_local(&self) -> bool {
         self.steps.iter().all(|step| match step {
-            Step::Pass(_, pass) => pass.is_local(),
+            Step::Pass { pass, .. } => pass.is_local(),
             Step::Nested(nested) => nested.is_local(),
         })
     }

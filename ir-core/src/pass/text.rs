@@ -1,11 +1,14 @@
 //! Pipelines as `--pass-pipeline` spells them: `builtin.module(cse, func.func(canonicalize{top-down=false}))`.
 
+use std::fmt;
+
 use super::Pipeline;
 use super::options::split_outside_brackets;
-use crate::{Context, Result, bail, ensure};
+use super::pipeline::Step;
+use crate::{Context, Limit, Result, bail, ensure};
 
-/// Pipelines nest as ops do, and no real one comes near this.
-const MAX_PIPELINE_NESTING: usize = 32;
+/// The levels of a pass pipeline. Past it, the pipeline is refused.
+const PIPELINE_NESTING: Limit = Limit::new("pipeline-nesting", 32);
 
 impl Pipeline {
     /// Reads a pipeline that names the op that it runs on, or `any`.
@@ -24,7 +27,11 @@ impl Pipeline {
     }
 
     fn parse_nested(ctx: &Context, anchor: &str, passes: &str, depth: usize) -> Result<Pipeline> {
-        ensure!(depth < MAX_PIPELINE_NESTING, "the pipeline nests more than {MAX_PIPELINE_NESTING} levels deep");
+        ensure!(
+            PIPELINE_NESTING.allows(depth + 1),
+            "the pipeline nests more than {} levels deep",
+            PIPELINE_NESTING.get()
+        );
         let mut pipeline = Pipeline::new(Some(anchor).filter(|anchor| *anchor != "any"));
         pipeline.add_list(ctx, passes, depth).map(|()| pipeline)
     }
@@ -47,4 +54,20 @@ impl Pipeline {
 fn anchored(text: &str) -> Option<(&str, &str)> {
     let (anchor, passes) = text.strip_suffix(')')?.split_once('(')?;
     (!anchor.contains('{')).then_some((anchor.trim(), passes))
+}
+
+/// The text that [`Pipeline::parse`] reads.
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}(", self.anchor.as_deref().unwrap_or("any"))?;
+        for (position, step) in self.steps.iter().enumerate() {
+            f.write_str(if position == 0 { "" } else { "," })?;
+            match step {
+                Step::Pass { name, options, .. } if options.is_empty() => f.write_str(name)?,
+                Step::Pass { name, options, .. } => write!(f, "{name}{{{options}}}")?,
+                Step::Nested(nested) => nested.fmt(f)?,
+            }
+        }
+        f.write_str(")")
+    }
 }

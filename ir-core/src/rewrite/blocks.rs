@@ -53,6 +53,7 @@ impl Rewriter<'_> {
         data.arguments.insert(position, value);
         data.argument_locations.insert(position, self.location);
         ir.journal.touch();
+        ir.outdate_analyses(block.parent_op(ir));
         value
     }
 

@@ -117,6 +117,33 @@ impl Rewriter<'_> {
         op
     }
 
+    /// Like [`Rewriter::create`], but fails, and creates nothing, if the parts do not suit the op. The checks of an op
+    /// with regions wait for the verifier, as those may still be empty.
+    pub fn try_create(&mut self, mut state: OpState) -> Result<Op> {
+        if self.kind_of(state.def).is_none() {
+            let message = format!("register the dialect of '{}' before building it", state.def.name);
+            return Err(crate::Diagnostic::error(state.location.unwrap_or(self.location), message).resolved(self));
+        }
+        self.add_missing_regions(&mut state);
+        self.prepare(&mut state);
+        let op = self.allocate(&mut state);
+        let mut check = || {
+            crate::verify::check_inputs(self, op)?;
+            if state.infer_results {
+                self.infer_results(op)?;
+            }
+            crate::verify::check_result_count(self, op)?;
+            crate::verify::check_types(self, op)?;
+            self.ir.link_op(op, self.point);
+            if op.regions(self).is_empty() { crate::verify::check_own(self, op) } else { Ok(()) }
+        };
+        check().map(|()| op).map_err(|error| {
+            let error = op.blame(self, error);
+            self.erase_op(op);
+            error
+        })
+    }
+
     pub(crate) fn add_missing_regions(&mut self, state: &mut OpState) {
         for _ in state.def.signature.regions.iter().filter(|def| def.arity == Arity::One).skip(state.regions.len()) {
             state.regions.push(self.new_region());
@@ -210,7 +237,7 @@ impl Rewriter<'_> {
         }
         let added = ir.push_results(op, span.len, types);
         ir.ops[op].results = Span { start: span.start, len: span.len + added.len };
-        ir.journal.record(crate::Change::Modified(op));
+        ir.note_modified(op);
         &ir.result_pool[added.range()]
     }
 }

@@ -90,6 +90,12 @@ impl Rewriter<'_> {
 }
 
 impl Ir {
+    #[inline]
+    pub(crate) fn note_modified(&mut self, op: Op) {
+        self.journal.record(Change::Modified(op));
+        self.outdate_analyses(Some(op));
+    }
+
     /// A number that grows with every change, so that equal revisions mean equal IR.
     pub fn revision(&self) -> u64 {
         self.journal.revision

@@ -94,6 +94,7 @@ impl Ir {
             (Some(low), Some(_)) => self.spread_orders(op, low),
         };
         self.journal.record(Change::Inserted(op));
+        self.outdate_analyses_around(op);
     }
 
     /// Renumbers the shortest run from `first` whose span exceeds its length squared, and returns `first`'s number.
@@ -127,6 +128,7 @@ impl Ir {
         *prev.map_or(&mut ends.first, |prev| &mut self.blocks[prev].next) = Some(block);
         *next.map_or(&mut ends.last, |next| &mut self.blocks[next].prev) = Some(block);
         self.journal.touch();
+        self.outdate_analyses(region.parent_op(self));
     }
 
     pub(super) fn unlink_block(&mut self, block: Block) {
@@ -137,5 +139,6 @@ impl Ir {
         *next.map_or(&mut ends.last, |next| &mut self.blocks[next].prev) = prev;
         self.journal.blocks_removed += 1;
         self.journal.touch();
+        self.outdate_analyses(region.parent_op(self));
     }
 }

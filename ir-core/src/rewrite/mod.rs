@@ -110,6 +110,7 @@ impl<'a> Rewriter<'a> {
 
     /// Keeps a warning, a remark or an error that does not stop the pass, for [`Ir::take_diagnostics`].
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        let diagnostic = diagnostic.resolved(self);
         self.ir.diagnostics.push(diagnostic);
     }
 

@@ -12,7 +12,7 @@ impl Rewriter<'_> {
         if operand.value(self) != value {
             self.ir.unlink_use(operand);
             self.ir.link_use(operand, value);
-            self.ir.journal.record(Change::Modified(operand.user(self)));
+            self.ir.note_modified(operand.user(self));
         }
     }
 
@@ -41,7 +41,7 @@ impl Rewriter<'_> {
             old.for_each(|operand| self.ir.unlink_use(operand));
             self.ir.ops[op].operands = self.ir.push_operands(op, values);
         }
-        self.ir.journal.record(Change::Modified(op));
+        self.ir.note_modified(op);
     }
 
     /// Sets the values of the declaration's `group`th operand, however many it had.
@@ -62,7 +62,7 @@ impl Rewriter<'_> {
         self.ir.unlink_edge(edge);
         self.ir.successor_pool[edge] = block;
         self.ir.link_edge(edge, op);
-        self.ir.journal.record(Change::Modified(op));
+        self.ir.note_modified(op);
     }
 
     /// Sets or clears the declaration's `slot`th property.
@@ -70,7 +70,7 @@ impl Rewriter<'_> {
         if op.properties(self)[slot] != value {
             let first = self.op(op).properties as usize;
             self.ir.property_pool[first + slot] = value;
-            self.ir.journal.record(Change::Modified(op));
+            self.ir.note_modified(op);
         }
     }
 
@@ -90,7 +90,7 @@ impl Rewriter<'_> {
     pub fn set_discardable_dictionary(&mut self, op: Op, dictionary: Attr) {
         if op.discardable_dictionary(self) != dictionary {
             self.ir.ops[op].attrs = dictionary;
-            self.ir.journal.record(Change::Modified(op));
+            self.ir.note_modified(op);
         }
     }
 
@@ -113,7 +113,7 @@ impl Rewriter<'_> {
             Owner::Block(block) => block.parent_op(self),
         };
         match op {
-            Some(op) => self.ir.journal.record(Change::Modified(op)),
+            Some(op) => self.ir.note_modified(op),
             None => self.ir.journal.touch(),
         }
     }
@@ -124,7 +124,7 @@ impl Rewriter<'_> {
         self.ir.ops[op].results.len = kept.len() as u32;
         let span = self.op(op).results;
         self.ir.result_pool[span.range()].copy_from_slice(&kept);
-        self.ir.journal.record(Change::Modified(op));
+        self.ir.note_modified(op);
     }
 
     /// Erases some of an owner's values, and renumbers and returns the others.
@@ -201,6 +201,7 @@ impl Rewriter<'_> {
         if self.point == Point::Before(op) {
             self.point = Point::after(self, op);
         }
+        self.ir.outdate_analyses_around(op);
         self.ir.unlink_op(op);
         self.ir.journal.touch();
     }

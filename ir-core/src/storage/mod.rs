@@ -155,6 +155,7 @@ pub struct Ir {
     pub(crate) edge_positions: Vec<u32>,
     pub(crate) property_pool: Vec<Option<Attr>>,
     pub(crate) journal: Journal,
+    pub(crate) analyses: std::sync::Mutex<crate::analysis::Analyses>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) statistics: Vec<(&'static str, u64)>,
     /// What the parsed file held for other tools, which is printed back unchanged.
@@ -188,6 +189,7 @@ impl Ir {
             edge_positions: Vec::new(),
             property_pool: Vec::new(),
             journal: Journal::default(),
+            analyses: Default::default(),
             diagnostics: Vec::new(),
             statistics: Vec::new(),
             external_resources: Default::default(),

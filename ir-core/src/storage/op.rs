@@ -92,7 +92,7 @@ impl Op {
     /// An error at this op, which begins with the op's name.
     #[cold]
     pub fn error(self, ir: &Ir, message: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::error(self.location(ir), format!("'{}' op {message}", self.name(ir)))
+        Diagnostic::error(self.location(ir), format!("'{}' op {message}", self.name(ir))).resolved(ir)
     }
 
     /// Gives an error that has no location this op's location and name.
@@ -101,7 +101,7 @@ impl Op {
         if error.location.is_none() {
             error.message = format!("'{}' op {}", self.name(ir), error.message);
         }
-        error.or_at(self.location(ir))
+        error.or_at(self.location(ir)).resolved(ir)
     }
 }
 

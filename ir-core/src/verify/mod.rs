@@ -7,7 +7,7 @@ use std::any::{Any, TypeId};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use signature::{check_inputs, check_result_count};
+pub(crate) use signature::{check_inputs, check_result_count, check_types};
 
 use crate::{Block, Diagnostic, Dominance, Ir, Op, OpKind, Result, SideTable, SymbolTables, Traits, Visit, threads};
 
@@ -24,6 +24,18 @@ impl Caches {
 
 /// Checks an op and all that it holds, and returns the first error.
 pub fn verify(ir: &Ir, root: Op) -> Result {
+    verify_all(ir, root).map_err(|error| error.resolved(ir))
+}
+
+/// The checks of an op's dialect traits, and then its own.
+#[inline]
+pub(crate) fn check_own(ir: &Ir, op: Op) -> Result {
+    let hooks = &op.def(ir).hooks;
+    hooks.dialect_traits.unwrap_or_default().iter().try_for_each(|own| (own.verify)(ir, op))?;
+    hooks.verify.map_or(Ok(()), |verify| verify(ir, op))
+}
+
+fn verify_all(ir: &Ir, root: Op) -> Result {
     let mut verifier = Verifier::default();
     verifier.enter(ir, root, true).map_err(|error| root.blame(ir, error))?;
     for block in root.blocks(ir) {
@@ -119,7 +131,7 @@ impl Verifier {
             signature::check_types(ir, op)?;
             self.well_typed[op.kind(ir)] = Some(op).filter(|_| op.regions(ir).is_empty() && hooks.infer.is_none());
         }
-        hooks.verify.map_or(Ok(()), |verify| verify(ir, op))?;
+        check_own(ir, op)?;
         hooks.verify_cached.map_or(Ok(()), |verify| verify(ir, op, &mut self.caches))?;
         op.regions(ir).iter().try_for_each(|region| structure::check_region(ir, op, *region))?;
         if !is_root && self.misplaced_use.is_none() {

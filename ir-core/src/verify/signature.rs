@@ -76,7 +76,7 @@ pub(crate) fn check_result_count(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-pub(super) fn check_types(ir: &Ir, op: Op) -> Result {
+pub(crate) fn check_types(ir: &Ir, op: Op) -> Result {
     let def = op.def(ir);
     let check_all = |what, defs: &[ValueDef], mut values: &[Value], sizes: Option<&[i64]>| {
         for (group, def) in defs.iter().enumerate() {

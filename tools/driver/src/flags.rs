@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use purlin_ir::pass::{PassDef, Pipeline};
 use purlin_ir::text::PrintOptions;
-use purlin_ir::{Context, Diagnostic, Result, bail, did_you_mean, ensure};
+use purlin_ir::{Context, Diagnostic, Limit, Result, bail, did_you_mean, ensure};
 
 use crate::files::write_output;
 
@@ -26,11 +26,21 @@ const SWITCHES: &[(&str, bool, &str)] = &[
     ("mlir-print-ir-before-all", false, "Print the IR to standard error before each pass"),
     ("mlir-print-ir-after-all", false, "Print the IR to standard error after each pass"),
     ("mlir-print-ir-after-change", false, "Print the IR after a pass only if the pass changed it"),
+    ("mlir-print-ir-after-failure", false, "Print the IR after a pass if the pass failed"),
+    ("mlir-print-ir-module-scope", false, "Print the whole module around a pass, and not only its op"),
+    ("dump-pass-pipeline", false, "Show the pipeline on standard error"),
+    ("verify-roundtrip", false, "Check that the input reads back the same from its text and its bytecode"),
+    ("run-reproducer", false, "Run the pipeline that the input, a reproducer, names"),
+    ("reduce", false, "Write the smallest input that is found to fail in the same way"),
+    ("debug", false, "Trace everything to standard error"),
     ("mlir-timing", false, "Show the time that each step took"),
     ("mlir-pass-statistics", false, "Show what each pass counted"),
     ("mlir-disable-threading", false, "Use one thread"),
     ("show-dialects", false, "List the registered dialects"),
 ];
+
+/// The files of arguments that name each other. Past it, the arguments are refused.
+const ARGUMENT_FILES: Limit = Limit::new("argument-files", 16);
 
 pub struct Flags {
     matches: ArgMatches,
@@ -57,7 +67,7 @@ fn command(name: &'static str) -> Command {
     };
     Command::new(name)
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Reads MLIR text, runs passes on it and prints it. Flags take one dash or two.")
+        .about("Reads MLIR text, runs passes on it and prints it. Flags take one dash or two, and @FILE stands for the words in a file.")
         .override_usage(format!("{name} [FILE] [--PASS[=OPTIONS]]... [OPTIONS]"))
         .args_override_self(true)
         .arg(path("input", "The input; - for standard input"))
@@ -72,6 +82,8 @@ fn command(name: &'static str) -> Command {
             valued("mlir-elide-elementsattrs-if-larger", "COUNT", "Leave out constants with more elements")
                 .value_parser(value_parser!(u64)),
         )
+        .arg(valued("mlir-pass-pipeline-crash-reproducer", "FILE", "If the pipeline fails, write it and its input here"))
+        .arg(valued("debug-only", "NAMES", crate::trace::HELP).value_delimiter(',').action(ArgAction::Append))
         .arg(passes("mlir-print-ir-before", "Print the IR to standard error before these passes"))
         .arg(passes("mlir-print-ir-after", "Print the IR to standard error after these passes"))
         .args(switches)
@@ -90,12 +102,47 @@ fn pass_help(ctx: &Context) -> String {
     help
 }
 
+/// The arguments with each `@file` replaced by the words in that file, which are split as a shell would.
+fn expand_files(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    let mut pending: Vec<(OsString, usize)> = arguments.map(|argument| (argument, 0)).collect();
+    pending.reverse();
+    while let Some((argument, depth)) = pending.pop() {
+        // An input may be named so too, and then is no file once the sign is taken off.
+        let path = argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|_| !Path::new(&argument).exists());
+        let Some(path) = path.filter(|_| expanded.last().is_some_and(|last| last != "-o")) else {
+            expanded.push(argument);
+            continue;
+        };
+        ensure!(ARGUMENT_FILES.allows(depth + 1), "@{path} includes itself");
+        let text = std::fs::read_to_string(path).or_else(|error| bail!("cannot read @{path}: {error}"))?;
+        let Some(words) = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n")) else {
+            bail!("@{path} has a quote that does not close");
+        };
+        pending.extend(words.into_iter().rev().map(|word| (word.into(), depth + 1)));
+    }
+    Ok(expanded)
+}
+
 impl Flags {
+    /// The arguments that run the same passes under the same settings on standard input, and only say whether they fail.
+    pub fn to_repeat(&self, pipeline: &Pipeline) -> Vec<String> {
+        let kept = [
+            "allow-unregistered-dialect",
+            "assume-no-index-wrap",
+            "assume-no-overlap",
+            "check-by-running",
+            "verify-each",
+        ];
+        let switches = kept.into_iter().map(|switch| format!("--{switch}={}", self.is_set(switch)));
+        switches.chain([format!("--pass-pipeline={pipeline}")]).collect()
+    }
+
     /// `None` if the arguments asked for help or for the version, which has been printed.
     pub fn parse(tool: &'static str, ctx: &Context, arguments: impl Iterator<Item = OsString>) -> Result<Option<Self>> {
         let mut command = command(tool);
         let (mut passes, mut others) = (Vec::new(), Vec::<OsString>::new());
-        for argument in arguments {
+        for argument in expand_files(arguments)? {
             let is_value = others.last().is_none_or(|last| last == "-o");
             let flag = argument
                 .to_str()

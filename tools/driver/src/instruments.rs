@@ -31,7 +31,7 @@ fn add<K: PartialEq, V: std::ops::AddAssign>(totals: &mut Vec<(K, V)>, key: K, a
 
 impl<'f> Instruments<'f> {
     pub fn new(flags: &'f Flags) -> Self {
-        let prints = ["before-all", "after-all", "after-change"]
+        let prints = ["before-all", "after-all", "after-change", "after-failure"]
             .iter()
             .any(|when| flags.is_set(&format!("mlir-print-ir-{when}")))
             || flags.list("mlir-print-ir-before").chain(flags.list("mlir-print-ir-after")).next().is_some();
@@ -91,14 +91,21 @@ impl<'f> Instruments<'f> {
         self.flags.is_set(&format!("{flag}-all")) || self.flags.list(&flag).any(|listed| listed == pass)
     }
 
-    fn dump(&mut self, ir: &Ir, when: &str, pass: &str, op: Op) {
+    fn dump(&mut self, ir: &Ir, when: &str, pass: &str, op: Op, outcome: &str) {
         let capitalised = |word: &str| {
             word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
         };
         let title: String = pass.split('-').map(capitalised).collect();
+        let is_whole = self.flags.is_set("mlir-print-ir-module-scope");
+        let shown = op.ancestors(ir).last().filter(|_| is_whole).unwrap_or(op);
+        let symbol = op.symbol_name(ir).map(|name| format!(": @{}", name.as_str(ir))).unwrap_or_default();
+        let subject = if is_whole { format!(" ('{}' operation{symbol})", op.name(ir)) } else { String::new() };
+        // Custom printers rely on valid ops.
+        let mut options = self.flags.print_options();
+        options.generic |= !outcome.is_empty() && purlin_ir::verify(ir, shown).is_err();
         tell(format_args!(
-            "// -----// IR Dump {when} {title} ({pass}) //----- //\n{}\n",
-            op.print(ir, self.flags.print_options())
+            "// -----// IR Dump {when} {title}{outcome} ({pass}){subject} //----- //\n{}\n",
+            shown.print(ir, options)
         ));
         self.finished("print the IR around passes");
     }
@@ -114,7 +121,7 @@ impl Observer for Instruments<'_> {
 
     fn before_pass(&mut self, ir: &mut Ir, pass: &'static str, op: Op) -> Result {
         if self.prints && self.wants("before", pass) {
-            self.dump(ir, "Before", pass, op);
+            self.dump(ir, "Before", pass, op, "");
         }
         self.progress.iter().for_each(|progress| progress.show(pass));
         self.revision = ir.revision();
@@ -129,9 +136,15 @@ impl Observer for Instruments<'_> {
             let is_picked =
                 self.wants("after", pass) || only_changes && self.flags.list("mlir-print-ir-after").next().is_none();
             if is_picked && (!only_changes || ir.revision() != self.revision) {
-                self.dump(ir, "After", pass, op);
+                self.dump(ir, "After", pass, op, "");
             }
         }
         self.check(|checker| checker.after_pass(ir, pass, op))
+    }
+
+    fn after_failure(&mut self, ir: &mut Ir, pass: &'static str, op: Op) {
+        if self.flags.is_set("mlir-print-ir-after-failure") {
+            self.dump(ir, "After", pass, op, " Failed");
+        }
     }
 }

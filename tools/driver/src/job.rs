@@ -8,9 +8,10 @@ use std::sync::Arc;
 use purlin_filetest::{check_expected_diagnostics, split_input};
 use purlin_ir::pass::Pipeline;
 use purlin_ir::text::{PrintOptions, Text};
-use purlin_ir::{Context, Ir, Result};
+use purlin_ir::{Context, Ir, Op, Result, bail};
 
-use crate::files::{Input, show, show_located, write_output};
+use crate::debugging;
+use crate::files::{Input, show, show_located, tell, write_output};
 use crate::flags::Flags;
 use crate::instruments::Instruments;
 
@@ -20,6 +21,7 @@ const MODULE: &str = "builtin.module";
 enum Output {
     Text(Text),
     Bytecode(purlin_bytecode::Bytecode),
+    Reduced(String),
 }
 
 /// Whether the run succeeded. Errors that have a place in the input have been shown.
@@ -29,13 +31,19 @@ pub fn run(ctx: Arc<Context>, flags: &Flags) -> Result<bool> {
         return write_output(Path::new("-"), |out| writeln!(out, "Available Dialects: {}", dialects.join(",")))
             .map(|()| true);
     }
-    let pipeline = flags.pipeline(&ctx, MODULE)?;
+    let mut pipeline = flags.pipeline(&ctx, MODULE)?;
     let mut instruments = Instruments::new(flags);
     let input = match Input::open(&ctx, flags.path("input"), flags.path("o")) {
         Ok(input) => input,
         Err(error) => return show_located(&ctx, error),
     };
     let source = input.source;
+    if flags.is_set("run-reproducer") {
+        pipeline = debugging::reproduced_pipeline(&ctx, source)?;
+    }
+    if flags.is_set("dump-pass-pipeline") {
+        tell(format_args!("{pipeline}\n"));
+    }
     let marker = flags.text("split-input-file").filter(|marker| !marker.is_empty());
     let (mut outputs, mut succeeded, mut last_arena) = (Vec::new(), true, None);
     for part in split_input(source.text(&ctx), marker) {
@@ -82,7 +90,13 @@ fn process(
     instruments.finished("verify the input");
     let other = (root.name(ir) != MODULE).then(|| flags.pipeline(ir, root.name(ir))).transpose()?;
     let pipeline = other.as_ref().unwrap_or(pipeline);
-    instruments.run(pipeline, ir, root)?;
+    if flags.is_set("verify-roundtrip") {
+        debugging::verify_roundtrip(ir, root)?;
+    }
+    if flags.is_set("reduce") {
+        return debugging::reduce(ir, root, flags, pipeline).map(Output::Reduced);
+    }
+    run_keeping_reproducer(ir, root, flags, pipeline, instruments)?;
     if !pipeline.verify_each {
         // Custom printers rely on valid ops.
         purlin_ir::verify(ir, root)?;
@@ -94,6 +108,34 @@ fn process(
     };
     instruments.finished("print");
     Ok(output)
+}
+
+/// The reproducer is written first, so that it is also there after a crash, and removed if all goes well.
+fn run_keeping_reproducer(
+    ir: &mut Ir,
+    root: Op,
+    flags: &Flags,
+    pipeline: &Pipeline,
+    instruments: &mut Instruments,
+) -> Result {
+    let Some(path) = flags.text("mlir-pass-pipeline-crash-reproducer").map(Path::new) else {
+        return instruments.run(pipeline, ir, root);
+    };
+    let text = debugging::reproducer(ir, root, pipeline);
+    let write = || write_output(path, |out| out.write_all(text.as_bytes()));
+    // A file that is there already must outlast a run that succeeds.
+    let is_written_first = !path.exists() && path != Path::new("-");
+    if is_written_first {
+        write()?;
+    }
+    let location = root.location(ir);
+    match instruments.run(pipeline, ir, root) {
+        Ok(()) if is_written_first => {
+            std::fs::remove_file(path).or_else(|error| bail!("cannot remove {}: {error}", path.display()))
+        }
+        Ok(()) => Ok(()),
+        Err(error) => write().and(Err(error.with_note(location, format!("a reproducer is in {}", path.display())))),
+    }
 }
 
 /// A part that failed leaves only its marker.
@@ -111,6 +153,10 @@ fn write_parts(
             Some(Output::Text(text)) => text,
             Some(Output::Bytecode(bytecode)) => {
                 bytecode.write_to(out)?;
+                continue;
+            }
+            Some(Output::Reduced(text)) => {
+                out.write_all(text.as_bytes())?;
                 continue;
             }
             None => continue,

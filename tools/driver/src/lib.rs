@@ -8,6 +8,7 @@
 //! }
 //! ```
 
+mod debugging;
 pub mod files;
 mod flags;
 mod input;
@@ -16,6 +17,7 @@ mod job;
 mod output;
 mod progress;
 mod system;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -27,11 +29,15 @@ pub fn main(name: &'static str, mut ctx: Context) -> ExitCode {
     let outcome = flags::Flags::parse(name, &ctx, std::env::args_os()).and_then(|flags| match flags {
         Some(flags) => {
             ctx.allow_unregistered_dialects = flags.is_set("allow-unregistered-dialect");
-            ctx.use_threads = !flags.is_set("mlir-disable-threading") && !is_memory_rationed();
+            // The events of several threads would be mixed up.
+            let traces = trace::start(&flags)?;
+            ctx.use_threads = !traces && !flags.is_set("mlir-disable-threading") && !is_memory_rationed();
             ctx.assume_no_overlap = flags.is_set("assume-no-overlap");
             ctx.assume_no_index_wrap = flags.is_set("assume-no-index-wrap");
             ctx.print_to(files::print);
-            job::run(ctx.into(), &flags)
+            let ctx = ctx.into();
+            trace::explain_panics(&ctx);
+            job::run(ctx, &flags)
         }
         None => Ok(true),
     });

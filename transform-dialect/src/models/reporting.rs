@@ -32,7 +32,7 @@ fn print(step: &mut Step) -> Outcome {
         }
     }
     let location = step.op.location(step);
-    step.rw.print(Stream::Output, location, &text).or_else(|error| abort!("{error}"))
+    step.rw.print(Stream::Output, location, &text).or_else(|error| abort!("{}", error.message))
 }
 
 fn verify(step: &mut Step) -> Outcome {

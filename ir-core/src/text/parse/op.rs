@@ -89,7 +89,7 @@ impl Ir {
         parser.rw.location = Location::new(&ctx, file);
         let module = Module::create(&mut parser.rw);
         let (start, body) = (parser.here(), module.body(&parser.rw));
-        parser.top_level(body)?;
+        parser.top_level(body).map_err(|error| error.resolved(&ctx))?;
         let external = parser.take_external_resources();
         self.external_resources = external;
         match body.first_op(self).filter(|first| body.last_op(self) == Some(*first)) {

@@ -45,15 +45,15 @@ impl OpPrinter<'_> {
 
     /// Prints ` {...}` with the op's attributes and properties, but for those named, the segment sizes and defaults.
     pub fn attr_dict(&mut self, op: Op, elided: &[&str]) {
-        self.remaining_attrs(op, " ", elided, 0);
+        self.remaining_attrs(op, " ", elided, &[]);
     }
 
     /// Like [`OpPrinter::attr_dict`], as ` attributes {...}`.
     pub fn attr_dict_with_keyword(&mut self, op: Op, elided: &[&str]) {
-        self.remaining_attrs(op, " attributes ", elided, 0);
+        self.remaining_attrs(op, " attributes ", elided, &[]);
     }
 
-    pub(super) fn remaining_attrs(&mut self, op: Op, prefix: &str, elided: &[&str], elided_slots: u32) {
+    pub(super) fn remaining_attrs(&mut self, op: Op, prefix: &str, elided: &[&str], elided_slots: &[bool]) {
         let (ir, signature) = (self.ir, op.def(self.ir).signature);
         if signature.properties.is_empty() && op.discardable_attrs(ir).is_empty() {
             return;
@@ -62,8 +62,9 @@ impl OpPrinter<'_> {
         let mut entries = SmallVec::<[NamedAttr; 8]>::new();
         for (slot, (value, PropertyDef { name, .. })) in op.properties(ir).iter().zip(signature.properties).enumerate()
         {
-            let hidden =
-                elided_slots & 1 << slot != 0 || signature.segments_slot == Some(slot) || *value == info.defaults[slot];
+            let hidden = elided_slots.get(slot) == Some(&true)
+                || signature.segments_slot == Some(slot)
+                || *value == info.defaults[slot];
             entries.extend(
                 value.filter(|_| !hidden && !elided.contains(name)).map(|value| (info.property_names[slot], value)),
             );

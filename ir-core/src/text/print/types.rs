@@ -11,6 +11,9 @@ const LONGEST_PLAIN_TUPLE: usize = 16;
 impl Printer<'_> {
     /// Prints a type.
     pub fn ty(&mut self, ty: Type) {
+        if !self.builtin.named_types.is_empty() {
+            return self.spell_type(ty);
+        }
         if let Some((text, depth)) = self.builtin.type_texts.get(&ty) {
             self.builtin.aliases.depth = self.builtin.aliases.depth.max(*depth);
             return self.out.plain.push_str(text);
