@@ -7,6 +7,7 @@ use purlin_value_bounds::{Analysis, Quantity, Side, Term, independent_of};
 /// The IR, and its unknown `n`, loop variable `i`, `min(8, n - i)` and `i + 8`.
 fn tile_loop() -> (Ir, [Value; 4]) {
     let mut ctx = Context::new();
+    purlin_arith::register(&mut ctx);
     purlin_affine::register(&mut ctx);
     let mut ir = Ir::new(ctx);
     let text = "%n = builtin.unrealized_conversion_cast to index

@@ -415,3 +415,42 @@ pub fn tiling_script(size: usize) -> String {
         tensor_layers(size)
     )
 }
+
+/// Complex numbers that go through calls and loops, for a conversion to split.
+pub fn complex_chain(size: usize) -> String {
+    let step = |i| {
+        format!(
+            "%a{i} = func.call @f(%x{i}, %n) : (complex<f32>, index) -> complex<f32>
+             %x{} = scf.for %i = %n to %n step %n iter_args(%z = %a{i}) -> complex<f32> {{
+               %im = complex.im %z : complex<f32>
+               %new = complex.create %im, %im : complex<f32>
+               scf.yield %new : complex<f32>
+             }}",
+            i + 1
+        )
+    };
+    format!(
+        "func.func @f(%x0: complex<f32>, %n: index) -> complex<f32> {{\n{}return %x{size} : complex<f32>\n}}",
+        each(size, step)
+    )
+}
+
+/// Accesses that each have a check, which the loop around them makes needless.
+pub fn guarded_accesses(size: usize) -> String {
+    let access = |i| {
+        format!(
+            "scf.for %i = %c0 to %n step %c1 {{
+               %ok = arith.cmpi ult, %i, %n : index
+               cf.assert %ok, \"access {i}\"
+               memref.store %x, %m[%i] : memref<?xf32>
+             }}"
+        )
+    };
+    format!(
+        "func.func @f(%m: memref<?xf32>, %x: f32) {{
+           %c0 = arith.constant 0 : index
+           %c1 = arith.constant 1 : index
+           %n = memref.dim %m, %c0 : memref<?xf32>\n{}return\n}}",
+        each(size, access)
+    )
+}

@@ -1,6 +1,7 @@
 //! Block branches, region control flow and calls as one graph, which every kind of analysis walks.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use purlin_interfaces::{

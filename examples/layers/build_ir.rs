@@ -1,16 +1,16 @@
 //! Builds a function from Rust, with no text, and prints it.
 
-use purlin_arith::{AddI, Constant};
-use purlin_func::{Func, Return};
-use purlin_ir::builtin::Module;
-use purlin_ir::{Context, Ir, Result, Type, Values};
-use purlin_scf::For;
+use purlin::dialects::arith::{AddI, Constant};
+use purlin::dialects::func::{Func, Return};
+use purlin::dialects::scf::For;
+use purlin::ir::builtin::Module;
+use purlin::ir::{Context, Ir, Result, Type, Values};
 
 /// The text of a function that adds up the indices below its argument.
 fn triangle() -> Result<String> {
     let mut ctx = Context::new();
-    purlin_func::register(&mut ctx);
-    purlin_scf::register(&mut ctx);
+    purlin::dialects::func::register(&mut ctx);
+    purlin::dialects::scf::register(&mut ctx);
     let mut ir = Ir::new(ctx);
     let rw = &mut ir.rewriter();
 
@@ -25,7 +25,7 @@ fn triangle() -> Result<String> {
     });
     Return::build(rw, &[sum.results(rw)[0]]);
 
-    purlin_ir::verify(&ir, module.op())?;
+    purlin::ir::verify(&ir, module.op())?;
     Ok(module.op().to_text(&ir))
 }
 

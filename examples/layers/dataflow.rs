@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use purlin_dataflow::{BackwardFacts, Lattice, Scope, Solver, SparseBackward};
-use purlin_ir::{Context, Ir, Result, Use, Value};
+use purlin::dataflow::{BackwardFacts, Lattice, Scope, Solver, SparseBackward};
+use purlin::ir::{Context, Ir, Result, Use, Value};
 
 const PROGRAM: &str = r#"
     %left = "audio.input"() : () -> f32

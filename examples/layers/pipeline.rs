@@ -1,7 +1,7 @@
 //! One pipeline, from a string and from code, and then with a pass of our own.
 
-use purlin_ir::pass::{Pipeline, from_fn};
-use purlin_ir::{Attr, Context, Ir, Result, Type};
+use purlin::ir::pass::{Pipeline, from_fn};
+use purlin::ir::{Attr, Context, Ir, Result, Type};
 
 const PROGRAM: &str = "
     func.func @nothing(%x: i32) -> i32 {
@@ -17,8 +17,8 @@ fn from_text(ctx: &Context) -> Result<Pipeline> {
 
 fn from_code(ctx: &Context) -> Result<Pipeline> {
     let mut on_functions = Pipeline::new(Some("func.func"));
-    on_functions.add_def(ctx, &purlin_passes::CSE, "")?;
-    on_functions.add_def(ctx, &purlin_passes::CANONICALIZE, "top-down=false")?;
+    on_functions.add_def(ctx, &purlin::passes::CSE, "")?;
+    on_functions.add_def(ctx, &purlin::passes::CANONICALIZE, "top-down=false")?;
     let mut pipeline = Pipeline::new(Some("builtin.module"));
     pipeline.nest(on_functions);
     Ok(pipeline)
@@ -26,9 +26,9 @@ fn from_code(ctx: &Context) -> Result<Pipeline> {
 
 fn compile(make: fn(&Context) -> Result<Pipeline>) -> Result<String> {
     let mut ctx = Context::new();
-    purlin_arith::register(&mut ctx);
-    purlin_func::register(&mut ctx);
-    purlin_passes::register(&mut ctx);
+    purlin::dialects::arith::register(&mut ctx);
+    purlin::dialects::func::register(&mut ctx);
+    purlin::passes::register(&mut ctx);
     let mut pipeline = make(&ctx)?;
     let count_ops = from_fn(|rw, module| {
         let count = Attr::int(rw, Type::I64, module.walk(rw).count() as i64);

@@ -1,6 +1,6 @@
 //! Integer reasoning with no IR: do two iterations of a loop touch the same element?
 
-use purlin_presburger::{Budget, Linear, OutOfBudget, System};
+use purlin::presburger::{Budget, Linear, OutOfBudget, System};
 
 /// Iterations `i < j`, both below 100, of which the first writes `a[4 * i + offset]` and the second reads `a[2 * j]`.
 fn conflict(offset: i64) -> Result<Option<String>, OutOfBudget> {

@@ -1,9 +1,9 @@
 //! From tensors to buffers. Each op can use one of bufferization's ready-made models.
 
-use purlin_bufferization::Bufferizable;
-use purlin_bufferization::models::{BranchModel, DestinationModel, RegionBranchModel, YieldModel};
-use purlin_interfaces::{DestinationStyle, Effect, EffectKind, Effects, InitOperand, MemoryEffects};
-use purlin_ir::{Context, Ir, Op};
+use purlin::bufferization::Bufferizable;
+use purlin::bufferization::models::{BranchModel, DestinationModel, RegionBranchModel, YieldModel};
+use purlin::interfaces::{DestinationStyle, Effect, EffectKind, Effects, InitOperand, MemoryEffects};
+use purlin::prelude::*;
 
 use crate::dialect::{IfZero, Repeat, Tally, Yield};
 

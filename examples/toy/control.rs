@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use purlin_interfaces::{
+use purlin::interfaces::{
     Branch, Carried, Induction, Inductions, Known, LoopLike, RegionBranch, RegionEdge, RegionEdges,
 };
-use purlin_ir::{Context, Ir, Op, Rewriter, Value};
+use purlin::prelude::*;
 
 use crate::dialect::{IfZero, Repeat, as_residue};
 

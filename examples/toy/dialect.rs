@@ -1,59 +1,44 @@
-//! A type, an attribute and the ops. These declarations give the text form, the verifier and the Rust API.
+//! The types, an attribute and the ops. These declarations give the text form, the verifier and the Rust API.
 
-use purlin_ir::constraint::{ANY, INDEX, TENSOR, TENSOR_OR_MEMREF, TypeConstraint, same};
-use purlin_ir::text::{Parser, Printer, Token};
-use purlin_ir::{Attr, Context, Ir, Op, ParametricDef, Params, Result, Type, Value, ensure};
+use purlin::ir::constraint::{ANY, INDEX, TENSOR, TENSOR_OR_MEMREF, TypeConstraint, same};
+use purlin::ir::property::{Int64, TypeList};
+use purlin::prelude::*;
 
-/// `!toy.ring<7>`: the integers modulo a number from 1 to 64.
-static RING_TYPE: ParametricDef =
-    ParametricDef { name: "toy.ring", parse: |p| parse_number(p, 1..=64), print: print_number };
-
-/// `#toy.residue<3>`: one of those.
-static RESIDUE: ParametricDef =
-    ParametricDef { name: "toy.residue", parse: |p| parse_number(p, 0..=63), print: print_number };
-
-fn parse_number(p: &mut Parser, allowed: std::ops::RangeInclusive<i64>) -> Result<Params> {
-    p.expect(Token::Less)?;
-    let number = p.integer()?;
-    p.expect(Token::Greater)?;
-    ensure!(allowed.contains(&number), "expected a number in {allowed:?}, found {number}");
-    Ok(Params::from_iter([Attr::int(p.ctx, Type::I64, number)]))
+types! {
+    /// `!toy.ring<7>`: the integers modulo a number.
+    type Ring "toy.ring" (modulus: Int64) {
+        verify: |ctx, ring| Ok(ensure!((1..=64).contains(&ring.modulus(ctx)), "needs a modulus from 1 to 64"));
+    }
+    /// `!toy.tuple<!toy.ring<7>, !toy.ring<3>>`: some residues side by side.
+    type Tuple "toy.tuple" (items: TypeList) {
+        verify: |ctx, tuple| Ok(ensure!(tuple.items(ctx).iter().all(|&ty| Ring::of(ctx, ty).is_some()), "holds rings"));
+    }
+    /// `#toy.residue<3>`: a member of a ring.
+    attr Residue "toy.residue" (number: Int64);
 }
 
-fn print_number(p: &mut Printer, params: &[Attr]) {
-    p.write(&format!("<{}>", params[0].as_i64(p.ctx).unwrap_or_default()));
-}
+const RING: TypeConstraint = Ring::CONSTRAINT;
+const TUPLE: TypeConstraint = Tuple::CONSTRAINT;
 
 /// The modulus of a value's type, if that is a ring.
 pub fn modulus(ir: &Ir, value: Value) -> Option<i64> {
-    value.ty(ir).params(ir, &RING_TYPE)?[0].as_i64(ir)
+    Ring::of(ir, value.ty(ir)).map(|ring| ring.modulus(ir))
 }
 
-/// The attribute `#toy.residue<number>`.
-pub fn residue(ctx: &Context, number: i64) -> Attr {
-    Attr::dialect(ctx, &RESIDUE, &[Attr::int(ctx, Type::I64, number)])
-}
-
-/// The number in such an attribute.
+/// The number in a `#toy.residue`.
 pub fn as_residue(ctx: &Context, attr: Attr) -> Option<i64> {
-    attr.params(ctx, &RESIDUE)?[0].as_i64(ctx)
+    Residue::of(ctx, attr).map(|residue| residue.number(ctx))
 }
 
-const RING: TypeConstraint = TypeConstraint::new("a ring", |ctx, ty| ty.params(ctx, &RING_TYPE).is_some());
-
-purlin_ir::property_kinds! {
-    /// A property that holds a residue, which Rust sees as a number.
-    pub Residue "a #toy.residue" -> i64, |ctx, attr| as_residue(ctx, attr), |ctx, number| residue(ctx, number);
-}
-
-purlin_ir::ops! {
+ops! {
     /// A known residue.
     op Constant "toy.constant" () -> (result: RING) {
         traits: CONSTANT;
         properties: (value: Residue);
         format: "$value attr-dict `:` type($result)";
         verify: |ir, op| {
-            ensure!(Some(Constant(op).value(ir)) < modulus(ir, op.result(ir, 0)), "needs a value below the modulus");
+            let number = Constant(op).number(ir);
+            ensure!(number == reduce(ir, op, number), "needs a value from 0 to below the modulus");
             Ok(())
         };
     }
@@ -79,6 +64,26 @@ purlin_ir::ops! {
     op Lift "toy.lift" (input: RING) -> (result: INDEX = _) {
         traits: PURE;
         format: "$input attr-dict `:` type($input)";
+    }
+
+    /// Makes a tuple.
+    op Pack "toy.pack" (items: [RING]) -> (tuple: TUPLE) {
+        traits: PURE;
+        format: "$items attr-dict `:` functional-type($items, $tuple)";
+        verify: |ir, op| {
+            let packed = Tuple::get(ir, op.operands(ir).iter().map(|item| item.ty(ir)).collect());
+            Ok(ensure!(op.result(ir, 0).ty(ir) == packed, "needs the result type {}", packed.display(ir)))
+        };
+    }
+
+    /// Takes a tuple apart.
+    op Unpack "toy.unpack" (tuple: TUPLE) -> (items: [RING]) {
+        traits: PURE;
+        format: "$tuple attr-dict `:` functional-type($tuple, $items)";
+        verify: |ir, op| {
+            let packed = Tuple::get(ir, op.results(ir).iter().map(|item| item.ty(ir)).collect());
+            Ok(ensure!(Unpack(op).tuple(ir).ty(ir) == packed, "needs an operand of type {}", packed.display(ir)))
+        };
     }
 
     /// Runs its body `count` times. The body takes the number of the round, and the values that it yielded last.
@@ -123,6 +128,13 @@ fn verify_tally(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
+impl Constant {
+    /// The number in the op's `#toy.residue`.
+    pub fn number(self, ir: &Ir) -> i64 {
+        self.value(ir).number(ir)
+    }
+}
+
 impl Binary {
     /// What the op gives for two residues.
     pub fn compute(self, ir: &Ir, lhs: i64, rhs: i64) -> i64 {
@@ -137,7 +149,6 @@ pub fn reduce(ir: &Ir, op: Op, number: i64) -> i64 {
 
 pub(crate) fn register(ctx: &mut Context) {
     ctx.register_dialect("toy");
-    ctx.register_type(&RING_TYPE);
-    ctx.register_attr(&RESIDUE);
+    register_types(ctx);
     ctx.register_ops(OPS);
 }

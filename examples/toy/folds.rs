@@ -1,9 +1,8 @@
 //! Folds, a pattern and a bound. `--canonicalize` and `--sccp` need nothing else of the arithmetic.
 
-use purlin_interfaces::{Fold, Folded, register_materializer, require};
-use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Type};
-use purlin_passes::PatternSet;
-use purlin_value_bounds::{Facts, Quantity, ValueBounds};
+use purlin::interfaces::register_materializer;
+use purlin::prelude::*;
+use purlin::value_bounds::{Facts, Quantity, ValueBounds};
 
 use crate::dialect::*;
 
@@ -12,8 +11,8 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, Wrap>(&fold_wrap);
     ctx.attach::<dyn Fold, Lift>(&fold_lift);
     register_materializer(ctx, "toy", |rw, value, ty| {
-        let number = as_residue(rw, value)?;
-        Some(Constant::build(rw, ty, number).result(rw))
+        let residue = Residue::of(rw, value)?;
+        Some(Constant::build(rw, ty, residue).result(rw))
     });
     PatternSet::register_canonical(ctx, |set, ctx| set.add(ctx, merge_constants));
     ctx.attach::<dyn ValueBounds, Lift>(&bound_lift);
@@ -22,15 +21,15 @@ pub(crate) fn register(ctx: &mut Context) {
 fn fold_binary(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     let (op, is_sum) = (Binary(op), op.is::<Add>(ir));
     match (constants[0].and_then(|lhs| as_residue(ir, lhs)), as_residue(ir, constants[1]?)?) {
-        (Some(lhs), rhs) => Some(residue(ir, op.compute(ir, lhs, rhs)).into()),
-        (None, 0) => Some(if is_sum { op.lhs(ir).into() } else { residue(ir, 0).into() }),
+        (Some(lhs), rhs) => Some(Residue::get(ir, op.compute(ir, lhs, rhs)).into()),
+        (None, 0) => Some(if is_sum { op.lhs(ir).into() } else { Residue::get(ir, 0).into() }),
         (None, 1) if !is_sum => Some(op.lhs(ir).into()),
         _ => None,
     }
 }
 
 fn fold_wrap(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
-    Some(residue(ir, reduce(ir, op, constants[0]?.as_i64(ir)?)).into())
+    Some(Residue::get(ir, reduce(ir, op, constants[0]?.as_i64(ir)?)).into())
 }
 
 fn fold_lift(ir: &Ir, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
@@ -43,7 +42,8 @@ fn merge_constants(rw: &mut Rewriter, outer: Binary) -> Option<()> {
     require(inner.op().def(rw) == outer.op().def(rw))?;
     let (x, a) = (inner.lhs(rw), inner.rhs(rw).defined_by::<Constant>(rw)?);
     let b = outer.rhs(rw).defined_by::<Constant>(rw)?;
-    let merged = Constant::build(rw, x.ty(rw), outer.compute(rw, a.value(rw), b.value(rw))).result(rw);
+    let residue = Residue(Residue::get(rw, outer.compute(rw, a.number(rw), b.number(rw))));
+    let merged = Constant::build(rw, x.ty(rw), residue).result(rw);
     rw.set_operands(outer.op(), &[x, merged]);
     Some(())
 }

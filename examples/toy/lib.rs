@@ -8,19 +8,15 @@ mod control;
 pub mod dialect;
 mod execute;
 mod folds;
+mod lower;
 pub mod residues;
 mod unroll;
 
-use purlin_ir::Context;
+use purlin::prelude::*;
 
-/// A context that has the toy dialect, the stock ones that it works with, and their passes.
+/// A context that has the toy dialect, the stock ones, and their passes.
 pub fn context() -> Context {
-    let mut ctx = Context::new();
-    purlin_passes::register(&mut ctx);
-    purlin_bufferization::register(&mut ctx);
-    purlin_transform::register(&mut ctx);
-    purlin_interpreter::register(&mut ctx);
-
+    let mut ctx = purlin::context();
     dialect::register(&mut ctx);
     folds::register(&mut ctx);
     control::register(&mut ctx);
@@ -28,5 +24,6 @@ pub fn context() -> Context {
     buffers::register(&mut ctx);
     unroll::register(&mut ctx);
     execute::register(&mut ctx);
+    ctx.register_pass(&lower::LOWER);
     ctx
 }

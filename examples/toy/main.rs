@@ -1,5 +1,5 @@
 //! `toy-opt`: all of `purlin-opt`'s flags, for the toy dialect.
 
 fn main() -> std::process::ExitCode {
-    purlin_driver::main("toy-opt", toy::context())
+    purlin::driver::main("toy-opt", toy::context())
 }

@@ -1,10 +1,9 @@
 //! An analysis of our own: the set of residues that each value may hold.
 
-use purlin_dataflow::{Facts, Lattice, Scope, Solver, SparseForward};
-use purlin_ir::pass::{PassDef, from_fn};
-use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, Severity, Value};
+use purlin::dataflow::{Facts, Lattice, Scope, Solver, SparseForward};
+use purlin::prelude::*;
 
-use crate::dialect::{Binary, Constant, Lift, modulus, residue};
+use crate::dialect::{Binary, Constant, Lift, Residue, modulus};
 
 /// Bit `n` is set if the value may be `n`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +34,7 @@ impl SparseForward for Residues {
 
     fn transfer(&self, ir: &Ir, op: Op, facts: &Facts<Self>, results: &mut Vec<Set>) {
         if let Some(constant) = op.cast::<Constant>(ir) {
-            results.push(Set(1 << constant.value(ir)));
+            results.push(Set(1 << constant.number(ir)));
         } else if let (Some(op), [lhs, rhs]) = (op.cast::<Binary>(ir), &facts.operands().collect::<Vec<_>>()[..]) {
             let all = lhs.members().flat_map(|lhs| rhs.members().map(move |rhs| op.compute(ir, lhs, rhs)));
             results.push(Set(all.fold(0, |set, number| set | 1 << number)));
@@ -44,7 +43,7 @@ impl SparseForward for Residues {
 
     /// This lets the solver rule out branches.
     fn constant(&self, ir: &Ir, _: Value, fact: &Set) -> Option<Attr> {
-        fact.0.is_power_of_two().then(|| residue(ir, fact.0.trailing_zeros().into()))
+        fact.0.is_power_of_two().then(|| Residue::get(ir, fact.0.trailing_zeros().into()))
     }
 }
 

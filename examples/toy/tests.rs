@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use purlin_ir::Ir;
-use purlin_value_bounds::{Analysis, Side};
+use purlin::prelude::*;
+use purlin::value_bounds::{Analysis, Side};
 use toy::dialect::Lift;
 
 const SQUARES: &str = include_str!("programs/squares.mlir");
@@ -14,7 +14,7 @@ fn toy_opt(program: &str, flags: &str) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_toy-opt"));
     let output = command.arg(path).args(flags.split_whitespace()).arg("--check-by-running").output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(output.status.success() && text.contains("checked 1 of"), "{text}");
+    assert!(output.status.success() && text.contains("checked ") && !text.contains("checked 0"), "{text}");
     text
 }
 
@@ -85,9 +85,24 @@ fn a_script_unrolls() {
 }
 
 #[test]
+fn lowering_leaves_nothing_of_the_toy() {
+    for (program, flags) in [("fibonacci", ""), ("powers", ""), ("squares", ""), ("versions", "--tensors-to-buffers")] {
+        let text = toy_opt(program, &format!("{flags} --toy-lower"));
+        assert!(!text.contains("toy.") && !text.contains("unrealized"), "{text}");
+    }
+}
+
+#[test]
+fn the_checker_makes_up_tuples() {
+    assert_in_order(&toy_opt("fibonacci", "--cse"), &["checked 2 of 2"]);
+}
+
+#[test]
 fn the_tutorial_quotes_the_code() {
     let read = |path: &str| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let code = ["dialect", "folds", "main", "residues", "unroll"].map(|name| read(&format!("toy/{name}.rs"))).concat();
+    let code = ["dialect", "files", "folds", "lower", "main", "residues", "unroll"]
+        .map(|name| read(&format!("toy/{name}.rs")))
+        .concat();
     let tutorial = read("../docs/tutorial.md");
     let snippets = tutorial.split("```rust").skip(1).filter_map(|rest| rest.split("```").next());
     for line in snippets.flat_map(str::lines) {

@@ -1,12 +1,12 @@
 //! A transform op, with which a script chooses the loops to unroll.
 
-use purlin_interfaces::LoopLike;
-use purlin_ir::{Context, Mapping, Op, Values};
-use purlin_transform::{CONSUMES_FIRST, OP_HANDLE, Outcome, Step, decline, register_transform};
+use purlin::interfaces::LoopLike;
+use purlin::prelude::*;
+use purlin::transform::{CONSUMES_FIRST, OP_HANDLE, Outcome, Step, decline, register_transform};
 
 use crate::dialect::Repeat;
 
-purlin_ir::ops! {
+ops! {
     /// Replaces each `toy.repeat` by a copy of its body for each round.
     op Unroll "transform.toy.unroll" (target: OP_HANDLE) {
         row: &CONSUMES_FIRST;
@@ -29,7 +29,7 @@ fn unroll(step: &mut Step, target: Op) -> Outcome {
     let ops: Vec<Op> = body.ops(rw).filter(|&inner| inner != terminator).collect();
     let mut carried = Values::from_slice(op.inits(rw));
     for round in 0..rounds {
-        carried.insert(0, purlin_arith::Constant::index(rw, round as i64));
+        carried.insert(0, purlin::dialects::arith::Constant::index(rw, round as i64));
         let mut mapping = Mapping::of(body.arguments(rw), &carried);
         for &inner in &ops {
             rw.clone_op(inner, &mut mapping);

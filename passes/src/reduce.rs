@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use purlin_interfaces::{Function, Side};
-use purlin_ir::{Context, Ir, Op, Result, Rewriter, Traits, Types, Value, Values};
+use purlin_ir::{Context, Ir, Op, Result, Rewriter, Traits, Value, Values};
 
 /// One way to make an op smaller. It returns `None` if it does not apply, and may leave the IR invalid.
 type Shrink = fn(&mut Rewriter, Op) -> Option<()>;

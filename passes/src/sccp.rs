@@ -1,6 +1,6 @@
 //! `--sccp`: sparse conditional constant propagation.
 
-use purlin_dataflow::{Constant, ConstantPropagation, Scope, Solver};
+use purlin_dataflow::{Constant, ConstantPropagation, Solved};
 use purlin_interfaces::{is_trivially_dead, materialize};
 use purlin_ir::pass::{PassDef, from_fn};
 use purlin_ir::{Attr, Block, Ir, Location, Op, Point, Rewriter, Type, Value, Values};

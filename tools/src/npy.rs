@@ -2,7 +2,7 @@
 
 use purlin_interpreter::{Array, Datum, Machine};
 use purlin_ir::number::{ApInt, Float, FloatFormat, Scalar};
-use purlin_ir::{Diagnostic, Ir, Result, Shape, Signedness, Type, bail, ensure};
+use purlin_ir::{Ir, Result, Shape, Signedness, Type, bail, ensure};
 
 /// NumPy's name for an element type, without the byte order.
 fn dtype(ir: &Ir, element: Type) -> Result<String> {

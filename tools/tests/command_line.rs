@@ -343,3 +343,69 @@ fn a_copy_in_a_loop_is_counted_for_each_trip() {
                 }";
     assert!(opt(&["--explain-copies"], text).stderr.contains("6 times, 6.0 kB in all"));
 }
+
+/// Bufferization refuses the op that it does not know.
+const UNBUFFERIZABLE: &str = r#"func.func @idle(%a: i32) -> i32 {
+  %sum = arith.addi %a, %a : i32
+  return %sum : i32
+}
+func.func @stuck(%t: tensor<4xf32>, %x: f32) -> f32 {
+  %square = arith.mulf %x, %x : f32
+  %new = "other.op"(%t) : (tensor<4xf32>) -> tensor<4xf32>
+  return %square : f32
+}"#;
+
+#[test]
+fn a_failure_can_be_printed_reproduced_and_reduced() {
+    let folder = tempfile::tempdir().unwrap();
+    let reproducer = folder.path().join("again.mlir").display().to_string();
+    let flags = |last| ["--allow-unregistered-dialect", "--cse", "--one-shot-bufferize", last];
+    opt(&flags("--mlir-print-ir-after-failure"), UNBUFFERIZABLE).fails_with("IR Dump After");
+
+    let writing = format!("--mlir-pass-pipeline-crash-reproducer={reproducer}");
+    opt(&flags(&writing), UNBUFFERIZABLE).fails_with("'other.op'");
+    opt(&["--allow-unregistered-dialect", "--run-reproducer", &reproducer], "").fails_with("'other.op'");
+
+    let reduced = opt(&flags("--reduce"), UNBUFFERIZABLE).succeeds();
+    assert!(reduced.contains("other.op") && !reduced.contains("arith"), "{reduced}");
+}
+
+#[test]
+fn arguments_come_from_a_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(
+        &file,
+        "\u{feff}--verify-roundtrip\r\n--pass-pipeline='builtin.module(cse, func.func(canonicalize))'\r\n",
+    )
+    .unwrap();
+    let outcome = opt(&[&format!("@{}", file.path().display()), "--dump-pass-pipeline"], "module {}");
+    assert!(outcome.stderr.contains("builtin.module(cse,func.func(canonicalize))"), "{}", outcome.stderr);
+    outcome.succeeds();
+    opt(&["@no-such-file"], "").fails_with("cannot read @no-such-file");
+}
+
+#[test]
+fn each_layer_can_be_traced() {
+    let text = "func.func @f(%t: tensor<?xindex>, %i: index) -> tensor<?xindex> {
+      %zero = arith.constant 0 : index
+      %same = arith.addi %i, %zero : index
+      %new = tensor.insert %same into %t[%i] : tensor<?xindex>
+      %is_less = arith.cmpi slt, %same, %i : index
+      cf.assert %is_less, \"\"
+      return %new : tensor<?xindex>
+    }";
+    for (name, pass) in [
+        ("greedy-rewriter", "--canonicalize"),
+        ("dataflow", "--sccp"),
+        ("one-shot-analysis", "--one-shot-bufferize"),
+        ("value-bounds", "--remove-proven-checks"),
+    ] {
+        let traced = opt(&[pass, &format!("--debug-only={name}")], text);
+        assert!(
+            traced.stderr.contains(name) && traced.stderr.lines().all(|line| line.contains(name)),
+            "{}",
+            traced.stderr
+        );
+        assert_eq!(traced.succeeds(), opt(&[pass], text).succeeds());
+    }
+}

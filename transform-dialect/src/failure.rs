@@ -20,7 +20,7 @@ pub struct Failure {
 #[macro_export]
 macro_rules! decline {
     ($($message:tt)+) => {
-        return Err($crate::Failure::silenceable(::purlin_ir::Diagnostic::unlocated(format!($($message)+))))
+        return Err($crate::Failure::silenceable($crate::__Diagnostic::unlocated(format!($($message)+))))
     };
 }
 
@@ -28,7 +28,7 @@ macro_rules! decline {
 #[macro_export]
 macro_rules! abort {
     ($($message:tt)+) => {
-        return Err($crate::Failure::from(::purlin_ir::Diagnostic::unlocated(format!($($message)+))))
+        return Err($crate::Failure::from($crate::__Diagnostic::unlocated(format!($($message)+))))
     };
 }
 

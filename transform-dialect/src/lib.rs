@@ -71,6 +71,8 @@ pub use interpreter::Script;
 pub use mapping::Entity;
 pub use marks::infer_effects;
 use purlin_ir::Context;
+#[doc(hidden)]
+pub use purlin_ir::Diagnostic as __Diagnostic;
 pub use step::{AllowingRepeats, PatternGroup, Step, Transform, register_transform};
 
 /// Adds the dialect and its passes to a context, with the dialects that the enabled features transform.

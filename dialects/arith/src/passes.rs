@@ -1,6 +1,6 @@
 //! The passes that use integer ranges: `--int-range-optimizations` and `--arith-unsigned-when-equivalent`.
 
-use purlin_dataflow::{IntRanges, Key, Scope, Solution, Solver, SparseForward};
+use purlin_dataflow::{IntRanges, Solved, SparseForward};
 use purlin_interfaces::{InferIntRange, IntRange, materialize, require};
 use purlin_ir::pass::{PassDef, from_fn};
 use purlin_ir::{Ir, Op, OpDef, OpState, Point, Result, Rewriter, Traits, Value, Values};

@@ -17,3 +17,7 @@ func.func @powers(%n: index) -> index {
   %index = toy.lift %result : !toy.ring<7>
   return %index : index
 }
+
+// RUN: --toy-lower
+// CHECK: scf.for
+// CHECK: cf.cond_br

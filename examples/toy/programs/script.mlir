@@ -19,3 +19,6 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// RUN: --transform-interpreter
+// CHECK-COUNT-4: toy.mul

@@ -16,3 +16,7 @@ func.func @squares(%n: index, %k: index, %counts: tensor<7xi32>) -> tensor<7xi32
   }
   return %tallied : tensor<7xi32>
 }
+
+// RUN: --toy-lower
+// CHECK: tensor.extract
+// CHECK: tensor.insert

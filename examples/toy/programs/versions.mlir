@@ -7,3 +7,7 @@ func.func @versions(%k: index, %counts: tensor<3xi32>) -> tensor<3xi32> {
 ^done(%kept: tensor<3xi32>):
   return %kept : tensor<3xi32>
 }
+
+// RUN: --tensors-to-buffers --toy-lower
+// CHECK: memref.copy
+// CHECK: memref.store

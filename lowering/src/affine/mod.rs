@@ -56,7 +56,7 @@ pub fn lower_affine(rw: &mut Rewriter, root: Op) -> Result {
 /// Folds an op of another dialect, unless that would make `index` constants, which are no more lowered than the op.
 fn fold_on_the_way(rw: &mut Rewriter, op: Op, in_place: &PatternSet) {
     rw.before(op);
-    let has_changed = in_place.for_kind(op.kind(rw)).iter().any(|fold| (fold.apply)(rw, op).is_some());
+    let has_changed = in_place.for_kind(op.kind(rw)).iter().any(|fold| (fold.apply)(rw, op).is_ok());
     let makes_constant = |results: FoldedResults| results.iter().any(|result| matches!(result, Folded::Attr(_)));
     if !(has_changed || op.dialect(rw) == "index" && fold(rw, op).is_some_and(makes_constant)) {
         try_fold(rw, op);

@@ -44,11 +44,7 @@ pub fn verify_roundtrip(ir: &Ir, root: Op) -> Result {
                 let length = text.len();
                 other.parse_source(ir.add_source("<roundtrip>", text), 0..length, false)
             }
-            None => purlin_bytecode::read(
-                &mut Rewriter::new(&mut other),
-                "<roundtrip>",
-                Arc::new(std::mem::take(&mut bytes)),
-            ),
+            None => purlin_bytecode::read(&mut other.rewriter(), "<roundtrip>", Arc::new(std::mem::take(&mut bytes))),
         };
         let copy = read.map_err(|error| root.error(ir, format!("does not read back from its {form}: {error}")))?;
         let found = copy.print(&other, generic).to_string();

@@ -7,7 +7,7 @@ use purlin_interfaces::Function;
 use purlin_interpreter::{Budget, Datum, Machine, Observation};
 use purlin_ir::number::{ApInt, IntComparison};
 use purlin_ir::{Ir, Op, Type, Value};
-use purlin_value_bounds::{Analysis, Comparison, Condition, Quantity, Side, Term};
+use purlin_value_bounds::{Analysis, Condition, Side, Term};
 
 use crate::generate::index_programs;
 use crate::harness::{for_all, keep_meaning, parse, pipeline, run_checked};
