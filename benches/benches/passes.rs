@@ -4,7 +4,7 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use purlin_benches::{on_module, on_passes, settings, shapes};
 use purlin_conversion::{Conversion, Lowering, Target, TypeConverter};
-use purlin_ir::{OpView, TypeData, Types};
+use purlin_ir::{TypeData, Types};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 
 fn suite(c: &mut Criterion) {

@@ -53,7 +53,7 @@ fn a_solution_goes_to_other_threads() {
     is_shared::<Solution>();
     let (ir, module) = parse(TWO_FUNCTIONS);
     let (ranges, one) = (ir.analysis::<Solved<IntRanges>>(module), find(&ir, module, "arith.constant").result(&ir, 0));
-    assert!(std::thread::spawn(move || ranges.get(one).is_some()).join().unwrap());
+    assert!(std::thread::spawn(move || ranges.fact(one).is_some()).join().unwrap());
 }
 
 const UPDATES: &str = "func.func @f(%x: f32, %i: index) -> (f32, f32, f32) {
