@@ -7,7 +7,7 @@
 // CHECK-LABEL: @step(%arg0: index, %arg1: index) -> (index, index)
 // CHECK: %[[SUM:.*]] = arith.remui
 // CHECK: return %arg1, %[[SUM]] : index, index
-func.func private @step(%pair: !pair) -> !pair {
+func.func @step(%pair: !pair) -> !pair {
   %a, %b = toy.unpack %pair : (!pair) -> (!ring, !ring)
   %sum = toy.add %a, %b : !ring
   %next = toy.pack %b, %sum : (!ring, !ring) -> !pair
