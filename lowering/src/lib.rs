@@ -74,7 +74,7 @@ pub fn expand_ops(rw: &mut Rewriter, root: Op, patterns: &PatternSet) {
     while let Some(op) = pending.pop() {
         let (previous, next, Some(block)) = (op.prev(rw), op.next(rw), op.parent_block(rw)) else { continue };
         rw.before(op);
-        if patterns.for_kind(op.kind(rw)).iter().any(|pattern| (pattern.apply)(rw, op).is_some()) {
+        if patterns.for_kind(op.kind(rw)).iter().any(|pattern| (pattern.apply)(rw, op).is_ok()) {
             let first = previous.map_or(block.first_op(rw), |previous| previous.next(rw));
             pending.extend(std::iter::successors(first, |new| new.next(rw)).take_while(|&new| Some(new) != next));
         }
