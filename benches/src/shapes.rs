@@ -237,6 +237,18 @@ pub fn sweeps(size: usize) -> String {
     each(size / 2, function)
 }
 
+/// Functions that are each one affine nest.
+pub fn kernels(size: usize) -> String {
+    const M: &str = "memref<64x64xf32>";
+    each(size, |i| {
+        format!(
+            "func.func @f{i}(%m: {M}, %x: f32) {{\naffine.for %i = 0 to 64 {{\naffine.for %j = 0 to 64 {{
+             %y = affine.load %m[%i, %j] : {M}\n%z = arith.addf %x, %y : f32\naffine.store %z, %m[%i, %j] : {M}
+             }}\n}}\nreturn\n}}"
+        )
+    })
+}
+
 /// Elementwise arithmetic on whole tensors.
 pub fn tensor_arithmetic(size: usize) -> String {
     let step =

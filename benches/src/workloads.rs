@@ -84,7 +84,6 @@ const FUSION: &[&str] = &[
 const POLYHEDRAL: &[&str] = &[
     "--affine-loop-fusion",
     "--affine-loop-coalescing",
-    "--pass-pipeline=builtin.module(func.func(affine-loop-unroll-jam))",
     "--affine-raise-from-memref",
     "--normalize-memrefs",
     "--scf-parallel-loop-fusion",
@@ -119,6 +118,7 @@ workloads! {
     tiled_loops: TENSORS, SCF, &["--scf-for-loop-peeling=peel-front"];
     elementwise_layers: FUSION;
     sweeps: POLYHEDRAL;
+    kernels: &["--pass-pipeline=builtin.module(func.func(affine-loop-unroll-jam))", "--affine-loop-coalescing"];
     live_tiles: &[BUFFERIZE];
     conditional_frees: FREES, &["--scf-forall-to-for"];
     buffers: &["--canonicalize", "--cse"], LINALG_TO_LOOPS, BUFFERS, TO_BRANCHES;

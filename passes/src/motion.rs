@@ -1,8 +1,9 @@
 //! `--loop-invariant-code-motion`: moves what no iteration changes out of a loop.
 
-use purlin_interfaces::{LoopLike, always_runs, is_in_bounds, is_pure, is_tied_to_region, may_interrupt};
+use purlin_interfaces::{LoopLike, always_runs, is_in_bounds, is_pure, is_tied_to_region, may_interrupt, require};
 use purlin_ir::pass::{PassDef, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value};
+use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, with_stack};
+use rustc_hash::FxHashMap;
 
 /// `--loop-invariant-code-motion`.
 pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
@@ -12,7 +13,8 @@ pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
     options: &[],
     build: |_, _| {
         from_local_fn(|rw, root| {
-            ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_ops(rw, op));
+            let mut hoister = Hoister { goes_deeper: true, ..Hoister::default() };
+            root.regions(rw).to_vec().into_iter().for_each(|region| hoister.region(rw, region, None));
             Ok(())
         })
     },
@@ -28,21 +30,75 @@ pub(crate) fn ops_with<I: purlin_ir::Interface + ?Sized>(ir: &Ir, root: Op) -> V
 /// Moves each op of a loop's regions that is pure and uses nothing of the loop to just before it. One that may be out
 /// of bounds moves only if it is certain to run.
 pub fn hoist_invariant_ops(rw: &mut Rewriter, looping: Op) {
-    let Some(model) = looping.model::<dyn LoopLike>(rw).filter(|_| !looping.has(rw, Traits::ISOLATED)) else { return };
-    for region in model.regions(rw, looping).to_vec() {
-        let mut is_certain = always_runs(rw, looping, region);
+    Hoister::default().regions_of(rw, looping, Reach { unasked: 0, certain: 0 });
+}
+
+/// How far out the ops of a region may go, as levels of nesting.
+#[derive(Clone, Copy)]
+struct Reach {
+    /// For an op that may run unasked: the level of the outermost of the loops that are directly in each other.
+    unasked: usize,
+    /// For any other: the outermost level from which it is certain to run.
+    certain: usize,
+}
+
+/// Goes from the outside in, so that an op leaves all the loops that it can in one move.
+#[derive(Default)]
+struct Hoister {
+    /// Whether to look at nested regions too.
+    goes_deeper: bool,
+    /// The op at each level that is around the current op.
+    around: Vec<Op>,
+    /// The level of each region that the walk is in. Any other that an op can see is outside all.
+    levels: FxHashMap<Region, usize>,
+}
+
+impl Hoister {
+    fn regions_of(&mut self, rw: &mut Rewriter, op: Op, outer: Reach) {
+        let model = op.model::<dyn LoopLike>(rw).filter(|_| !op.has(rw, Traits::ISOLATED));
+        let level = self.around.len() + 1;
+        self.around.push(op);
+        for region in op.regions(rw).to_vec() {
+            let repeats = model.is_some_and(|model| model.regions(rw, op).contains(&region));
+            let certain = if repeats && always_runs(rw, op, region) { outer.certain } else { level };
+            with_stack(|| self.region(rw, region, repeats.then_some(Reach { unasked: outer.unasked, certain })));
+        }
+        self.around.pop();
+    }
+
+    /// `reach` is `None` for a region that is no loop's body, which nothing leaves.
+    fn region(&mut self, rw: &mut Rewriter, region: Region, reach: Option<Reach>) {
+        let level = self.around.len();
+        let mut reach = reach.unwrap_or(Reach { unasked: level, certain: level });
+        self.levels.insert(region, level);
         for op in region.ops(rw).collect::<Vec<_>>() {
-            // Whatever `op` can see is in its own region or outside the loop, unless it is in `op` itself.
-            let is_available = |value: &Value| value.parent_region(rw) != Some(region);
-            let is_invariant = op.walk(rw).all(|nested| nested.operands(rw).iter().all(is_available));
-            let is_fixed = op.might_have(rw, Traits::TERMINATOR) || is_tied_to_region(rw, op);
-            let is_movable = is_invariant && !is_fixed && is_pure(rw, op);
-            if is_movable && (is_certain || is_in_bounds(rw, op)) {
-                rw.move_op(op, Point::Before(looping));
+            if self.goes_deeper && !op.regions(rw).is_empty() {
+                self.regions_of(rw, op, reach);
+            }
+            if let Some(target) = self.destination(rw, op, reach) {
+                rw.move_op(op, Point::Before(self.around[target]));
                 rw.count("ops hoisted", 1);
-            } else {
-                is_certain = is_certain && !may_interrupt(rw, op);
+            } else if reach.certain < level && may_interrupt(rw, op) {
+                reach.certain = level;
             }
         }
+        self.levels.remove(&region);
+    }
+
+    /// The level that an op can move out to, if that is not its own.
+    fn destination(&self, ir: &Ir, op: Op, reach: Reach) -> Option<usize> {
+        let level = self.around.len();
+        let mut target = reach.unasked;
+        require(target < level && !op.might_have(ir, Traits::TERMINATOR) && !is_tied_to_region(ir, op))?;
+        for operand in op.walk(ir).flat_map(|nested| nested.operands(ir)) {
+            target =
+                target.max(operand.parent_region(ir).and_then(|home| self.levels.get(&home)).copied().unwrap_or(0));
+            require(target < level)?;
+        }
+        require(is_pure(ir, op))?;
+        if target < reach.certain && !is_in_bounds(ir, op) {
+            target = reach.certain;
+        }
+        (target < level).then_some(target)
     }
 }

@@ -39,7 +39,7 @@ pub use builders::{Insertion, RESHAPES, more_static_source};
 pub use ops::*;
 pub use patterns::absorb_tensor_casts;
 use purlin_ir::Context;
-pub use resolve_dims::add_dim_resolution;
+pub use resolve_dims::{add_dim_resolution, skip_size_keeping_ops};
 
 /// Adds the dialect, and those that it builds on, to a context.
 pub fn register(ctx: &mut Context) {

@@ -53,7 +53,7 @@ pub fn add_dim_resolution(patterns: &mut PatternSet, ctx: &Context) {
 
 /// Points each query at the earliest tensor that has the same size. Origins are remembered, so that many queries along
 /// one chain of ops take linear time.
-fn skip_size_keeping_ops(rw: &mut Rewriter, root: Op) {
+pub fn skip_size_keeping_ops(rw: &mut Rewriter, root: Op) {
     let mut origins = FxHashMap::default();
     for query in root.walk(rw).filter_map(|op| op.cast::<Dim>(rw)).collect::<Vec<_>>() {
         let Some(asked) = queried_dim(rw, query.0) else { continue };

@@ -80,7 +80,10 @@ pub(crate) static PASSES: &[PassDef] = &[
             add_unit_dim_removal(&mut patterns, ctx, by);
             patterns.add(ctx, move_read_inits_to_inputs);
             add_unit_dim_cleanup(&mut patterns, ctx, by);
-            pattern_pass(patterns)
+            from_local_fn(move |rw, root| {
+                purlin_tensor::skip_size_keeping_ops(rw, root);
+                apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup()).map(drop)
+            })
         },
     },
 ];

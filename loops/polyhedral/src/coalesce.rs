@@ -1,6 +1,6 @@
 //! `--affine-loop-coalescing`: one loop in place of a perfect nest, with the iterations in the same order.
 
-use purlin_affine::{AppliedMap, For, Max, Min, Role, Roles, apply, max};
+use purlin_affine::{AppliedMap, Apply, For, Max, Min, Role, Roles, apply, max};
 use purlin_arith as arith;
 use purlin_interfaces::{Mixed, MixedList, folded, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
@@ -96,34 +96,54 @@ fn replace_variables(rw: &mut Rewriter, nest: &[Op], mut original: impl FnMut(&m
     }
 }
 
+fn start_and_trips(rw: &mut Rewriter, op: For) -> (Mixed, Mixed) {
+    if let Some(((lower, _), trips)) = op.constant_bounds(rw).zip(op.trip_count(rw)) {
+        return (lower.into(), (trips as i64).into());
+    }
+    let lower = op.lower(rw).build_composed(rw, Max::DEF);
+    let upper = op.upper(rw).build_composed(rw, Min::DEF);
+    let distance = AffineExpr::Symbol(1) - AffineExpr::Symbol(0);
+    (lower, max(rw, [distance.ceil_div(op.step(rw)), 0.into()], &[lower, upper]))
+}
+
 /// Makes the first of a perfect nest of loops, whose bounds are symbols, do the work of all. It is `None`, and nothing
 /// has changed, if their constant trip counts have no product.
 pub fn coalesce(rw: &mut Rewriter, nest: &[For]) -> Option<()> {
     nest.iter().try_fold(1i64, |all, op| all.checked_mul(op.trip_count(rw).unwrap_or(1).max(1).try_into().ok()?))?;
-    let [s0, s1, s2] = [0, 1, 2].map(AffineExpr::symbol);
-    let d0 = AffineExpr::Dim(0);
+    let [s0, s1] = [0, 1].map(AffineExpr::symbol);
     rw.before(nest[0].0);
     let mut lowers = MixedList::new();
     let mut trips = MixedList::new();
     for op in nest {
-        let lower = op.lower(rw).build_composed(rw, Max::DEF);
-        let upper = op.upper(rw).build_composed(rw, Min::DEF);
-        trips.push(max(rw, [(&s1 - &s0).ceil_div(op.step(rw)), 0.into()], &[lower, upper]));
+        let (lower, count) = start_and_trips(rw, *op);
         lowers.push(lower);
+        trips.push(count);
     }
     let mut strides = MixedList::from_elem(Mixed::Static(1), nest.len() + 1);
     for level in (0..nest.len()).rev() {
-        strides[level] = apply(rw, &s0 * &s1, &[trips[level], strides[level + 1]]);
+        strides[level] = match [trips[level], strides[level + 1]] {
+            [Mixed::Static(own), Mixed::Static(inner)] => own.saturating_mul(inner).into(),
+            factors => apply(rw, &s0 * &s1, &factors),
+        };
     }
     let ops: Vec<Op> = nest.iter().map(|op| op.0).collect();
     replace_variables(rw, &ops, |rw, level, counter| {
-        if strides[0].constant(rw) == Some(0) {
+        if trips.contains(&Mixed::Static(0)) {
             return counter;
         }
-        let quotient = d0.floor_div(&s0);
-        let iteration = if level == 0 { quotient } else { quotient.modulo(&s1) };
-        let inputs = [counter.into(), strides[level + 1], trips[level], lowers[level]];
-        apply(rw, iteration * nest[level].step(rw) + &s2, &inputs).materialize(rw)
+        let mut symbols = Values::new();
+        let [stride, count, lower] = [strides[level + 1], trips[level], lowers[level]].map(|number| match number {
+            Mixed::Static(constant) => AffineExpr::from(constant),
+            Mixed::Dynamic(value) => {
+                symbols.push(value);
+                AffineExpr::symbol(symbols.len() - 1)
+            }
+        });
+        let quotient = AffineExpr::Dim(0).floor_div(stride);
+        let iteration = if level == 0 { quotient } else { quotient.modulo(count) };
+        let map = AffineMap::new(1, symbols.len(), [iteration * nest[level].step(rw) + lower]);
+        symbols.insert(0, counter);
+        Apply::build(rw, &symbols, &map).result(rw)
     });
     splice_bodies(rw, &ops);
     nest[0].set_lower(rw, &AppliedMap::constant(0));
