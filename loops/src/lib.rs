@@ -38,15 +38,18 @@ mod parallel_fusion;
 mod parallel_tiling;
 mod peel;
 mod range_folding;
+mod siblings;
 mod unroll;
 
 pub use for_to_while::{for_to_while, is_below_bound, next_counter};
 pub use grid_to_for::{forall_to_for, parallel_to_for};
+pub use loop_canonicalization::add_loop_canonicalization;
 pub use outline::outline;
 pub use peel::{peel_first_iteration, peel_partial_iteration};
 pub use purlin_tiling::{
     Fusion, Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall,
 };
+pub use siblings::{coalesce, fuse_siblings, promote_single_iteration, unroll_and_jam};
 pub use unroll::unroll;
 
 /// Registers the passes of this crate, and the dialects that they build.

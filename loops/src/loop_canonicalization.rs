@@ -16,11 +16,16 @@ pub(crate) static SCF_FOR_LOOP_CANONICALIZATION: PassDef = PassDef {
     options: &[],
     build: |ctx, _| {
         let mut patterns = PatternSet::default();
-        patterns.add_for(ctx, &[Min::DEF, Max::DEF], decide_by_loop_bounds);
-        patterns.add_for(ctx, &[purlin_tensor::Dim::DEF, purlin_memref::Dim::DEF], size_before_loop);
+        add_loop_canonicalization(&mut patterns, ctx);
         pattern_pass(patterns)
     },
 };
+
+/// Adds the patterns that simplify minima, maxima and sizes with what loops guarantee.
+pub fn add_loop_canonicalization(patterns: &mut PatternSet, ctx: &purlin_ir::Context) {
+    patterns.add_for(ctx, &[Min::DEF, Max::DEF], decide_by_loop_bounds);
+    patterns.add_for(ctx, &[purlin_tensor::Dim::DEF, purlin_memref::Dim::DEF], size_before_loop);
+}
 
 /// Decides a minimum or maximum of a loop's counter.
 fn decide_by_loop_bounds(rw: &mut Rewriter, op: Op) -> Option<()> {

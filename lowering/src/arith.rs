@@ -124,7 +124,8 @@ fn nearest_power_of_two(x: Term, to: Type) -> Term {
     let bits = x.converted(Type::F64).bits() & i64::MAX;
     let exponent = ((bits + (1 << 51)) >> 52) - (1023 - 127);
     let clamped = exponent.compare_ints(Sgt, 0xFF).select(0xFF, exponent.compare_ints(Slt, 0).select(0, exponent));
-    clamped.resized(8).bitcast(to)
+    // The format has no sign, and so no negative number.
+    x.compare(Olt, 0.0).select(0xFF, clamped).resized(8).bitcast(to)
 }
 
 fn from_four_bits(x: Term, to: Type) -> Term {

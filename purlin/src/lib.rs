@@ -59,6 +59,8 @@ pub use purlin_tiling as tiling;
 pub use purlin_transform as transform;
 #[cfg(feature = "value-bounds")]
 pub use purlin_value_bounds as value_bounds;
+#[cfg(feature = "vectorize")]
+pub use purlin_vectorize as vectorize;
 
 /// The stock dialects. That of `affine` is a layer of its own.
 pub mod dialects {
@@ -157,6 +159,8 @@ pub fn context() -> ir::Context {
     purlin_affine::register(&mut ctx);
     #[cfg(feature = "tiling")]
     purlin_tiling::register(&mut ctx);
+    #[cfg(feature = "vectorize")]
+    purlin_vectorize::register(&mut ctx);
     #[cfg(feature = "complex")]
     purlin_complex::register(&mut ctx);
     #[cfg(feature = "memref")]

@@ -25,7 +25,7 @@ struct PreloadOptions {
     transform_library_paths: Vec<PathBuf>,
 }
 
-static PASSES: [PassDef; 4] = [
+static PASSES: [PassDef; 5] = [
     PassDef {
         name: "transform-interpreter",
         summary: "Apply a transform script to the IR",
@@ -59,6 +59,18 @@ static PASSES: [PassDef; 4] = [
         },
     },
     PassDef {
+        name: "test-transform-dialect-erase-schedule",
+        summary: "Erase the transform scripts",
+        anchor: None,
+        options: &[],
+        build: |_, _| {
+            from_fn(|rw, root| {
+                erase_scripts(rw, root);
+                Ok(())
+            })
+        },
+    },
+    PassDef {
         name: "transform-infer-effects",
         summary: "Mark each argument of a named sequence as consumed or only read",
         anchor: None,
@@ -71,6 +83,13 @@ static PASSES: [PassDef; 4] = [
         },
     },
 ];
+
+/// Erases the transform ops in `root`.
+fn erase_scripts(rw: &mut Rewriter, root: Op) {
+    let is_script = |op: Op| op != root && op.name(rw).starts_with("transform.");
+    let outermost = root.walk(rw).filter(|&op| is_script(op) && !op.parent_op(rw).is_some_and(is_script));
+    outermost.collect::<Vec<_>>().into_iter().rev().for_each(|op| rw.erase_op(op));
+}
 
 fn libraries(ctx: &Context) -> MutexGuard<'_, Vec<SourceId>> {
     let libraries = ctx.extension::<Libraries>().expect("it is registered with the passes");

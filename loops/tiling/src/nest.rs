@@ -123,7 +123,7 @@ pub(super) fn with_destinations(
 }
 
 /// The size of the tile at `offset`: only the last can be smaller than `size`.
-fn bounded_size(rw: &mut Rewriter, offset: Mixed, size: Mixed, extent: Mixed) -> Mixed {
+pub(super) fn bounded_size(rw: &mut Rewriter, offset: Mixed, size: Mixed, extent: Mixed) -> Mixed {
     match (size.constant(rw), extent.constant(rw)) {
         (Some(1), _) => size,
         (Some(tile), Some(extent)) if extent % tile == 0 => size,
@@ -194,7 +194,13 @@ fn check_no_shared_reduction(ir: &Ir, op: Op, split: Split) -> Result {
 }
 
 /// The offset and size of one thread's share of a loop. Rounding the shares up may leave the last threads none.
-fn thread_share(rw: &mut Rewriter, thread: Value, threads: Mixed, share: Mixed, extent: Mixed) -> (Mixed, Mixed) {
+pub(super) fn thread_share(
+    rw: &mut Rewriter,
+    thread: Value,
+    threads: Mixed,
+    share: Mixed,
+    extent: Mixed,
+) -> (Mixed, Mixed) {
     let offset = index::mul(rw, thread.into(), share);
     let constants = |ir: &Ir| Some([threads.constant(ir)?, share.constant(ir)?, extent.constant(ir)?].map(i128::from));
     let mut size = share;

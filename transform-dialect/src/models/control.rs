@@ -205,3 +205,19 @@ fn collect_matching(step: &mut Step) -> Outcome {
     }
     Ok(())
 }
+
+/// Runs predicates on a structured op. If failures are suppressed, one that does not hold gives empty results.
+#[cfg(feature = "loops")]
+pub(super) fn match_structured(step: &mut Step) -> Outcome {
+    let op = MatchStructured(step.op);
+    let target = step.only_op(op.current(step))?;
+    let outcome = step
+        .expect::<purlin_linalg::Structured>(target, "a structured op")
+        .and_then(|_| step.run(op.body(step).entry(step), step.operands_or_root(), FailureMode::Propagate));
+    match outcome {
+        Ok(results) => step.results = results,
+        Err(failure) if failure.is_silenceable && op.failure_propagation_mode(step) == Some(FailureMode::Suppress) => {}
+        Err(failure) => return Err(failure),
+    }
+    Ok(())
+}

@@ -1,10 +1,13 @@
-//! The `transform.loop` ops.
+//! The ops on loops, and on the allocations and affine ops in them.
 
-use purlin_ir::{Context, Op, SymbolTables};
+use super::schedules::{on_ops, on_scopes};
+use purlin_ir::number::IntComparison;
+use purlin_ir::{Context, Op, Result, Rewriter, SymbolTables, Type};
 use purlin_scf::{For, Forall};
+use purlin_value_bounds::{Analysis, Condition};
 
 use crate::ops::*;
-use crate::{Failure, Outcome, Step, decline};
+use crate::{Failure, Outcome, Step, abort, decline};
 
 pub(super) fn register(ctx: &mut Context) {
     super::attach(
@@ -14,6 +17,22 @@ pub(super) fn register(ctx: &mut Context) {
             (LoopOutline::DEF, &outline),
             (LoopPeel::DEF, &peel),
             (LoopUnroll::DEF, &unroll),
+            (ForallToParallel::DEF, &forall_to_parallel),
+            (PromoteIfOneIteration::DEF, &promote_if_one_iteration),
+            (UnrollAndJam::DEF, &unroll_and_jam),
+            (Coalesce::DEF, &|step: &mut Step| on_ops(step, coalesce)),
+            (FuseSibling::DEF, &fuse_sibling),
+            (MultiBuffer::DEF, &multibuffer),
+            (EraseDeadAllocAndStores::DEF, &|step: &mut Step| {
+                on_scopes(step, |rw, op| {
+                    purlin_vectorize::forward_transfers(rw, op);
+                    purlin_tiling::erase_unread_buffers(rw, op);
+                })
+            }),
+            (MakeMemrefLoopIndependent::DEF, &make_loop_independent),
+            (MakeTensorLoopIndependent::DEF, &make_loop_independent),
+            (SimplifyBoundedAffineOps::DEF, &simplify_bounded),
+            (SimplifyMinMaxAffineOps::DEF, &|step: &mut Step| simplify_extrema(step, &[])),
         ],
     );
 }
@@ -66,5 +85,126 @@ fn unroll(step: &mut Step) -> Outcome {
         }
         let target = step.expect(target, "an 'scf.for' or an 'affine.for'")?;
         purlin_loops::unroll(step.rw, target, factor).map_err(Failure::refusal)
+    })
+}
+
+fn forall_to_parallel(step: &mut Step) -> Outcome {
+    let [target] = step.ops(step.op.operand(step, 0))[..] else { decline!("needs a handle to exactly one op") };
+    let forall: Forall = step.expect(target, "an 'scf.forall'")?;
+    step.check_counts(("results", step.results.len()), ("loops", 1))?;
+    step.rw.before(target);
+    let parallel = purlin_lowering::forall_to_parallel(step.rw, forall).map_err(Failure::refusal)?;
+    step.give(0, [Op::from(parallel)]);
+    Ok(())
+}
+
+fn promote_if_one_iteration(step: &mut Step) -> Outcome {
+    step.for_each_target(|step, target| {
+        if let Some(affine) = target.cast(step) {
+            purlin_polyhedral::promote_single_iteration(step.rw, affine);
+        } else if let Some(op) = target.cast(step) {
+            purlin_loops::promote_single_iteration(step.rw, op);
+        } else {
+            let forall: Forall = step.expect(target, "a loop")?;
+            let [lowers, uppers, steps] =
+                forall.bounds(step).map(|list| list.iter().map(|it| it.constant(step)).collect::<Vec<_>>());
+            let runs_once = |dim: usize| Some((1..=steps[dim]?).contains(&uppers[dim]?.checked_sub(lowers[dim]?)?));
+            if (0..steps.len()).all(|dim| runs_once(dim) == Some(true)) {
+                step.rw.before(target);
+                purlin_loops::forall_to_for(step.rw, forall)
+                    .into_iter()
+                    .for_each(|op| _ = purlin_loops::promote_single_iteration(step.rw, op));
+            }
+        }
+        Ok(())
+    })
+}
+
+fn unroll_and_jam(step: &mut Step) -> Outcome {
+    let factor = UnrollAndJam(step.op).factor(step).unsigned_abs();
+    step.for_each_target(|step, target| {
+        if let Some(affine) = target.cast(step) {
+            let jammed = purlin_polyhedral::unroll_and_jam(step.rw, affine, factor, &mut Default::default());
+            return jammed.map_err(|reason| {
+                Failure::refusal(target.error(step, format!("cannot be unrolled and jammed: {reason}")))
+            });
+        }
+        let target = step.expect(target, "an 'scf.for' or an 'affine.for'")?;
+        purlin_loops::unroll_and_jam(step.rw, target, factor).map_err(Failure::refusal)
+    })
+}
+
+fn coalesce(rw: &mut Rewriter, op: Op) -> Result<Op> {
+    if let Some(affine) = op.cast(rw) {
+        let nest = purlin_polyhedral::perfect_nest(rw, affine);
+        let coalesced = (2..=nest.len()).rev().find_map(|depth| purlin_polyhedral::coalesce(rw, &nest[..depth]));
+        return coalesced
+            .map(|()| op)
+            .ok_or_else(|| op.error(rw, "holds no perfect nest of loops with independent bounds"));
+    }
+    let outer = op.cast(rw).ok_or_else(|| op.error(rw, "is no 'scf.for' or 'affine.for'"))?;
+    purlin_loops::coalesce(rw, outer).map(|()| op)
+}
+
+fn fuse_sibling(step: &mut Step) -> Outcome {
+    let op = FuseSibling(step.op);
+    let (target, source) = (step.only_op(op.target(step))?, step.only_op(op.source(step))?);
+    let fused = purlin_loops::fuse_siblings(step.rw, target, source).map_err(Failure::silenceable)?;
+    step.give(0, [fused]);
+    Ok(())
+}
+
+fn multibuffer(step: &mut Step) -> Outcome {
+    let (count, is_scratch) = (MultiBuffer(step.op).factor(step), MultiBuffer(step.op).skip_analysis(step));
+    // A buffer that is used outside loops is passed over.
+    let is_in_loop = |op: Op| {
+        op.is::<purlin_memref::Dealloc>(step)
+            || op.ancestors(step).any(|it| it.model::<dyn purlin_interfaces::LoopLike>(step).is_some())
+    };
+    let kept: Vec<_> = step
+        .ops(step.op.operand(step, 0))
+        .into_iter()
+        .filter(|op| op.result(step, 0).users(step).all(is_in_loop))
+        .collect();
+    for target in kept {
+        let target = step.expect(target, "a 'memref.alloc'")?;
+        let new = purlin_tiling::multiply_buffer(step.rw, target, count, is_scratch).map_err(Failure::silenceable)?;
+        step.give(0, [Op::from(new)]);
+    }
+    Ok(())
+}
+
+fn make_loop_independent(step: &mut Step) -> Outcome {
+    let depth = MakeLoopIndependent(step.op).num_loops(step).max(0) as usize;
+    on_ops(step, |rw, op| purlin_tiling::make_loop_independent(rw, op, depth))
+}
+
+fn simplify_bounded(step: &mut Step) -> Outcome {
+    let (op, mut facts) = (SimplifyBoundedAffineOps(step.op), Vec::new());
+    for ((&handle, &lower), &upper) in
+        op.bounded_values(step).iter().zip(op.lower_bounds(step)).zip(op.upper_bounds(step))
+    {
+        for maker in step.ops(handle) {
+            if *maker.result_types(step) != [Type::INDEX] {
+                abort!("needs ops that each produce one index, found '{}'", maker.name(step));
+            }
+            facts.push(Condition::compare(maker.result(step, 0), IntComparison::Sge, lower));
+            facts.push(Condition::compare(maker.result(step, 0), IntComparison::Sle, upper));
+        }
+    }
+    simplify_extrema(step, &facts)
+}
+
+fn simplify_extrema(step: &mut Step, facts: &[Condition]) -> Outcome {
+    step.try_each_target(|step, target| {
+        let Some(op) = target.cast::<purlin_affine::MapOp>(step).filter(|_| !target.is::<purlin_affine::Apply>(step))
+        else {
+            abort!("needs an 'affine.min' or an 'affine.max', found '{}'", target.name(step));
+        };
+        let mut analysis = Analysis::default();
+        let winner = op.winner(step, &mut analysis.at(step, target).assuming(Condition::All(facts.to_vec())));
+        step.rw.before(target);
+        winner.inspect(|winner| op.replace_by(step.rw, winner));
+        Ok(())
     })
 }

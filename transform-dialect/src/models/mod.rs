@@ -5,9 +5,15 @@ mod bufferization;
 mod control;
 #[cfg(feature = "loops")]
 mod loops;
+#[cfg(feature = "loops")]
+mod matchers;
 mod navigation;
+#[cfg(feature = "loops")]
+mod patterns;
 mod reporting;
 mod rewriting;
+#[cfg(feature = "loops")]
+mod schedules;
 #[cfg(feature = "loops")]
 mod structured;
 
@@ -22,16 +28,6 @@ fn attach(ctx: &mut Context, models: Models) {
 }
 
 pub(crate) fn register(ctx: &mut Context) {
-    for def in crate::ops::ALL[4..].iter().copied().flatten() {
-        if def.name.starts_with("transform.apply_patterns.") {
-            ctx.attach_to::<dyn crate::PatternGroup>(
-                &[def],
-                &|_: &purlin_ir::Ir, _, _: &mut purlin_passes::PatternSet| {},
-            );
-        } else {
-            attach(ctx, &[(def, &|_: &mut crate::Step| crate::abort!("is not implemented"))]);
-        }
-    }
     control::register(ctx);
     navigation::register(ctx);
     reporting::register(ctx);
@@ -40,6 +36,9 @@ pub(crate) fn register(ctx: &mut Context) {
     {
         purlin_loops::register(ctx);
         loops::register(ctx);
+        matchers::register(ctx);
+        patterns::register(ctx);
+        schedules::register(ctx);
         structured::register(ctx);
     }
     #[cfg(feature = "bufferization")]

@@ -81,7 +81,7 @@ fn convert_to_loops(step: &mut Step) -> Outcome {
 }
 
 /// The numbers in a handle: its integers, or the one index that each of its ops produces.
-fn numbers(step: &Step, handle: Value) -> Outcome<MixedList> {
+pub(super) fn numbers(step: &Step, handle: Value) -> Outcome<MixedList> {
     let number = |item: &Entity| match *item {
         Entity::Param(param) => match param.as_i64(step) {
             Some(number) => Ok(number.into()),
@@ -107,14 +107,19 @@ fn number_lists(step: &Step, statics: &[i64], handles: &[Value], count: usize) -
     Ok(lists)
 }
 
-fn number_list(step: &Step, statics: &[i64], handles: &[Value], packed: Option<Value>) -> Outcome<MixedList> {
+pub(super) fn number_list(
+    step: &Step,
+    statics: &[i64],
+    handles: &[Value],
+    packed: Option<Value>,
+) -> Outcome<MixedList> {
     packed.map_or_else(|| Ok(number_lists(step, statics, handles, 1)?.remove(0)), |packed| numbers(step, packed))
 }
 
-fn loop_order(order: impl IntoIterator<Item = Option<i64>>) -> Outcome<Vec<usize>> {
+pub(super) fn loop_order(order: impl IntoIterator<Item = Option<i64>>) -> Outcome<Vec<usize>> {
     match order.into_iter().map(|position| usize::try_from(position?).ok()).collect() {
         Some(order) => Ok(order),
-        None => decline!("needs an interchange made of constants that are not negative"),
+        None => decline!("needs positions that are constants, and are not negative"),
     }
 }
 
@@ -127,7 +132,7 @@ fn give_nest(step: &mut Step, nest: &TiledNest) {
 fn tile_using_for(step: &mut Step) -> Outcome {
     let op = TileUsingFor(step.op);
     if op.scalable_sizes(step).iter().any(|&flag| flag != 0) {
-        decline!("cannot tile by scalable sizes, as there is no 'vector.vscale'");
+        decline!("cannot tile by scalable sizes");
     }
     let order = loop_order(op.interchange(step).iter().copied().map(Some))?;
     let lists = number_lists(step, op.static_sizes(step), op.dynamic_sizes(step), step.operands[0].len())?;

@@ -1,0 +1,97 @@
+//! The sets of patterns that `transform.apply_patterns` can name.
+
+use purlin_fusion::{self as fusion, RankReduction};
+use purlin_interfaces::require;
+use purlin_ir::{Context, Ir, Op};
+use purlin_lowering::vector::{self as lowering, ContractionForm, ReductionForm, TransferLoops};
+use purlin_passes::PatternSet;
+use purlin_vector::{self as vector, Rearranging, Transfer};
+use purlin_vectorize as vectorize;
+
+use crate::PatternGroup;
+use crate::ops::*;
+
+macro_rules! groups {
+    ($ctx:ident, |$ir:ident, $op:ident, $set:ident| $($kind:ident => $body:expr,)*) => {$(
+        $ctx.attach_to::<dyn PatternGroup>(&[$kind::DEF], &|$ir: &Ir, $op: Op, $set: &mut PatternSet| {
+            _ = $op;
+            $body
+        });
+    )*};
+}
+
+pub(super) fn register(ctx: &mut Context) {
+    groups! { ctx, |ir, op, set|
+        DecomposePackUnpack => {
+            set.add(ir, |rw, op| purlin_tiling::lower_pack(rw, op, true).ok().map(drop));
+            set.add(ir, |rw, op| purlin_tiling::lower_unpack(rw, op, true).ok().map(drop));
+        },
+        DecomposePad => fusion::add_pad_decomposition(set, ir),
+        EraseUnnecessaryInputs => fusion::add_unused_operand_removal(set, ir),
+        FoldUnitDimsViaReshapes => fold_unit_dims(set, ir, RankReduction::Reshapes),
+        FoldUnitDimsViaSlices => fold_unit_dims(set, ir, RankReduction::Slices),
+        TilingCanonicalization => set.extend(ir, &PatternSet::canonical(ir)),
+        ExpandStridedMetadata => set.extend(ir, &purlin_lowering::metadata_expansions(ir)),
+        FoldMemrefAliasOps => set.extend(ir, &purlin_lowering::alias_folds(ir)),
+        ResolveResultDims => purlin_tensor::add_dim_resolution(set, ir),
+        ForLoopCanonicalization => purlin_loops::add_loop_canonicalization(set, ir),
+        DecomposeConcat => set.add(ir, purlin_tiling::decompose_concat),
+        FoldTensorSubsetOps => {
+            fusion::add_subset_folds(set, ir);
+            vectorize::add_slice_folds(set, ir);
+        },
+        FoldSubsetsIntoTransfers => vectorize::add_slice_folds(set, ir),
+        MergeConsecutiveSlices => fusion::add_subset_folds(set, ir),
+        ReassociativeReshapeFolding => purlin_tiling::add_unit_reshape_folds(set, ir),
+        CastAwayLeadingOneDim => vectorize::add_leading_one_removal(set, ir),
+        LowerBroadcast => lower_to_rows(set, ir, vector::Broadcast::DEF),
+        LowerMaskedTransfers => set.add(ir, lowering::lower_mask),
+        LowerMasks => set.add_for(ir, &[vector::CreateMask::DEF, vector::ConstantMask::DEF], lowering::lower_mask_to_rows),
+        LowerOuterProduct => set.add(ir, lowering::lower_outer_product),
+        LowerShapeCast => lower_to_rows(set, ir, vector::ShapeCast::DEF),
+        LowerTranspose => lower_to_rows(set, ir, vector::Transpose::DEF),
+        ReductionToContract => vectorize::add_contraction_forming(set, ir),
+        TransferPermutationPatterns => vectorize::add_permutation_lowering(set, ir),
+        FoldTensorEmpty => fusion::add_empty_folds(set, ir),
+        AllocToAlloca => {
+            let limit = AllocToAlloca(op).size_limit(ir).map(i64::unsigned_abs).filter(|&it| it != 0);
+            set.add(ir, move |rw, op| purlin_tiling::move_to_stack(rw, op, limit));
+        },
+        LowerContraction => {
+            let form = match LowerContraction(op).lowering_strategy(ir) {
+                ContractionStrategy::Dot => ContractionForm::Dot,
+                ContractionStrategy::ParallelArith => ContractionForm::Elementwise,
+                ContractionStrategy::OuterProduct | ContractionStrategy::Intrinsic => ContractionForm::OuterProduct,
+            };
+            set.add(ir, move |rw, op| lowering::lower_contraction(rw, op, form));
+        },
+        LowerMultiReduction => {
+            let form = match LowerMultiReduction(op).lowering_strategy(ir) {
+                ReductionStrategy::InnerParallel => ReductionForm::InnerParallel,
+                ReductionStrategy::InnerReduction => ReductionForm::InnerReduction,
+            };
+            set.add(ir, move |rw, op| lowering::lower_multi_reduction(rw, op, form));
+        },
+        LowerTransfer => {
+            let most = LowerTransfer(op).max_transfer_rank(ir);
+            set.add(ir, move |rw, op: Transfer| {
+                require(op.vector(rw).ty(rw).rank(rw) as i64 <= most)?;
+                lowering::transfer_to_access(rw, op)
+            });
+        },
+        TransferToScf => {
+            let (full_unroll, rank) = (TransferToScf(op).full_unroll(ir), TransferToScf(op).max_transfer_rank(ir));
+            let how = TransferLoops { full_unroll, target_rank: rank.max(0) as usize, lower_tensors: false, lower_scalable: false };
+            set.extend(ir, &how.patterns(ir));
+        },
+    }
+}
+
+fn fold_unit_dims(set: &mut PatternSet, ctx: &Context, by: RankReduction) {
+    fusion::add_unit_dim_removal(set, ctx, by);
+    fusion::add_unit_dim_cleanup(set, ctx, by);
+}
+
+fn lower_to_rows(set: &mut PatternSet, ctx: &Context, def: &'static purlin_ir::OpDef) {
+    set.add_for(ctx, &[def], |rw, op| lowering::rearrange_rows(rw, op.cast::<Rearranging>(rw)?));
+}
