@@ -174,6 +174,7 @@ fn copy_into_part(rw: &mut Rewriter, source: Value, whole: Value, offsets: Mixed
     if shape.contains(&0) || whole.ty(rw).shape(rw).contains(&0) {
         return sizes;
     }
+    let offsets = purlin_shaped::offsets_past_the_end_as_values(rw, &offsets, whole);
     let part = emit::subview(rw, whole, &Slice::dense(offsets, sizes.clone()), &shape);
     let copy = emit::copy(rw, source, part);
     give_reason(rw, copy, because);

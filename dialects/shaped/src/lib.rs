@@ -30,7 +30,7 @@ use purlin_ir::{Attr, AttrData, Context, DYNAMIC, Ir, Op, Type};
 pub use reassociation::Reassociation;
 pub use slice::{
     SliceLists, are_all, build_slice_op, folded_slice, has_constant_operands, is_inside, is_leading, is_whole, may_fit,
-    must_fit, slice_lists, slice_of, static_parts,
+    must_fit, offsets_past_the_end_as_values, slice_lists, slice_of, static_parts,
 };
 
 purlin_ir::property_kinds! {

@@ -27,6 +27,24 @@ pub fn static_parts(slice: &Slice) -> [Shape; 3] {
     [&slice.offsets, &slice.sizes, &slice.strides].map(|list| list.iter().map(|item| item.or_dynamic()).collect())
 }
 
+/// A slice with no elements may start at the end of a tensor, but the verifier takes that only from an operand.
+fn with_valid_offsets(rw: &mut Rewriter, leading: &[Value], slice: &Slice) -> Slice {
+    let mut slice = slice.clone();
+    if let Some(&whole) = leading.last().filter(|whole| whole.ty(rw).is_tensor(rw)) {
+        slice.offsets = offsets_past_the_end_as_values(rw, &slice.offsets, whole);
+    }
+    slice
+}
+
+/// The offsets, with a value in place of each constant that is not below the static size of `whole`.
+pub fn offsets_past_the_end_as_values(rw: &mut Rewriter, offsets: &[Mixed], whole: Value) -> MixedList {
+    let valid = |(dim, &offset): (usize, &Mixed)| match (offset, whole.ty(rw).shape(rw).get(dim)) {
+        (Mixed::Static(start), Some(&size)) if size >= 0 && start >= size => offset.materialize(rw).into(),
+        _ => offset,
+    };
+    offsets.iter().enumerate().map(valid).collect()
+}
+
 /// Creates an op that holds `slice` after the `leading` operands.
 pub fn build_slice_op(
     rw: &mut Rewriter,
@@ -35,6 +53,7 @@ pub fn build_slice_op(
     leading: &[Value],
     slice: &Slice,
 ) -> Op {
+    let slice = &with_valid_offsets(rw, leading, slice);
     let mut state = OpState::new(def);
     state.result_types.extend(result);
     leading.iter().for_each(|&operand| state.add_operands(&[operand]));

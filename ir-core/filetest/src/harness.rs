@@ -10,7 +10,7 @@ use crate::{check_output, run_with_flags};
 
 /// Tests each `.mlir` file under `folder` in a context that `register` fills, and exits. See [`run_with_flags`].
 pub fn run_folder(folder: impl AsRef<Path>, register: fn(&mut Context)) -> ! {
-    run_each(folder.as_ref(), move |path, text, arguments| {
+    run_each(&[folder.as_ref().into()], move |path, text, arguments| {
         let mut ctx = Context::new();
         register(&mut ctx);
         run_with_flags(ctx, &path.display().to_string(), text, arguments)
@@ -20,7 +20,12 @@ pub fn run_folder(folder: impl AsRef<Path>, register: fn(&mut Context)) -> ! {
 /// Tests each `.mlir` file under `folder` with a tool such as `env!("CARGO_BIN_EXE_my-opt")`, and exits.
 /// The tool runs in the file's folder, and gets the file's name and then the flags.
 pub fn run_folder_with(folder: impl AsRef<Path>, tool: &'static str) -> ! {
-    run_each(folder.as_ref(), move |path, _, arguments| {
+    run_folders_with(&[folder.as_ref().into()], tool)
+}
+
+/// [`run_folder_with`] for several folders.
+pub fn run_folders_with(folders: &[PathBuf], tool: &'static str) -> ! {
+    run_each(folders, move |path, _, arguments| {
         let mut command = Command::new(tool);
         command.current_dir(path.parent().unwrap_or(path)).args(path.file_name()).args(arguments);
         let run = command.output().map_err(|error| format!("cannot run {tool}: {error}"))?;
@@ -31,13 +36,14 @@ pub fn run_folder_with(folder: impl AsRef<Path>, tool: &'static str) -> ! {
     })
 }
 
-fn run_each<F>(folder: &Path, run: F) -> !
+fn run_each<F>(folders: &[PathBuf], run: F) -> !
 where
     F: Fn(&Path, &str, &[&str]) -> Result<String, String> + Copy + Send + 'static,
 {
-    let files = files_in(folder).unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
-    let trials = files.into_iter().map(|path| {
-        let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+    let list =
+        |folder: &PathBuf| files_in(folder).unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()));
+    let trials = folders.iter().flat_map(list).map(|path| {
+        let name = path.strip_prefix(&folders[0]).unwrap_or(&path).display().to_string();
         Trial::test(name, move || test_file(&path, run))
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()

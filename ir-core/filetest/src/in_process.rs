@@ -22,7 +22,8 @@ struct Flags<'a> {
 ///
 /// Besides passes, it takes `--pass-pipeline`, `--split-input-file`, `--verify-diagnostics`,
 /// `--allow-unregistered-dialect`, the `--assume-*` promises, and the `--mlir-print-*` flags for the generic form, local
-/// scope and locations. The output must read back.
+/// scope and locations. The output must read back. `--check-by-running` is passed over, since
+/// only a tool has the interpreter.
 pub fn run_with_flags(mut ctx: Context, name: &str, text: &str, arguments: &[&str]) -> Result<String, String> {
     let mut flags = Flags::default();
     for argument in arguments.iter().map(|argument| argument.trim_start_matches('-')) {
@@ -30,6 +31,7 @@ pub fn run_with_flags(mut ctx: Context, name: &str, text: &str, arguments: &[&st
             ("allow-unregistered-dialect", _) => ctx.allow_unregistered_dialects = true,
             ("assume-no-index-wrap", _) => ctx.assume_no_index_wrap = true,
             ("assume-no-overlap", _) => ctx.assume_no_overlap = true,
+            ("check-by-running", _) => {}
             ("mlir-print-debuginfo", _) => flags.print.debug_info = true,
             ("mlir-print-local-scope", _) => flags.print.local_scope = true,
             ("mlir-print-op-generic", _) => flags.print.generic = true,

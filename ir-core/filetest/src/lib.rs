@@ -43,7 +43,7 @@ use std::ops::Range;
 pub use checks::check_output;
 pub use expectations::check_expected_diagnostics;
 #[cfg(feature = "harness")]
-pub use harness::{run_folder, run_folder_with};
+pub use harness::{run_folder, run_folder_with, run_folders_with};
 pub use in_process::run_with_flags;
 
 /// The parts of a text under `--split-input-file`: the ranges between markers. A longer line of dashes is not a marker.

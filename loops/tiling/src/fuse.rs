@@ -69,7 +69,11 @@ fn carried_destination(ir: &Ir, produced: Value, slice: ExtractSlice, container:
     let loops = slice.0.ancestors(ir).take_while(|&outer| Some(outer) != container.parent_op(ir));
     let mut arguments = loops.flat_map(|op| carried_by(ir, op)).map(|carried| carried.argument);
     let argument = arguments.find(|&argument| starts(ir, argument).any(|init| init.value(ir) == destination))?;
-    (overwrites || is_private_part(ir, argument, &slice.slice(ir))).then_some(argument)
+    let part = slice.slice(ir);
+    // Other threads may be writing any part of a shared tensor that this one does not write back.
+    let mut writes = argument.users(ir).filter(|user| user.is::<ParallelInsertSlice>(ir)).map(Insertion);
+    let is_own = writes.all(|write| is_same_part(ir, &write.slice(ir), &part));
+    ((overwrites && is_own) || is_private_part(ir, argument, &part)).then_some(argument)
 }
 
 fn fuse_into_slice(rw: &mut Rewriter, producer: Op, container: Op) -> Option<Op> {

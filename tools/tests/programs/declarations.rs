@@ -91,11 +91,13 @@ fn check_all(text: &str, seen: &mut HashSet<String>) -> Vec<String> {
 fn of_the_ops_in_the_file_tests() {
     let mut seen = HashSet::new();
     let mut faults = Vec::new();
-    for folder in std::fs::read_dir("tests/files").unwrap() {
-        for file in std::fs::read_dir(folder.unwrap().path()).unwrap() {
-            let text = std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
-            faults.extend(text.split("// -----").flat_map(|part| check_all(part, &mut seen)));
-        }
+    let mut pending = crate::folders::of_file_tests();
+    while let Some(path) = pending.pop() {
+        let mut inside: Vec<_> = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        inside.sort();
+        pending.extend(inside);
+        let text = std::fs::read_to_string(path).unwrap_or_default();
+        faults.extend(text.split("// -----").flat_map(|part| check_all(part, &mut seen)));
     }
     assert!(faults.is_empty() && seen.len() > 300, "{} ops:\n{}", seen.len(), faults.join("\n"));
 }

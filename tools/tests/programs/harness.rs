@@ -19,7 +19,10 @@ fn setting(name: &str, default: u64) -> u64 {
 
 /// Checks a property on `PURLIN_CASES` values of a strategy, and shrinks the first that fails.
 pub fn for_all<S: Strategy>(strategy: S, property: impl Fn(S::Value) -> Result<(), String>) {
-    let (cases, rng_seed) = (setting("PURLIN_CASES", 48) as u32, RngSeed::Fixed(setting("PURLIN_SEED", 1)));
+    let cases = setting("PURLIN_CASES", 48) as u32;
+    let fresh = std::time::UNIX_EPOCH.elapsed().map_or(1, |time| time.as_secs());
+    let seed = setting("PURLIN_SEED", if std::env::var_os("CI").is_some() { 1 } else { fresh });
+    let rng_seed = RngSeed::Fixed(seed);
     let mut runner = TestRunner::new(Config {
         cases,
         rng_seed,
@@ -28,7 +31,7 @@ pub fn for_all<S: Strategy>(strategy: S, property: impl Fn(S::Value) -> Result<(
         ..Config::default()
     });
     if let Err(error) = runner.run(&strategy, |value| property(value).map_err(TestCaseError::fail)) {
-        panic!("{error}");
+        panic!("with PURLIN_SEED={seed}: {error}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! Property tests on whole generated programs: each pass must keep what the interpreter sees.
 //!
-//! The seed is fixed. For a long run: `PURLIN_CASES=100000 PURLIN_SEED=7 cargo test --profile soak --test programs`.
+//! The seed is fresh, unless `CI` is set. For a long run:
+//! `PURLIN_CASES=100000 PURLIN_SEED=7 cargo test --profile soak --test programs`.
 
 mod affine;
 mod bounds;
@@ -9,6 +10,8 @@ mod bufferization;
 mod control_flow;
 mod dataflow;
 mod declarations;
+#[path = "../folders/mod.rs"]
+mod folders;
 mod fusion;
 mod generate;
 mod harness;
