@@ -123,8 +123,9 @@ fn coalesce_nest(rw: &mut Rewriter, nest: &[For]) {
     rw.before(top.0);
     let [zero, one] = [0, 1].map(|it| Constant::int(rw, top.induction_variable(rw).ty(rw), it));
     let bounds: Vec<[Value; 3]> = nest.iter().map(|op| [0, 1, 2].map(|it| op.0.operand(rw, it))).collect();
+    // An inner loop that is never reached may have any step.
     let count = |&[lower, upper, step]: &[Value; 3]| {
-        arith!(rw, MaxSI, arith!(rw, CeilDivSI, arith!(rw, SubI, upper, lower), step), zero)
+        arith!(rw, MaxSI, arith!(rw, CeilDivSI, arith!(rw, SubI, upper, lower), arith!(rw, MaxSI, step, one)), zero)
     };
     let counts: Values = bounds.iter().map(count).collect();
     let total = counts[1..].iter().fold(counts[0], |total, &count| arith!(rw, MulI, total, count));
@@ -181,6 +182,7 @@ pub fn unroll_and_jam(rw: &mut Rewriter, op: For, factor: u64) -> Result {
         offsets.iter().map(|&it| Mapping::of(&[variable], &[arith!(rw, AddI, variable, it)])).collect();
     jam(rw, &originals, &mut copies);
     rw.set_operand(op.0, 2, wide);
+    promote_single_iteration(rw, op);
     Ok(())
 }
 

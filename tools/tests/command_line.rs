@@ -409,3 +409,17 @@ fn each_layer_can_be_traced() {
         assert_eq!(traced.succeeds(), opt(&[pass], text).succeeds());
     }
 }
+
+#[test]
+fn bytecode_is_written_and_read_back_even_over_its_input() {
+    let path = format!("{}/model.mlirbc", env!("CARGO_TARGET_TMPDIR"));
+    opt(&["--emit-bytecode", "-o", &path], MODEL).succeeds();
+    assert!(std::fs::read(&path).unwrap().starts_with(b"ML\xEFR"));
+    opt(&[&path, "-o", &path], "").succeeds();
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), opt(&[], MODEL).succeeds());
+}
+
+#[test]
+fn bytecode_that_is_cut_short_is_an_error() {
+    opt(&[], b"ML\xEFR\x0d").fails_with("error");
+}

@@ -271,7 +271,9 @@ pub fn make_loop_independent(rw: &mut Rewriter, op: Op, depth: usize) -> Result<
     refuse_unless(rw, op, loops.len() == depth, &format!("is not in {depth} loops"))?;
     let pad = op.cast::<Pad>(rw);
     let sizes = match pad {
-        Some(pad) if pad.uniform_value(rw).is_some() => pad.high_sizes(rw),
+        Some(pad) if pad.uniform_value(rw).is_some() => {
+            pad.low_sizes(rw).into_iter().chain(pad.high_sizes(rw)).collect()
+        }
         _ if op.is::<Empty>(rw) => Empty(op).sizes(rw),
         _ if op.is::<Alloca>(rw) && op.result(rw, 0).ty(rw).layout(rw).is_none() => Allocation(op).sizes(rw),
         _ => return Err(op.error(rw, "is no 'tensor.empty', uniform 'tensor.pad' or dense 'memref.alloca'")),
@@ -305,28 +307,22 @@ pub fn make_loop_independent(rw: &mut Rewriter, op: Op, depth: usize) -> Result<
         rw.erase_op(op);
         return Ok(view.0);
     }
-    let (larger, sizes) = match pad {
-        Some(pad) => {
-            let shape: Shape = ty
-                .shape(rw)
-                .iter()
-                .zip(&sizes)
-                .map(|(&size, high)| if high.as_value().is_some() { DYNAMIC } else { size })
-                .collect();
-            let (source, low) = (op.operand(rw, 0), pad.low_sizes(rw));
-            let parts = source.ty(rw).shape(rw).iter().zip(&low).zip(&bounds);
-            let known = parts.map(|((&size, low), high)| {
-                [low, high].iter().fold(size, |size, it| purlin_ir::dynamic_add(size, it.or_dynamic()))
-            });
-            let shape: Shape = shape.iter().zip(known).map(|(&own, known)| own.max(known)).collect();
-            let new = Pad::with_sizes(rw, ty.with_shape(rw, &shape), source, &low, &bounds);
+    let (larger, part) = match pad {
+        Some(_) => {
+            let (source, (low, high)) = (op.operand(rw, 0), bounds.split_at(ty.rank(rw)));
+            let parts = source.ty(rw).shape(rw).iter().zip(low).zip(high);
+            let padded = |size: i64, amount: &&Mixed| purlin_ir::dynamic_add(size, amount.or_dynamic());
+            let shape: Shape = parts.map(|((&size, low), high)| [low, high].iter().fold(size, padded)).collect();
+            let new = Pad::with_sizes(rw, ty.with_shape(rw, &shape), source, low, high);
             rw.set_attr(new.0, "nofold", op.attr(rw, "nofold"));
             rw.clone_region(op.region(rw, 0), new.0.region(rw, 0), None, &mut Default::default());
-            (new.result(rw), reify_sizes(rw, result).expect("a pad knows its sizes"))
+            let extents = reify_sizes(rw, result).expect("a pad knows its sizes");
+            let starts = low.iter().zip(sizes).map(|(&new, old)| crate::index::sub(rw, new, old)).collect();
+            (new.result(rw), Slice::dense(starts, extents))
         }
-        None => (Empty::of(rw, &bounds, ty.element(rw)), sizes),
+        None => (Empty::of(rw, &bounds, ty.element(rw)), from_origin(sizes)),
     };
-    let slice = ExtractSlice::of(rw, larger, &from_origin(sizes));
+    let slice = ExtractSlice::of(rw, larger, &part);
     let value = purlin_tensor::Cast::to(rw, ty, slice.result(rw));
     rw.replace_op(op, &[value]);
     Ok(slice.0)

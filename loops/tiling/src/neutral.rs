@@ -1,9 +1,11 @@
 //! What a reduction combines, and whether iterations on padding leave its result alone.
 
 use purlin_arith::{
-    AddF, AddI, Constant, ExtF, ExtSI, ExtUI, IndexCast, MulF, MulI, SIToFP, SubF, SubI, TruncF, TruncI, UIToFP,
+    AddF, AddI, Constant, ExtF, ExtSI, ExtUI, FastMath, IndexCast, MulF, MulI, SIToFP, SubF, SubI, TruncF, TruncI,
+    UIToFP,
 };
 use purlin_interfaces::can_run_unasked;
+use purlin_ir::number::{Float, FloatFormat, Rounding};
 use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Value};
 use purlin_linalg::{IteratorKind, Structured};
 use purlin_vector::CombiningKind;
@@ -33,6 +35,21 @@ impl Combiner {
     /// Builds the value that partial results start from.
     pub(super) fn start(self, rw: &mut Rewriter) -> Value {
         let ty = self.contribution.ty(rw);
+        let flags = self
+            .op
+            .attr(rw, "fastmath")
+            .and_then(|it| <FastMath as purlin_ir::property::Property>::read(rw, it))
+            .unwrap_or(FastMath::NONE);
+        // The neutral value of an extremum would be poison under flags that rule it out.
+        let sign = match self.kind {
+            CombiningKind::MaximumF | CombiningKind::MaxNumF => Some(-1.0),
+            CombiningKind::MinimumF | CombiningKind::MinNumF => Some(1.0),
+            _ => None,
+        };
+        if let Some(sign) = sign.filter(|_| flags.contains(FastMath::NINF) || flags.contains(FastMath::NNAN)) {
+            let bound = if flags.contains(FastMath::NINF) { greatest_finite(rw, ty) } else { f64::INFINITY };
+            return Constant::float(rw, ty, sign * bound);
+        }
         let neutral = self.kind.neutral(rw, ty).filter(|_| self.kind != CombiningKind::Add);
         Constant::of(rw, neutral.unwrap_or_else(|| zero_of(rw, ty).expect("a combiner works on numbers")))
     }
@@ -43,6 +60,11 @@ impl Combiner {
         rw.set_operands(copy, &[lhs, rhs]);
         copy.result(rw, 0)
     }
+}
+
+fn greatest_finite(ir: &Ir, ty: Type) -> f64 {
+    let greatest = Float::from_f64(FloatFormat::F64, f64::MAX);
+    ty.float_format(ir).map_or(greatest, |format| greatest.convert(format, Rounding::TowardZero)).to_f64()
 }
 
 /// The zero of an integer, an index or a float.

@@ -10,7 +10,6 @@ use purlin_shaped::Reassociation;
 use purlin_tensor::{Cast, Empty, ExtractSlice, InsertSlice};
 
 use crate::build::*;
-use crate::index;
 use crate::neutral::{check_padding, zero_of};
 
 /// For each dimension of the plain tensor in turn, its outer dimension in the packed one and then its tile, and how
@@ -140,7 +139,8 @@ impl Layout {
     fn pack(&self, rw: &mut Rewriter, source: Value, padding: impl FnOnce(&mut Rewriter) -> Option<Value>) -> Pack {
         let mut sizes = sizes_of(rw, source);
         for (&dim, &tile) in self.dims.iter().zip(&self.tiles) {
-            sizes[dim as usize] = index::ceil_div(rw, sizes[dim as usize], tile);
+            sizes[dim as usize] =
+                apply(rw, AffineExpr::symbol(0).ceil_div(AffineExpr::symbol(1)), &[sizes[dim as usize], tile]);
         }
         if !self.outer.is_empty() {
             sizes = self.outer.iter().map(|&dim| sizes[dim as usize]).collect();

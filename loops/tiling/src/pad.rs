@@ -75,6 +75,8 @@ pub fn pad(rw: &mut Rewriter, op: Structured, how: &Padding) -> Result<Padded> {
             }
         }
     }
+    let gets_static = loops.iter().all(|&(axis, multiple)| multiple > 1 || bounds[axis] != DYNAMIC);
+    refuse_unless(rw, op.0, gets_static, "has a loop with no constant bound to pad it to")?;
     refuse_unless(rw, op.0, !values.contains(&None), "has elements with no zero, and no value to pad them with")?;
     rw.before(op.0);
     let (mut padded, mut pads) = (operands.clone(), Vec::new());

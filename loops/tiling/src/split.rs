@@ -1,7 +1,7 @@
 //! Splitting an op in two, and a reduction into partial ones.
 
 use purlin_interfaces::{Mixed, MixedList, Slice, Tiling};
-use purlin_ir::affine::AffineMap;
+use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::{DYNAMIC, Ir, Op, Point, Result, Rewriter, Shape, Value, Values};
 use purlin_linalg::{Fill, IteratorKind, Reduce, Structured};
 use purlin_scf::{For, Forall};
@@ -186,7 +186,13 @@ impl Partials {
     fn fills(&self, rw: &mut Rewriter, added: &[Mixed]) -> Values {
         let fill = |(init, combiner): (usize, &Combiner)| {
             let loops = self.op.map(rw, self.op.num_inputs(rw) + init).dim_positions().unwrap_or_default();
-            let sizes: MixedList = loops.iter().map(|&axis| self.extents[axis]).chain(added.iter().copied()).collect();
+            // The type must agree with the init's, whatever the other operands say of an extent.
+            let shape = Shape::from(self.op.inits(rw)[init].ty(rw).shape(rw));
+            let size = |(&axis, own): (&usize, i64)| match own {
+                DYNAMIC => self.extents[axis].materialize(rw).into(),
+                _ => Mixed::Static(own),
+            };
+            let sizes: MixedList = loops.iter().zip(shape).map(size).chain(added.iter().copied()).collect();
             let (empty, start) = (Empty::of(rw, &sizes, combiner.contribution.ty(rw)), combiner.start(rw));
             Fill::of(rw, start, empty).0.result(rw, 0)
         };
@@ -335,7 +341,11 @@ pub fn tile_reduction_to_forall(
         } else {
             (tile.offsets[axis], tile.sizes[axis]) =
                 (variable.into(), bounded_size(rw, variable.into(), given, extent));
-            threads[axis] = index::floor_div(rw, variable.into(), given);
+            threads[axis] = purlin_affine::apply(
+                rw,
+                AffineExpr::symbol(0).floor_div(AffineExpr::symbol(1)),
+                &[variable.into(), given],
+            );
         }
     }
     let place: Vec<_> = plan.axes.iter().map(|&axis| (threads[axis], 1.into())).collect();

@@ -20,6 +20,14 @@ fn interferes(ir: &Ir, aliases: &Aliases, op: Transfer, other: Op, or_reads: boo
         return (or_reads || other.is_write(ir))
             && !slices.is_some_and(|(a, b)| Analysis::local().are_disjoint(ir, &a, &b));
     }
+    let is_parameter = |value: Value| {
+        let function = op.0.ancestors(ir).find(|it| it.has(ir, purlin_ir::Traits::ISOLATED));
+        function.is_some_and(|it| it.region(ir, 0).entry(ir).arguments(ir).contains(&value))
+    };
+    let bases = other.cast::<Transfer>(ir).map(|other| [other.base(ir), op.base(ir)]);
+    if ir.assume_no_overlap && bases.is_some_and(|bases| bases.into_iter().all(is_parameter)) {
+        return false;
+    }
     let is_transparent = other.def(ir).traits.contains(purlin_ir::Traits::RECURSIVE_EFFECTS);
     let access = if is_transparent { Default::default() } else { aliases.mod_ref(ir, other, op.base(ir)) };
     access.modifies || or_reads && access.reads

@@ -103,7 +103,7 @@ fn check(ir: &Ir, op: Structured, extents: &[i64], shape: &[i64], gathers: bool)
             }
             continue;
         };
-        ensure(map.is_projected_permutation(false), "an init is not indexed by plain loops")?;
+        ensure(map.is_projected_permutation(true), "an init is not indexed by plain loops")?;
         let dropped = (0..shape.len()).filter(|dim| !used.contains(dim));
         let is_reduced = |dim: usize| iterators[dim] == IteratorKind::Reduction;
         ensure(
@@ -221,7 +221,7 @@ impl Lanes {
         let (op, first_init) = (self.op, self.op.num_inputs(rw));
         let (body, inits) = (op.body(rw), Values::from(op.inits(rw)));
         let reduces = |rw: &Rewriter, init: usize| {
-            combiner(rw, op, init).filter(|_| op.map(rw, first_init + init).num_results() < op.num_loops(rw))
+            combiner(rw, op, init).filter(|_| used_loops(op.map(rw, first_init + init)).len() < op.num_loops(rw))
         };
         let reductions: Vec<_> = (0..inits.len()).map(|init| reduces(rw, init)).collect();
         for (position, argument) in body.arguments(rw).to_vec().into_iter().enumerate() {
@@ -260,15 +260,10 @@ impl Lanes {
                 ShapeCast::to(rw, ty, value)
             };
             let value = transposed(rw, value, &inverse(&sorting(&loops)));
-            let (starts, mask) = (vec![Constant::index(rw, 0); loops.len()], self.mask(rw, &loops));
-            let write = TransferWrite::of(
-                rw,
-                value,
-                dest,
-                &starts,
-                &AffineMap::identity(loops.len()),
-                &vec![true; loops.len()],
-            );
+            let map = op.map(rw, first_init + init);
+            let order = AffineMap::projection(map.num_results(), loops.iter().filter_map(|&it| map.result_of_dim(it)));
+            let (starts, mask) = (vec![Constant::index(rw, 0); order.num_dims()], self.mask(rw, &loops));
+            let write = TransferWrite::of(rw, value, dest, &starts, &order, &vec![true; loops.len()]);
             results.extend_from_slice(Mask::apply(rw, write.0, mask).results(rw));
         }
         results
@@ -285,6 +280,9 @@ impl Lanes {
         };
         let value = if let Some(index) = inner.cast::<Index>(rw) {
             let dim = index.dim(rw) as usize;
+            if self.shape[dim] == 1 {
+                return self.values.insert(inner.result(rw, 0), Constant::index(rw, 0));
+            }
             let steps = Step::build(rw, self.vector_type(rw, &[dim], Type::INDEX)).result(rw);
             self.spread(rw, steps, &[dim])
         } else if !varies && mask.is_none() || all.is_empty() {

@@ -20,3 +20,4 @@ mod pipes;
 mod text;
 mod tiles;
 mod transform;
+mod vectors;

@@ -117,6 +117,87 @@ fn keeps_results(programs: impl Strategy<Value = Program>) {
     });
 }
 
+const LOWER_VECTORS: &str = "transform.apply_patterns.vector.lower_masked_transfers
+    transform.apply_patterns.vector.transfer_permutation_patterns
+    transform.apply_patterns.vector.reduction_to_contract
+    transform.apply_patterns.vector.cast_away_vector_leading_one_dim
+    transform.apply_patterns.tensor.fold_tensor_subset_ops
+    transform.apply_patterns.vector.lower_contraction
+    transform.apply_patterns.vector.lower_multi_reduction
+    transform.apply_patterns.vector.lower_outerproduct
+    transform.apply_patterns.vector.lower_transpose
+    transform.apply_patterns.vector.lower_shape_cast
+    transform.apply_patterns.vector.lower_broadcast
+    transform.apply_patterns.vector.lower_masks";
+
+/// One step of a schedule, on the ops in `%it`. It may decline.
+fn schedule_step(kind: usize, sizes: &[usize]) -> String {
+    let (dims, results) = (Vec::from_iter(0..sizes.len()), |count| format!(": ({HANDLE}) -> ({})", handles(count)));
+    let (last, first) = (sizes[sizes.len() - 1], sizes[0]);
+    let step = match kind {
+        0 => format!("tile_using_for %it tile_sizes {sizes:?} {}", results(1 + sizes.len())),
+        1 => format!("fuse %it tile_sizes {:?} {}", &sizes[..2], results(3)),
+        2 => format!("pad %it pad_to_multiple_of {sizes:?} {{padding_dimensions = {dims:?}}} {}", results(3)),
+        3 => format!("pack %it packed_sizes = {sizes:?} {}", results(1)),
+        4 => format!("split %it after {last} {{dimension = {}}} : {HANDLE}", first % sizes.len()),
+        5 => format!(
+            "split_reduction %it {{split_factor = {last}, insert_split_dimension = {}}} {}",
+            first % 3,
+            results(4)
+        ),
+        6 => format!("tile_reduction_using_for %it by tile_sizes = {sizes:?} {}", results(4)),
+        7 => format!("tile_reduction_using_forall %it by num_threads = [0, 0, {last}] {}", results(4)),
+        _ => format!("vectorize %it vector_sizes {:?} : {HANDLE}", Vec::from_iter(sizes.iter().map(|size| size + 3))),
+    };
+    format!("transform.structured.{step}")
+}
+
+#[test]
+fn whole_schedules() {
+    let steps = prop::collection::vec((0..11usize, 0..4usize, prop::collection::vec(1..6usize, 2..4)), 1..5);
+    let programs = (chains(), steps, any::<[bool; 2]>()).prop_map(|(chain, steps, [vectorizes, lowers])| {
+        let mut script = String::new();
+        for (kind, which, sizes) in steps {
+            script += &format!(
+                "transform.sequence %module : {HANDLE} failures(suppress) {{\n^bb0(%scope: {HANDLE}):
+                 %all = transform.structured.match interface{{LinalgOp}} in %scope : ({HANDLE}) -> {HANDLE}
+                 %ops:5 = transform.split_handle %all {{fail_on_payload_too_small = false, overflow_result = 4}}
+                     : ({HANDLE}) -> ({})\n{}\n}}\n",
+                handles(5),
+                schedule_step(kind, &sizes).replace("%it", &format!("%ops#{which}"))
+            );
+        }
+        script +=
+            &format!("%f = transform.structured.match ops{{[\"func.func\"]}} in %module : ({HANDLE}) -> {HANDLE}\n");
+        let function = if vectorizes { "%g" } else { "%f" };
+        if vectorizes {
+            script += &format!(
+                "%g = transform.structured.vectorize_children_and_apply_patterns %f {{vectorize_padding}}
+                    : ({HANDLE}) -> {HANDLE}\n"
+            );
+        }
+        if lowers {
+            script += &format!("transform.apply_patterns to {function} {{\n{LOWER_VECTORS}\n}} : {HANDLE}");
+        }
+        chain.with_script(&script)
+    });
+    let passes = pipeline("transform-interpreter, canonicalize, cse, lower-vectors, canonicalize");
+    for_all(programs, |program| match run_checked(&program.0, &passes)? {
+        (.., true) => Ok(()),
+        _ => Err("the program could not be run".into()),
+    });
+}
+
+#[test]
+fn the_example_schedule_keeps_its_accumulator_in_vectors() {
+    let passes = pipeline("transform-interpreter, test-transform-dialect-erase-schedule");
+    let (ir, module, was_run) = run_checked(include_str!("../../../examples/schedule.mlir"), &passes).unwrap();
+    let sum = module.walk(&ir).filter(|op| op.name(&ir) == "scf.for").last().unwrap();
+    let count = |root: purlin_ir::Op, name: &str| root.walk(&ir).filter(|op| op.name(&ir).starts_with(name)).count();
+    assert!(was_run);
+    assert_eq!([count(sum, "vector.fma"), count(sum, "vector.transfer_write"), count(module, "linalg.")], [4, 0, 0]);
+}
+
 #[test]
 fn sequential_tiles() {
     let ops = prop::sample::select(&[("tile_using_for", "interchange ="), ("fuse", "interchange")][..]);

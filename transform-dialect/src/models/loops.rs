@@ -136,7 +136,11 @@ fn unroll_and_jam(step: &mut Step) -> Outcome {
 
 fn coalesce(rw: &mut Rewriter, op: Op) -> Result<Op> {
     if let Some(affine) = op.cast(rw) {
-        let nest = purlin_polyhedral::perfect_nest(rw, affine);
+        let mut nest = purlin_polyhedral::perfect_nest(rw, affine);
+        let is_plain = |it: &&purlin_affine::For| {
+            it.0.results(rw).is_empty() && !it.0.operands(rw).iter().any(|it| it.is_defined_inside(rw, op))
+        };
+        nest.truncate(nest.iter().take_while(is_plain).count());
         let coalesced = (2..=nest.len()).rev().find_map(|depth| purlin_polyhedral::coalesce(rw, &nest[..depth]));
         return coalesced
             .map(|()| op)

@@ -52,7 +52,15 @@ pub(super) fn register(ctx: &mut Context) {
         LowerTranspose => lower_to_rows(set, ir, vector::Transpose::DEF),
         ReductionToContract => vectorize::add_contraction_forming(set, ir),
         TransferPermutationPatterns => vectorize::add_permutation_lowering(set, ir),
-        FoldTensorEmpty => fusion::add_empty_folds(set, ir),
+        FoldTensorEmpty => {
+            let (single_use_only, mut folds) = (FoldTensorEmpty(op).fold_single_use_only(ir), PatternSet::default());
+            fusion::add_empty_folds(&mut folds, ir);
+            let tensor_ops: Vec<_> = ir.op_defs().filter(|def| def.name.starts_with("tensor.")).collect();
+            set.add_for(ir, &tensor_ops, move |rw, op| {
+                require(!single_use_only || op.operands(rw).first()?.uses(rw).count() == 1)?;
+                folds.for_kind(op.kind(rw)).iter().find_map(|it| (it.apply)(rw, op).ok())
+            });
+        },
         AllocToAlloca => {
             let limit = AllocToAlloca(op).size_limit(ir).map(i64::unsigned_abs).filter(|&it| it != 0);
             set.add(ir, move |rw, op| purlin_tiling::move_to_stack(rw, op, limit));

@@ -307,13 +307,16 @@ fn tile_reduction(
     run: impl Fn(&mut Rewriter, Structured) -> Result<tiling::PartialReduction>,
 ) -> Outcome {
     step.for_each_target(|step, target| {
-        let (target, fills): (Structured, _) = (step.expect(target, STRUCTURED)?, step.results.len() - 3);
-        step.check_counts(("results for fills", fills), ("inits", target.inits(step).len()))?;
+        let target: Structured = step.expect(target, STRUCTURED)?;
+        // The ops that combine share one result, or have one each.
+        let (inits, count) = (target.inits(step).len(), step.results.len());
+        if count != 2 * inits + 2 {
+            step.check_counts(("results for fills", count - 3), ("inits", inits))?;
+        }
         let parts = run(step.rw, target).map_err(Failure::refusal)?;
-        parts.fills.into_iter().enumerate().for_each(|(result, fill)| step.give(result, [fill]));
-        step.give(fills, [parts.partial]);
-        step.give(fills + 1, parts.merges);
-        step.give(fills + 2, parts.outer);
+        let ops = parts.fills.into_iter().chain([parts.partial]).chain(parts.merges);
+        ops.enumerate().for_each(|(result, op)| step.give(result.min(count - 2), [op]));
+        step.give(count - 1, parts.outer);
         Ok(())
     })
 }
@@ -372,6 +375,9 @@ fn vectorize_children(step: &mut Step) -> Outcome {
         });
     }
     vectors::add_slice_folds(&mut patterns, step);
+    if op.vectorize_padding(step) {
+        purlin_fusion::add_pad_decomposition(&mut patterns, step);
+    }
     if !op.disable_transfer_permutation_map_lowering_patterns(step) {
         vectors::add_permutation_lowering(&mut patterns, step);
     }

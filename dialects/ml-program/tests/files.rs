@@ -1,0 +1,9 @@
+//! The files under `tests/files`. `purlin-filetest` describes their comments.
+
+fn main() {
+    purlin_filetest::run_folder("tests/files", |ctx| {
+        purlin_ml_program::register(ctx);
+        purlin_func::register(ctx);
+        purlin_passes::register(ctx);
+    })
+}

@@ -1,0 +1,8 @@
+//! The files under `tests/files`. `purlin-filetest` describes their comments.
+
+fn main() {
+    purlin_filetest::run_folder("tests/files", |ctx| {
+        purlin_tm_tensor::register(ctx);
+        purlin_func::register(ctx);
+    })
+}
