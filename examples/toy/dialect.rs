@@ -72,7 +72,8 @@ ops! {
         format: "$items attr-dict `:` functional-type($items, $tuple)";
         verify: |ir, op| {
             let packed = Tuple::get(ir, op.operands(ir).iter().map(|item| item.ty(ir)).collect());
-            Ok(ensure!(op.result(ir, 0).ty(ir) == packed, "needs the result type {}", packed.display(ir)))
+            let _: () = ensure!(op.result(ir, 0).ty(ir) == packed, "needs the result type {}", packed.display(ir));
+            Ok(())
         };
     }
 
@@ -82,7 +83,8 @@ ops! {
         format: "$tuple attr-dict `:` functional-type($tuple, $items)";
         verify: |ir, op| {
             let packed = Tuple::get(ir, op.results(ir).iter().map(|item| item.ty(ir)).collect());
-            Ok(ensure!(Unpack(op).tuple(ir).ty(ir) == packed, "needs an operand of type {}", packed.display(ir)))
+            let _: () = ensure!(Unpack(op).tuple(ir).ty(ir) == packed, "needs an operand of type {}", packed.display(ir));
+            Ok(())
         };
     }
 

@@ -1,6 +1,6 @@
 //! `--arith-expand`: the `arith` ops that targets lack, in terms of those that they have.
 
-use purlin_arith::CmpFPredicate::{Oge, Ogt, Olt};
+use purlin_arith::CmpFPredicate::{self, Ogt, Olt};
 use purlin_arith::CmpIPredicate::{Ne, Sgt, Slt, Ugt, Ult};
 use purlin_arith::*;
 use purlin_interfaces::require;
@@ -142,7 +142,13 @@ fn to_four_bits(x: Term, to: Type) -> Term {
     let (bits, sign_shift) = (x.bits(), i64::from(x.width() - 4));
     let (mut code, magnitude) = ((bits >> sign_shift).resized(4) & 8, x.compare(Olt, 0.0).select(-x, x));
     for (lower, pair) in FOUR_BIT_VALUES.windows(2).enumerate() {
-        code = code + magnitude.compare(if lower % 2 == 0 { Ogt } else { Oge }, (pair[0] + pair[1]) / 2.0).resized(4);
+        code = code
+            + magnitude
+                .compare(
+                    if lower % 2 == 0 { CmpFPredicate::Ugt } else { CmpFPredicate::Uge },
+                    (pair[0] + pair[1]) / 2.0,
+                )
+                .resized(4);
     }
     code.bitcast(to)
 }

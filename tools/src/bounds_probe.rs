@@ -1,7 +1,7 @@
 //! `--test-affine-reify-value-bounds`, which answers `test.reify_bound` and `test.compare`.
 
 use purlin_interfaces::Function;
-use purlin_ir::affine::AffineMap;
+use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::pass::{PassDef, PassOptions, from_fn};
 use purlin_ir::{Diagnostic, Ir, Result, Rewriter, Severity, bail, ensure};
 use purlin_value_bounds::{Analysis, Comparison, Quantity, Side, Term};
@@ -81,7 +81,23 @@ fn bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, to_arguments: bool
 fn scalable_bound(ir: &Ir, analysis: &mut Analysis, probe: ReifyBound, subject: Quantity, side: Side) -> Option<Term> {
     let constant = analysis.constant_bound(ir, subject, side);
     let is_scale = |quantity: Quantity| quantity.value().defined_by::<purlin_vector::VScale>(ir).is_some();
-    let Some(scaled) = analysis.bound(ir, subject, side, is_scale) else { return constant.map(Term::from) };
+    let Some(mut scaled) = analysis.bound(ir, subject, side, is_scale) else { return constant.map(Term::from) };
+    // Every `vector.vscale` has the same value.
+    scaled.expr = scaled.expr.substitute(|_| AffineExpr::symbol(0));
+    scaled.inputs.truncate(1);
+    // Of the terms of a minimum, the constant one wins above, though a multiple of the scale may be less.
+    if let (Some(limit), Side::Upper) = (scaled.expr.as_const(), side) {
+        let scales = probe.0.ancestors(ir).find(|op| op.has(ir, purlin_ir::Traits::ISOLATED))?.walk(ir);
+        let inputs: Vec<Quantity> = scales
+            .filter(|op| op.is::<purlin_vector::VScale>(ir))
+            .map(|op| Quantity::Index(op.result(ir, 0)))
+            .collect();
+        let multiples =
+            (1..=(limit / probe.vscale_max(ir)?.max(1)).min(64)).map(|factor| AffineExpr::symbol(0) * factor);
+        let mut terms = multiples
+            .flat_map(|expr| inputs.iter().map(move |&scale| Term { expr: expr.clone(), inputs: vec![scale] }));
+        scaled = terms.find(|term| analysis.proves(ir, subject, Comparison::Le, term.clone())).unwrap_or(scaled);
+    }
     let at = |scale: i64| scaled.expr.evaluate_with(&mut |_| Some(scale));
     let ends = [at(probe.vscale_min(ir)?)?, at(probe.vscale_max(ir)?)?];
     let is_looser =

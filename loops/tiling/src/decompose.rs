@@ -27,7 +27,8 @@ pub fn drop_unit_window(rw: &mut Rewriter, op: Structured) -> Result<Structured>
     };
     let (windows, extents) = (windows(rw, op).ok_or_else(|| refusal(rw))?, op.static_extents(rw));
     let which = windows.iter().position(|it| extents[it.1] == 1 && extents[it.2] == 1).ok_or_else(|| refusal(rw))?;
-    let name = op.0.name(rw).replace("2d", "1d").replace("hw", "w");
+    let name = op.0.name(rw).split_once("2d").map(|(kind, layout)| format!("{kind}1d{}", layout.replace("hw", "w")));
+    let name = name.unwrap_or_else(|| op.0.name(rw).replace("hw", "w"));
     let def = rw.op_defs().find(|def| def.name == name && name != op.0.name(rw)).ok_or_else(|| refusal(rw))?;
     let (dim, image, filter) = windows[which];
     let dims = [Some(dim), op.map(rw, 1).result_of_dim(filter), op.map(rw, 2).result_of_dim(image)];

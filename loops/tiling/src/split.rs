@@ -1,6 +1,6 @@
 //! Splitting an op in two, and a reduction into partial ones.
 
-use purlin_interfaces::{Mixed, MixedList, Slice, Tiling};
+use purlin_interfaces::{Mixed, MixedList, Slice, Tiling, size_of};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::{DYNAMIC, Ir, Op, Point, Result, Rewriter, Shape, Value, Values};
 use purlin_linalg::{Fill, IteratorKind, Reduce, Structured};
@@ -88,15 +88,15 @@ pub struct ReductionSplit {
     pub allocates: bool,
 }
 
-/// Splits the one reduction loop of an op of static shape into a parallel loop and a shorter reduction.
+/// Splits the one reduction loop of an op, which has a static extent, into a parallel loop and a shorter reduction.
 pub fn split_reduction(rw: &mut Rewriter, op: Structured, how: ReductionSplit) -> Result<PartialReduction> {
     let (combiners, extents) = (combiners(rw, op)?, op.static_extents(rw));
     let (&[combiner], &[axis]) = (&combiners[..], &reduction_loops(rw, op)[..]) else {
         return Err(op.0.error(rw, "does not have one init and one reduction loop"));
     };
     let (init, mut maps, mut operands) = (op.inits(rw)[0], all_maps(rw, op), Values::from(op.0.operands(rw)));
-    let divides = how.factor > 1 && !extents.contains(&DYNAMIC) && extents[axis] % how.factor == 0;
-    refuse_unless(rw, op.0, divides, "needs static extents, and a factor above 1 that divides the reduction's")?;
+    let divides = how.factor > 1 && extents[axis] != DYNAMIC && extents[axis] % how.factor == 0;
+    refuse_unless(rw, op.0, divides, "needs a factor above 1 that divides the static extent of its reduction")?;
     refuse_unless(rw, op.0, how.position <= init.ty(rw).rank(rw), "has no such dimension in its init")?;
     let is_plain = maps.iter().all(|map| map.is_projected_permutation(false)) && op.index_ops(rw).next().is_none();
     refuse_unless(rw, op.0, is_plain, "has a compound index, or reads its indices")?;
@@ -106,31 +106,32 @@ pub fn split_reduction(rw: &mut Rewriter, op: Structured, how: ReductionSplit) -
     let last = operands.len() - 1;
     for (position, (operand, map)) in operands.iter_mut().zip(&mut maps).enumerate() {
         let (mut dims, mut lengths) = (Vec::new(), Vec::new());
-        for dim in map.dim_positions().unwrap_or_default() {
-            let mut parts = vec![(shifted(dim), extents[dim])];
+        for (own, dim) in map.dim_positions().unwrap_or_default().into_iter().enumerate() {
+            let mut parts = vec![(shifted(dim), size_of(rw, *operand, own))];
             if dim == axis {
-                parts[0].1 /= how.factor;
-                parts.insert(usize::from(how.interleaves), (added, how.factor));
+                parts[0].1 = (extents[axis] / how.factor).into();
+                parts.insert(usize::from(how.interleaves), (added, how.factor.into()));
             }
             lengths.push(parts.len());
             dims.extend(parts);
         }
         if position == last {
-            dims.insert(how.position, (added, how.factor));
+            dims.insert(how.position, (added, how.factor.into()));
         }
-        let sizes: MixedList = dims.iter().map(|it| it.1.into()).collect();
+        let sizes: MixedList = dims.iter().map(|it| it.1).collect();
+        let (shape, dynamic) = Mixed::split(&sizes);
         *map = AffineMap::projection(extents.len() + 1, dims.iter().map(|it| it.0));
         if position == last {
-            let ty = init.ty(rw).with_shape(rw, &dims.iter().map(|it| it.1).collect::<Shape>());
+            let ty = init.ty(rw).with_shape(rw, &shape);
             let empty = match how.allocates {
-                true => purlin_bufferization_ops::AllocTensor::build(rw, ty, &[], None, None).result(rw),
-                false => Empty::build(rw, ty, &[]).result(rw),
+                true => purlin_bufferization_ops::AllocTensor::build(rw, ty, &dynamic, None, None).result(rw),
+                false => Empty::build(rw, ty, &dynamic).result(rw),
             };
             let start = combiner.start(rw);
             *operand = Fill::of(rw, start, empty).0.result(rw, 0);
         } else if lengths.contains(&2) {
             let groups = Reassociation::from_lengths(lengths);
-            let shape = groups.collapse(&dims.iter().map(|it| it.1).collect::<Shape>());
+            let shape = groups.collapse(&shape);
             let known = purlin_tensor::Cast::to(rw, operand.ty(rw).with_shape(rw, &shape), *operand);
             *operand = expand(rw, known, &sizes, &groups);
         }

@@ -7,6 +7,7 @@ mod masks;
 mod passes;
 mod reductions;
 mod rows;
+mod split;
 mod transfers;
 
 pub use contractions::{ContractionForm, lower_contraction, lower_outer_product};
@@ -18,6 +19,7 @@ use purlin_ir::{Ir, Limit, Op, Rewriter, Shape, Type, Value};
 use purlin_vector::{Dimension, Insert};
 pub use reductions::{ReductionForm, lower_multi_reduction, lower_scan};
 pub use rows::{apply_to_rows, rearrange_rows};
+pub use split::row_conversion;
 pub use transfers::{peel_transfer, transfer_to_access};
 
 /// The copies of an op that one vector op is unrolled into. Past it, the op stays.

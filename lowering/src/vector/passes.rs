@@ -96,7 +96,14 @@ struct RowOptions {
     scalarize: bool,
 }
 
-pub(crate) static PASSES: [PassDef; 4] = [
+pub(crate) static PASSES: [PassDef; 5] = [
+    PassDef {
+        name: "split-vectors-into-rows",
+        summary: "Replace each vector of several dimensions by one value for each row, in signatures too",
+        anchor: None,
+        options: &[],
+        build: |_, _| super::row_conversion().into_pass(),
+    },
     PassDef {
         name: "convert-vector-to-scf",
         summary: "Lower vector transfers of a high rank, and prints of vectors, to loops",

@@ -56,7 +56,7 @@ fn build_row(rw: &mut Rewriter, op: Rearranging, result: usize, row: &[i64]) -> 
         return Broadcast::to(rw, row_type, repeated);
     }
     // The rows that the lanes come from, and for each lane the position of its row in that list and its place there.
-    let (mut sources, mut lanes): (Vec<(usize, &[i64])>, Vec<Option<(usize, i64)>>) = Default::default();
+    let (mut sources, mut lanes) = (Vec::<(usize, &[i64])>::new(), Vec::<Option<(usize, i64)>>::new());
     for origin in &origins {
         let place = origin.as_ref().and_then(|(operand, at)| Some((*operand, at.split_last()?)));
         lanes.push(place.map(|(operand, (&lane, outer))| {

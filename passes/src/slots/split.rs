@@ -32,8 +32,8 @@ fn split(rw: &mut Rewriter, aggregate: Op, accesses: &[Op]) -> Option<()> {
     for &op in accesses.iter().rev() {
         let access = op.model::<dyn SlotAccess>(rw)?;
         let part = access.part(rw, op)?;
-        if !parts.contains_key(&part) {
-            parts.insert(part, aggregate.model::<dyn MemorySlot>(rw)?.build_part(rw, aggregate, part)?);
+        if let std::collections::hash_map::Entry::Vacant(e) = parts.entry(part) {
+            e.insert(aggregate.model::<dyn MemorySlot>(rw)?.build_part(rw, aggregate, part)?);
         }
         redirections.push((op, access, parts[&part]));
     }

@@ -8,7 +8,10 @@ use crate::{assert_says, find, parse, parse_in};
 
 static AT_TOP: DialectTrait = DialectTrait {
     name: "at top",
-    verify: |ir, op| Ok(ensure!(op.ancestors(ir).count() == 2, "must be at the top of the file")),
+    verify: |ir, op| {
+        let _: () = ensure!(op.ancestors(ir).count() == 2, "must be at the top of the file");
+        Ok(())
+    },
 };
 
 types! {

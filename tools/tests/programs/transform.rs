@@ -181,7 +181,8 @@ fn whole_schedules() {
         }
         chain.with_script(&script)
     });
-    let passes = pipeline("transform-interpreter, canonicalize, cse, lower-vectors, canonicalize");
+    let passes =
+        pipeline("transform-interpreter, canonicalize, cse, lower-vectors, split-vectors-into-rows, canonicalize");
     for_all(programs, |program| match run_checked(&program.0, &passes)? {
         (.., true) => Ok(()),
         _ => Err("the program could not be run".into()),

@@ -77,7 +77,7 @@ fn through_reshape(ir: &Ir, reshape: Op, dim: usize, is_forward: bool) -> Option
     let shape = expanded.ty(ir).shape(ir);
     let starts_collapsed = reshape.is::<ExpandShape>(ir) == is_forward;
     let group = if starts_collapsed { dim } else { groups.group_of(dim)? };
-    let mut long = groups.iter().nth(group)?.clone().filter(|&inner| shape[inner] != 1);
+    let mut long = groups.get(group)?.clone().filter(|&inner| shape[inner] != 1);
     let only = long.next().filter(|_| long.next().is_none())?;
     Some(if starts_collapsed { only } else { group })
 }
