@@ -10,6 +10,9 @@ use super::ownership::{Extras, Owners, Ownership, Pointee, Receivers, include, s
 /// Positions among the slots of a handover.
 type Slots = SmallVec<[usize; 2]>;
 
+/// Each owner that ends at an edge, with what becomes of it.
+type Disposals = Vec<(Value, Disposal)>;
+
 /// One operand that travels along an edge.
 pub(super) struct Slot {
     pub value: Value,
@@ -53,7 +56,7 @@ pub(super) struct Handover {
     pub op: Op,
     pub edge: Edge,
     pub slots: Vec<Slot>,
-    pub disposals: Vec<(Value, Disposal)>,
+    pub disposals: Disposals,
 }
 
 /// What the receivers of one slot learn.
@@ -73,7 +76,7 @@ pub(super) fn decide(
     slots: &[Slot],
     pointees: &[&Pointee],
     ending: &[Value],
-) -> Result<(Vec<(Value, Disposal)>, Vec<Arrival>), Value> {
+) -> Result<(Disposals, Vec<Arrival>), Value> {
     let mut pointing: FxHashMap<Value, Slots> = ending.iter().map(|owner| (*owner, Slots::new())).collect();
     let mut arrivals = Vec::with_capacity(slots.len());
     for (position, (slot, pointee)) in slots.iter().zip(pointees).enumerate() {

@@ -33,15 +33,17 @@ impl Chain {
     pub fn of(ir: &Ir, mut operand: Use, follow: impl Fn(Value) -> bool, through_reshapes: bool) -> Option<Chain> {
         let mut reshapes = SmallVec::new();
         for _ in DESTINATION_CHAIN.take(0..) {
-            let value = Some(operand.value(ir)).filter(|value| follow(*value))?;
+            let value = operand.value(ir);
             let op = value.defining_op(ir)?;
             if op.is::<Empty>(ir) {
-                return Some(Chain { start: operand, reshapes, shared: None });
+                return follow(value).then_some(Chain { start: operand, reshapes, shared: None });
             }
             let is_reshape = through_reshapes && super::is_reshape(ir, op);
             reshapes.extend(is_reshape.then_some(op));
             let same = (is_reshape || op.is::<Cast>(ir)).then(|| op.operand_use(ir, 0));
             operand = same.or_else(|| tied_init(ir, value)).or_else(|| Some(carried_into(ir, value)?.init))?;
+            // Asked last, as it may look at every use of the value.
+            require(follow(value))?;
         }
         None
     }

@@ -1,5 +1,7 @@
 //! Scalar replacement of aggregates.
 
+use std::collections::hash_map::Entry;
+
 use purlin_interfaces::{MemorySlot, SlotAccess, slot_access};
 use purlin_ir::{Ir, Op, Rewriter, Value};
 use rustc_hash::FxHashMap;
@@ -32,8 +34,8 @@ fn split(rw: &mut Rewriter, aggregate: Op, accesses: &[Op]) -> Option<()> {
     for &op in accesses.iter().rev() {
         let access = op.model::<dyn SlotAccess>(rw)?;
         let part = access.part(rw, op)?;
-        if let std::collections::hash_map::Entry::Vacant(e) = parts.entry(part) {
-            e.insert(aggregate.model::<dyn MemorySlot>(rw)?.build_part(rw, aggregate, part)?);
+        if let Entry::Vacant(entry) = parts.entry(part) {
+            entry.insert(aggregate.model::<dyn MemorySlot>(rw)?.build_part(rw, aggregate, part)?);
         }
         redirections.push((op, access, parts[&part]));
     }
