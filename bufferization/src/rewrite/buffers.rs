@@ -215,6 +215,10 @@ impl<'a> Buffers<'a> {
         let foreign = &self.plan.foreign_uses;
         if !foreign.is_empty() && value.uses(rw).any(|operand| foreign.contains(&operand)) {
             let read = ToTensor::build(rw, tensor, buffer).result(rw);
+            // A later bufferization needs the promises of the op that this one stands for.
+            if let Some((old, new)) = value.defined_by::<ToTensor>(rw).zip(read.defining_op(rw)) {
+                ["restrict", "writable"].into_iter().for_each(|name| rw.set_attr(new, name, old.0.attr(rw, name)));
+            }
             rw.replace_uses_if(value, read, |_, operand| foreign.contains(&operand));
         }
     }

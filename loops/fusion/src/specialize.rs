@@ -37,6 +37,11 @@ pub fn specialize(rw: &mut Rewriter, op: Generic) -> Option<Structured> {
 
 /// An op whose body only yields an input is a fill, a copy, a transposition or a broadcast.
 fn specialize_move(rw: &mut Rewriter, op: Structured, init: Value) -> Option<Structured> {
+    if let ([], &[value]) = (op.inputs(rw), op.yielded(rw)) {
+        require(op.is_all_parallel(rw) && op.map(rw, 0).is_permutation() && !value.is_defined_inside(rw, op.0))?;
+        let fill = build_named(rw, Fill::DEF, &[value], init, &[]).ok()?;
+        return keep_if(rw, op, fill, purlin_ir::verify(rw, fill.0).is_ok());
+    }
     let [input] = *op.inputs(rw) else { return None };
     let to_loops = Some(op.map(rw, 1)).filter(|map| map.is_permutation())?.inverse_permutation()?;
     let read = op.map(rw, 0).compose(&to_loops);

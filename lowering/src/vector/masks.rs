@@ -67,3 +67,18 @@ pub fn mask_to_comparison(rw: &mut Rewriter, op: Op) -> Option<()> {
     let mask = Broadcast::to(rw, ty, is_below);
     replace(rw, op, &[mask])
 }
+
+/// Rewrites a constant mask of fixed size as a constant.
+pub fn mask_to_constant(rw: &mut Rewriter, op: purlin_vector::ConstantMask) -> Option<()> {
+    let (mask, ty) = (op.0.result(rw, 0), op.0.result(rw, 0).ty(rw));
+    let (shape, bounds) =
+        (super::unrollable(purlin_vector::dimensions(rw, ty))?, purlin_vector::mask_bounds(rw, mask)?);
+    let [off, on] = [0, 1].map(|bit| purlin_ir::Attr::splat_of(rw, ty, bit)?.as_splat(rw));
+    let is_set = |index: &[i64]| {
+        bounds.iter().enumerate().all(|(dim, bound)| bound.constant(rw) > Some(index.get(dim).copied().unwrap_or(0)))
+    };
+    let lanes = purlin_vector::indices_of(&shape).map(|index| if is_set(&index) { on.clone() } else { off.clone() });
+    let lanes = purlin_ir::Attr::dense_from_scalars(rw, ty, lanes.collect::<Option<Vec<_>>>()?);
+    let constant = purlin_arith::Constant::of(rw, lanes);
+    super::replace(rw, op, &[constant])
+}

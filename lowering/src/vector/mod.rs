@@ -12,7 +12,7 @@ mod transfers;
 
 pub use contractions::{ContractionForm, lower_contraction, lower_outer_product};
 pub use lanes::{access_lanes_in_loop, lower_print, reduction_to_scalars};
-pub use masks::{lower_mask, lower_mask_to_rows, mask_to_comparison};
+pub use masks::{lower_mask, lower_mask_to_rows, mask_to_comparison, mask_to_constant};
 pub(crate) use passes::PASSES;
 pub use passes::{TransferLoops, row_lowerings};
 use purlin_ir::{Ir, Limit, Op, Rewriter, Shape, Type, Value};

@@ -46,7 +46,10 @@ pub(super) fn register(ctx: &mut Context) {
         CastAwayLeadingOneDim => vectorize::add_leading_one_removal(set, ir),
         LowerBroadcast => lower_to_rows(set, ir, vector::Broadcast::DEF),
         LowerMaskedTransfers => set.add(ir, lowering::lower_mask),
-        LowerMasks => set.add_for(ir, &[vector::CreateMask::DEF, vector::ConstantMask::DEF], lowering::lower_mask_to_rows),
+        LowerMasks => {
+            set.add(ir, lowering::mask_to_constant);
+            set.add_for(ir, &[vector::CreateMask::DEF, vector::ConstantMask::DEF], lowering::lower_mask_to_rows);
+        },
         LowerOuterProduct => set.add(ir, lowering::lower_outer_product),
         LowerShapeCast => lower_to_rows(set, ir, vector::ShapeCast::DEF),
         LowerTranspose => lower_to_rows(set, ir, vector::Transpose::DEF),
