@@ -3,7 +3,7 @@
 //! [`tile_to_for`] and [`tile_to_forall`] put a smaller copy of an op in a nest of loops, and [`fuse_producers`] moves
 //! what that copy reads in with it. A function that cannot keep the results says so, and changes nothing.
 //!
-//! The other steps of a schedule are here too: [`pad`], [`pack`], [`promote`], [`split`] and [`split_reduction`].
+//! The other steps of a schedule are here too: [`pad()`], [`pack()`], [`promote`], [`split()`] and [`split_reduction`].
 
 mod buffers;
 mod build;

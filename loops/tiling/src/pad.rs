@@ -25,7 +25,7 @@ pub enum CopyBack {
     None,
 }
 
-/// What [`pad`] does.
+/// What [`pad()`] does.
 #[derive(Clone, Debug, Default)]
 pub struct Padding {
     /// The loops to pad, each with the number that its extent becomes a multiple of.
@@ -38,7 +38,7 @@ pub struct Padding {
     pub copy_back: CopyBack,
 }
 
-/// The ops that [`pad`] builds.
+/// The ops that [`pad()`] builds.
 #[derive(Clone, Debug)]
 pub struct Padded {
     /// The op on padded operands.
