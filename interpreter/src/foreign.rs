@@ -47,6 +47,11 @@ impl<'a> Machine<'a> {
         &self.world.printed
     }
 
+    /// The same, which is then forgotten.
+    pub fn take_printed(&mut self) -> String {
+        std::mem::take(&mut self.world.printed)
+    }
+
     /// Lets unknown calls and ops run from now on: each gives results that follow from `seed`, its
     /// name, its numeric operands and how often it has had those.
     pub fn allow_unknown(&mut self, seed: u64) {

@@ -221,6 +221,13 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Runs one op that has no regions, on these operands.
+    pub fn run_op(&mut self, op: Op, operands: Data) -> Run<Data> {
+        op.operands(self.ir).iter().zip(operands).for_each(|(operand, datum)| self.set(*operand, datum));
+        self.current = op;
+        self.execute(op)
+    }
+
     fn execute(&mut self, op: Op) -> Run<Data> {
         let ir = self.ir;
         if let Some(model) = op.model::<dyn Execute>(ir) {

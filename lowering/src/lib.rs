@@ -21,6 +21,7 @@
 //! ```
 
 mod affine;
+mod approximations;
 mod arith;
 mod complex;
 mod formula;
@@ -32,6 +33,7 @@ mod scf;
 pub mod vector;
 
 pub use affine::{expand_expr, expand_map, expand_to_arith, lower_affine};
+pub use approximations::vector_math_approximations;
 pub use arith::{NarrowFloats, arith_expansions};
 pub use complex::{ComplexRange, complex_expansions};
 pub use linalg::{LoopKind, structured_to_loops};

@@ -29,6 +29,8 @@ pub use purlin_affine as affine;
 pub use purlin_bufferization as bufferization;
 #[cfg(feature = "bytecode")]
 pub use purlin_bytecode as bytecode;
+#[cfg(feature = "codegen")]
+pub use purlin_codegen as codegen;
 #[cfg(feature = "conversion")]
 pub use purlin_conversion as conversion;
 #[cfg(feature = "dataflow")]
@@ -169,5 +171,7 @@ pub fn context() -> ir::Context {
     purlin_tensor::register(&mut ctx);
     #[cfg(feature = "ub")]
     purlin_ub::register(&mut ctx);
+    #[cfg(feature = "codegen")]
+    purlin_codegen::register(&mut ctx);
     ctx
 }

@@ -32,6 +32,11 @@ impl<'c> Elements<'c> {
         self.len
     }
 
+    /// The bytes of all numbers, or of one element's for a splat. Each number is little-endian, in whole bytes.
+    pub fn stored_bytes(self) -> &'c [u8] {
+        self.bytes
+    }
+
     /// Whether there are none.
     pub fn is_empty(self) -> bool {
         self.len == 0

@@ -15,7 +15,7 @@ struct Copies {
 impl Rewriter<'_> {
     /// A detached copy of an op of another arena that uses no value from outside itself.
     /// Uses keep their order, so a pass does to the copy just what it would do to the original.
-    pub(crate) fn import(&mut self, from: &Ir, op: Op) -> Op {
+    pub fn import(&mut self, from: &Ir, op: Op) -> Op {
         let mut copies = Copies::default();
         let copy = self.import_op(from, op, Point::Detached, &mut copies);
         for &(old, new) in &copies.values {

@@ -1,0 +1,88 @@
+//! How a value of each type is held in machine values, which are called its parts.
+//!
+//! | Type | Parts |
+//! |---|---|
+//! | Integer | The narrowest machine integer that holds it, extended with zeros |
+//! | `f32`, `f64` | Itself. Any other float is the integer of its bits |
+//! | Complex | Two numbers |
+//! | Vector | 128-bit chunks, the last with unused lanes, or one part for each lane. A chunk of `i1` is a mask |
+//! | Memref | The allocation, the base address, and whichever of offset, sizes and strides its type leaves open |
+//! | Unranked memref | The allocation, the base, the offset, the rank, and room for sizes and for strides |
+
+use cranelift_codegen::ir::{self as cl, types};
+use purlin_ir::{Context, DYNAMIC, Limit, Result, Type, TypeData, bail, ensure};
+use smallvec::{SmallVec, smallvec};
+
+pub(crate) type PartTypes = SmallVec<[cl::Type; 4]>;
+
+/// The type of an address and of an index.
+pub(crate) const WORD: cl::Type = types::I64;
+
+/// The rank of a memref that native code holds as an unranked one. Past it, an error.
+pub(crate) const UNRANKED_RANK: Limit = Limit::new("native-unranked-rank", 8);
+
+/// The lanes of a vector in native code. Past it, an error.
+const VECTOR_LANES: Limit = Limit::new("native-vector-lanes", 1 << 14);
+
+/// The machine type of an integer or a float.
+pub(crate) fn number_type(ctx: &Context, ty: Type) -> Option<cl::Type> {
+    Some(match (ty, ty.bit_width(ctx)?) {
+        (Type::F32, _) => types::F32,
+        (Type::F64, _) => types::F64,
+        (_, 1..=8) => types::I8,
+        (_, 9..=16) => types::I16,
+        (_, 17..=32) => types::I32,
+        (_, 33..=64) => types::I64,
+        (_, 65..=128) => types::I128,
+        _ => return None,
+    })
+}
+
+/// The chunks in which vectors of an element are computed, if they are.
+pub(crate) fn chunk_type(ctx: &Context, element: Type) -> Option<cl::Type> {
+    match element.bit_width(ctx)? {
+        1 => Some(types::I32X4),
+        bits @ (32 | 64) => number_type(ctx, element)?.by(128 / bits),
+        _ => None,
+    }
+}
+
+/// The type of the numbers that a number, a complex number or a vector is made of, and how many there are.
+pub(crate) fn numbers_of(ctx: &Context, ty: Type) -> (Type, usize) {
+    let (number, parts) = ty.element(ctx).number_parts(ctx);
+    (number, parts * if ty.is_vector(ctx) { ty.element_count(ctx).unwrap_or_default() as usize } else { 1 })
+}
+
+/// How many sizes and strides a descriptor has room for.
+pub(crate) fn room(ctx: &Context, memref: Type) -> usize {
+    memref.ranked_shape(ctx).map_or(UNRANKED_RANK.get(), <[i64]>::len)
+}
+
+/// The parts in which a value goes to a block or a function. The error is that native code cannot hold the type.
+pub(crate) fn part_types(ctx: &Context, ty: Type) -> Result<PartTypes> {
+    if ty.is_memref(ctx) {
+        let element = ty.element(ctx);
+        ensure!(!element.is_memref(ctx), "native code has no memrefs of memrefs");
+        part_types(ctx, element)?;
+        if !ty.is_ranked(ctx) {
+            return Ok(smallvec![WORD; 4 + 2 * room(ctx, ty)]);
+        }
+        let Some((strides, offset)) = ty.strides_and_offset(ctx) else {
+            bail!("native code needs a strided layout, which {} lacks; try --normalize-memrefs", ty.display(ctx));
+        };
+        let open = ty.shape(ctx).iter().chain(&strides).chain([&offset]).filter(|&&number| number == DYNAMIC);
+        return Ok(smallvec![WORD; 2 + open.count()]);
+    }
+    if let TypeData::Function { .. } = ty.data(ctx) {
+        return Ok(smallvec![WORD]);
+    }
+    let (number, count) = numbers_of(ctx, ty);
+    let is_fixed = !ty.is_tensor(ctx) && !ty.scalable_dims(ctx).contains(&true);
+    let Some(machine) = number_type(ctx, number).filter(|_| is_fixed && VECTOR_LANES.allows(count)) else {
+        bail!("native code has no values of type {}", ty.display(ctx));
+    };
+    Ok(match chunk_type(ctx, number).filter(|_| ty.is_vector(ctx)) {
+        Some(chunk) => smallvec![chunk; count.div_ceil(chunk.lane_count() as usize)],
+        None => smallvec![machine; count],
+    })
+}

@@ -1,0 +1,347 @@
+//! From branches, numbers, vectors and memrefs to Cranelift's IR.
+//!
+//! Every function returns a status before its results: zero, or the number of the [`Site`] at which the run failed. A
+//! failure so returns through all callers, with no unwinding and no signal.
+
+mod boundary;
+mod control;
+mod conversions;
+mod elementwise;
+pub(crate) mod layout;
+mod library;
+mod memory;
+mod vectors;
+mod views;
+
+use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, types};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_module::{DataId, FuncId, Linkage, Module, ModuleError};
+use layout::{WORD, part_types};
+use purlin_func::Func;
+use purlin_interfaces::Function;
+use purlin_ir::{Block, Diagnostic, Ir, Name, Op, Result, Type, Value, Visibility};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+
+type Parts = SmallVec<[cl::Value; 4]>;
+
+/// Marks an assertion that guards another op, and whose message names that.
+pub(crate) const WHOLE_MESSAGE: &str = "purlin.check";
+
+const STATUS: cl::Type = types::I32;
+
+/// A place in the code that the run time is told of, by its position plus one.
+pub(crate) enum Site {
+    /// A test that may fail.
+    Failure(Op, String),
+    /// An op that the interpreter runs.
+    Interpreted(Op),
+    /// A function with no body.
+    External(Function),
+}
+
+impl Site {
+    /// The error for a run that ends here.
+    pub fn error(&self, ir: &Ir) -> Diagnostic {
+        match self {
+            Site::Failure(op, _) if op.attr(ir, WHOLE_MESSAGE).is_some() => {
+                Diagnostic::error(op.location(ir), purlin_cf::Assert(*op).msg(ir))
+            }
+            Site::Failure(op, complaint) => op.error(ir, complaint),
+            Site::Interpreted(op) => op.error(ir, "fails"),
+            Site::External(function) => function.op().error(ir, "fails"),
+        }
+    }
+}
+
+/// What a module has been given, and what it needs.
+#[derive(Default)]
+pub(crate) struct Emitted {
+    pub sites: Vec<Site>,
+    /// The globals that the code uses. Each is imported under the name that [`global_symbol`] gives its position.
+    pub globals: Vec<purlin_memref::Global>,
+    /// For each public function, one that takes the slots of its arguments, and overwrites them with its results.
+    pub entries: Vec<(Func, FuncId)>,
+}
+
+/// The name under which a global is imported.
+pub(crate) fn global_symbol(position: usize) -> String {
+    format!("purlin_global_{position}")
+}
+
+/// What the functions of a module share.
+struct Unit<'a> {
+    module: &'a mut dyn Module,
+    emitted: Emitted,
+    symbols: FxHashMap<Name, Op>,
+    functions: FxHashMap<Op, FuncId>,
+    globals: FxHashMap<Op, DataId>,
+    imports: FxHashMap<&'static str, FuncId>,
+}
+
+/// Emits one function.
+struct Emitter<'e, 'a> {
+    ir: &'e Ir,
+    unit: &'e mut Unit<'a>,
+    b: FunctionBuilder<'e>,
+    /// The op that is being emitted, at which errors are located.
+    op: Op,
+    values: FxHashMap<Value, Parts>,
+    blocks: FxHashMap<Block, cl::Block>,
+    callees: FxHashMap<FuncId, cl::FuncRef>,
+    /// The block that returns its argument as the status.
+    failure: Option<cl::Block>,
+    /// How many scoped allocations there were at the function's start, if it makes any.
+    frame: Option<cl::Value>,
+}
+
+fn internal(error: ModuleError) -> Diagnostic {
+    Diagnostic::unlocated(format!("Cranelift refuses the code: {error:?}"))
+}
+
+/// Defines all functions of a lowered module.
+pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module) -> Result<Emitted> {
+    let functions: Vec<Func> = root.region(ir, 0).ops(ir).filter_map(|op| op.cast(ir)).collect();
+    let stand_ins: Vec<_> = functions.iter().map(|&function| boundary::stand_ins(&mut ir.rewriter(), function)).collect();
+    let ir = &*ir;
+    let mut unit = Unit {
+        module,
+        emitted: Emitted::default(),
+        symbols: root.region(ir, 0).ops(ir).filter_map(|op| Some((op.symbol_name(ir)?, op))).collect(),
+        functions: FxHashMap::default(),
+        globals: FxHashMap::default(),
+        imports: FxHashMap::default(),
+    };
+    for &function in &functions {
+        let signature = unit.signature(ir, function.argument_types(ir), function.result_types(ir));
+        let id = unit.module.declare_anonymous_function(&signature.map_err(|error| function.0.blame(ir, error))?);
+        unit.functions.insert(function.0, id.map_err(internal)?);
+    }
+    let mut scratch = (unit.module.make_context(), FunctionBuilderContext::new());
+    for (function, stand_ins) in functions.into_iter().zip(&stand_ins) {
+        let id = unit.functions[&function.0];
+        if function.entry(ir).is_none() {
+            unit.define(ir, &mut scratch, id, function.0, |e| e.external(function, stand_ins))?;
+            continue;
+        }
+        unit.define(ir, &mut scratch, id, function.0, |e| e.body(function))?;
+        if function.0.visibility(ir) == Visibility::Public {
+            let signature = unit.machine_signature(&[WORD], &[STATUS]);
+            let entry = unit.module.declare_anonymous_function(&signature).map_err(internal)?;
+            unit.define(ir, &mut scratch, entry, function.0, |e| e.entry(function, stand_ins))?;
+            unit.emitted.entries.push((function, entry));
+        }
+    }
+    Ok(unit.emitted)
+}
+
+impl Unit<'_> {
+    fn machine_signature(&self, arguments: &[cl::Type], results: &[cl::Type]) -> cl::Signature {
+        let mut signature = self.module.make_signature();
+        signature.params.extend(arguments.iter().copied().map(AbiParam::new));
+        signature.returns.extend(results.iter().copied().map(AbiParam::new));
+        signature
+    }
+
+    fn signature(&self, ir: &Ir, arguments: &[Type], results: &[Type]) -> Result<cl::Signature> {
+        let mut sides = [Vec::new(), vec![STATUS]];
+        for (parts, types) in sides.iter_mut().zip([arguments, results]) {
+            for &ty in types {
+                parts.extend(part_types(ir, ty)?);
+            }
+        }
+        Ok(self.machine_signature(&sides[0], &sides[1]))
+    }
+
+    fn define(
+        &mut self,
+        ir: &Ir,
+        (context, builder): &mut (cranelift_codegen::Context, FunctionBuilderContext),
+        id: FuncId,
+        op: Op,
+        build: impl FnOnce(&mut Emitter) -> Result,
+    ) -> Result {
+        context.func.signature = self.module.declarations().get_function_decl(id).signature.clone();
+        let mut emitter = Emitter {
+            ir,
+            unit: self,
+            b: FunctionBuilder::new(&mut context.func, builder),
+            op,
+            values: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            callees: FxHashMap::default(),
+            failure: None,
+            frame: None,
+        };
+        let start = emitter.b.create_block();
+        emitter.b.append_block_params_for_function_params(start);
+        emitter.b.switch_to_block(start);
+        build(&mut emitter).map_err(|error| emitter.op.blame(ir, error))?;
+        emitter.finish();
+        tracing::debug!(target: "codegen", "{}", context.func.display());
+        let defined = tracing::info_span!("cranelift").in_scope(|| self.module.define_function(id, context));
+        self.module.clear_context(context);
+        defined.map_err(|error| op.blame(ir, internal(error)))
+    }
+}
+
+impl Emitter<'_, '_> {
+    fn finish(mut self) {
+        if let Some(failure) = self.failure {
+            self.b.switch_to_block(failure);
+            let mut results = vec![self.b.block_params(failure)[0]];
+            for result in self.b.func.signature.returns.clone().into_iter().skip(1) {
+                results.push(self.zero(result.value_type));
+            }
+            self.b.ins().return_(&results);
+        }
+        self.b.seal_all_blocks();
+        self.b.finalize();
+    }
+
+    fn type_of(&self, part: cl::Value) -> cl::Type {
+        self.b.func.dfg.value_type(part)
+    }
+
+    /// A constant with these bits.
+    fn bits(&mut self, ty: cl::Type, bits: u128) -> cl::Value {
+        match ty {
+            types::F32 => self.b.ins().f32const(f32::from_bits(bits as u32)),
+            types::F64 => self.b.ins().f64const(f64::from_bits(bits as u64)),
+            types::I128 => {
+                let [low, high] = [bits, bits >> 64].map(|half| self.word(half as i64));
+                self.b.ins().iconcat(low, high)
+            }
+            _ if ty.is_vector() => {
+                let constant = self.b.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
+                self.b.ins().vconst(ty, constant)
+            }
+            _ => self.b.ins().iconst(ty, (bits as u64 & u64::MAX >> (64 - ty.bits())) as i64),
+        }
+    }
+
+    fn zero(&mut self, ty: cl::Type) -> cl::Value {
+        self.bits(ty, 0)
+    }
+
+    fn word(&mut self, number: i64) -> cl::Value {
+        self.b.ins().iconst(WORD, number)
+    }
+
+    /// The parts of a value, in whichever form it has. Constants and addresses are made where they are used, so that
+    /// they hold no register in between.
+    fn parts(&mut self, value: Value) -> Result<Parts> {
+        match (self.values.get(&value), value.defined_by::<purlin_memref::GetGlobal>(self.ir)) {
+            (Some(parts), _) => Ok(parts.clone()),
+            (None, Some(global)) => self.global(global),
+            (None, None) => self.constant(value),
+        }
+    }
+
+    /// The one part of a number or a function.
+    fn one(&mut self, value: Value) -> Result<cl::Value> {
+        Ok(self.parts(value)?[0])
+    }
+
+    /// The parts of some values in the forms of their types, one after another.
+    fn passed(&mut self, values: &[Value]) -> Result<Vec<cl::Value>> {
+        let mut all = Vec::new();
+        for &value in values {
+            let ty = value.ty(self.ir);
+            all.extend(match ty.is_vector(self.ir).then(|| layout::chunk_type(self.ir, ty.element(self.ir))) {
+                Some(Some(chunk)) => self.chunks(value, chunk)?,
+                _ => self.parts(value)?,
+            });
+        }
+        Ok(all)
+    }
+
+    /// Shares out parts, as [`Emitter::passed`] gives them, among values.
+    fn receive(&mut self, values: &[Value], mut parts: &[cl::Value]) -> Result {
+        for &value in values {
+            let (own, rest) = parts.split_at(part_types(self.ir, value.ty(self.ir))?.len());
+            self.values.insert(value, own.into());
+            parts = rest;
+        }
+        Ok(())
+    }
+
+    /// Gives the current op's first result its parts.
+    fn give(&mut self, parts: impl IntoIterator<Item = cl::Value>) -> Result {
+        self.values.insert(self.op.result(self.ir, 0), parts.into_iter().collect());
+        Ok(())
+    }
+
+    fn site(&mut self, site: Site) -> cl::Value {
+        self.unit.emitted.sites.push(site);
+        self.b.ins().iconst(STATUS, self.unit.emitted.sites.len() as i64)
+    }
+
+    fn failure_block(&mut self) -> cl::Block {
+        *self.failure.get_or_insert_with(|| {
+            let block = self.b.create_block();
+            self.b.append_block_param(block, STATUS);
+            self.b.set_cold_block(block);
+            block
+        })
+    }
+
+    /// Fails at the current op unless `condition` is other than zero.
+    fn require(&mut self, condition: cl::Value, complaint: impl Into<String>) {
+        let status = self.site(Site::Failure(self.op, complaint.into()));
+        let (next, failure) = (self.b.create_block(), self.failure_block());
+        self.b.ins().brif(condition, next, &[], failure, &[status.into()]);
+        self.b.switch_to_block(next);
+    }
+
+    /// Passes on the status of a call, if that failed.
+    fn forward(&mut self, status: cl::Value) {
+        let (next, failure) = (self.b.create_block(), self.failure_block());
+        self.b.ins().brif(status, failure, &[status.into()], next, &[]);
+        self.b.switch_to_block(next);
+    }
+
+    fn callee(&mut self, id: FuncId) -> cl::FuncRef {
+        *self.callees.entry(id).or_insert_with(|| self.unit.module.declare_func_in_func(id, self.b.func))
+    }
+
+    /// Calls a function of the run time or of the C library, which returns one value.
+    fn call_out(&mut self, name: &'static str, arguments: &[cl::Value], result: cl::Type) -> Result<cl::Value> {
+        if !self.unit.imports.contains_key(name) {
+            let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+            let signature = self.unit.machine_signature(&types, &[result]);
+            let id = self.unit.module.declare_function(name, Linkage::Import, &signature).map_err(internal)?;
+            self.unit.imports.insert(name, id);
+        }
+        let callee = self.callee(self.unit.imports[name]);
+        let call = self.b.ins().call(callee, arguments);
+        Ok(self.b.inst_results(call)[0])
+    }
+
+    /// The address of some bytes of the function's frame.
+    fn stack_bytes(&mut self, size: usize) -> cl::Value {
+        let slot = self.b.create_sized_stack_slot(cl::StackSlotData::new(cl::StackSlotKind::ExplicitSlot, size as u32, 4));
+        self.b.ins().stack_addr(WORD, slot, 0)
+    }
+
+    /// Emits the current op.
+    fn operation(&mut self) -> Result {
+        let (ir, op) = (self.ir, self.op);
+        for result in op.results(ir) {
+            part_types(ir, result.ty(ir))?;
+        }
+        if op.constant(ir).is_some() || op.is::<purlin_memref::GetGlobal>(ir) {
+            return Ok(());
+        }
+        let is_emitted = match op.dialect(ir) {
+            "cf" | "func" | "ub" => self.control()?,
+            "memref" => self.memory()? || self.view()?,
+            "vector" => self.vector()? || self.elementwise()?,
+            "complex" => self.complex()?,
+            "linalg" => self.library()?,
+            _ => self.elementwise()?,
+        };
+        if is_emitted { Ok(()) } else { self.interpreted() }
+    }
+}

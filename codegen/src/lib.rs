@@ -1,0 +1,99 @@
+//! Native code with no LLVM: compile a module, and call its functions with slices.
+//!
+//! ```
+//! use purlin_codegen::{Array, Options, Program};
+//! use purlin_ir::{Context, Ir};
+//!
+//! let mut ctx = Context::new();
+//! purlin_codegen::register(&mut ctx);
+//! let mut ir = Ir::new(ctx);
+//! let module = ir.parse(
+//!     "func.func @square(%t: tensor<?xf32>) -> tensor<?xf32> {
+//!        %r = arith.mulf %t, %t : tensor<?xf32>
+//!        return %r : tensor<?xf32>
+//!      }",
+//! )?;
+//!
+//! let mut program = Program::compile(&ir, module, &Options::default())?;
+//! let results = program.function("square")?.call(&mut [Array::new(&[3], &[1.0f32, 2.0, 3.0])])?;
+//! assert_eq!(results[0].numbers::<f32>().unwrap(), [1.0, 4.0, 9.0]);
+//! # Ok::<(), purlin_ir::Diagnostic>(())
+//! ```
+//!
+//! [`prepare`] fuses, bufferizes, adds checks and builds kernels, all as IR, and Cranelift compiles the result.
+//!
+//! A program on tensors cannot touch memory that is not its own. One that is written on memrefs is trusted in three
+//! things: that a `memref.reinterpret_cast` stays in its buffer, that a `memref.collapse_shape` has no gaps, and that no
+//! memref is poison or is used after its function's frame has ended.
+
+#![allow(unsafe_code, reason = "it runs the code that it makes; `runtime/mod.rs` has the argument")]
+
+mod array;
+mod checks;
+mod emit;
+mod indices;
+mod prepare;
+mod program;
+mod runtime;
+mod schedule;
+
+pub use array::{Array, Number};
+pub use checks::insert_checks;
+pub use prepare::prepare;
+pub use program::{NativeFunction, Program};
+use purlin_ir::Context;
+use purlin_ir::pass::{PassDef, from_fn};
+
+/// How to compile.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The one function that will be called, which may be private. By default every public one can be.
+    pub entry: Option<String>,
+    is_checked: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { entry: None, is_checked: true }
+    }
+}
+
+impl Options {
+    /// Leaves out the tests of indices and sizes that value bounds cannot prove.
+    ///
+    /// # Safety
+    ///
+    /// No call of the program may then go out of bounds.
+    pub unsafe fn unchecked(self) -> Self {
+        Self { is_checked: false, ..self }
+    }
+}
+
+static INSERT_CHECKS: PassDef = PassDef {
+    name: "insert-checks",
+    summary: "Assert that accesses, slices and structured ops on buffers are in bounds, where that is not proved",
+    anchor: None,
+    options: &[],
+    build: |_, _| from_fn(insert_checks),
+};
+
+static PREPARE_FOR_NATIVE: PassDef = PassDef {
+    name: "prepare-for-native",
+    summary: "Lower a module to the kernels, branches and vectors that native code is emitted from",
+    anchor: Some("builtin.module"),
+    options: &[],
+    build: |_, _| from_fn(|rw, module| prepare(rw.ir_mut(), module, &Options::default())),
+};
+
+/// Registers the passes of this crate, and all that compiling needs.
+pub fn register(ctx: &mut Context) {
+    purlin_passes::register(ctx);
+    purlin_index::register(ctx);
+    purlin_lowering::register(ctx);
+    purlin_fusion::register(ctx);
+    purlin_polyhedral::register(ctx);
+    purlin_bufferization::register(ctx);
+    purlin_interpreter::register(ctx);
+    ctx.register_pass(&INSERT_CHECKS);
+    ctx.register_pass(&PREPARE_FOR_NATIVE);
+}

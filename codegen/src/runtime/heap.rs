@@ -1,0 +1,99 @@
+//! The arena from which native code allocates.
+//!
+//! A freed block is kept for the next request of its class, so later layers and later calls touch no fresh memory.
+
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+use rustc_hash::FxHashMap;
+
+/// Blocks start on a cache line.
+const LEAST_ALIGNMENT: usize = 64;
+
+/// Bytes that are owned, and that native code may write through a pointer.
+pub(crate) struct Block {
+    start: NonNull<u8>,
+    layout: Layout,
+}
+
+// SAFETY: a block is plain bytes with one owner.
+unsafe impl Send for Block {}
+// SAFETY: a shared block only gives out its address.
+unsafe impl Sync for Block {}
+
+impl Block {
+    /// Zeros; `None` if the system refuses.
+    pub fn new(size: usize, alignment: usize) -> Option<Self> {
+        // The system has zeroed pages at no cost only at its own alignment, so the slack is taken here.
+        let layout = Layout::from_size_align(size.checked_add(alignment.max(LEAST_ALIGNMENT))?, 1).ok()?;
+        // SAFETY: the size is not zero.
+        Some(Self { start: NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) })?, layout })
+    }
+
+    /// The first address with an alignment that was asked for.
+    pub fn address(&self, alignment: usize) -> *mut u8 {
+        self.start.as_ptr().map_addr(|address| address.next_multiple_of(alignment.max(LEAST_ALIGNMENT)))
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: it was allocated with this layout.
+        unsafe { std::alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}
+
+/// A size that has been rounded up, and an alignment.
+type Class = (usize, usize);
+
+#[derive(Default)]
+pub(crate) struct Heap {
+    live: FxHashMap<usize, (Class, Block)>,
+    spare: FxHashMap<Class, Vec<Block>>,
+    /// The allocations that end with their function, oldest first.
+    scoped: Vec<usize>,
+}
+
+impl Heap {
+    /// Null if there is no memory.
+    pub fn allocate(&mut self, size: usize, alignment: usize) -> *mut u8 {
+        // Four classes to each power of two waste a fifth at most.
+        let step = (size / 8).next_power_of_two().max(LEAST_ALIGNMENT);
+        let class = (size.checked_next_multiple_of(step).unwrap_or(size), alignment.max(LEAST_ALIGNMENT));
+        let Some(block) = self.spare.get_mut(&class).and_then(Vec::pop).or_else(|| Block::new(class.0, class.1)) else {
+            return std::ptr::null_mut();
+        };
+        let address = block.address(class.1);
+        self.live.insert(address.addr(), (class, block));
+        address
+    }
+
+    /// Returns whether the address was that of a live block.
+    pub fn free(&mut self, address: usize) -> bool {
+        self.live.remove(&address).map(|(class, block)| self.spare.entry(class).or_default().push(block)).is_some()
+    }
+
+    pub fn allocate_in_frame(&mut self, size: usize, alignment: usize) -> *mut u8 {
+        let address = self.allocate(size, alignment);
+        self.scoped.push(address.addr());
+        address
+    }
+
+    pub fn open_frame(&self) -> usize {
+        self.scoped.len()
+    }
+
+    pub fn close_frame(&mut self, frame: usize) {
+        for address in self.scoped.split_off(frame) {
+            self.free(address);
+        }
+    }
+
+    /// Frees all blocks, as at the end of a call.
+    pub fn reset(&mut self) {
+        self.scoped.clear();
+        for (_, (class, block)) in self.live.drain() {
+            self.spare.entry(class).or_default().push(block);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The CPU schedule: each structured op on buffers becomes a call of a kernel, and equal ops share one.
+//!
+//! A kernel is either an op that the run time has a [`Library`] function for, or a nest of loops over vectors.
+
+mod body;
+mod kernel;
+mod library;
+mod nest;
+mod overlap;
+
+pub(crate) use library::{Library, fill_is_absorbed};
+pub(crate) use nest::{LinearMap, extents};
+pub(crate) use overlap::{can_reorder, guard_against_overlap};
+use purlin_func::{Call, Func, Return};
+use purlin_interfaces::is_pure;
+use purlin_ir::{Attr, DYNAMIC, Ir, Location, Mapping, Name, Op, Point, Rewriter, SymbolTables, Type, Value};
+use purlin_linalg::Structured;
+use rustc_hash::FxHashMap;
+
+/// Marks a kernel that cannot fail.
+pub(crate) const INFALLIBLE: &str = "purlin.infallible";
+
+/// A piece of the description by which equal kernels are found.
+#[derive(PartialEq, Eq, Hash)]
+enum Token {
+    Name(&'static str),
+    Attr(Option<Attr>),
+    Type(Type),
+    Value(usize),
+    /// Where an op that may fail is, so that its error is located there.
+    Place(Location),
+}
+
+/// What some ops compute, and from what.
+#[derive(Default)]
+struct Outline {
+    tokens: Vec<Token>,
+    numbers: FxHashMap<Value, usize>,
+    arguments: Vec<Value>,
+    constants: Vec<Op>,
+    may_fail: bool,
+}
+
+impl Outline {
+    fn of(ir: &Ir, ops: &[Op]) -> Self {
+        let mut outline = Self::default();
+        for op in ops.iter().flat_map(|op| op.walk(ir)) {
+            outline.tokens.push(Token::Name(op.def(ir).name));
+            outline.tokens.extend(op.properties(ir).iter().copied().map(Token::Attr));
+            op.operands(ir).iter().for_each(|&operand| outline.refer(ir, operand));
+            for &value in op.results(ir).iter().chain(op.blocks(ir).flat_map(|block| block.arguments(ir))) {
+                outline.numbers.insert(value, outline.numbers.len());
+                outline.tokens.push(Token::Type(value.ty(ir)));
+            }
+            if !ops.contains(&op) && !is_pure(ir, op) && !op.is::<purlin_linalg::Index>(ir) {
+                outline.tokens.push(Token::Place(op.location(ir)));
+                outline.may_fail = true;
+            }
+        }
+        outline
+    }
+
+    fn refer(&mut self, ir: &Ir, value: Value) {
+        if !self.numbers.contains_key(&value) {
+            self.numbers.insert(value, self.numbers.len());
+            self.tokens.extend([Token::Attr(value.constant(ir)), Token::Type(passed_type(ir, value.ty(ir)))]);
+            match value.defining_op(ir).filter(|op| op.constant(ir).is_some()) {
+                Some(constant) => self.constants.push(constant),
+                None => self.arguments.push(value),
+            }
+        }
+        self.tokens.push(Token::Value(self.numbers[&value]));
+    }
+}
+
+/// Slices that differ only in where they start share a kernel.
+fn passed_type(ir: &Ir, ty: Type) -> Type {
+    match ty.layout(ir).and_then(|_| ty.strides_and_offset(ir)) {
+        Some((strides, _)) => purlin_memref::types::strided(ir, ty, ty.shape(ir), &strides, DYNAMIC),
+        None => ty,
+    }
+}
+
+/// Replaces the structured ops in a module by calls. Each must be one that [`can_reorder`].
+pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
+    let (mut kernels, mut symbols) = (FxHashMap::<Vec<Token>, Name>::default(), SymbolTables::default());
+    let all: Vec<Structured> = module.walk(rw).filter_map(|op| op.cast(rw)).collect();
+    all.iter().for_each(|&op| library::sink_fill(rw, op));
+    for op in all.into_iter().rev() {
+        if op.0.is_erased(rw) {
+            continue;
+        }
+        let fill = op.0.prev(rw).filter(|&previous| fill_is_absorbed(rw, previous));
+        let ops: Vec<Op> = fill.into_iter().chain([op.0]).collect();
+        let mut outline = Outline::of(rw, &ops);
+        let name = *kernels.entry(std::mem::take(&mut outline.tokens)).or_insert_with(|| {
+            rw.point = Point::End(module.region(rw, 0).entry(rw));
+            let kernel = build_kernel(rw, &ops, &outline);
+            symbols.insert(rw, kernel.0)
+        });
+        rw.before(op.0);
+        for argument in &mut outline.arguments {
+            let ty = passed_type(rw, argument.ty(rw));
+            if ty != argument.ty(rw) {
+                *argument = purlin_memref::Cast::to(rw, ty, *argument);
+            }
+        }
+        Call::build(rw, &[], &outline.arguments, name);
+        ops.into_iter().for_each(|op| rw.erase_op(op));
+    }
+}
+
+fn build_kernel(rw: &mut Rewriter, ops: &[Op], outline: &Outline) -> Func {
+    let types: Vec<Type> = outline.arguments.iter().map(|argument| passed_type(rw, argument.ty(rw))).collect();
+    rw.location = ops[ops.len() - 1].location(rw);
+    let function = Func::create(rw, rw.name("kernel"), &types, &[]);
+    rw.set_attr(function.0, "sym_visibility", Attr::string(rw, "private"));
+    rw.set_attr(function.0, INFALLIBLE, (!outline.may_fail).then_some(Attr::UNIT));
+    let entry = function.entry(rw).expect("the function has a body");
+    rw.point = Point::End(entry);
+    let mut mapping = Mapping::of(&outline.arguments, entry.arguments(rw));
+    let last = outline.constants.iter().chain(ops).map(|&op| rw.clone_op(op, &mut mapping)).last();
+    Return::build(rw, &[]);
+    if let Some(op) = last.map(Structured).filter(|&op| Library::of(rw, op).is_none()) {
+        kernel::lower(rw, op);
+    }
+    function
+}
