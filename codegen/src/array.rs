@@ -1,6 +1,6 @@
 //! The values that go into native code and come out of it.
 
-use purlin_interpreter::{Datum, Machine};
+use purlin_interpreter::Datum;
 use purlin_ir::number::{ApInt, Float, FloatFormat, Scalar};
 use purlin_ir::{Context, Diagnostic, Result, Shape, Type, ensure};
 
@@ -50,7 +50,9 @@ pub(crate) fn kind_in(ctx: &Context, ty: Type) -> Kind {
 
 /// How many elements a buffer needs for a view with positions that are never negative; `None` if some are.
 pub(crate) fn span(sizes: &[i64], strides: &[i64], offset: i64) -> Option<i64> {
-    let reach = |last: i64, (&size, &stride): (&i64, &i64)| last.checked_add((stride >= 0).then(|| stride.checked_mul((size - 1).max(0)))??);
+    let reach = |last: i64, (&size, &stride): (&i64, &i64)| {
+        last.checked_add((stride >= 0).then(|| stride.checked_mul((size - 1).max(0)))??)
+    };
     sizes.iter().zip(strides).try_fold((offset >= 0).then_some(offset)?, reach)?.checked_add(1)
 }
 
@@ -143,13 +145,20 @@ impl<'a> Array<'a> {
             None => format!("integers of {} bits", 8 * kind.size),
         };
         ensure!(self.kind == kind_in(ctx, ty), "expected {}, found {}", ty.display(ctx), describe(self.kind));
-        let length = self.shape.iter().try_fold(self.kind.size, |length, &size| length.checked_mul(size.try_into().ok()?));
-        ensure!(length == Some(self.bytes().len()), "the shape {:?} does not match the {} bytes of data", self.shape, self.bytes().len());
+        let length =
+            self.shape.iter().try_fold(self.kind.size, |length, &size| length.checked_mul(size.try_into().ok()?));
+        ensure!(
+            length == Some(self.bytes().len()),
+            "the shape {:?} does not match the {} bytes of data",
+            self.shape,
+            self.bytes().len()
+        );
         let fits = |sizes: &&[i64]| match ty.ranked_shape(ctx) {
             _ if !ty.is_memref(ctx) && !ty.is_tensor(ctx) => sizes.is_empty(),
             wanted => wanted.is_none_or(|wanted| purlin_ir::compatible_sizes(wanted, sizes)),
         };
-        let misfit = || Diagnostic::unlocated(format!("expected the shape of {}, found {:?}", ty.display(ctx), self.shape));
+        let misfit =
+            || Diagnostic::unlocated(format!("expected the shape of {}, found {:?}", ty.display(ctx), self.shape));
         self.shape.strip_suffix(&number_and_cell(ctx, ty).1[..]).filter(fits).ok_or_else(misfit)
     }
 
@@ -161,7 +170,9 @@ impl<'a> Array<'a> {
             None => Scalar::Int(ApInt::from_le_bytes(number.bit_width(ctx).unwrap_or_default(), bytes)),
         };
         let mut data: Vec<Datum> = self.bytes().chunks(self.kind.size).map(|bytes| scalar(bytes).into()).collect();
-        let nested = |shape: &[i64], elements: &[Datum]| purlin_interpreter::Array { shape: shape.into(), elements: elements.into() }.into();
+        let nested = |shape: &[i64], elements: &[Datum]| {
+            purlin_interpreter::Array { shape: shape.into(), elements: elements.into() }.into()
+        };
         if !cell.is_empty() || ty.is_vector(ctx) {
             data = data.chunks(cell.iter().product::<i64>() as usize).map(|elements| nested(&cell, elements)).collect();
         }
@@ -169,17 +180,19 @@ impl<'a> Array<'a> {
     }
 
     /// The inverse of [`Array::to_datum`]. What is undefined becomes zero.
-    pub fn from_datum(machine: &Machine, ty: Type, datum: &Datum) -> Self {
+    pub fn from_datum(ctx: &Context, ty: Type, datum: &Datum) -> Self {
         fn flatten(datum: &Datum, undefined_size: usize, out: &mut Vec<u8>) {
             match datum {
                 Datum::Scalar(scalar) => scalar.write_le_bytes(out),
-                Datum::Array(array) => array.elements.iter().for_each(|it| flatten(it, undefined_size / array.elements.len(), out)),
+                Datum::Array(array) => {
+                    array.elements.iter().for_each(|it| flatten(it, undefined_size / array.elements.len(), out))
+                }
                 _ => out.resize(out.len() + undefined_size, 0),
             }
         }
-        let (ir, mut bytes) = (machine.ir, Vec::new());
-        let outer = if ty.is_memref(ir) || ty.is_tensor(ir) { datum.shape() } else { &[] };
-        let (kind, shape) = (kind_in(ir, ty), [outer, &number_and_cell(ir, ty).1].concat());
+        let mut bytes = Vec::new();
+        let outer = if ty.is_memref(ctx) || ty.is_tensor(ctx) { datum.shape() } else { &[] };
+        let (kind, shape) = (kind_in(ctx, ty), [outer, &number_and_cell(ctx, ty).1].concat());
         flatten(datum, kind.size * shape.iter().product::<i64>() as usize, &mut bytes);
         Self::owning(kind, &shape, &bytes)
     }

@@ -52,13 +52,15 @@ impl Checks<'_, '_> {
 
     fn guard(&mut self) {
         let (rw, op) = (&mut *self.rw, self.op);
-        let accessed = if op.is::<memref::Load>(rw) || op.is::<memref::GenericAtomicRmw>(rw) || op.is::<purlin_vector::Load>(rw) {
-            op.results(rw).first().map(|&value| (0, value))
-        } else if op.is::<memref::Store>(rw) || op.is::<memref::AtomicRmw>(rw) || op.is::<purlin_vector::Store>(rw) {
-            Some((1, op.operand(rw, 0)))
-        } else {
-            None
-        };
+        let accessed =
+            if op.is::<memref::Load>(rw) || op.is::<memref::GenericAtomicRmw>(rw) || op.is::<purlin_vector::Load>(rw) {
+                op.results(rw).first().map(|&value| (0, value))
+            } else if op.is::<memref::Store>(rw) || op.is::<memref::AtomicRmw>(rw) || op.is::<purlin_vector::Store>(rw)
+            {
+                Some((1, op.operand(rw, 0)))
+            } else {
+                None
+            };
         if let Some((position, value)) = accessed {
             self.access(position, value);
         } else if let Some(subview) = op.cast::<memref::SubView>(rw) {
@@ -68,7 +70,8 @@ impl Checks<'_, '_> {
         } else if let Some(expand) = op.cast::<memref::ExpandShape>(rw) {
             let sizes = expand.result_sizes(rw);
             for (dim, group) in expand.groups(rw).iter().enumerate() {
-                let (whole, count) = (size_of(self.rw, op.operand(self.rw, 0), dim), self.count(&sizes[group.clone()], 1));
+                let (whole, count) =
+                    (size_of(self.rw, op.operand(self.rw, 0), dim), self.count(&sizes[group.clone()], 1));
                 self.require(count, Eq, whole, SIZES_DIFFER);
             }
         } else if let Some(view) = op.cast::<memref::View>(rw) {
@@ -79,8 +82,11 @@ impl Checks<'_, '_> {
             self.run(shift, bytes, whole, None);
         } else if let Some(reshape) = op.cast::<memref::Reshape>(rw) {
             self.reshape(reshape);
-        } else if let Some(counted) = op.cast::<purlin_scf::For>(rw).filter(|op| op.step(rw).ty(rw) == purlin_ir::Type::INDEX) {
-            let (step, predicate) = (counted.step(rw).into(), if counted.unsigned_cmp(rw) { CmpIPredicate::Ne } else { Sgt });
+        } else if let Some(counted) =
+            op.cast::<purlin_scf::For>(rw).filter(|op| op.step(rw).ty(rw) == purlin_ir::Type::INDEX)
+        {
+            let (step, predicate) =
+                (counted.step(rw).into(), if counted.unsigned_cmp(rw) { CmpIPredicate::Ne } else { Sgt });
             self.require(step, predicate, 0.into(), "has a step that is not positive");
         }
     }
@@ -94,7 +100,9 @@ impl Checks<'_, '_> {
     }
 
     fn exact_product(&mut self, a: Mixed, b: Mixed, excuse: Option<Value>) -> Mixed {
-        if [a, b].iter().all(|factor| factor.constant(self.rw) != Some(1)) && (a.as_value().is_some() || b.as_value().is_some()) {
+        if [a, b].iter().all(|factor| factor.constant(self.rw) != Some(1))
+            && (a.as_value().is_some() || b.as_value().is_some())
+        {
             let [a, b] = [a, b].map(|factor| factor.materialize(self.rw));
             let halves = purlin_arith::MulSIExtended::build(self.rw, a, b).op();
             let (low, high) = (halves.result(self.rw, 0), halves.result(self.rw, 1));
@@ -135,7 +143,8 @@ impl Checks<'_, '_> {
         let (slice, whole) = (op.slice(self.rw), sizes_of(self.rw, op.source(self.rw)));
         let excuse = Some(is_empty(self.rw, &slice.sizes));
         for (dim, &size) in whole.iter().enumerate() {
-            let [start, length, step] = [&slice.offsets, &slice.sizes, &slice.strides].map(|list| list[dim].folded(self.rw));
+            let [start, length, step] =
+                [&slice.offsets, &slice.sizes, &slice.strides].map(|list| list[dim].folded(self.rw));
             self.require(length, Sge, 0.into(), "has a negative size");
             if step == 1.into() {
                 self.run(start, length, size, excuse);
@@ -171,7 +180,8 @@ impl Checks<'_, '_> {
     /// The verifier has seen to static shapes, unless a subscript is a sum.
     fn structured(&mut self, op: Structured) {
         let operands = op.0.operands(self.rw).to_vec();
-        let is_static = |operand: &Value| !operand.ty(self.rw).is_memref(self.rw) || operand.ty(self.rw).has_static_shape(self.rw);
+        let is_static =
+            |operand: &Value| !operand.ty(self.rw).is_memref(self.rw) || operand.ty(self.rw).has_static_shape(self.rw);
         if operands.iter().all(is_static) && op.maps(self.rw).iter().all(|map| map.is_projected_permutation(false)) {
             return;
         }

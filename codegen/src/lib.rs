@@ -82,7 +82,7 @@ static PREPARE_FOR_NATIVE: PassDef = PassDef {
     summary: "Lower a module to the kernels, branches and vectors that native code is emitted from",
     anchor: Some("builtin.module"),
     options: &[],
-    build: |_, _| from_fn(|rw, module| prepare(rw.ir_mut(), module, &Options::default())),
+    build: |_, _| from_fn(|rw, module| prepare(rw, module, &Options::default())),
 };
 
 /// Registers the passes of this crate, and all that compiling needs.

@@ -1,8 +1,7 @@
 //! From any stock ops to those that the emitter knows. Each step keeps the meaning, so the interpreter can check it.
 
 use purlin_func::{Call, Func};
-use purlin_ir::pass::Pipeline;
-use purlin_ir::{Ir, Mapping, Op, Point, Result, Rewriter, Type, Value};
+use purlin_ir::{Diagnostic, Ir, Mapping, Op, Point, Result, Rewriter, Type, Value};
 use purlin_linalg::{CopyElements, Structured};
 use purlin_lowering::{ComplexRange, LoopKind, expand_ops, structured_to_loops};
 use purlin_memref as memref;
@@ -14,7 +13,8 @@ use crate::{Options, schedule};
 /// Whether any value or signature in `root` has a type that passes a test.
 fn mentions(ir: &Ir, root: Op, test: impl Fn(Type) -> bool) -> bool {
     root.walk(ir).any(|op| {
-        let signature = op.cast::<Func>(ir).map(|function| function.argument_types(ir).iter().chain(function.result_types(ir)));
+        let signature =
+            op.cast::<Func>(ir).map(|function| function.argument_types(ir).iter().chain(function.result_types(ir)));
         let values = op.results(ir).iter().chain(op.blocks(ir).flat_map(|block| block.arguments(ir)));
         values.map(|value| value.ty(ir)).chain(signature.into_iter().flatten().copied()).any(&test)
     })
@@ -26,27 +26,33 @@ pub(crate) fn has_only_values(ir: &Ir, root: Op) -> bool {
     !mentions(ir, root, |ty| ty.is_memref(ir))
 }
 
-fn run(ir: &mut Ir, root: Op, passes: &str) -> Result {
-    let mut pipeline = Pipeline::parse(ir, &format!("any({passes})"))?;
-    pipeline.verify_each = false;
-    pipeline.run(ir, root, &mut ())
+/// Runs registered passes, with their default options.
+fn run(rw: &mut Rewriter, root: Op, passes: &[&str]) -> Result {
+    for name in passes {
+        let def =
+            rw.find_pass(name).ok_or_else(|| Diagnostic::unlocated("native code needs `purlin_codegen::register`"))?;
+        let pass = (def.build)(rw, &purlin_ir::pass::Options::parse(def, "")?)?;
+        info_span!("pass", name).in_scope(|| pass.run(rw, root))?;
+    }
+    Ok(())
 }
 
 /// Lowers a module, on tensors or on memrefs, to branches, numbers, vectors of one row and strided memrefs.
-pub fn prepare(ir: &mut Ir, root: Op, options: &Options) -> Result {
-    let has_only_values = has_only_values(ir, root);
+pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result {
+    let has_only_values = has_only_values(rw, root);
     let has = |ir: &Ir, dialect: &str| root.walk(ir).any(|op| op.dialect(ir) == dialect);
-    if mentions(ir, root, |ty| ty.is_tensor(ir)) {
-        let inlining = if root.walk(ir).any(|op| op.is::<Call>(ir)) { "inline," } else { "" };
-        run(ir, root, &format!("{inlining} optimize-tensors, tensors-to-buffers"))?;
+    if mentions(rw, root, |ty| ty.is_tensor(rw)) {
+        if root.walk(rw).any(|op| op.is::<Call>(rw)) {
+            run(rw, root, &["inline"])?;
+        }
+        run(rw, root, &["optimize-tensors", "tensors-to-buffers"])?;
     }
     if !has_only_values {
-        run(ir, root, "tm-tensor-to-loops, expand-realloc, bufferization-lower-deallocations, convert-bufferization-to-memref")?;
-        if root.walk(ir).flat_map(|op| op.operands(ir)).any(|value| has_tiled_layout(ir, *value)) {
-            run(ir, root, "normalize-memrefs")?;
+        run(rw, root, &["tm-tensor-to-loops", "expand-realloc", "convert-bufferization-to-memref"])?;
+        if root.walk(rw).flat_map(|op| op.operands(rw)).any(|value| has_tiled_layout(rw, *value)) {
+            run(rw, root, &["normalize-memrefs"])?;
         }
     }
-    let rw = &mut ir.rewriter();
     info_span!("loops").in_scope(|| {
         simplify_memory_ops(rw, root);
         for op in root.walk(rw).filter_map(|op| op.cast::<Structured>(rw)).collect::<Vec<_>>() {
@@ -98,7 +104,9 @@ fn simplify_memory_ops(rw: &mut Rewriter, root: Op) {
 /// freed when the function returns.
 fn dissolve_scope(rw: &mut Rewriter, op: memref::AllocaScope) -> Option<()> {
     let (body, start) = (op.body(rw).entry(rw), op.0.enclosing::<Func>(rw)?.entry(rw)?);
-    for alloca in body.ops(rw).filter(|op| op.is::<memref::Alloca>(rw) && op.operands(rw).is_empty()).collect::<Vec<_>>() {
+    for alloca in
+        body.ops(rw).filter(|op| op.is::<memref::Alloca>(rw) && op.operands(rw).is_empty()).collect::<Vec<_>>()
+    {
         rw.move_op(alloca, Point::start(rw, start));
     }
     let terminator = body.last_op(rw)?;

@@ -56,7 +56,8 @@ fn new_module(globals: std::sync::Arc<std::sync::OnceLock<FxHashMap<String, usiz
     ] {
         flags.set(name, value).expect("Cranelift has the setting");
     }
-    let target = cranelift_native::builder().or_else(|reason| bail!("there is no native code for this machine: {reason}"))?;
+    let target =
+        cranelift_native::builder().or_else(|reason| bail!("there is no native code for this machine: {reason}"))?;
     let target = target.finish(settings::Flags::new(flags)).or_else(|error| bail!("{error}"))?;
     let mut builder = JITBuilder::with_isa(target, cranelift_module::default_libcall_names());
     builder.symbols(runtime::symbols());
@@ -75,7 +76,7 @@ impl<'a> Program<'a> {
                 keep_only(&mut ir, module, entry)?;
             }
             let has_only_values = prepare::has_only_values(&ir, module);
-            prepare::prepare(&mut ir, module, options)?;
+            prepare::prepare(&mut ir.rewriter(), module, options)?;
             tracing::info_span!("emit").in_scope(|| Self::load(ir, module, has_only_values))
         })
     }
@@ -122,7 +123,8 @@ impl<'a> Program<'a> {
 
     /// Looks up a public function.
     pub fn function(&mut self, name: &str) -> Result<NativeFunction<'_, 'a>> {
-        let names = || self.entries.iter().filter_map(|(function, _)| Some(function.0.symbol_name(&self.ir)?.as_str(&self.ir)));
+        let names =
+            || self.entries.iter().filter_map(|(function, _)| Some(function.0.symbol_name(&self.ir)?.as_str(&self.ir)));
         match names().position(|own| own == name) {
             Some(position) => Ok(NativeFunction { program: self, position }),
             None => bail!("there is no function @{name} to run{}", did_you_mean(name, names())),
@@ -184,17 +186,23 @@ impl NativeFunction<'_, '_> {
     }
 
     fn call_on_heap(&mut self, arguments: &mut [Array]) -> Result<Vec<Array<'static>>> {
-        let Program { ir, sites, entries, keeps_arguments, weights, heap, host_functions, output, .. } = &mut *self.program;
+        let Program { ir, sites, entries, keeps_arguments, weights, heap, host_functions, output, .. } =
+            &mut *self.program;
         let (ir, (function, entry)) = (&*ir, entries[self.position]);
         let (given, wanted): (&[Type], _) = (function.argument_types(ir), function.result_types(ir));
         if arguments.len() != given.len() {
-            return Err(function.0.error(ir, format!("takes {} arguments, but is given {}", given.len(), arguments.len())));
+            return Err(function
+                .0
+                .error(ir, format!("takes {} arguments, but is given {}", given.len(), arguments.len())));
         }
         let view = Function::of(ir, function.0).expect("it is a function");
-        let is_kept = |position| *keeps_arguments && view.attrs(ir, Side::Arguments, position).get(ir, "bufferization.writable").is_none();
+        let is_kept = |position| {
+            *keeps_arguments && view.attrs(ir, Side::Arguments, position).get(ir, "bufferization.writable").is_none()
+        };
         let mut slots: Vec<Slot> = vec![0; slot_count(ir, given).max(slot_count(ir, wanted))];
         for (position, place) in slots::split(ir, given, &mut slots).into_iter().enumerate() {
-            let misfit = |error: Diagnostic| function.0.error(ir, format!("cannot take argument {position}: {}", error.message));
+            let misfit =
+                |error: Diagnostic| function.0.error(ir, format!("cannot take argument {position}: {}", error.message));
             slots::give(ir, given[position], &arguments[position], place, heap, is_kept(position)).map_err(misfit)?;
         }
         let mut passed = slots.clone();
@@ -209,9 +217,12 @@ impl NativeFunction<'_, '_> {
 
         // SAFETY: nothing is given back to the system before the program is dropped.
         let take = |ty: Type, place: &[Slot]| unsafe { slots::take(ir, ty, place) };
-        let results = slots::split(ir, wanted, &mut slots).into_iter().zip(wanted).map(|(place, &ty)| take(ty, place)).collect();
+        let results =
+            slots::split(ir, wanted, &mut slots).into_iter().zip(wanted).map(|(place, &ty)| take(ty, place)).collect();
         for (position, place) in slots::split(ir, given, &mut passed).into_iter().enumerate() {
-            if let Some(bytes) = arguments[position].bytes_mut().filter(|_| given[position].is_memref(ir) && !is_kept(position)) {
+            if let Some(bytes) =
+                arguments[position].bytes_mut().filter(|_| given[position].is_memref(ir) && !is_kept(position))
+            {
                 bytes.copy_from_slice(take(given[position], place).bytes());
             }
         }

@@ -1,12 +1,15 @@
 //! NumPy's `.npy` files as arguments and results.
 
-use purlin_interpreter::{Array, Datum, Machine};
-use purlin_ir::number::{ApInt, Float, FloatFormat, Scalar};
+use purlin::codegen::Array;
+use purlin_ir::number::FloatFormat;
 use purlin_ir::{Ir, Result, Shape, Signedness, Type, bail, ensure};
 
 /// NumPy's name for an element type, without the byte order.
 fn dtype(ir: &Ir, element: Type) -> Result<String> {
-    let kind = match (element.float_format(ir), element.bit_width(ir)) {
+    let (number, parts) = element.number_parts(ir);
+    let kind = match (number.float_format(ir), element.bit_width(ir)) {
+        (Some(FloatFormat::F32 | FloatFormat::F64), _) if parts == 2 => 'c',
+        _ if parts == 2 => bail!("NumPy has no type for {}", element.display(ir)),
         (Some(FloatFormat::F16 | FloatFormat::F32 | FloatFormat::F64), _) => 'f',
         (None, Some(1)) => 'b',
         (None, Some(8 | 16 | 32 | 64)) if element.signedness(ir) == Some(Signedness::Unsigned) => 'u',
@@ -43,7 +46,7 @@ impl<'b> Header<'b> {
 }
 
 /// The number, for a type that is not shaped, or the array in a file's bytes.
-pub fn read(ir: &Ir, mut bytes: &[u8], ty: Type) -> Result<Datum> {
+pub fn read(ir: &Ir, mut bytes: &[u8], ty: Type) -> Result<Array<'static>> {
     let Some(Header { found, shape, is_column_major }) = Header::read(&mut bytes) else {
         bail!("not a .npy file of plain numbers");
     };
@@ -56,42 +59,29 @@ pub fn read(ir: &Ir, mut bytes: &[u8], ty: Type) -> Result<Datum> {
     let size = element.byte_size(ir).unwrap_or(1) as usize;
     let length = shape.iter().try_fold(size, |length, size| length.checked_mul(*size as usize));
     ensure!(length == Some(bytes.len()), "the shape {shape:?} does not match the {} bytes of data", bytes.len());
-    let number = |position: usize| {
-        let mut bytes = bytes[position * size..][..size].to_vec();
-        if order == ">" {
-            bytes.reverse();
-        }
-        Datum::Scalar(match element.float_format(ir) {
-            Some(format) => Scalar::Float(Float::from_le_bytes(format, &bytes)),
-            None => Scalar::Int(ApInt::from_le_bytes(element.bit_width(ir).unwrap_or_default(), &bytes)),
-        })
-    };
-    let rows = purlin_ir::row_major_strides(&shape);
-    let stored = |at: usize| {
-        let index = |dim: usize| at / rows[dim] as usize % shape[dim] as usize;
-        if is_column_major { (0..shape.len()).rfold(0, |sum, dim| sum * shape[dim] as usize + index(dim)) } else { at }
-    };
-    let mut elements = (0..bytes.len() / size).map(|at| number(stored(at)));
-    Ok(if ty.is_shaped(ir) {
-        Array { elements: elements.collect(), shape: shape.clone() }.into()
-    } else {
-        elements.next().unwrap_or_default()
-    })
+    let (mut bytes, (_, parts)) = (std::borrow::Cow::from(bytes), element.number_parts(ir));
+    if order == ">" {
+        bytes.to_mut().chunks_mut(size / parts).for_each(<[u8]>::reverse);
+    }
+    if is_column_major {
+        let rows = purlin_ir::row_major_strides(&shape);
+        let stored = |at: usize| {
+            let index = |dim: usize| at / rows[dim] as usize % shape[dim] as usize;
+            (0..shape.len()).rfold(0, |sum, dim| sum * shape[dim] as usize + index(dim))
+        };
+        bytes = (0..bytes.len() / size).flat_map(|at| &bytes[stored(at) * size..][..size]).copied().collect();
+    }
+    let shape: Shape = shape.into_iter().chain((parts == 2).then_some(2)).collect();
+    Ok(Array::from_bytes(ir, ty, &shape, &bytes))
 }
 
 /// The bytes of a file that holds a number or an array of this type.
-pub fn write(machine: &Machine, datum: &Datum, ty: Type) -> Result<Vec<u8>> {
-    let sizes: String = datum.shape().iter().map(|size| format!("{size},")).collect();
-    let header = format!(
-        "{{'descr': '<{}', 'fortran_order': False, 'shape': ({sizes})}}",
-        dtype(machine.ir, ty.element(machine.ir))?
-    );
+pub fn write(ir: &Ir, array: &Array, ty: Type) -> Result<Vec<u8>> {
+    let rank = array.shape().len() + 1 - ty.element(ir).number_parts(ir).1;
+    let sizes: String = array.shape()[..rank].iter().map(|size| format!("{size},")).collect();
+    let header = format!("{{'descr': '<{}', 'fortran_order': False, 'shape': ({sizes})}}", dtype(ir, ty.element(ir))?);
     // The data starts at a multiple of 64 bytes, after ten of magic and length, and a newline.
     let width = (header.len() + 11).next_multiple_of(64) - 11;
-    let mut bytes =
-        [b"\x93NUMPY\x01\x00", &(width as u16 + 1).to_le_bytes()[..], format!("{header:width$}\n").as_bytes()].concat();
-    for element in if let Datum::Array(array) = datum { &array.elements[..] } else { std::slice::from_ref(datum) } {
-        element.as_scalar().ok_or_else(|| machine.not_a_number(element))?.write_le_bytes(&mut bytes);
-    }
-    Ok(bytes)
+    let length = (width as u16 + 1).to_le_bytes();
+    Ok([b"\x93NUMPY\x01\x00", &length[..], format!("{header:width$}\n").as_bytes(), array.bytes()].concat())
 }

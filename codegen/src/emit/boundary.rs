@@ -49,7 +49,11 @@ impl Emitter<'_, '_> {
         for &value in values {
             let ty = value.ty(ir);
             let machine = if ty.is_memref(ir) { WORD } else { self.lane_type(ty) };
-            let mut parts: Parts = at.by_ref().take(slot_count(ir, &[ty])).map(|at| self.b.ins().load(machine, ACCESS, slots, at)).collect();
+            let mut parts: Parts = at
+                .by_ref()
+                .take(slot_count(ir, &[ty]))
+                .map(|at| self.b.ins().load(machine, ACCESS, slots, at))
+                .collect();
             if ty.is_memref(ir) {
                 parts = self.described(ty, Descriptor::from_words(&parts), true)?;
             }

@@ -51,13 +51,18 @@ impl Emitter<'_, '_> {
         if name == "bitcast" {
             return self.reinterpret(value, machine);
         }
-        let value = if is_signed && !from.is_float(ir) { self.signed(value, from_width) } else { self.widen(value, from) };
+        let value =
+            if is_signed && !from.is_float(ir) { self.signed(value, from_width) } else { self.widen(value, from) };
         let wide = if to == Type::F64 { types::F64 } else { types::F32 };
         let result = match (from.is_float(ir), to.is_float(ir)) {
             (false, false) => self.resize(value, machine, is_signed),
             (true, false) => {
                 let ins = self.b.ins();
-                let whole = if is_signed { ins.fcvt_to_sint_sat(types::I64, value) } else { ins.fcvt_to_uint_sat(types::I64, value) };
+                let whole = if is_signed {
+                    ins.fcvt_to_sint_sat(types::I64, value)
+                } else {
+                    ins.fcvt_to_uint_sat(types::I64, value)
+                };
                 self.resize(whole, machine, is_signed)
             }
             (false, true) => {
@@ -122,11 +127,13 @@ impl Emitter<'_, '_> {
         // With its fields moved into place, the number is only too small by a power of two, even if it is subnormal.
         let magnitude = self.b.ins().band_imm(bits, 0x7FFF);
         let placed = self.b.ins().ishl_imm(magnitude, 13);
-        let (small, scale) = (self.reinterpret(placed, types::F32), self.bits(types::F32, (REBIAS + (127 << 23)) as u128));
+        let (small, scale) =
+            (self.reinterpret(placed, types::F32), self.bits(types::F32, (REBIAS + (127 << 23)) as u128));
         let finite = self.b.ins().fmul(small, scale);
         let (finite, special) = (self.reinterpret(finite, types::I32), self.b.ins().bor_imm(placed, 0x7F80_0000));
         let is_finite = self.b.ins().icmp_imm(IntCC::UnsignedLessThan, magnitude, 0x7C00);
-        let (unsigned, sign) = (self.b.ins().select(is_finite, finite, special), self.b.ins().band_imm(raised, 1 << 31));
+        let (unsigned, sign) =
+            (self.b.ins().select(is_finite, finite, special), self.b.ins().band_imm(raised, 1 << 31));
         let signed = self.b.ins().bor(unsigned, sign);
         self.reinterpret(signed, types::F32)
     }

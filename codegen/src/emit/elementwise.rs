@@ -36,8 +36,26 @@ enum Kind {
 }
 
 const FLOAT_OPS: [&str; 20] = [
-    "addf", "subf", "mulf", "divf", "negf", "absf", "sqrt", "rsqrt", "fma", "minimumf", "maximumf", "minnumf", "maxnumf",
-    "floor", "ceil", "trunc", "roundeven", "copysign", "clampf", "isnan",
+    "addf",
+    "subf",
+    "mulf",
+    "divf",
+    "negf",
+    "absf",
+    "sqrt",
+    "rsqrt",
+    "fma",
+    "minimumf",
+    "maximumf",
+    "minnumf",
+    "maxnumf",
+    "floor",
+    "ceil",
+    "trunc",
+    "roundeven",
+    "copysign",
+    "clampf",
+    "isnan",
 ];
 
 impl<'e> Emitter<'e, '_> {
@@ -52,7 +70,8 @@ impl<'e> Emitter<'e, '_> {
         let is_stock = matches!(op.dialect(ir), "arith" | "math" | "index" | "vector");
         let width = from.bit_width(ir).filter(|_| is_stock)?;
         // The two narrow formats are computed in `f32` and rounded again, which for one operation gives the same.
-        let is_float = [Type::F32, Type::F64].contains(&from) || [Type::F16, Type::BF16].contains(&from) && name != "fma";
+        let is_float =
+            [Type::F32, Type::F64].contains(&from) || [Type::F16, Type::BF16].contains(&from) && name != "fma";
         if let Some(&operation) = op.def(ir).row::<IntOperation>() {
             (width <= 64 || width == 128 && !is_division(operation)).then_some(Kind::Int(operation))
         } else if op.is::<Select>(ir) {

@@ -48,9 +48,13 @@ impl Emitter<'_, '_> {
         }
         let mut arguments = Vec::new();
         for (position, &memref) in op.0.operands(ir).iter().enumerate() {
-            let (view, map) = (self.descriptor(memref)?, LinearMap::of(op.map(ir, position)).expect("the op is linear"));
+            let (view, map) =
+                (self.descriptor(memref)?, LinearMap::of(op.map(ir, position)).expect("the op is linear"));
             let mut combined = |start: Index, factors: &[i64]| {
-                factors.iter().zip(&view.strides).fold(start, |sum, (&factor, &stride)| self.advance(sum, factor.into(), stride))
+                factors
+                    .iter()
+                    .zip(&view.strides)
+                    .fold(start, |sum, (&factor, &stride)| self.advance(sum, factor.into(), stride))
             };
             for (words, factors) in loops.iter_mut().zip(&map.steps) {
                 words.push(combined(0.into(), factors));
@@ -67,6 +71,7 @@ impl Emitter<'_, '_> {
         let overwrites = op.0.prev(ir).is_some_and(|previous| fill_is_absorbed(ir, previous));
         arguments.extend([table, self.word(loops.len() as i64), self.word(overwrites.into())]);
         let is_single = op.inits(ir)[0].ty(ir).element(ir) == Type::F32;
-        self.call_out(if is_single { "purlin_contract_f32" } else { "purlin_contract_f64" }, &arguments, STATUS).map(drop)
+        self.call_out(if is_single { "purlin_contract_f32" } else { "purlin_contract_f64" }, &arguments, STATUS)
+            .map(drop)
     }
 }

@@ -49,7 +49,8 @@ impl Emitter<'_, '_> {
         let global = Global(unit.symbols[&op.name(ir)]);
         if !unit.globals.contains_key(&global.0) {
             let symbol = global_symbol(unit.emitted.globals.len());
-            unit.globals.insert(global.0, unit.module.declare_data(&symbol, Linkage::Import, true, false).map_err(internal)?);
+            unit.globals
+                .insert(global.0, unit.module.declare_data(&symbol, Linkage::Import, true, false).map_err(internal)?);
             unit.emitted.globals.push(global);
         }
         let symbol = unit.module.declare_data_in_func(unit.globals[&global.0], self.b.func);
@@ -159,7 +160,8 @@ impl Emitter<'_, '_> {
             parts.push(match chunk {
                 Some(chunk) if lanes.len() == step => self.b.ins().load(chunk, ACCESS, address, (first * size) as i32),
                 Some(chunk) => {
-                    let lanes: Parts = lanes.map(|lane| self.read_number(number, address, (lane * size) as i32)).collect();
+                    let lanes: Parts =
+                        lanes.map(|lane| self.read_number(number, address, (lane * size) as i32)).collect();
                     self.pack(&lanes, chunk)
                 }
                 None => self.read_number(number, address, (first * size) as i32),

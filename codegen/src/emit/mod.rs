@@ -23,7 +23,6 @@ use purlin_ir::{Block, Diagnostic, Ir, Name, Op, Result, Type, Value, Visibility
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-
 type Parts = SmallVec<[cl::Value; 4]>;
 
 /// Marks an assertion that guards another op, and whose message names that.
@@ -103,7 +102,8 @@ fn internal(error: ModuleError) -> Diagnostic {
 /// Defines all functions of a lowered module.
 pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module) -> Result<Emitted> {
     let functions: Vec<Func> = root.region(ir, 0).ops(ir).filter_map(|op| op.cast(ir)).collect();
-    let stand_ins: Vec<_> = functions.iter().map(|&function| boundary::stand_ins(&mut ir.rewriter(), function)).collect();
+    let stand_ins: Vec<_> =
+        functions.iter().map(|&function| boundary::stand_ins(&mut ir.rewriter(), function)).collect();
     let ir = &*ir;
     let mut unit = Unit {
         module,
@@ -321,7 +321,8 @@ impl Emitter<'_, '_> {
 
     /// The address of some bytes of the function's frame.
     fn stack_bytes(&mut self, size: usize) -> cl::Value {
-        let slot = self.b.create_sized_stack_slot(cl::StackSlotData::new(cl::StackSlotKind::ExplicitSlot, size as u32, 4));
+        let slot =
+            self.b.create_sized_stack_slot(cl::StackSlotData::new(cl::StackSlotKind::ExplicitSlot, size as u32, 4));
         self.b.ins().stack_addr(WORD, slot, 0)
     }
 

@@ -40,7 +40,9 @@ impl Emitter<'_, '_> {
         let part = part_types(self.ir, ty)?[0];
         let is_mask = part.is_vector() && ty.element(self.ir) == Type::I1;
         let joined = |lanes: &[u128]| {
-            lanes.iter().rfold(0, |sum: u128, &lane| sum.unbounded_shl(part.lane_bits()) | if is_mask { lane * 0xFFFF_FFFF } else { lane })
+            lanes.iter().rfold(0, |sum: u128, &lane| {
+                sum.unbounded_shl(part.lane_bits()) | if is_mask { lane * 0xFFFF_FFFF } else { lane }
+            })
         };
         Ok(numbers.chunks(part.lane_count() as usize).map(|lanes| self.bits(part, joined(lanes))).collect())
     }
@@ -95,7 +97,8 @@ impl Emitter<'_, '_> {
             return chunks[0];
         }
         let size = ty.lane_bits() as usize / 8;
-        let bytes: Vec<u8> = (0..16).map(|byte| (lanes[(byte / size).min(lanes.len() - 1)] * size + byte % size) as u8).collect();
+        let bytes: Vec<u8> =
+            (0..16).map(|byte| (lanes[(byte / size).min(lanes.len() - 1)] * size + byte % size) as u8).collect();
         let mask = self.b.func.dfg.immediates.push(bytes[..].into());
         let [first, second] = chunks.map(|chunk| self.reinterpret(chunk, types::I8X16));
         let shuffled = self.b.ins().shuffle(first, second, mask);
@@ -119,13 +122,15 @@ impl Emitter<'_, '_> {
             let holder = |&(value, position): &Lane| sources[&value][position / count];
             if are_in_chunks {
                 let ends = [holder(&lanes[0]), holder(&lanes[lanes.len() - 1])];
-                let place = |lane: &Lane| Some(ends.iter().position(|&end| end == holder(lane))? * count + lane.1 % count);
+                let place =
+                    |lane: &Lane| Some(ends.iter().position(|&end| end == holder(lane))? * count + lane.1 % count);
                 if let Some(places) = lanes.iter().map(place).collect::<Option<Vec<_>>>() {
                     parts.push(self.shuffle(ends, &places));
                     continue;
                 }
             }
-            let singles: Parts = lanes.iter().map(|(value, position)| self.lane(&sources[value], *position, element)).collect();
+            let singles: Parts =
+                lanes.iter().map(|(value, position)| self.lane(&sources[value], *position, element)).collect();
             parts.push(chunk.map_or(singles[0], |chunk| self.pack(&singles, chunk)));
         }
         self.values.insert(result, parts);
@@ -163,7 +168,8 @@ impl Emitter<'_, '_> {
         for (number, &result) in op.0.results(ir).iter().enumerate() {
             let (shape, strides) = (result.ty(ir).shape(ir), row_major_strides(result.ty(ir).shape(ir)));
             let origin = |position: usize| {
-                let index: Shape = strides.iter().zip(shape).map(|(stride, size)| position as i64 / stride % size).collect();
+                let index: Shape =
+                    strides.iter().zip(shape).map(|(stride, size)| position as i64 / stride % size).collect();
                 let (operand, index) = op.origin(ir, number, &index).unwrap_or_default();
                 let source = op.0.operand(ir, operand);
                 (source, row_major_position(source.ty(ir).shape(ir), &index).unwrap_or_default() as usize)
@@ -219,7 +225,8 @@ impl Emitter<'_, '_> {
         match self.first_lane(dest.ty(ir), &op.position(ir))? {
             Index::Static(first) => {
                 let replaced = first as usize..first as usize + numbers_of(ir, value.ty(ir)).1;
-                let origin = |lane| if replaced.contains(&lane) { (value, lane - replaced.start) } else { (dest, lane) };
+                let origin =
+                    |lane| if replaced.contains(&lane) { (value, lane - replaced.start) } else { (dest, lane) };
                 self.gather(op.result(ir), &(0..count).map(origin).collect::<Vec<_>>())
             }
             Index::Dynamic(first) => {

@@ -77,13 +77,17 @@ impl Emitter<'_, '_> {
             (Static(count), Static(step)) => Static(count.wrapping_mul(step)),
             (Static(1), other) | (other, Static(1)) => other,
             (Static(0), _) | (_, Static(0)) => Static(0),
-            (Static(number), Dynamic(value)) | (Dynamic(value), Static(number)) => self.b.ins().imul_imm(value, number).into(),
+            (Static(number), Dynamic(value)) | (Dynamic(value), Static(number)) => {
+                self.b.ins().imul_imm(value, number).into()
+            }
             (Dynamic(count), Dynamic(step)) => self.b.ins().imul(count, step).into(),
         };
         match (start, distance) {
             (Static(start), Static(distance)) => Static(start.wrapping_add(distance)),
             (Static(0), other) | (other, Static(0)) => other,
-            (Static(number), Dynamic(value)) | (Dynamic(value), Static(number)) => self.b.ins().iadd_imm(value, number).into(),
+            (Static(number), Dynamic(value)) | (Dynamic(value), Static(number)) => {
+                self.b.ins().iadd_imm(value, number).into()
+            }
             (Dynamic(start), Dynamic(distance)) => self.b.ins().iadd(start, distance).into(),
         }
     }
@@ -119,7 +123,8 @@ impl Emitter<'_, '_> {
     pub(super) fn words(&mut self, mut descriptor: Descriptor, room: usize) -> Parts {
         descriptor.sizes.resize(room, 1.into());
         descriptor.strides.resize(room, 0.into());
-        let numbers = [descriptor.offset, descriptor.rank].into_iter().chain(descriptor.sizes).chain(descriptor.strides);
+        let numbers =
+            [descriptor.offset, descriptor.rank].into_iter().chain(descriptor.sizes).chain(descriptor.strides);
         [descriptor.allocation, descriptor.base].into_iter().chain(numbers.map(|number| self.made(number))).collect()
     }
 
@@ -134,7 +139,9 @@ impl Emitter<'_, '_> {
         ensure!(descriptor.sizes.len() >= strides.len(), "takes an unranked memref for one of too high a rank");
         let heads = [(strides.len() as i64, descriptor.rank), (offset, descriptor.offset)];
         let sizes = ty.shape(ir).iter().copied().zip(descriptor.sizes.clone());
-        for (position, (claimed, number)) in heads.into_iter().chain(sizes).chain(strides.iter().copied().zip(descriptor.strides)).enumerate() {
+        for (position, (claimed, number)) in
+            heads.into_iter().chain(sizes).chain(strides.iter().copied().zip(descriptor.strides)).enumerate()
+        {
             // The stride of a dimension with one element is never used.
             let is_idle = position.checked_sub(2 + strides.len()).is_some_and(|dim| ty.shape(ir)[dim] == 1);
             if claimed == DYNAMIC {
@@ -150,7 +157,9 @@ impl Emitter<'_, '_> {
     /// Returns whether the current op makes a view or asks about one.
     pub(super) fn view(&mut self) -> Result<bool> {
         let (ir, op) = (self.ir, self.op);
-        let Some(&source) = op.operands(ir).first().filter(|source| source.ty(ir).is_memref(ir)) else { return Ok(false) };
+        let Some(&source) = op.operands(ir).first().filter(|source| source.ty(ir).is_memref(ir)) else {
+            return Ok(false);
+        };
         let mut view = self.descriptor(source)?;
         if let Some(dim) = op.cast::<Dim>(ir) {
             let size = self.size_at(&view, dim.index(ir))?;
@@ -184,7 +193,8 @@ impl Emitter<'_, '_> {
             self.collapse(&mut view, collapse);
         } else if let Some(transpose) = op.cast::<Transpose>(ir) {
             let order = transpose.permutation(ir).dim_positions().unwrap_or_default();
-            [view.sizes, view.strides] = [&view.sizes, &view.strides].map(|old| order.iter().map(|&dim| old[dim]).collect());
+            [view.sizes, view.strides] =
+                [&view.sizes, &view.strides].map(|old| order.iter().map(|&dim| old[dim]).collect());
         } else if let Some(bytes) = op.cast::<View>(ir) {
             let shift = self.one(bytes.byte_shift(ir))?;
             (view.base, view.offset) = (self.b.ins().iadd(view.base, shift), 0.into());

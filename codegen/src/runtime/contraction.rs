@@ -77,7 +77,9 @@ impl Group {
     }
 
     fn offset(&self, operand: usize, index: usize) -> isize {
-        let step = |(rest, offset): (usize, isize), axis: &Axis| (rest / axis.extent, offset + (rest % axis.extent) as isize * axis.strides[operand]);
+        let step = |(rest, offset): (usize, isize), axis: &Axis| {
+            (rest / axis.extent, offset + (rest % axis.extent) as isize * axis.strides[operand])
+        };
         self.0.iter().rfold((index, 0), step).1
     }
 
@@ -123,9 +125,16 @@ impl<T: Real> Tile<'_, T> {
 
     /// Pairs each evenly spaced stretch along the side `inner` with its place in such a matrix.
     #[inline(always)]
-    fn for_each_run(&self, dense: *mut T, inner: usize, pitch: usize, mut visit: impl FnMut(*mut T, isize, *mut T, usize)) {
+    fn for_each_run(
+        &self,
+        dense: *mut T,
+        inner: usize,
+        pitch: usize,
+        mut visit: impl FnMut(*mut T, isize, *mut T, usize),
+    ) {
         let ((lines, line_range), (along, range)) = (&self.sides[1 - inner], &self.sides[inner]);
-        let (runs, stride, line_stride) = (along.runs(self.operand, range.clone()), along.run(self.operand).1, lines.run(self.operand).1);
+        let (runs, stride, line_stride) =
+            (along.runs(self.operand, range.clone()), along.run(self.operand).1, lines.run(self.operand).1);
         let mut line = dense;
         for (first, count) in lines.runs(self.operand, line_range.clone()) {
             for step in 0..count as isize {
@@ -200,7 +209,11 @@ impl Weights {
         if !all.contains_key(&key) {
             let block = Block::new(terms.len() * columns.len().next_multiple_of(PANEL) * size_of::<T>(), 1)?;
             for first in (0..columns.len()).step_by(PANEL) {
-                let tile = Tile { start, operand: B, sides: [(terms, 0..terms.len()), (columns, first..columns.len().min(first + PANEL))] };
+                let tile = Tile {
+                    start,
+                    operand: B,
+                    sides: [(terms, 0..terms.len()), (columns, first..columns.len().min(first + PANEL))],
+                };
                 // SAFETY: the block has room for every panel.
                 unsafe { tile.gather(block.address(1).cast::<T>().add(first * terms.len()), 1, PANEL) };
             }
@@ -242,7 +255,8 @@ pub(crate) unsafe fn contract<T: Real>(mut operands: [*mut T; 3], axes: &[Axis],
         operands.swap(A, B);
         axes.iter_mut().for_each(|axis| axis.strides.swap(A, B));
     }
-    let moving = |moves: fn([bool; 3]) -> bool| axes.iter().filter(move |axis| moves(axis.strides.map(|stride| stride != 0)));
+    let moving =
+        |moves: fn([bool; 3]) -> bool| axes.iter().filter(move |axis| moves(axis.strides.map(|stride| stride != 0)));
     let terms = |operand| Group::new(moving(|[_, _, c]| !c), operand);
     let mut plan = Plan {
         operands,
@@ -263,7 +277,8 @@ pub(crate) unsafe fn contract<T: Real>(mut operands: [*mut T; 3], axes: &[Axis],
 
 impl<T: Real> Plan<T> {
     fn tile(&self, operand: usize, batch: usize, rows: &Range<usize>, columns: &Range<usize>) -> Tile<'_, T> {
-        let (rows, columns, terms) = ((&self.rows, rows.clone()), (&self.columns, columns.clone()), (&self.terms, 0..self.terms.len()));
+        let (rows, columns, terms) =
+            ((&self.rows, rows.clone()), (&self.columns, columns.clone()), (&self.terms, 0..self.terms.len()));
         let sides = match operand {
             A => [rows, terms],
             B => [terms, columns],
@@ -277,9 +292,12 @@ impl<T: Real> Plan<T> {
         let (m, n, room) = (self.rows.len(), self.columns.len(), TILE_BYTES / size_of::<T>());
         let is_copied = |operand| self.tile(operand, 0, &(0..m), &(0..n)).in_place().is_none();
         // Equal parts that are no larger than `most`, unless that is below one step.
-        let part = |whole: usize, most: usize, step: usize| whole.div_ceil(whole.div_ceil((most / step).max(1) * step)).next_multiple_of(step).min(whole);
+        let part = |whole: usize, most: usize, step: usize| {
+            whole.div_ceil(whole.div_ceil((most / step).max(1) * step)).next_multiple_of(step).min(whole)
+        };
         let mut rows = if is_copied(A) { part(m, room / self.terms.len(), 48) } else { m };
-        let mut columns = if is_copied(B) && self.panels.is_none() { part(n, room / self.terms.len(), PANEL) } else { n };
+        let mut columns =
+            if is_copied(B) && self.panels.is_none() { part(n, room / self.terms.len(), PANEL) } else { n };
         if is_copied(C) && self.columns.stride(C).is_none() {
             columns = part(columns, room / rows, PANEL);
         } else if is_copied(C) {
@@ -301,9 +319,12 @@ impl<T: Real> Plan<T> {
         let [rows, columns] = self.task_size(threads);
         let (down, along) = (m.div_ceil(rows), n.div_ceil(columns));
         let task = |number: usize| {
-            let (batch, row, column) = (number / (down * along), number / along % down * rows, number % along * columns);
+            let (batch, row, column) =
+                (number / (down * along), number / along % down * rows, number % along * columns);
             // SAFETY: the ranges lie in the groups, and no two tasks have the same part of `c`.
-            SCRATCH.with_borrow_mut(|scratch| unsafe { self.task(batch, row..m.min(row + rows), column..n.min(column + columns), scratch) });
+            SCRATCH.with_borrow_mut(|scratch| unsafe {
+                self.task(batch, row..m.min(row + rows), column..n.min(column + columns), scratch)
+            });
         };
         let tasks = 0..self.batches.len() * down * along;
         if threads > 1 { tasks.into_par_iter().for_each(task) } else { tasks.for_each(task) }
@@ -356,5 +377,27 @@ static THREADS: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| match s
 unsafe fn multiply<T: Real>([m, n, k]: [usize; 3], a: Matrix<T>, b: Matrix<T>, c: Matrix<T>, adds: bool) {
     let one = T::from(1.0);
     // SAFETY: the matrices have these sizes.
-    unsafe { gemm::gemm(m, n, k, c.0, c.2, c.1, adds, a.0, a.2, a.1, b.0, b.2, b.1, one, one, false, false, false, gemm::Parallelism::None) }
+    unsafe {
+        gemm::gemm(
+            m,
+            n,
+            k,
+            c.0,
+            c.2,
+            c.1,
+            adds,
+            a.0,
+            a.2,
+            a.1,
+            b.0,
+            b.2,
+            b.1,
+            one,
+            one,
+            false,
+            false,
+            false,
+            gemm::Parallelism::None,
+        )
+    }
 }

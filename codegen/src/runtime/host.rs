@@ -7,8 +7,8 @@ use purlin_interpreter::{Budget, Data, Datum, Machine, Place};
 use purlin_ir::{Diagnostic, Ir, Op, Result, Type, ensure};
 use rustc_hash::FxHashMap;
 
-use super::slots::{self, Slot, Strided, slot_count};
 use super::Heap;
+use super::slots::{self, Slot, Strided, slot_count};
 use crate::Array;
 use crate::emit::Site;
 
@@ -44,11 +44,14 @@ impl<'c> Host<'c> {
     pub unsafe fn serve(&mut self, number: u32, slots: *mut Slot, heap: &mut Heap) -> u32 {
         let (ir, site) = (self.ir, &self.sites[number as usize - 1]);
         let (op, given, wanted) = match site {
-            Site::External(function) => (function.op(), function.types(ir, Side::Arguments).into(), function.types(ir, Side::Results).into()),
+            Site::External(function) => {
+                (function.op(), function.types(ir, Side::Arguments).into(), function.types(ir, Side::Results).into())
+            }
             Site::Interpreted(op) | Site::Failure(op, _) => (*op, op.operand_types(ir), op.result_types(ir)),
         };
         // SAFETY: the caller's promise.
-        let slots = unsafe { std::slice::from_raw_parts_mut(slots, slot_count(ir, &given).max(slot_count(ir, &wanted))) };
+        let slots =
+            unsafe { std::slice::from_raw_parts_mut(slots, slot_count(ir, &given).max(slot_count(ir, &wanted))) };
         let outcome = self.results(op, &given, &wanted, slots).and_then(|results| {
             ensure!(results.len() == wanted.len(), "needs {} results from the host function", wanted.len());
             let places = slots::split(ir, &wanted, slots).into_iter().zip(&wanted);
@@ -67,7 +70,9 @@ impl<'c> Host<'c> {
         let Some(results) = name.and_then(|name| self.functions.call(name, &mut arguments)) else {
             return self.interpret(op, given, wanted, &arguments, &places);
         };
-        for ((&ty, place), argument) in given.iter().zip(&places).zip(&arguments).filter(|((ty, _), _)| ty.is_memref(ir)) {
+        for ((&ty, place), argument) in
+            given.iter().zip(&places).zip(&arguments).filter(|((ty, _), _)| ty.is_memref(ir))
+        {
             let before = take((&ty, place));
             ensure!(before.shape() == argument.shape() && before.kind == argument.kind, "has had an argument replaced");
             if before.bytes() != argument.bytes() {
@@ -78,20 +83,32 @@ impl<'c> Host<'c> {
         results
     }
 
-    fn interpret(&mut self, op: Op, given: &[Type], wanted: &[Type], arguments: &[Array], places: &[&mut [Slot]]) -> Result<Vec<Array<'static>>> {
+    fn interpret(
+        &mut self,
+        op: Op,
+        given: &[Type],
+        wanted: &[Type],
+        arguments: &[Array],
+        places: &[&mut [Slot]],
+    ) -> Result<Vec<Array<'static>>> {
         let (ir, unlimited) = (self.ir, Budget { steps: u64::MAX, elements: u64::MAX });
-        let machine = self.machine.get_or_insert_with(|| Machine::new(ir, op.ancestors(ir).last().unwrap_or(op), unlimited));
+        let machine =
+            self.machine.get_or_insert_with(|| Machine::new(ir, op.ancestors(ir).last().unwrap_or(op), unlimited));
         let mut data = Data::new();
         for ((&ty, argument), place) in given.iter().zip(arguments).zip(places) {
             let contents = argument.to_datum(ir, ty)?;
-            data.push(if ty.is_memref(ir) { buffer_like(machine, ty, &Strided::read(ir, ty, place), contents)? } else { contents });
+            data.push(if ty.is_memref(ir) {
+                buffer_like(machine, ty, &Strided::read(ir, ty, place), contents)?
+            } else {
+                contents
+            });
         }
         let results = match Function::of(ir, op) {
             Some(function) => machine.call(function, data),
             None => machine.run_op(op, data),
         };
         let _ = self.output.write_all(machine.take_printed().as_bytes());
-        let as_array = |(result, &ty)| Ok(Array::from_datum(machine, ty, &machine.contents(result)?));
+        let as_array = |(result, &ty)| Ok(Array::from_datum(ir, ty, &machine.contents(result)?));
         results?.into_iter().zip(wanted).map(as_array).collect()
     }
 }

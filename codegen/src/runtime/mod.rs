@@ -84,9 +84,18 @@ unsafe extern "C" fn call_back(site: u32, slots: *mut Slot) -> u32 {
     with_call(|call| unsafe { call.host.serve(site, slots, call.heap) })
 }
 
-unsafe extern "C" fn contract<T: contraction::Real>(a: *mut T, b: *mut T, c: *mut T, loops: *const contraction::Axis, count: usize, overwrites: usize) -> u32 {
+unsafe extern "C" fn contract<T: contraction::Real>(
+    a: *mut T,
+    b: *mut T,
+    c: *mut T,
+    loops: *const contraction::Axis,
+    count: usize,
+    overwrites: usize,
+) -> u32 {
     // SAFETY: native code passes a table of `count` loops, all of whose iterations lie in the three buffers.
-    with_call(|call| unsafe { contraction::contract([a, b, c], std::slice::from_raw_parts(loops, count), overwrites != 0, call.weights) });
+    with_call(|call| unsafe {
+        contraction::contract([a, b, c], std::slice::from_raw_parts(loops, count), overwrites != 0, call.weights)
+    });
     0
 }
 

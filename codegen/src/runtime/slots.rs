@@ -55,9 +55,14 @@ impl Strided {
             (outer, length) = (outer - 1, length * self.sizes[outer - 1]);
         }
         for run in 0..if self.sizes.contains(&0) { 0 } else { self.sizes[..outer].iter().product() } {
-            let step = |(rest, at): (i64, i64), dim: usize| (rest / self.sizes[dim], at + rest % self.sizes[dim] * self.strides[dim]);
+            let step = |(rest, at): (i64, i64), dim: usize| {
+                (rest / self.sizes[dim], at + rest % self.sizes[dim] * self.strides[dim])
+            };
             let (_, position) = (0..outer).rfold((run, self.offset), step);
-            visit(self.base.wrapping_offset(position as isize * self.element_size as isize), length as usize * self.element_size);
+            visit(
+                self.base.wrapping_offset(position as isize * self.element_size as isize),
+                length as usize * self.element_size,
+            );
         }
     }
 
@@ -87,12 +92,21 @@ pub(crate) unsafe fn take(ctx: &Context, ty: Type, slots: &[Slot]) -> Array<'sta
     }
     let memref = Strided::read(ctx, ty, slots);
     // SAFETY: the run lies in the memref.
-    memref.for_each_run(|address, length| bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(address, length) }));
+    memref.for_each_run(|address, length| {
+        bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(address, length) })
+    });
     Array::from_bytes(ctx, ty, &[&memref.sizes[..], &cell].concat(), &bytes)
 }
 
 /// Puts an array in the slots of a type. A memref is a copy on the heap, unless it may borrow and has the array's layout.
-pub(crate) fn give(ctx: &Context, ty: Type, array: &Array, slots: &mut [Slot], heap: &mut Heap, may_borrow: bool) -> Result {
+pub(crate) fn give(
+    ctx: &Context,
+    ty: Type,
+    array: &Array,
+    slots: &mut [Slot],
+    heap: &mut Heap,
+    may_borrow: bool,
+) -> Result {
     let (sizes, (number, _)) = (Shape::from_slice(array.sizes_as(ctx, ty)?), number_and_cell(ctx, ty));
     if !ty.is_memref(ctx) {
         let (size, width) = (number.byte_size(ctx).unwrap_or_default() as usize, number.bit_width(ctx).unwrap_or(128));
@@ -108,13 +122,19 @@ pub(crate) fn give(ctx: &Context, ty: Type, array: &Array, slots: &mut [Slot], h
     for dim in (0..sizes.len()).rev() {
         if strides[dim] == DYNAMIC {
             let known = |stride: &i64| if *stride == DYNAMIC { 0 } else { *stride };
-            strides[dim] = if ty.layout(ctx).is_none() { dense[dim] } else { span(&sizes, &strides.iter().map(known).collect::<Shape>(), 0).unwrap_or(1) };
+            strides[dim] = if ty.layout(ctx).is_none() {
+                dense[dim]
+            } else {
+                span(&sizes, &strides.iter().map(known).collect::<Shape>(), 0).unwrap_or(1)
+            };
         }
     }
-    let (offset, element_size) = (if offset == DYNAMIC { 0 } else { offset }, ty.element(ctx).byte_size(ctx).unwrap_or_default() as usize);
+    let (offset, element_size) =
+        (if offset == DYNAMIC { 0 } else { offset }, ty.element(ctx).byte_size(ctx).unwrap_or_default() as usize);
     let mut memref = Strided { base: array.bytes().as_ptr().cast_mut(), element_size, offset, sizes, strides };
     if !(may_borrow && offset == 0 && memref.strides == dense) {
-        let length = span(&memref.sizes, &memref.strides, offset).and_then(|span| element_size.checked_mul(span as usize));
+        let length =
+            span(&memref.sizes, &memref.strides, offset).and_then(|span| element_size.checked_mul(span as usize));
         let Some(base) = length.map(|length| heap.allocate(length, 1)).filter(|base| !base.is_null()) else {
             bail!("cannot make a buffer of type {}", ty.display(ctx));
         };

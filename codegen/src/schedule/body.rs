@@ -18,14 +18,18 @@ pub(super) struct Iteration {
 /// Whether all values of the body can be lanes.
 pub(super) fn has_lanes(ir: &Ir, op: Structured) -> bool {
     let is_number = |value: &Value| value.ty(ir).bit_width(ir).is_some_and(|width| width <= 64);
-    let is_plain = |inner: Op| inner.results(ir).iter().all(is_number) && inner.operands(ir).iter().all(|it| is_number(it) || it.ty(ir).is_memref(ir));
+    let is_plain = |inner: Op| {
+        inner.results(ir).iter().all(is_number)
+            && inner.operands(ir).iter().all(|it| is_number(it) || it.ty(ir).is_memref(ir))
+    };
     op.body(ir).arguments(ir).iter().all(is_number) && op.body(ir).ops(ir).all(is_plain)
 }
 
 /// Several chunks a trip hide the latency of each, as long as they fit in the registers.
 pub(super) fn lanes_per_trip(ir: &Ir, op: Structured, moving_operands: usize) -> i64 {
     let ops = || op.body(ir).ops(ir);
-    let types = || op.body(ir).arguments(ir).iter().chain(ops().flat_map(|op| op.results(ir))).map(|value| value.ty(ir));
+    let types =
+        || op.body(ir).arguments(ir).iter().chain(ops().flat_map(|op| op.results(ir))).map(|value| value.ty(ir));
     let has_narrow_numbers = types().any(|ty| !matches!(ty.bit_width(ir), Some(1 | 32 | 64)));
     let weight: usize = ops().map(|op| if op.dialect(ir) == "math" { 16 } else { 1 }).sum();
     if has_narrow_numbers || weight > 96 {
@@ -61,9 +65,17 @@ pub(super) fn horizontal(rw: &mut Rewriter, kind: CombiningKind, mut vector: Val
 }
 
 /// Builds the body, and returns what it yields.
-pub(super) fn build(rw: &mut Rewriter, op: Structured, at: &Iteration, inputs: &[Option<Value>], inits: &[Value]) -> Values {
+pub(super) fn build(
+    rw: &mut Rewriter,
+    op: Structured,
+    at: &Iteration,
+    inputs: &[Option<Value>],
+    inits: &[Value],
+) -> Values {
     let (body, mut mapping) = (op.body(rw), Mapping::default());
-    for (&argument, value) in body.arguments(rw).iter().zip(inputs.iter().copied().chain(inits.iter().copied().map(Some))) {
+    for (&argument, value) in
+        body.arguments(rw).iter().zip(inputs.iter().copied().chain(inits.iter().copied().map(Some)))
+    {
         mapping.insert(argument, value.unwrap_or(argument));
     }
     for inner in body.ops(rw).filter(|inner| inner.next(rw).is_some()).collect::<Vec<_>>() {
@@ -91,7 +103,8 @@ fn counter(rw: &mut Rewriter, at: &Iteration, dim: usize) -> Value {
 fn copy_with(rw: &mut Rewriter, op: Op, operands: &[Value], lanes: Option<i64>) -> Values {
     let mut state = OpState::like(rw, op);
     state.operands = operands.into();
-    state.result_types = op.result_types(rw).iter().map(|&ty| lanes.map_or(ty, |lanes| Type::vector(rw, &[lanes], ty))).collect();
+    state.result_types =
+        op.result_types(rw).iter().map(|&ty| lanes.map_or(ty, |lanes| Type::vector(rw, &[lanes], ty))).collect();
     let copy = rw.create(state);
     Values::from_slice(copy.results(rw))
 }
@@ -113,7 +126,8 @@ fn across_lanes(rw: &mut Rewriter, op: Op, operands: &[Value], at: &Iteration, (
     }
     let mut copies = Vec::new();
     for lane in 0..lanes {
-        let own = |&operand: &Value| if operand.ty(rw).is_vector(rw) { Extract::of(rw, operand, &[lane]) } else { operand };
+        let own =
+            |&operand: &Value| if operand.ty(rw).is_vector(rw) { Extract::of(rw, operand, &[lane]) } else { operand };
         let operands: Values = operands.iter().map(own).collect();
         copies.push(copy_with(rw, op, &operands, None));
     }

@@ -45,7 +45,8 @@ pub(super) fn lower(rw: &mut Rewriter, op: Structured) {
     }
     if !extents.contains(&0.into()) {
         let nest = Nest::new(rw, op, &extents);
-        let moving = nest.across.map_or(0, |at| nest.loops[at].strides.iter().filter(|stride| **stride != 0.into()).count());
+        let moving =
+            nest.across.map_or(0, |at| nest.loops[at].strides.iter().filter(|stride| **stride != 0.into()).count());
         let kernel = Kernel { op, lanes: body::lanes_per_trip(rw, op, moving), nest };
         let iteration = Iteration { counters: vec![0.into(); extents.len()], across: None };
         let start = Cursor { iteration, positions: kernel.nest.starts.clone(), inputs: vec![None; op.num_inputs(rw)] };
@@ -103,7 +104,15 @@ impl Kernel {
     }
 
     /// Each lane has a partial result of its own, and these are combined at the end.
-    fn reduce_lanes(&self, rw: &mut Rewriter, depth: usize, at: &Cursor, range: [Mixed; 2], lanes: i64, so_far: &[Value]) -> Values {
+    fn reduce_lanes(
+        &self,
+        rw: &mut Rewriter,
+        depth: usize,
+        at: &Cursor,
+        range: [Mixed; 2],
+        lanes: i64,
+        so_far: &[Value],
+    ) -> Values {
         let kinds = combiners(rw, self.op).expect("the loop was chosen for its combiners");
         let mut neutrals = Values::new();
         for (kind, value) in kinds.iter().zip(so_far) {
@@ -123,7 +132,15 @@ impl Kernel {
     }
 
     /// One loop over a range, of which each trip takes `lanes` iterations.
-    fn sweep(&self, rw: &mut Rewriter, depth: usize, at: &Cursor, range: [Mixed; 2], lanes: i64, carried: Option<&[Value]>) -> Values {
+    fn sweep(
+        &self,
+        rw: &mut Rewriter,
+        depth: usize,
+        at: &Cursor,
+        range: [Mixed; 2],
+        lanes: i64,
+        carried: Option<&[Value]>,
+    ) -> Values {
         let it = &self.nest.loops[depth];
         let trip = |rw: &mut Rewriter, counter: Mixed, so_far: &[Value]| {
             let mut at = at.clone();
@@ -140,7 +157,9 @@ impl Kernel {
         if let [Mixed::Static(start), Mixed::Static(end)] = range
             && end - start <= if is_last_reduction { WRITTEN_OUT } else { lanes }
         {
-            return (start..end).step_by(lanes as usize).fold(so_far, |so_far, counter| trip(rw, counter.into(), &so_far));
+            return (start..end)
+                .step_by(lanes as usize)
+                .fold(so_far, |so_far, counter| trip(rw, counter.into(), &so_far));
         }
         let bounds = [range[0], range[1], lanes.into()].map(|bound| bound.materialize(rw));
         let new = purlin_scf::For::create(rw, bounds, &so_far, |rw, counter, so_far| trip(rw, counter.into(), so_far));
@@ -161,7 +180,8 @@ impl Kernel {
     }
 
     fn read(&self, rw: &mut Rewriter, at: &Cursor, position: usize) -> Value {
-        let (buffer, first, (step, lanes)) = (self.nest.buffers[position], at.positions[position], self.lane_step(at, position));
+        let (buffer, first, (step, lanes)) =
+            (self.nest.buffers[position], at.positions[position], self.lane_step(at, position));
         if !buffer.ty(rw).is_memref(rw) {
             return buffer;
         }
@@ -179,7 +199,7 @@ impl Kernel {
             Mixed::Static(1) => row(rw, lanes),
             Mixed::Static(2) => {
                 let (both, even): (_, Vec<i64>) = (row(rw, 2 * lanes - 1), (0..lanes).map(|lane| 2 * lane).collect());
-                vector::Shuffle::build(rw, Type::vector(rw, &[lanes], element), both, both, &even).result(rw)
+                vector::Shuffle::build(rw, both, both, &even).result(rw)
             }
             _ => {
                 let elements: Values = (0..lanes).map(|lane| one(rw, lane)).collect();
@@ -189,7 +209,8 @@ impl Kernel {
     }
 
     fn write(&self, rw: &mut Rewriter, at: &Cursor, position: usize, value: Value) {
-        let (buffer, first, (step, lanes)) = (self.nest.buffers[position], at.positions[position], self.lane_step(at, position));
+        let (buffer, first, (step, lanes)) =
+            (self.nest.buffers[position], at.positions[position], self.lane_step(at, position));
         let place = [first.materialize(rw)];
         if lanes == 1 {
             memref::Store::build(rw, value, buffer, &place);
@@ -201,7 +222,8 @@ impl Kernel {
             return;
         }
         for lane in 0..lanes {
-            let (element, place) = (vector::Extract::of(rw, value, &[lane]), Self::lane_position(rw, first, lane, step));
+            let (element, place) =
+                (vector::Extract::of(rw, value, &[lane]), Self::lane_position(rw, first, lane, step));
             memref::Store::build(rw, element, buffer, &place);
         }
     }

@@ -25,7 +25,8 @@ impl Library {
         let is_dense = |value: Value| value.ty(ir).is_memref(ir) && value.ty(ir).layout(ir).is_none();
         let source = op.body(ir).arguments(ir).iter().position(|&argument| argument == yielded);
         let source = source.map_or(yielded, |position| op.0.operand(ir, position));
-        let is_plain = op.body(ir).ops(ir).count() == 1 && op.maps(ir).iter().all(|map| map.is_identity() || map.results().is_empty());
+        let is_plain = op.body(ir).ops(ir).count() == 1
+            && op.maps(ir).iter().all(|map| map.is_identity() || map.results().is_empty());
         if is_plain && is_dense(init) && op.map(ir, op.num_inputs(ir)).is_identity() {
             if source.constant(ir).and_then(|zero| zero.as_scalar(ir)).is_some_and(|zero| zero.to_bits().is_zero()) {
                 return Some(Self::Clear);
@@ -52,7 +53,8 @@ fn is_product(ir: &Ir, op: Structured) -> bool {
 fn suits_matrix_kernels(ir: &Ir, op: Structured) -> bool {
     let (maps, extents) = (op.maps(ir), op.static_extents(ir));
     let size = |uses: [bool; 3]| {
-        let dims = (0..extents.len()).filter(|&dim| (0..3).all(|at| maps[at].results().iter().any(|it| it.uses_dim(dim)) == uses[at]));
+        let dims = (0..extents.len())
+            .filter(|&dim| (0..3).all(|at| maps[at].results().iter().any(|it| it.uses_dim(dim)) == uses[at]));
         dims.fold(1i64, |size, dim| size.saturating_mul(if extents[dim] < 0 { 64 } else { extents[dim] }))
     };
     let (rows, columns, terms) = (size([true, false, true]), size([false, true, true]), size([true, true, false]));

@@ -22,7 +22,9 @@ impl LinearMap {
         let mut is_linear = map.num_symbols() == 0;
         for subscript in map.results() {
             subscript.walk(&mut |part: &AffineExpr| {
-                is_linear &= part.as_binary().is_none_or(|(kind, _, rhs)| kind == BinaryKind::Add || kind == BinaryKind::Mul && rhs.as_const().is_some());
+                is_linear &= part.as_binary().is_none_or(|(kind, _, rhs)| {
+                    kind == BinaryKind::Add || kind == BinaryKind::Mul && rhs.as_const().is_some()
+                });
             });
         }
         let at = |one: usize| map.evaluate(&(0..map.num_dims()).map(|dim| i64::from(dim == one)).collect::<Shape>());
@@ -63,7 +65,12 @@ pub(super) struct Nest {
 impl Nest {
     pub fn new(rw: &mut Rewriter, op: Structured, extents: &[Mixed]) -> Self {
         let written = op.map(rw, op.num_inputs(rw)).used_inputs();
-        let new_loop = |(dim, &extent): (usize, &Mixed)| Loop { dim, extent, strides: MixedList::new(), is_reduction: !written[dim] };
+        let new_loop = |(dim, &extent): (usize, &Mixed)| Loop {
+            dim,
+            extent,
+            strides: MixedList::new(),
+            is_reduction: !written[dim],
+        };
         let loops = extents.iter().enumerate().filter(|(_, extent)| **extent != 1.into()).map(new_loop).collect();
         let mut nest = Self { loops, buffers: Vec::new(), starts: MixedList::new(), across: None };
         for (position, operand) in op.0.operands(rw).to_vec().into_iter().enumerate() {
@@ -89,7 +96,10 @@ impl Nest {
         }
         let layout = StridedLayout::of(rw, operand);
         let combined = |rw: &mut Rewriter, start: Mixed, factors: &[i64]| {
-            factors.iter().zip(&layout.strides).fold(start, |sum, (&factor, &stride)| advanced(rw, sum, factor.into(), stride))
+            factors
+                .iter()
+                .zip(&layout.strides)
+                .fold(start, |sum, (&factor, &stride)| advanced(rw, sum, factor.into(), stride))
         };
         for it in &mut self.loops {
             it.strides.push(combined(rw, 0.into(), &map.steps[it.dim]));
@@ -108,11 +118,16 @@ impl Nest {
         for at in (1..self.loops.len()).rev() {
             let (outer, inner) = (&self.loops[at - 1], &self.loops[at]);
             let goes_on = |(outer, step): (&Mixed, &Mixed)| match (*outer, *step, inner.extent) {
-                (Mixed::Static(outer), Mixed::Static(step), Mixed::Static(extent)) => step.checked_mul(extent) == Some(outer),
+                (Mixed::Static(outer), Mixed::Static(step), Mixed::Static(extent)) => {
+                    step.checked_mul(extent) == Some(outer)
+                }
                 _ => false,
             };
             let is_asked = asked.contains(&outer.dim) || asked.contains(&inner.dim);
-            if !is_asked && outer.is_reduction == inner.is_reduction && outer.strides.iter().zip(&inner.strides).all(goes_on) {
+            if !is_asked
+                && outer.is_reduction == inner.is_reduction
+                && outer.strides.iter().zip(&inner.strides).all(goes_on)
+            {
                 let outer = self.loops.remove(at - 1);
                 self.loops[at - 1].extent = product(rw, outer.extent, self.loops[at - 1].extent);
             }
@@ -137,7 +152,10 @@ impl Nest {
             it.strides.iter().enumerate().map(access).sum::<usize>() + shortness + 2 * usize::from(it.is_reduction)
         };
         let candidates = (0..self.loops.len()).rev().filter(|&at| can_reassociate || !self.loops[at].is_reduction);
-        let Some(best) = candidates.min_by_key(|&at| cost(&self.loops[at])).filter(|_| super::body::has_lanes(ir, op)) else { return };
+        let Some(best) = candidates.min_by_key(|&at| cost(&self.loops[at])).filter(|_| super::body::has_lanes(ir, op))
+        else {
+            return;
+        };
         let last = self.loops.iter().rposition(|it| it.is_reduction == self.loops[best].is_reduction).unwrap_or(best);
         self.loops[best..=last].rotate_left(1);
         self.across = Some(last);

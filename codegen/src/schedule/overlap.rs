@@ -20,7 +20,10 @@ pub(crate) fn can_reorder(ir: &Ir, op: Structured, are_apart: bool) -> bool {
     let same_loops = |map: &&purlin_ir::affine::AffineMap| map.used_inputs() == maps[inputs].used_inputs();
     // An op may read an element that it writes, but no other of that buffer.
     let is_in_step = |(position, operand): (usize, &Value)| {
-        op.inits(ir).iter().zip(&maps[inputs..]).all(|(init, map)| init != operand || *map == maps[position] && map.is_permutation())
+        op.inits(ir)
+            .iter()
+            .zip(&maps[inputs..])
+            .all(|(init, map)| init != operand || *map == maps[position] && map.is_permutation())
     };
     op.is_on_buffers(ir)
         && !op.inits(ir).is_empty()
@@ -44,9 +47,12 @@ fn has_distinct_elements(ir: &Ir, memref: Value) -> bool {
         return purlin_ir::with_stack(|| has_distinct_elements(ir, subview.source(ir)));
     }
     let (strides, _) = memref.ty(ir).strides_and_offset(ir).unwrap_or_default();
-    let mut dims: Vec<(i64, i64)> = strides.into_iter().zip(memref.ty(ir).shape(ir).iter().copied()).filter(|dim| dim.1 != 1).collect();
+    let mut dims: Vec<(i64, i64)> =
+        strides.into_iter().zip(memref.ty(ir).shape(ir).iter().copied()).filter(|dim| dim.1 != 1).collect();
     dims.sort_unstable();
-    let reach = |reach: i64, &(stride, size): &(i64, i64)| (stride > reach && size >= 0).then(|| stride.checked_mul(size - 1)?.checked_add(reach))?;
+    let reach = |reach: i64, &(stride, size): &(i64, i64)| {
+        (stride > reach && size >= 0).then(|| stride.checked_mul(size - 1)?.checked_add(reach))?
+    };
     dims.iter().try_fold(0, reach).is_some()
 }
 
@@ -64,7 +70,9 @@ pub(crate) fn guard_against_overlap(rw: &mut Rewriter, op: Structured) {
             }
         }
     }
-    let Some(condition) = are_apart.into_iter().reduce(|a, b| purlin_arith::AndI::build(rw, a, b).result(rw)) else { return };
+    let Some(condition) = are_apart.into_iter().reduce(|a, b| purlin_arith::AndI::build(rw, a, b).result(rw)) else {
+        return;
+    };
     let mut plain = None;
     let conditional = purlin_scf::If::create(rw, &[], condition, |rw, is_apart| {
         plain = (!is_apart).then(|| Structured(rw.clone_op(op.0, &mut Mapping::default())));
@@ -75,11 +83,13 @@ pub(crate) fn guard_against_overlap(rw: &mut Rewriter, op: Structured) {
 }
 
 fn are_distinct_objects(ir: &Ir, a: Value, b: Value) -> bool {
-    let roots = [a, b].map(|view| std::iter::successors(Some(view), |&view| view_source(ir, view)).last().unwrap_or(view));
+    let roots =
+        [a, b].map(|view| std::iter::successors(Some(view), |&view| view_source(ir, view)).last().unwrap_or(view));
     let is_fresh = |root: &Value| allocated_in(ir, *root).is_some();
     let is_given = |root: &Value| {
         root.defined_by::<purlin_memref::GetGlobal>(ir).is_some()
-            || root.argument_of(ir).is_some_and(|block| block.is_entry(ir)) && root.owner_op(ir).is_some_and(|op| op.is::<purlin_func::Func>(ir))
+            || root.argument_of(ir).is_some_and(|block| block.is_entry(ir))
+                && root.owner_op(ir).is_some_and(|op| op.is::<purlin_func::Func>(ir))
     };
     roots[0] != roots[1] && roots.iter().any(is_fresh) && roots.iter().all(|root| is_fresh(root) || is_given(root))
 }
@@ -88,6 +98,7 @@ fn are_distinct_objects(ir: &Ir, a: Value, b: Value) -> bool {
 fn address_range(rw: &mut Rewriter, memref: Value) -> [Mixed; 2] {
     let (layout, size) = (StridedLayout::of(rw, memref), memref.ty(rw).element(rw).byte_size(rw).unwrap_or(1) as i64);
     let base = purlin_memref::ExtractAlignedPointerAsIndex::build(rw, memref).pointer(rw).into();
-    let [first, last] = ends(rw, layout.offset, &layout.sizes, &layout.strides).map(|end| advanced(rw, base, end, size.into()));
+    let [first, last] =
+        ends(rw, layout.offset, &layout.sizes, &layout.strides).map(|end| advanced(rw, base, end, size.into()));
     [first, advanced(rw, last, 1.into(), size.into())]
 }
