@@ -55,7 +55,7 @@ pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result {
     }
     info_span!("loops").in_scope(|| {
         simplify_memory_ops(rw, root);
-        for op in root.walk(rw).filter_map(|op| op.cast::<Structured>(rw)).collect::<Vec<_>>() {
+        for op in root.walk_post_order(rw).filter_map(|op| op.cast::<Structured>(rw)).collect::<Vec<_>>() {
             if !schedule::can_reorder(rw, op, has_only_values) {
                 structured_to_loops(rw, op, LoopKind::Scf);
             } else if !has_only_values {

@@ -1,6 +1,8 @@
-//! Keeps `docs/reference.md` in step with the declarations. Rewrite it with `UPDATE_EXPECT=1 cargo test --test reference`.
+//! Keeps `docs/reference.md` and `docs/limits.md` in step with the declarations.
+//! Rewrite them with `UPDATE_EXPECT=1 cargo test --test reference`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use purlin_bufferization::Bufferizable;
 use purlin_interfaces::*;
@@ -83,4 +85,47 @@ fn the_reference_is_current() {
         );
     }
     expect_test::expect_file!["../../docs/reference.md"].assert_eq(&page);
+}
+
+/// Each `Limit` of the libraries, from its declaration and the comment above that.
+fn limit_rows(folder: &Path, rows: &mut BTreeSet<String>) {
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_name().unwrap().to_string_lossy();
+        if path.is_dir() && !name.starts_with('.') && !["target", "tests"].contains(&&*name) {
+            limit_rows(&path, rows);
+        } else if name.ends_with(".rs") {
+            let (text, mut comment) = (std::fs::read_to_string(&path).unwrap(), String::new());
+            for line in text.lines().map(str::trim) {
+                if let Some(words) = line.strip_prefix("///") {
+                    comment += words;
+                    continue;
+                }
+                if let Some((name, value)) =
+                    line.split_once(": Limit = Limit::new(\"").and_then(|(_, rest)| rest.split_once("\", "))
+                {
+                    let (what, past) =
+                        comment.split_once("Past it,").unwrap_or_else(|| panic!("what is past '{name}'?"));
+                    rows.insert(format!(
+                        "| `{name}` | `{}` | {} | {} |\n",
+                        value.trim_end_matches(");"),
+                        cell(what),
+                        cell(past)
+                    ));
+                }
+                comment.clear();
+            }
+        }
+    }
+}
+
+#[test]
+fn the_limits_are_current() {
+    const HEADER: &str = "| Name | Value | What it bounds | Past it |\n|---|---|---|---|\n";
+    let (root, mut rows) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), BTreeSet::new());
+    limit_rows(&root, &mut rows);
+    let page = std::fs::read_to_string(root.join("docs/limits.md")).unwrap();
+    let (before, table) = page.split_once(HEADER).unwrap();
+    let after = &table[table.find("\n\n").unwrap() + 1..];
+    expect_test::expect_file!["../../docs/limits.md"]
+        .assert_eq(&[before, HEADER, &String::from_iter(rows), after].concat());
 }

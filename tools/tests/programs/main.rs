@@ -15,6 +15,7 @@ mod folders;
 mod fusion;
 mod generate;
 mod harness;
+mod native;
 mod passes;
 mod pipes;
 mod text;
