@@ -1,5 +1,6 @@
 //! A map together with its operands, and the normal form of the two.
 
+use purlin_ir::Limit;
 use purlin_interfaces::Mixed;
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
 use purlin_ir::{Ir, MAX_NESTING, Value, Values};
@@ -7,8 +8,8 @@ use purlin_ir::{Ir, MAX_NESTING, Value, Values};
 use crate::ops::Apply;
 use crate::{Role, Roles};
 
-/// Composition stops before an expression has more nodes than this. Shared applies can make it grow exponentially.
-const MAX_COMPOSED_SIZE: usize = 512;
+/// The nodes of an expression that composing affine maps builds. Past it, the maps stay apart.
+const COMPOSED_SIZE: Limit = Limit::new("composed-map-size", 512);
 
 /// A map and a value for each of its inputs: the dimensions, and then the symbols.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -166,12 +167,12 @@ impl AppliedMap {
         let mut composed = self.clone();
         let mut position = 0;
         // In a graph region, applies may form a cycle.
-        for _ in 0..MAX_COMPOSED_SIZE {
+        for _ in 0..COMPOSED_SIZE.get() {
             let apply_at = |at: usize| Some((at, composed.operands[at].defined_by::<Apply>(ir)?));
             let Some((at, apply)) = (position..composed.operands.len()).find_map(apply_at) else { break };
             let next = composed.inline(at, &apply.applied(ir).canonical(ir, roles));
             let is_fine = |result: &AffineExpr| {
-                result.size() <= MAX_COMPOSED_SIZE && result.depth() <= MAX_NESTING && is_well_formed(result)
+                COMPOSED_SIZE.allows(result.size()) && result.depth() <= MAX_NESTING && is_well_formed(result)
             };
             (composed, position) = if next.map.results().iter().all(is_fine) { (next, 0) } else { (composed, at + 1) };
         }

@@ -1,5 +1,6 @@
 //! The folds and canonical forms of the ops that have maps.
 
+use purlin_ir::Limit;
 use purlin_interfaces::{Fold, Folded, FoldedResults, buffer_definition, folded_index, poison, require};
 use purlin_ir::affine::{AffineExpr, FlatExpr, Flattener, Variable};
 use purlin_ir::{Attr, Context, Ir, Op, OpDef, Rewriter};
@@ -10,8 +11,8 @@ use crate::builders::extreme;
 use crate::ops::*;
 use crate::{Access, AppliedMap, Roles};
 
-/// A `min` or `max` of this many results is not merged into its users, which would make a chain of them quadratic.
-const MAX_MERGED: usize = 16;
+/// The results of an `affine.min` or `affine.max` that is merged into another. Past it, they stay apart.
+const MERGED_RESULTS: Limit = Limit::new("merged-extrema", 15);
 
 pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn Fold, MapOp>(&fold_map);
@@ -113,7 +114,7 @@ fn simplified(ir: &Ir, applied: &AppliedMap) -> AppliedMap {
 fn merge_nested(ir: &Ir, def: &OpDef, applied: AppliedMap) -> AppliedMap {
     let producer = |result: &AffineExpr| {
         let inner = applied.operand(result.as_variable()?).defined_by::<MapOp>(ir)?;
-        (inner.0.def(ir) == def && inner.map(ir).num_results() < MAX_MERGED).then_some(inner)
+        (inner.0.def(ir) == def && MERGED_RESULTS.allows(inner.map(ir).num_results())).then_some(inner)
     };
     let nested: Vec<_> = applied.map.results().iter().filter_map(producer).map(|inner| inner.applied(ir)).collect();
     let own = applied.with_results(applied.map.results().iter().filter(|result| producer(result).is_none()).cloned());

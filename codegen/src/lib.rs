@@ -24,7 +24,7 @@
 //!
 //! A program on tensors cannot touch memory that is not its own. One that is written on memrefs is trusted in three
 //! things: that a `memref.reinterpret_cast` stays in its buffer, that a `memref.collapse_shape` has no gaps, and that no
-//! memref is poison or is used after its function's frame has ended.
+//! memref is poison, uninitialised, or used after its function's frame has ended.
 
 #![allow(unsafe_code, reason = "it runs the code that it makes; `runtime/mod.rs` has the argument")]
 

@@ -45,7 +45,8 @@ pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result {
         if root.walk(rw).any(|op| op.is::<Call>(rw)) {
             run(rw, root, &["inline"])?;
         }
-        run(rw, root, &["optimize-tensors", "tensors-to-buffers"])?;
+        purlin_fusion::fuse_tensors(rw, root)?;
+        purlin_bufferization::tensors_to_buffers(rw, root, false)?;
     }
     if !has_only_values {
         run(rw, root, &["tm-tensor-to-loops", "expand-realloc", "convert-bufferization-to-memref"])?;

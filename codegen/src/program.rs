@@ -145,7 +145,7 @@ fn keep_only(ir: &mut Ir, module: Op, entry: &str) -> Result {
 /// The addresses of a global's bytes. A constant that nothing can write is used where it lies.
 fn place(ir: &Ir, global: Global, may_share: bool, blocks: &mut Vec<Block>) -> Result<std::ops::Range<usize>> {
     let (ty, initial) = (global.r#type(ir), global.initial_value(ir));
-    let Some(size) = ty.byte_size(ir).filter(|_| ty.layout(ir).is_none()).map(|size| size as usize) else {
+    let Some(size) = ty.byte_size(ir).filter(|_| ty.layout(ir).is_none() && !ty.element(ir).is_memref(ir)).map(|size| size as usize) else {
         bail!("has a type that native code has no globals of");
     };
     let stored = match initial.map(|initial| (initial, initial.as_elements(ir))) {

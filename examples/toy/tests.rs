@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use purlin::codegen::{Array, Options, Program};
 use purlin::prelude::*;
 use purlin::value_bounds::{Analysis, Side};
 use toy::dialect::Lift;
@@ -93,6 +94,18 @@ fn lowering_leaves_nothing_of_the_toy() {
 }
 
 #[test]
+fn a_lowered_program_runs_natively() -> Result {
+    let mut ir = Ir::new(toy::context());
+    let module = ir.parse(include_str!("programs/fibonacci.mlir"))?;
+    Pipeline::parse(&ir, "builtin.module(toy-lower)")?.run(&mut ir, module, &mut ())?;
+    let mut program = Program::compile(&ir, module, &Options::default())?;
+    let results = program.function("fibonacci")?.call(&mut [Array::number(1_000_003i64)])?;
+    // Modulo 7 the numbers repeat after 16, and the third is 2.
+    assert_eq!(results[0].numbers::<i64>(), Some(&[2][..]));
+    Ok(())
+}
+
+#[test]
 fn the_checker_makes_up_tuples() {
     assert_in_order(&toy_opt("fibonacci", "--cse"), &["checked 2 of 2"]);
 }
@@ -100,7 +113,7 @@ fn the_checker_makes_up_tuples() {
 #[test]
 fn the_tutorial_quotes_the_code() {
     let read = |path: &str| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let code = ["dialect", "files", "folds", "lower", "main", "residues", "unroll"]
+    let code = ["dialect", "files", "folds", "lower", "main", "residues", "tests", "unroll"]
         .map(|name| read(&format!("toy/{name}.rs")))
         .concat();
     let tutorial = read("../docs/tutorial.md");

@@ -8,7 +8,7 @@ use purlin_func::Func;
 use purlin_interfaces::Function;
 use purlin_ir::{Point, Result, Rewriter, Type, Value, Values, ensure};
 
-use super::layout::{WORD, numbers_of, room};
+use super::layout::{WORD, room};
 use super::memory::ACCESS;
 use super::views::Descriptor;
 use super::{Emitter, Parts, STATUS, Site};
@@ -63,8 +63,8 @@ impl Emitter<'_, '_> {
     }
 
     fn require_data(&self, types: &[Type]) -> Result {
-        let is_data = |ty: &Type| ty.is_memref(self.ir) || numbers_of(self.ir, *ty).0.bit_width(self.ir).is_some();
-        ensure!(types.iter().all(is_data), "cannot pass a function between native code and Rust");
+        let is_data = |ty: &Type| crate::array::number_and_cell(self.ir, *ty).0.bit_width(self.ir).is_some() && !ty.element(self.ir).is_memref(self.ir);
+        ensure!(types.iter().all(is_data), "cannot pass a function, or a memref of memrefs, between native code and Rust");
         Ok(())
     }
 

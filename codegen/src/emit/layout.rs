@@ -10,7 +10,7 @@
 //! | Unranked memref | The allocation, the base, the offset, the rank, and room for sizes and for strides |
 
 use cranelift_codegen::ir::{self as cl, types};
-use purlin_ir::{Context, DYNAMIC, Limit, Result, Type, TypeData, bail, ensure};
+use purlin_ir::{Context, DYNAMIC, Limit, Result, Type, TypeData, bail};
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) type PartTypes = SmallVec<[cl::Type; 4]>;
@@ -61,9 +61,7 @@ pub(crate) fn room(ctx: &Context, memref: Type) -> usize {
 /// The parts in which a value goes to a block or a function. The error is that native code cannot hold the type.
 pub(crate) fn part_types(ctx: &Context, ty: Type) -> Result<PartTypes> {
     if ty.is_memref(ctx) {
-        let element = ty.element(ctx);
-        ensure!(!element.is_memref(ctx), "native code has no memrefs of memrefs");
-        part_types(ctx, element)?;
+        purlin_ir::with_stack(|| part_types(ctx, ty.element(ctx)))?;
         if !ty.is_ranked(ctx) {
             return Ok(smallvec![WORD; 4 + 2 * room(ctx, ty)]);
         }

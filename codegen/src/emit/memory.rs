@@ -6,7 +6,7 @@ use cranelift_module::Linkage;
 use purlin_ir::{Ir, Op, Result, Type, Value, bail};
 use purlin_memref::*;
 
-use super::layout::{WORD, chunk_type, numbers_of};
+use super::layout::{WORD, chunk_type, numbers_of, part_types};
 use super::views::{Descriptor, Index};
 use super::{Emitter, Parts, STATUS, global_symbol, internal};
 
@@ -20,7 +20,7 @@ const FRAME_BYTES: u64 = 4096;
 pub(super) fn is_scoped(ir: &Ir, op: Op) -> bool {
     let Some(alloca) = op.cast::<Alloca>(ir) else { return false };
     let ty = alloca.memref(ir).ty(ir);
-    let is_small = ty.layout(ir).is_none() && ty.byte_size(ir).is_some_and(|size| size <= FRAME_BYTES);
+    let is_small = ty.layout(ir).is_none() && !ty.element(ir).is_memref(ir) && ty.byte_size(ir).is_some_and(|size| size <= FRAME_BYTES);
     !(is_small && op.parent_block(ir).is_some_and(|block| block.is_entry(ir)))
 }
 
@@ -104,8 +104,12 @@ impl Emitter<'_, '_> {
         product
     }
 
+    /// A memref lies in another as its parts.
     pub(super) fn element_size(&self, memref: Type) -> i64 {
-        memref.element(self.ir).byte_size(self.ir).unwrap_or_default() as i64
+        match memref.element(self.ir) {
+            element if element.is_memref(self.ir) => 8 * part_types(self.ir, element).unwrap_or_default().len() as i64,
+            element => element.byte_size(self.ir).unwrap_or_default() as i64,
+        }
     }
 
     /// The last index is added last, so that all the rest can leave the innermost loop.
@@ -149,8 +153,12 @@ impl Emitter<'_, '_> {
         chunk_type(self.ir, ty.element(self.ir)).filter(|_| ty.is_vector(self.ir) && ty.element(self.ir) != Type::I1)
     }
 
-    /// Reads a number, a complex number or a vector, and no byte beyond it.
+    /// Reads a value, and no byte beyond it.
     pub(super) fn read(&mut self, ty: Type, address: cl::Value) -> Parts {
+        if ty.is_memref(self.ir) {
+            let words = 0..part_types(self.ir, ty).unwrap_or_default().len() as i32;
+            return words.map(|word| self.b.ins().load(WORD, ACCESS, address, 8 * word)).collect();
+        }
         let (number, count) = numbers_of(self.ir, ty);
         let size = number.byte_size(self.ir).unwrap_or_default() as usize;
         let (chunk, mut parts) = (self.stored_chunk(ty), Parts::new());
@@ -187,6 +195,12 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn write(&mut self, value: Value, address: cl::Value) -> Result {
+        if value.ty(self.ir).is_memref(self.ir) {
+            for (part, word) in self.parts(value)?.into_iter().zip(0..) {
+                self.b.ins().store(ACCESS, part, address, 8 * word);
+            }
+            return Ok(());
+        }
         let (number, count) = numbers_of(self.ir, value.ty(self.ir));
         let (size, mut whole) = (number.byte_size(self.ir).unwrap_or_default() as usize, 0);
         if let Some(chunk) = self.stored_chunk(value.ty(self.ir)) {

@@ -267,7 +267,7 @@ pub(crate) unsafe fn contract<T: Real>(mut operands: [*mut T; 3], axes: &[Axis],
         overwrites,
         panels: None,
     };
-    if plan.batches.len() == 1 && plan.rows.len() > 1 {
+    if plan.batches.len() == 1 && (plan.rows.len() > 1 || plan.columns.stride(B) == Some(1)) {
         // SAFETY: the caller's promise.
         plan.panels = unsafe { weights.panels(operands[B], &plan.terms, &plan.columns) };
     }
@@ -332,11 +332,14 @@ impl<T: Real> Plan<T> {
 
     unsafe fn task(&self, batch: usize, rows: Range<usize>, columns: Range<usize>, scratch: &mut Vec<u128>) {
         let (tiles, k) = ([A, B, C].map(|operand| self.tile(operand, batch, &rows, &columns)), self.terms.len());
-        let places = [tiles[A].in_place(), tiles[B].in_place(), tiles[C].in_place()];
+        // For one row the library sums in memory, and for two in registers, which is quicker. So one is computed twice.
+        let is_doubled = rows.len() == 1 && self.panels.is_some();
+        let height = rows.len() + usize::from(is_doubled);
+        let places = [tiles[A].in_place(), tiles[B].in_place(), tiles[C].in_place().filter(|_| !is_doubled)];
         let needs_copy = |operand: usize| places[operand].is_none() && (operand != B || self.panels.is_none());
         // A copy of `b` is padded to whole vectors, which spares the library another one.
         let width = if needs_copy(B) && needs_copy(C) { columns.len().next_multiple_of(16) } else { columns.len() };
-        let sizes = [tiles[A].len(), k * width, rows.len() * width];
+        let sizes = [tiles[A].len(), k * width, height * width];
         let room = [A, B, C].map(|operand| if needs_copy(operand) { sizes[operand].next_multiple_of(16) } else { 0 });
         let words = (room.iter().sum::<usize>() * size_of::<T>()).div_ceil(16) + 4;
         if scratch.len() < words {
@@ -350,13 +353,14 @@ impl<T: Real> Plan<T> {
                 let inner = tiles[A].inner_side();
                 tiles[A].gather(dense[A], inner, tiles[A].sides[inner].1.len())
             });
+            let a = if is_doubled { Matrix(a.0, 0, a.2) } else { a };
             let c = places[C].unwrap_or(Matrix(dense[C], width as isize, 1));
             let adds = places[C].is_some() && !self.overwrites;
             if let Some(panels) = &self.panels {
                 for first in (0..columns.len()).step_by(PANEL) {
                     let b = Matrix(panels.address(1).cast::<T>().add((columns.start + first) * k), PANEL as isize, 1);
                     let c = Matrix(c.0.offset(first as isize * c.2), c.1, c.2);
-                    multiply([rows.len(), PANEL.min(columns.len() - first), k], a, b, c, adds);
+                    multiply([height, PANEL.min(columns.len() - first), k], a, b, c, adds);
                 }
             } else {
                 let b = places[B].unwrap_or_else(|| tiles[B].gather(dense[B], 1, width));

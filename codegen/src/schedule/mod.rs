@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 pub(crate) const INFALLIBLE: &str = "purlin.infallible";
 
 /// A piece of the description by which equal kernels are found.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Token {
     Name(&'static str),
     Attr(Option<Attr>),
@@ -42,22 +42,26 @@ struct Outline {
 }
 
 impl Outline {
-    fn of(ir: &Ir, ops: &[Op]) -> Self {
-        let mut outline = Self::default();
+    /// Starts afresh, in the same storage.
+    fn describe(&mut self, ir: &Ir, ops: &[Op]) {
+        self.tokens.clear();
+        self.numbers.clear();
+        self.arguments.clear();
+        self.constants.clear();
+        self.may_fail = false;
         for op in ops.iter().flat_map(|op| op.walk(ir)) {
-            outline.tokens.push(Token::Name(op.def(ir).name));
-            outline.tokens.extend(op.properties(ir).iter().copied().map(Token::Attr));
-            op.operands(ir).iter().for_each(|&operand| outline.refer(ir, operand));
+            self.tokens.push(Token::Name(op.def(ir).name));
+            self.tokens.extend(op.properties(ir).iter().copied().map(Token::Attr));
+            op.operands(ir).iter().for_each(|&operand| self.refer(ir, operand));
             for &value in op.results(ir).iter().chain(op.blocks(ir).flat_map(|block| block.arguments(ir))) {
-                outline.numbers.insert(value, outline.numbers.len());
-                outline.tokens.push(Token::Type(value.ty(ir)));
+                self.numbers.insert(value, self.numbers.len());
+                self.tokens.push(Token::Type(value.ty(ir)));
             }
             if !ops.contains(&op) && !is_pure(ir, op) && !op.is::<purlin_linalg::Index>(ir) {
-                outline.tokens.push(Token::Place(op.location(ir)));
-                outline.may_fail = true;
+                self.tokens.push(Token::Place(op.location(ir)));
+                self.may_fail = true;
             }
         }
-        outline
     }
 
     fn refer(&mut self, ir: &Ir, value: Value) {
@@ -83,7 +87,8 @@ fn passed_type(ir: &Ir, ty: Type) -> Type {
 
 /// Replaces the structured ops in a module by calls. Each must be one that [`can_reorder`].
 pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
-    let (mut kernels, mut symbols) = (FxHashMap::<Vec<Token>, Name>::default(), SymbolTables::default());
+    let (keys, mut outline) = (bumpalo::Bump::new(), Outline::default());
+    let (mut kernels, mut symbols) = (FxHashMap::<&[Token], Name>::default(), SymbolTables::default());
     let all: Vec<Structured> = module.walk(rw).filter_map(|op| op.cast(rw)).collect();
     all.iter().for_each(|&op| library::sink_fill(rw, op));
     for op in all.into_iter().rev() {
@@ -92,12 +97,12 @@ pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
         }
         let fill = op.0.prev(rw).filter(|&previous| fill_is_absorbed(rw, previous));
         let ops: Vec<Op> = fill.into_iter().chain([op.0]).collect();
-        let mut outline = Outline::of(rw, &ops);
-        let name = *kernels.entry(std::mem::take(&mut outline.tokens)).or_insert_with(|| {
+        outline.describe(rw, &ops);
+        if !kernels.contains_key(&outline.tokens[..]) {
             rw.point = Point::End(module.region(rw, 0).entry(rw));
             let kernel = build_kernel(rw, &ops, &outline);
-            symbols.insert(rw, kernel.0)
-        });
+            kernels.insert(keys.alloc_slice_copy(&outline.tokens), symbols.insert(rw, kernel.0));
+        }
         rw.before(op.0);
         for argument in &mut outline.arguments {
             let ty = passed_type(rw, argument.ty(rw));
@@ -105,7 +110,7 @@ pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
                 *argument = purlin_memref::Cast::to(rw, ty, *argument);
             }
         }
-        Call::build(rw, &[], &outline.arguments, name);
+        Call::build(rw, &[], &outline.arguments, kernels[&outline.tokens[..]]);
         ops.into_iter().for_each(|op| rw.erase_op(op));
     }
 }

@@ -28,6 +28,7 @@ pub(crate) fn can_reorder(ir: &Ir, op: Structured, are_apart: bool) -> bool {
     op.is_on_buffers(ir)
         && !op.inits(ir).is_empty()
         && only_computes
+        && op.body(ir).arguments(ir).iter().all(|element| !element.ty(ir).is_shaped(ir))
         && op.0.operands(ir).iter().all(is_strided)
         && maps.iter().all(|map| LinearMap::of(map).is_some())
         && maps[inputs..].iter().all(|map| map.is_projected_permutation(true) && same_loops(map))

@@ -1,15 +1,16 @@
 //! Steps that many patterns take.
 
+use purlin_ir::Limit;
 use purlin_interfaces::{Mixed, MixedList, require};
 use purlin_ir::{Ir, Op, OpState, Rewriter, Shape, Type, Value, Values};
 
-/// How many ops of a chain of updates one pattern looks past. It keeps canonicalization linear in the chain's length.
-pub const MAX_CHAIN: usize = 128;
+/// The updates of a tensor or a vector that a canonical form looks past. Past it, the op stays.
+pub const UPDATE_CHAIN: Limit = Limit::new("update-chain", 128);
 
-/// The value that a chain leads back to from `end`, which may be that itself; `None` if it is over [`MAX_CHAIN`] long.
+/// The value that a chain leads back to from `end`, which may be that itself; `None` if it is over [`UPDATE_CHAIN`] long.
 pub fn start_of_chain(end: Value, before: impl Fn(Value) -> Option<Value>) -> Option<Value> {
-    let chain = std::iter::successors(Some(end), |&value| before(value)).take(MAX_CHAIN + 1);
-    chain.enumerate().last().filter(|(steps, _)| *steps < MAX_CHAIN).map(|(_, origin)| origin)
+    let chain = std::iter::successors(Some(end), |&value| before(value)).take(UPDATE_CHAIN.get() + 1);
+    chain.enumerate().last().filter(|(steps, _)| UPDATE_CHAIN.allows(steps + 1)).map(|(_, origin)| origin)
 }
 
 /// Replaces, in place, each operand for which `uncast` has an answer. It is `None` if there is none.

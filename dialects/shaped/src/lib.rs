@@ -21,7 +21,7 @@ pub mod sizes;
 mod slice;
 pub mod verify;
 
-pub use edit::{MAX_CHAIN, absorb_casts, fold_dynamic_sizes, rebuild, start_of_chain};
+pub use edit::{UPDATE_CHAIN, absorb_casts, fold_dynamic_sizes, rebuild, start_of_chain};
 use purlin_interfaces::{Folded, IntRange};
 use purlin_ir::constraint::TypeConstraint;
 use purlin_ir::number::ApInt;

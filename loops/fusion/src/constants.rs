@@ -3,7 +3,7 @@
 use purlin_interfaces::{ScalarFunction, WIDEST_FOLDED_INTEGER, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::number::{ApInt, Scalar};
-use purlin_ir::{Attr, Ir, Op, Rewriter, Type, Value};
+use purlin_ir::{Attr, Ir, Op, Rewriter, Type, Value, row_major_strides};
 use purlin_linalg::{Index, Structured};
 use purlin_passes::Growth;
 use rustc_hash::FxHashMap;
@@ -34,7 +34,7 @@ pub(crate) fn fold_constant_op(rw: &mut Rewriter, op: Structured, growth: &mut G
     let is_free = is_move && op.inputs(rw)[0].only_use(rw).is_some();
     let steps = iterations.saturating_mul(payload(rw, op).count() + 1);
     require(is_free || growth.take(steps / STEPS_PER_OP))?;
-    let moved = is_move.then(|| rearrange(rw, op, inputs[0], &extents)).flatten();
+    let moved = is_move.then(|| rearrange(rw, op, inputs[0])).flatten();
     let value = moved.or_else(|| evaluate(rw, op, &inputs, &extents))?;
     replace_by_constant(rw, op, value)
 }
@@ -77,18 +77,24 @@ fn position(map: &AffineMap, shape: &[i64], point: &[i64]) -> Option<usize> {
 }
 
 /// Moves the bytes of each element, for an op whose body only yields its input.
-fn rearrange(ir: &Ir, op: Structured, input: Attr, extents: &[i64]) -> Option<Attr> {
+fn rearrange(ir: &Ir, op: Structured, input: Attr) -> Option<Attr> {
     let [from, to] = [0, 1].map(|at| op.0.operand(ir, at).ty(ir));
     let width = from.element(ir).bit_width(ir).filter(|width| [8, 16, 32, 64].contains(width))? as usize / 8;
     require(op.yielded(ir) == [op.body(ir).argument(ir, 0)] && op.map(ir, 1).is_permutation())?;
-    let data = input.raw_dense_data(ir).filter(|data| data.len() == from.byte_size(ir).unwrap_or(0) as usize)?;
-    let data: &[u8] = &data;
-    let mut bytes = vec![0; to.byte_size(ir)? as usize];
-    let (maps, shapes) = (op.maps(ir), [from.shape(ir), to.shape(ir)]);
-    for_each_point(extents, |point| {
-        let source = position(maps[0], shapes[0], point)? * width;
-        let target = position(maps[1], shapes[1], point)? * width;
-        bytes[target..][..width].copy_from_slice(&data[source..][..width]);
+    let data = Some(input.as_elements(ir)?.stored_bytes()).filter(|data| Some(data.len() as u64) == from.byte_size(ir))?;
+    let (order, sources) = (op.map(ir, 1).dim_positions()?, op.map(ir, 0).dim_positions()?);
+    let strides = row_major_strides(from.shape(ir));
+    let step = |dim: usize| sources.iter().zip(&strides).filter(|(source, _)| **source == dim).map(|(_, &it)| it as usize).sum();
+    let steps: Vec<usize> = order.iter().map(|&dim| step(dim)).collect();
+    let ((&length, rows), &last_step) = (to.shape(ir).split_last()?, steps.last()?);
+    let mut bytes = Vec::with_capacity(to.byte_size(ir)? as usize);
+    for_each_point(rows, |row| {
+        let first: usize = row.iter().zip(&steps).map(|(&index, step)| index as usize * step).sum();
+        let positions = (0..length as usize).map(|column| first + column * last_step);
+        match width {
+            4 => bytes.extend(positions.flat_map(|position| data.as_chunks::<4>().0[position])),
+            _ => positions.for_each(|position| bytes.extend_from_slice(&data[position * width..][..width])),
+        }
         Some(())
     })?;
     Some(Attr::dense_from_bytes(ir, to, bytes))

@@ -40,7 +40,7 @@ mod unit_dims;
 pub use elementwise::{can_fuse, fuse_producer};
 pub use empty::add_empty_folds;
 pub use operands::{add_scalar_inlining, add_unused_operand_removal};
-pub use optimize::{is_contraction, optimize_tensors};
+pub use optimize::{fuse_tensors, is_contraction, optimize_tensors};
 pub use passes::{add_elementwise_fusion, add_pad_decomposition};
 pub use specialize::specialize;
 pub use subsets::add_subset_folds;

@@ -42,7 +42,7 @@ impl Input {
         if purlin_bytecode::is_bytecode(bytes) {
             return Ok(Self { source: ctx.add_source(&name, String::new()), bytecode: Some(file) });
         }
-        if let Err(error) = str::from_utf8(bytes) {
+        if let Err(error) = simdutf8::compat::from_utf8(bytes) {
             let valid = error.valid_up_to();
             let readable = ctx.add_source(&name, String::from_utf8_lossy(&bytes[..valid]).into_owned());
             let message = format!("expected UTF-8 text, found the byte 0x{:02X}", bytes[valid]);

@@ -3,7 +3,7 @@
 use purlin_interfaces::{Fold, Folded, FoldedResults, require};
 use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Value, Values};
 use purlin_passes::PatternSet;
-use purlin_shaped::MAX_CHAIN;
+use purlin_shaped::UPDATE_CHAIN;
 
 use super::constants::fold_rearranged;
 use super::{replace, splat_source};
@@ -103,13 +103,13 @@ fn part_of_elements(rw: &mut Rewriter, op: Extract) -> Option<()> {
 fn insertions_to_elements(rw: &mut Rewriter, last: Insert) -> Option<()> {
     let (result, ty) = (last.result(rw), last.result(rw).ty(rw));
     let is_continued = result.users(rw).any(|user| user.cast::<Insert>(rw).is_some_and(|next| next.dest(rw) == result));
-    let count = ty.element_count(rw).filter(|&count| count <= MAX_CHAIN as i64)? as usize;
+    let count = ty.element_count(rw).filter(|&count| UPDATE_CHAIN.allows(count as usize))? as usize;
     require(!is_continued && !is_scalable(rw, ty))?;
     let earlier =
         |insert: &Insert| insert.dest(rw).defined_by::<Insert>(rw).filter(|_| insert.dest(rw).only_use(rw).is_some());
     // For each element, the latest inserted value that holds it, and its position there.
     let mut origins: Vec<Option<(Value, usize)>> = vec![None; count];
-    let mut chain = std::iter::successors(Some(last), earlier).take(MAX_CHAIN);
+    let mut chain = std::iter::successors(Some(last), earlier).take(UPDATE_CHAIN.get());
     while origins.contains(&None) {
         let insert = chain.next().filter(|insert| insert.static_position(rw).iter().all(|&index| index >= 0))?;
         let length = insert.value(rw).ty(rw).element_count(rw).unwrap_or(1) as usize;

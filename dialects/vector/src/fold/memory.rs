@@ -4,7 +4,7 @@ use purlin_interfaces::{CompareSlices, Fold, Folded, Syntactic, require};
 use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, OpView, Rewriter, Type, Value};
 use purlin_passes::PatternSet;
 
-use purlin_shaped::MAX_CHAIN;
+use purlin_shaped::UPDATE_CHAIN;
 
 use purlin_tensor::{ExtractSlice, InsertSlice};
 
@@ -41,7 +41,7 @@ fn earlier_writes(ir: &Ir, transfer: Transfer) -> impl Iterator<Item = Transfer>
         own.as_ref().zip(write.footprint(ir)).is_some_and(|(own, other)| Syntactic.are_disjoint(ir, own, &other))
     };
     let before = move |write: &TransferWrite| writer(write.base(ir)).filter(|_| misses(Transfer(write.0)));
-    std::iter::successors(writer(transfer.base(ir)), before).take(MAX_CHAIN).map(|write| Transfer(write.0))
+    UPDATE_CHAIN.take(std::iter::successors(writer(transfer.base(ir)), before)).map(|write| Transfer(write.0))
 }
 
 fn read_what_was_written(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {

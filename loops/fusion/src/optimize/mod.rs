@@ -23,6 +23,15 @@ use tracing::info_span;
 /// Contractions and convolutions keep their bodies and their reduction loops, and no arithmetic is reordered. A
 /// function that has memrefs is only canonicalized: there, the moment at which a tensor is read matters.
 pub fn optimize_tensors(rw: &mut Rewriter, root: Op) -> Result {
+    optimize(rw, root, true)
+}
+
+/// [`optimize_tensors`] without its last step, which saves memory at the price of smaller and slower contractions.
+pub fn fuse_tensors(rw: &mut Rewriter, root: Op) -> Result {
+    optimize(rw, root, false)
+}
+
+fn optimize(rw: &mut Rewriter, root: Op, tiles: bool) -> Result {
     let mut tidying = PatternSet::default();
     tidying.extend(rw, &PatternSet::canonical(rw));
     crate::add_empty_folds(&mut tidying, rw);
@@ -45,7 +54,7 @@ pub fn optimize_tensors(rw: &mut Rewriter, root: Op) -> Result {
         let mut is_tiled = false;
         for block in tensor_blocks(rw, function) {
             let peak = info_span!("schedule").in_scope(|| schedule::reorder(rw, block));
-            is_tiled |= info_span!("tile").in_scope(|| tile::tile_large_chains(rw, block, peak));
+            is_tiled |= tiles && info_span!("tile").in_scope(|| tile::tile_large_chains(rw, block, peak));
         }
         if is_tiled {
             tidy(rw, function)?;

@@ -1,0 +1,155 @@
+//! Calling native code from Rust: values in and out, host functions, and each way in which a run can fail.
+
+use purlin_codegen::{Array, Options, Program};
+use purlin_ir::number::{Float, FloatFormat};
+use purlin_ir::{Context, Ir, Result, Type};
+
+fn compile<'a>(text: &str) -> Result<Program<'a>> {
+    let mut ctx = Context::new();
+    purlin_codegen::register(&mut ctx);
+    let mut ir = Ir::new(ctx);
+    let module = ir.parse(text)?;
+    Program::compile(&ir, module, &Options::default())
+}
+
+fn call(text: &str, arguments: &mut [Array]) -> Result<Vec<Array<'static>>> {
+    compile(text)?.function("f")?.call(arguments)
+}
+
+#[test]
+fn each_undefined_step_is_an_error() {
+    let numbers = [1i32, 2, 3];
+    for (body, index, message) in [
+        ("%r = memref.load %m[%i] : memref<?xi32>", 3, "'memref.load' op is out of bounds"),
+        ("%r = memref.load %m[%i] : memref<?xi32>", -1, "is out of bounds"),
+        ("%v = vector.load %m[%i] : memref<?xi32>, vector<2xi32>\nvector.print %v : vector<2xi32>", 2, "is out of bounds"),
+        ("%s = memref.subview %m[0] [3] [%i] : memref<?xi32> to memref<3xi32, strided<[?]>>", i64::MIN, "out of bounds"),
+        ("%r = memref.cast %m : memref<?xi32> to memref<4xi32>", 0, "does not fit memref<4xi32>"),
+        ("%r = arith.divsi %i, %i : index", 0, "divides by zero"),
+        ("%k = arith.constant -1 : index\n%r = arith.divsi %i, %k : index", i64::MIN, "overflows"),
+        ("%r = memref.alloc(%i) : memref<?xf64>", -2, "negative size"),
+        ("%r = memref.alloc(%i) : memref<?xf64>", 1 << 61, "runs out of memory"),
+        ("%r = memref.alloc() : memref<f64>\nmemref.dealloc %r : memref<f64>\nmemref.dealloc %r : memref<f64>", 0, "not a live"),
+        ("%r = memref.alloc(%i) : memref<?xi32>\nmemref.copy %m, %r : memref<?xi32> to memref<?xi32>", 2, "do not agree"),
+        ("%c = arith.index_cast %i : index to i1\ncf.assert %c, \"odd\"", 2, "fails: odd"),
+        ("func.call @f(%m, %i) : (memref<?xi32>, index) -> ()", 0, "too many calls deep"),
+    ] {
+        let text = format!("func.func @f(%m: memref<?xi32>, %i: index) {{\n{body}\nreturn\n}}");
+        let error = call(&text, &mut [Array::new(&[3], &numbers), Array::number(index)]).unwrap_err();
+        assert!(error.message.contains(message) && error.location.is_some(), "{body}: {error}");
+    }
+}
+
+#[test]
+fn arguments_must_fit() {
+    let text = "func.func @f(%t: tensor<2x?xf32>) { return }";
+    let error = |array| call(text, &mut [array]).unwrap_err().to_string();
+    assert!(error(Array::new(&[3, 1], &[0f32; 3])).contains("found [3, 1]"));
+    assert!(error(Array::new(&[2, 2], &[0f32; 3])).contains("does not match the 12 bytes"));
+    assert!(error(Array::new(&[2, 1], &[0i32; 2])).contains("found integers of 32 bits"));
+    assert!(call(text, &mut []).unwrap_err().message.contains("takes 1 arguments"));
+}
+
+#[test]
+fn host_functions_globals_and_printing_last_from_call_to_call() -> Result {
+    let (mut seen, mut printed, mut numbers) = (Vec::new(), Vec::new(), [1i64, 2]);
+    let mut program = compile(
+        "memref.global @total : memref<i64> = dense<10>
+         func.func private @visit(memref<2xi64>) -> i64
+         func.func @f(%m: memref<2xi64>) {
+           %given = call @visit(%m) : (memref<2xi64>) -> i64
+           %total = memref.get_global @total : memref<i64>
+           %old = memref.atomic_rmw addi %given, %total[] : (i64, memref<i64>) -> i64
+           vector.print %old : i64
+           return
+         }",
+    )?;
+    program.print_to(&mut printed);
+    program.define("visit", |arguments| {
+        let numbers = arguments[0].numbers_mut::<i64>().unwrap();
+        numbers.reverse();
+        seen.push(numbers[0]);
+        Ok(vec![Array::number(numbers[0])])
+    });
+    for _ in 0..3 {
+        program.function("f")?.call(&mut [Array::mutable(&[2], &mut numbers)])?;
+    }
+    drop(program);
+    assert_eq!((seen, numbers, &printed[..]), (vec![2, 1, 2], [2, 1], &b"10\n12\n13\n"[..]));
+    Ok(())
+}
+
+#[test]
+fn overlapping_views_are_updated_in_order() -> Result {
+    let text = "func.func @f(%m: memref<41xf32>) {
+      %from = memref.subview %m[0] [40] [1] : memref<41xf32> to memref<40xf32, strided<[1]>>
+      %to = memref.subview %m[1] [40] [1] : memref<41xf32> to memref<40xf32, strided<[1], offset: 1>>
+      linalg.add ins(%from, %to : memref<40xf32, strided<[1]>>, memref<40xf32, strided<[1], offset: 1>>)
+                 outs(%to : memref<40xf32, strided<[1], offset: 1>>)
+      return
+    }";
+    let mut numbers = [1f32; 41];
+    call(text, &mut [Array::mutable(&[41], &mut numbers)])?;
+    assert_eq!(numbers[40], 41.0);
+    Ok(())
+}
+
+/// Floats of every size and sign, with the special ones.
+fn samples() -> Vec<f32> {
+    let specials = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, 1.0, 88.7, 88.8, -87.5, -103.0, 65519.9, 65520.0];
+    (0..1 << 16).map(|step: u32| f32::from_bits(step * 65_521 + (step & 1) * 15)).chain(specials).collect()
+}
+
+#[test]
+fn vector_maths_is_within_a_few_units_of_the_last_place() -> Result {
+    let (inputs, exact): (_, [(_, fn(f64) -> f64); 4]) =
+        (samples(), [("exp", f64::exp), ("log", f64::ln), ("tanh", f64::tanh), ("erf", libm::erf)]);
+    for (name, exact) in exact {
+        let ty = format!("tensor<{}xf32>", inputs.len());
+        let text = format!("func.func @f(%t: {ty}) -> {ty} {{\n%r = math.{name} %t : {ty}\nreturn %r : {ty}\n}}");
+        let results = call(&text, &mut [Array::new(&[inputs.len() as i64], &inputs)])?;
+        for (&x, &found) in inputs.iter().zip(results[0].numbers::<f32>().unwrap()) {
+            let wanted = exact(x.into()) as f32;
+            let is_close = found.to_bits().abs_diff(wanted.to_bits()) <= 6 || found.is_nan() && wanted.is_nan();
+            assert!(is_close, "{name}({x:e}) is {wanted:e}, and not {found:e}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn narrow_floats_round_exactly() -> Result {
+    let inputs = samples();
+    for (narrow, format) in [(Type::F16, FloatFormat::F16), (Type::BF16, FloatFormat::BF16)] {
+        let narrow = narrow.display(&Context::new()).to_string();
+        let text = format!(
+            "func.func @f(%t: tensor<?xf32>) -> tensor<?xf32> {{
+               %n = arith.truncf %t : tensor<?xf32> to tensor<?x{narrow}>
+               %r = arith.extf %n : tensor<?x{narrow}> to tensor<?xf32>
+               return %r : tensor<?xf32>
+             }}"
+        );
+        let results = call(&text, &mut [Array::new(&[inputs.len() as i64], &inputs)])?;
+        for (&x, &found) in inputs.iter().zip(results[0].numbers::<f32>().unwrap()) {
+            let wanted = Float::from_f64(format, x.into()).to_f64() as f32;
+            assert!(found.to_bits() == wanted.to_bits() || x.is_nan() && found.is_nan(), "{x:e} as {narrow} is {found:e}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn wide_integers_and_complex_numbers() -> Result {
+    let text = "func.func @f(%a: i128, %z: complex<f64>) -> (i128, i128, complex<f64>) {
+      %three = arith.constant 3 : i128
+      %product = arith.muli %a, %three : i128
+      %quotient = arith.divsi %a, %three : i128
+      %square = complex.mul %z, %z : complex<f64>
+      return %product, %quotient, %square : i128, i128, complex<f64>
+    }";
+    let results = call(text, &mut [Array::number(-1i128 << 100), Array::new(&[2], &[1.0f64, 2.0])])?;
+    assert_eq!(results[0].numbers::<i128>().unwrap(), [-3 << 100]);
+    assert_eq!(results[1].numbers::<i128>().unwrap(), [(-1 << 100) / 3]);
+    assert_eq!(results[2].numbers::<f64>().unwrap(), [-3.0, 4.0]);
+    Ok(())
+}
