@@ -1,7 +1,7 @@
 //! A map together with its operands, and the normal form of the two.
 
-use purlin_ir::Limit;
 use purlin_interfaces::Mixed;
+use purlin_ir::Limit;
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
 use purlin_ir::{Ir, MAX_NESTING, Value, Values};
 

@@ -1,7 +1,7 @@
 //! The folds and canonical forms of the ops that have maps.
 
-use purlin_ir::Limit;
 use purlin_interfaces::{Fold, Folded, FoldedResults, buffer_definition, folded_index, poison, require};
+use purlin_ir::Limit;
 use purlin_ir::affine::{AffineExpr, FlatExpr, Flattener, Variable};
 use purlin_ir::{Attr, Context, Ir, Op, OpDef, Rewriter};
 use purlin_passes::{PatternSet, replace_by_block};

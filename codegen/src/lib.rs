@@ -21,6 +21,7 @@
 //! ```
 //!
 //! [`prepare`] fuses, bufferizes, adds checks and builds kernels, all as IR, and Cranelift compiles the result.
+//! [`compile_to_object`] makes an object file of it instead.
 //!
 //! A program on tensors cannot touch memory that is not its own. One that is written on memrefs is trusted in three
 //! things: that a `memref.reinterpret_cast` stays in its buffer, that a `memref.collapse_shape` has no gaps, and that no
@@ -32,13 +33,16 @@ mod array;
 mod checks;
 mod emit;
 mod indices;
+mod object;
 mod prepare;
 mod program;
 mod runtime;
 mod schedule;
+mod target;
 
 pub use array::{Array, Number};
 pub use checks::insert_checks;
+pub use object::{Object, compile_to_object};
 pub use prepare::prepare;
 pub use program::{NativeFunction, Program};
 use purlin_ir::Context;
@@ -50,11 +54,13 @@ pub struct Options {
     /// The one function that will be called, which may be private. By default every public one can be.
     pub entry: Option<String>,
     is_checked: bool,
+    /// Whether the code must do without the run time.
+    stands_alone: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { entry: None, is_checked: true }
+        Self { entry: None, is_checked: true, stands_alone: false }
     }
 }
 

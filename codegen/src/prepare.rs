@@ -78,7 +78,7 @@ pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result {
     expansions.add(rw, |rw, op: memref::AtomicRmw| update_in_place(rw, op.0));
     expansions.add(rw, |rw, op: memref::GenericAtomicRmw| update_in_place(rw, op.0));
     expand_ops(rw, root, &expansions);
-    info_span!("schedule").in_scope(|| schedule::outline_kernels(rw, root));
+    info_span!("schedule").in_scope(|| schedule::outline_kernels(rw, root, !options.stands_alone));
     expand_ops(rw, root, &purlin_lowering::vector_math_approximations(rw));
     info_span!("branches").in_scope(|| purlin_lowering::lower_to_branches(rw, root))
 }

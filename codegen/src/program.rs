@@ -2,18 +2,18 @@
 
 use std::io::Write;
 
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use purlin_func::Func;
 use purlin_interfaces::{Function, Side};
-use purlin_ir::{Attr, Diagnostic, Ir, Op, Result, Type, bail, did_you_mean, ensure};
+use purlin_ir::{Diagnostic, Ir, Op, Result, Type, bail, did_you_mean};
 use purlin_memref::Global;
 use rustc_hash::FxHashMap;
 
 use crate::emit::{self, Site};
 use crate::runtime::slots::{self, Slot, slot_count};
 use crate::runtime::{self, Block, Call, Heap, Host, HostFunction, Weights};
-use crate::{Array, Options, prepare};
+use crate::target::{initial_bytes, lowered_copy, this_machine};
+use crate::{Array, Options};
 
 type Entry = unsafe extern "C" fn(*mut Slot) -> u32;
 
@@ -44,22 +44,7 @@ impl Drop for Code {
 }
 
 fn new_module(globals: std::sync::Arc<std::sync::OnceLock<FxHashMap<String, usize>>>) -> Result<JITModule> {
-    let mut flags = settings::builder();
-    for (name, value) in [
-        ("opt_level", "speed"),
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        ("enable_llvm_abi_extensions", "true"),
-        ("enable_multi_ret_implicit_sret", "true"),
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-        ("unwind_info", "false"),
-    ] {
-        flags.set(name, value).expect("Cranelift has the setting");
-    }
-    let target =
-        cranelift_native::builder().or_else(|reason| bail!("there is no native code for this machine: {reason}"))?;
-    let target = target.finish(settings::Flags::new(flags)).or_else(|error| bail!("{error}"))?;
-    let mut builder = JITBuilder::with_isa(target, cranelift_module::default_libcall_names());
+    let mut builder = JITBuilder::with_isa(this_machine(false)?, cranelift_module::default_libcall_names());
     builder.symbols(runtime::symbols());
     builder.symbol_lookup_fn(Box::new(move |name| Some(std::ptr::with_exposed_provenance(*globals.get()?.get(name)?))));
     Ok(JITModule::new(builder))
@@ -69,14 +54,7 @@ impl<'a> Program<'a> {
     /// Compiles a verified module, which stays as it is. Its context needs [`register`](crate::register).
     pub fn compile(source: &Ir, module: Op, options: &Options) -> Result<Self> {
         purlin_ir::on_large_stack(|| {
-            let mut ir = Ir::new(source.context().clone());
-            let module = ir.rewriter().import(source, module);
-            ensure!(module.is::<purlin_ir::builtin::Module>(&ir), "native code is made from a 'builtin.module'");
-            if let Some(entry) = &options.entry {
-                keep_only(&mut ir, module, entry)?;
-            }
-            let has_only_values = prepare::has_only_values(&ir, module);
-            prepare::prepare(&mut ir.rewriter(), module, options)?;
+            let (ir, module, has_only_values) = lowered_copy(source, module, options)?;
             tracing::info_span!("emit").in_scope(|| Self::load(ir, module, has_only_values))
         })
     }
@@ -85,9 +63,9 @@ impl<'a> Program<'a> {
         let addresses = std::sync::Arc::<std::sync::OnceLock<_>>::default();
         let mut code = Code(Some(new_module(addresses.clone())?));
         let jit = code.0.as_mut().expect("it has just been made");
-        let emitted = emit::emit(&mut ir, module, jit)?;
+        let emitted = emit::emit(&mut ir, module, jit, false)?;
         let (mut blocks, mut weights, mut by_name) = (Vec::new(), Weights::default(), FxHashMap::default());
-        for (position, &global) in emitted.globals.iter().enumerate() {
+        for (position, &(global, _)) in emitted.globals.iter().enumerate() {
             let bytes = place(&ir, global, has_only_values, &mut blocks).map_err(|error| global.0.blame(&ir, error))?;
             by_name.insert(emit::global_symbol(position), bytes.start);
             weights.constants.extend(global.constant(&ir).then_some(bytes));
@@ -132,28 +110,9 @@ impl<'a> Program<'a> {
     }
 }
 
-/// Makes one function public and all others private, and erases those that it does not need.
-fn keep_only(ir: &mut Ir, module: Op, entry: &str) -> Result {
-    let rw = &mut ir.rewriter();
-    for function in Function::all_in(rw, module) {
-        let is_entry = function.name(rw) == entry && function.body(rw).is_some();
-        rw.set_attr(function.op(), "sym_visibility", (!is_entry).then(|| Attr::string(rw, "private")));
-    }
-    purlin_passes::erase_dead_symbols(rw, module)
-}
-
 /// The addresses of a global's bytes. A constant that nothing can write is used where it lies.
 fn place(ir: &Ir, global: Global, may_share: bool, blocks: &mut Vec<Block>) -> Result<std::ops::Range<usize>> {
-    let (ty, initial) = (global.r#type(ir), global.initial_value(ir));
-    let Some(size) = ty.byte_size(ir).filter(|_| ty.layout(ir).is_none() && !ty.element(ir).is_memref(ir)).map(|size| size as usize) else {
-        bail!("has a type that native code has no globals of");
-    };
-    let stored = match initial.map(|initial| (initial, initial.as_elements(ir))) {
-        Some((_, Some(elements))) => elements.stored_bytes(),
-        Some((Attr::UNIT, _)) => &[],
-        _ => bail!("has no data"),
-    };
-    let alignment = global.0.attr(ir, "alignment").and_then(|alignment| alignment.as_i64(ir)).unwrap_or(1) as usize;
+    let (ty, (stored, size, alignment)) = (global.r#type(ir), initial_bytes(ir, global)?);
     let is_aligned = stored.as_ptr().addr() % (ty.element(ir).byte_size(ir).unwrap_or(1) as usize).max(1) == 0;
     let mut start = stored.as_ptr();
     if !(may_share && global.constant(ir) && stored.len() == size && is_aligned) {

@@ -22,15 +22,31 @@ fn each_undefined_step_is_an_error() {
     for (body, index, message) in [
         ("%r = memref.load %m[%i] : memref<?xi32>", 3, "'memref.load' op is out of bounds"),
         ("%r = memref.load %m[%i] : memref<?xi32>", -1, "is out of bounds"),
-        ("%v = vector.load %m[%i] : memref<?xi32>, vector<2xi32>\nvector.print %v : vector<2xi32>", 2, "is out of bounds"),
-        ("%s = memref.subview %m[0] [3] [%i] : memref<?xi32> to memref<3xi32, strided<[?]>>", i64::MIN, "out of bounds"),
+        (
+            "%v = vector.load %m[%i] : memref<?xi32>, vector<2xi32>\nvector.print %v : vector<2xi32>",
+            2,
+            "is out of bounds",
+        ),
+        (
+            "%s = memref.subview %m[0] [3] [%i] : memref<?xi32> to memref<3xi32, strided<[?]>>",
+            i64::MIN,
+            "out of bounds",
+        ),
         ("%r = memref.cast %m : memref<?xi32> to memref<4xi32>", 0, "does not fit memref<4xi32>"),
         ("%r = arith.divsi %i, %i : index", 0, "divides by zero"),
         ("%k = arith.constant -1 : index\n%r = arith.divsi %i, %k : index", i64::MIN, "overflows"),
         ("%r = memref.alloc(%i) : memref<?xf64>", -2, "negative size"),
         ("%r = memref.alloc(%i) : memref<?xf64>", 1 << 61, "runs out of memory"),
-        ("%r = memref.alloc() : memref<f64>\nmemref.dealloc %r : memref<f64>\nmemref.dealloc %r : memref<f64>", 0, "not a live"),
-        ("%r = memref.alloc(%i) : memref<?xi32>\nmemref.copy %m, %r : memref<?xi32> to memref<?xi32>", 2, "do not agree"),
+        (
+            "%r = memref.alloc() : memref<f64>\nmemref.dealloc %r : memref<f64>\nmemref.dealloc %r : memref<f64>",
+            0,
+            "not a live",
+        ),
+        (
+            "%r = memref.alloc(%i) : memref<?xi32>\nmemref.copy %m, %r : memref<?xi32> to memref<?xi32>",
+            2,
+            "do not agree",
+        ),
         ("%c = arith.index_cast %i : index to i1\ncf.assert %c, \"odd\"", 2, "fails: odd"),
         ("func.call @f(%m, %i) : (memref<?xi32>, index) -> ()", 0, "too many calls deep"),
     ] {
@@ -132,7 +148,10 @@ fn narrow_floats_round_exactly() -> Result {
         let results = call(&text, &mut [Array::new(&[inputs.len() as i64], &inputs)])?;
         for (&x, &found) in inputs.iter().zip(results[0].numbers::<f32>().unwrap()) {
             let wanted = Float::from_f64(format, x.into()).to_f64() as f32;
-            assert!(found.to_bits() == wanted.to_bits() || x.is_nan() && found.is_nan(), "{x:e} as {narrow} is {found:e}");
+            assert!(
+                found.to_bits() == wanted.to_bits() || x.is_nan() && found.is_nan(),
+                "{x:e} as {narrow} is {found:e}"
+            );
         }
     }
     Ok(())

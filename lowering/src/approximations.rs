@@ -80,11 +80,11 @@ fn exp(x: Term) -> Term {
     let (n, leading) = (shifted - ROUNDER, f64::from(LN_2 as f32));
     let r = fma(n, x.constant(leading - LN_2), fma(n, x.constant(-leading), x));
     let near_one = fma(fma(polynomial(r, &EXP), r, x.constant(1.0)), r, x.constant(1.0));
-    // The power comes in two halves, each of which is a normal number. The first can go straight into the exponent.
+    // The power comes in two halves, each of which is a normal number.
     let exponent = shifted.bits() << 22;
     let half = exponent & -(1 << 23);
     let rest = (exponent + exponent) - half + (127 << 23);
-    (near_one.bits() + half).bitcast(Type::F32) * rest.bitcast(Type::F32)
+    near_one * (half + (127 << 23)).bitcast(Type::F32) * rest.bitcast(Type::F32)
 }
 
 /// `e ln 2 + 2 atanh(s)`, where `x = 2ᵉ m`, `m` is within a factor of `√2` of one, and `s = (m - 1) / (m + 1)`.

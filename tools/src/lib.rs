@@ -1,10 +1,12 @@
-//! The wiring of `purlin-opt` and `purlin-run`.
+//! The wiring of `purlin-opt`, `purlin-run` and `purlin-compile`.
 
 mod bounds_probe;
 mod chart;
 mod heap;
 pub mod npy;
 mod probes;
+
+use std::process::ExitCode;
 
 pub use heap::use_huge_pages;
 use purlin_ir::Context;
@@ -16,4 +18,11 @@ pub fn context() -> Context {
     probes::register(&mut ctx);
     ctx.register_pass(&bounds_probe::PASS);
     ctx
+}
+
+/// The flags of the command line. Help or an error has been shown if this gives an exit status instead.
+pub fn read_flags(command: clap::Command) -> Result<clap::ArgMatches, ExitCode> {
+    command.try_get_matches().map_err(|error| {
+        if error.print().is_ok() && !error.use_stderr() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    })
 }

@@ -423,3 +423,44 @@ fn bytecode_is_written_and_read_back_even_over_its_input() {
 fn bytecode_that_is_cut_short_is_an_error() {
     opt(&[], b"ML\xEFR\x0d").fails_with("error");
 }
+
+#[test]
+fn an_object_file_links_with_c_and_runs() {
+    if Command::new("cc").arg("--version").output().is_err() {
+        return;
+    }
+    let model = r#"func.func private @scale() -> f32
+    func.func @"layer 1"(%x: tensor<?x2xf32>, %i: index) -> (f32, tensor<?x2xf32>) {
+      %w = arith.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+      %y = linalg.matmul ins(%x, %w : tensor<?x2xf32>, tensor<2x2xf32>) outs(%x : tensor<?x2xf32>) -> tensor<?x2xf32>
+      %picked = tensor.extract %y[%i, %i] : tensor<?x2xf32>
+      %scale = call @scale() : () -> f32
+      %power = math.powf %picked, %scale : f32
+      return %power, %y : f32, tensor<?x2xf32>
+    }"#;
+    let caller = r#"#include <stdio.h>
+    #include <stdlib.h>
+    #include "model.h"
+    float _mlir_ciface_scale(void) { return 2; }
+    int main(int count, char **words) {
+      float x[] = {1, 0, 1, 1, 0, 2};
+      memref_2d_float input = {x, x, 0, {3, 2}, {2, 1}};
+      mlir_ciface_layer_x201_results out;
+      _mlir_ciface_layer_x201(&out, &input, atoi(words[1]));
+      printf("%g %g", out.result0, out.result1.aligned[5]);
+      free(out.result1.allocated);
+    }"#;
+    let folder = tempfile::tempdir().unwrap();
+    let [object, source, program] =
+        ["model.o", "main.c", "main"].map(|name| folder.path().join(name).display().to_string());
+    start(env!("CARGO_BIN_EXE_purlin-compile"), &["-o", &object], model).succeeds();
+    std::fs::write(&source, caller).unwrap();
+    start("cc", &[&source, &object, "-Werror", "-lm", "-o", &program], "").succeeds();
+    assert_eq!(start(&program, &["1"], "").succeeds(), "49 10");
+    let stray = start(&program, &["2"], "");
+    assert!(
+        stray.status != Some(0) && stray.stderr.contains(":5:17") && stray.stderr.contains("out of bounds"),
+        "{}",
+        stray.stderr
+    );
+}

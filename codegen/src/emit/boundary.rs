@@ -63,8 +63,14 @@ impl Emitter<'_, '_> {
     }
 
     fn require_data(&self, types: &[Type]) -> Result {
-        let is_data = |ty: &Type| crate::array::number_and_cell(self.ir, *ty).0.bit_width(self.ir).is_some() && !ty.element(self.ir).is_memref(self.ir);
-        ensure!(types.iter().all(is_data), "cannot pass a function, or a memref of memrefs, between native code and Rust");
+        let is_data = |ty: &Type| {
+            crate::array::number_and_cell(self.ir, *ty).0.bit_width(self.ir).is_some()
+                && !ty.element(self.ir).is_memref(self.ir)
+        };
+        ensure!(
+            types.iter().all(is_data),
+            "cannot pass a function, or a memref of memrefs, between native code and Rust"
+        );
         Ok(())
     }
 
@@ -87,6 +93,7 @@ impl Emitter<'_, '_> {
             || op.model::<dyn purlin_interfaces::ScalarFunction>(ir).is_some();
         let is_plain = !has_buffers && op.regions(ir).is_empty() && op.next(ir).is_some();
         ensure!(has_meaning && is_plain, "cannot be compiled to native code");
+        ensure!(!self.unit.stands_alone, "needs the run time, which an object file lacks");
         self.call_runtime(Site::Interpreted(op), op.operands(ir), op.results(ir))
     }
 

@@ -18,11 +18,12 @@ impl Emitter<'_, '_> {
     pub(super) fn body(&mut self, function: Func) -> Result {
         let (ir, region) = (self.ir, function.body(self.ir));
         self.receive(region.arguments(ir), &self.arguments())?;
-        if region.ops(ir).any(|op| op.is::<Call>(ir) || op.is::<CallIndirect>(ir)) {
+        let has_runtime = !self.unit.stands_alone;
+        if has_runtime && region.ops(ir).any(|op| op.is::<Call>(ir) || op.is::<CallIndirect>(ir)) {
             let has_room = self.call_out("purlin_has_stack", &[], STATUS)?;
             self.require(has_room, "is too many calls deep");
         }
-        if region.ops(ir).any(|op| super::memory::is_scoped(ir, op)) {
+        if has_runtime && region.ops(ir).any(|op| super::memory::is_scoped(ir, op)) {
             self.frame = Some(self.call_out("purlin_open_frame", &[], WORD)?);
         }
         // In this order a value is defined before it is used, and blocks that nothing reaches are left out.

@@ -20,7 +20,9 @@ const FRAME_BYTES: u64 = 4096;
 pub(super) fn is_scoped(ir: &Ir, op: Op) -> bool {
     let Some(alloca) = op.cast::<Alloca>(ir) else { return false };
     let ty = alloca.memref(ir).ty(ir);
-    let is_small = ty.layout(ir).is_none() && !ty.element(ir).is_memref(ir) && ty.byte_size(ir).is_some_and(|size| size <= FRAME_BYTES);
+    let is_small = ty.layout(ir).is_none()
+        && !ty.element(ir).is_memref(ir)
+        && ty.byte_size(ir).is_some_and(|size| size <= FRAME_BYTES);
     !(is_small && op.parent_block(ir).is_some_and(|block| block.is_entry(ir)))
 }
 
@@ -34,6 +36,9 @@ impl Emitter<'_, '_> {
             self.store(store.value(ir), store.memref(ir), store.indices(ir))?;
         } else if let Some(allocation) = op.cast::<Allocation>(ir) {
             self.allocate(allocation)?;
+        } else if op.is::<Dealloc>(ir) && self.unit.stands_alone {
+            let allocation = self.one(op.operand(ir, 0))?;
+            self.call_out("free", &[allocation], STATUS)?;
         } else if op.is::<Dealloc>(ir) {
             let allocation = self.one(op.operand(ir, 0))?;
             let was_live = self.call_out("purlin_free", &[allocation], STATUS)?;
@@ -49,9 +54,10 @@ impl Emitter<'_, '_> {
         let global = Global(unit.symbols[&op.name(ir)]);
         if !unit.globals.contains_key(&global.0) {
             let symbol = global_symbol(unit.emitted.globals.len());
-            unit.globals
-                .insert(global.0, unit.module.declare_data(&symbol, Linkage::Import, true, false).map_err(internal)?);
-            unit.emitted.globals.push(global);
+            let linkage = if unit.stands_alone { Linkage::Local } else { Linkage::Import };
+            let id = unit.module.declare_data(&symbol, linkage, !global.constant(ir), false).map_err(internal)?;
+            unit.globals.insert(global.0, id);
+            unit.emitted.globals.push((global, id));
         }
         let symbol = unit.module.declare_data_in_func(unit.globals[&global.0], self.b.func);
         Ok(Parts::from_elem(self.b.ins().symbol_value(WORD, symbol), 2))
@@ -74,9 +80,14 @@ impl Emitter<'_, '_> {
             self.stack_bytes(ty.byte_size(ir).unwrap_or_default() as usize)
         } else {
             let bytes = self.checked_product(self.element_size(ty), &factors);
-            let alignment = self.word(op.0.attr(ir, "alignment").and_then(|attr| attr.as_i64(ir)).unwrap_or(1));
-            let function = if op.0.is::<Alloca>(ir) { "purlin_allocate_in_frame" } else { "purlin_allocate" };
-            let address = self.call_out(function, &[bytes, alignment], WORD)?;
+            let alignment = op.0.attr(ir, "alignment").and_then(|attr| attr.as_i64(ir)).unwrap_or(1);
+            let address = if self.unit.stands_alone {
+                self.c_allocate(bytes, alignment, op.0.is::<Alloca>(ir))?
+            } else {
+                let function = if op.0.is::<Alloca>(ir) { "purlin_allocate_in_frame" } else { "purlin_allocate" };
+                let arguments = [bytes, self.word(alignment)];
+                self.call_out(function, &arguments, WORD)?
+            };
             self.require(address, "runs out of memory");
             address
         };

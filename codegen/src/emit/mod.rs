@@ -4,6 +4,7 @@
 //! failure so returns through all callers, with no unwinding and no signal.
 
 mod boundary;
+mod c_abi;
 mod control;
 mod conversions;
 mod elementwise;
@@ -13,6 +14,7 @@ mod memory;
 mod vectors;
 mod views;
 
+pub(crate) use c_abi::{CSignature, c_name};
 use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataId, FuncId, Linkage, Module, ModuleError};
@@ -45,7 +47,7 @@ impl Site {
     pub fn error(&self, ir: &Ir) -> Diagnostic {
         match self {
             Site::Failure(op, _) if op.attr(ir, WHOLE_MESSAGE).is_some() => {
-                Diagnostic::error(op.location(ir), purlin_cf::Assert(*op).msg(ir))
+                Diagnostic::error(op.location(ir), purlin_cf::Assert(*op).msg(ir)).resolved(ir)
             }
             Site::Failure(op, complaint) => op.error(ir, complaint),
             Site::Interpreted(op) => op.error(ir, "fails"),
@@ -58,8 +60,8 @@ impl Site {
 #[derive(Default)]
 pub(crate) struct Emitted {
     pub sites: Vec<Site>,
-    /// The globals that the code uses. Each is imported under the name that [`global_symbol`] gives its position.
-    pub globals: Vec<purlin_memref::Global>,
+    /// The globals that the code uses. Each has the name that [`global_symbol`] gives its position, and no data yet.
+    pub globals: Vec<(purlin_memref::Global, DataId)>,
     /// For each public function, one that takes the slots of its arguments, and overwrites them with its results.
     pub entries: Vec<(Func, FuncId)>,
 }
@@ -72,6 +74,8 @@ pub(crate) fn global_symbol(position: usize) -> String {
 /// What the functions of a module share.
 struct Unit<'a> {
     module: &'a mut dyn Module,
+    /// Whether the code is called from C, and has no run time.
+    stands_alone: bool,
     emitted: Emitted,
     symbols: FxHashMap<Name, Op>,
     functions: FxHashMap<Op, FuncId>,
@@ -100,13 +104,14 @@ fn internal(error: ModuleError) -> Diagnostic {
 }
 
 /// Defines all functions of a lowered module.
-pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module) -> Result<Emitted> {
+pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module, stands_alone: bool) -> Result<Emitted> {
     let functions: Vec<Func> = root.region(ir, 0).ops(ir).filter_map(|op| op.cast(ir)).collect();
     let stand_ins: Vec<_> =
         functions.iter().map(|&function| boundary::stand_ins(&mut ir.rewriter(), function)).collect();
     let ir = &*ir;
     let mut unit = Unit {
         module,
+        stands_alone,
         emitted: Emitted::default(),
         symbols: root.region(ir, 0).ops(ir).filter_map(|op| Some((op.symbol_name(ir)?, op))).collect(),
         functions: FxHashMap::default(),
@@ -119,19 +124,31 @@ pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module) -> Result<Emi
         unit.functions.insert(function.0, id.map_err(internal)?);
     }
     let mut scratch = (unit.module.make_context(), FunctionBuilderContext::new());
+    let abort = unit.module.declare_anonymous_function(&unit.machine_signature(&[STATUS], &[])).map_err(internal)?;
     for (function, stand_ins) in functions.into_iter().zip(&stand_ins) {
-        let id = unit.functions[&function.0];
-        if function.entry(ir).is_none() {
-            unit.define(ir, &mut scratch, id, function.0, |e| e.external(function, stand_ins))?;
+        let (id, has_body) = (unit.functions[&function.0], function.entry(ir).is_some());
+        unit.define(ir, &mut scratch, id, function.0, |e| match (has_body, stands_alone) {
+            (true, _) => e.body(function),
+            (false, true) => e.c_external(function, stand_ins),
+            (false, false) => e.external(function, stand_ins),
+        })?;
+        if !has_body || function.0.visibility(ir) != Visibility::Public {
             continue;
         }
-        unit.define(ir, &mut scratch, id, function.0, |e| e.body(function))?;
-        if function.0.visibility(ir) == Visibility::Public {
+        if stands_alone {
+            let name = function.0.symbol_name(ir).map_or("", |name| name.as_str(ir));
+            let signature = CSignature::of(ir, function).map_err(|error| function.0.blame(ir, error))?;
+            let entry = signature.declare(&mut unit, name, Linkage::Export)?;
+            unit.define(ir, &mut scratch, entry, function.0, |e| e.c_entry(function, stand_ins, abort))?;
+        } else {
             let signature = unit.machine_signature(&[WORD], &[STATUS]);
             let entry = unit.module.declare_anonymous_function(&signature).map_err(internal)?;
             unit.define(ir, &mut scratch, entry, function.0, |e| e.entry(function, stand_ins))?;
             unit.emitted.entries.push((function, entry));
         }
+    }
+    if stands_alone {
+        unit.define(ir, &mut scratch, abort, root, |e| e.c_abort())?;
     }
     Ok(unit.emitted)
 }

@@ -85,8 +85,9 @@ fn passed_type(ir: &Ir, ty: Type) -> Type {
     }
 }
 
-/// Replaces the structured ops in a module by calls. Each must be one that [`can_reorder`].
-pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
+/// Replaces the structured ops in a module by calls. Each must be one that [`can_reorder`]. Without `has_runtime`,
+/// contractions become loops like all others.
+pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op, has_runtime: bool) {
     let (keys, mut outline) = (bumpalo::Bump::new(), Outline::default());
     let (mut kernels, mut symbols) = (FxHashMap::<&[Token], Name>::default(), SymbolTables::default());
     let all: Vec<Structured> = module.walk(rw).filter_map(|op| op.cast(rw)).collect();
@@ -95,12 +96,12 @@ pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
         if op.0.is_erased(rw) {
             continue;
         }
-        let fill = op.0.prev(rw).filter(|&previous| fill_is_absorbed(rw, previous));
+        let fill = op.0.prev(rw).filter(|&previous| has_runtime && fill_is_absorbed(rw, previous));
         let ops: Vec<Op> = fill.into_iter().chain([op.0]).collect();
         outline.describe(rw, &ops);
         if !kernels.contains_key(&outline.tokens[..]) {
             rw.point = Point::End(module.region(rw, 0).entry(rw));
-            let kernel = build_kernel(rw, &ops, &outline);
+            let kernel = build_kernel(rw, &ops, &outline, has_runtime);
             kernels.insert(keys.alloc_slice_copy(&outline.tokens), symbols.insert(rw, kernel.0));
         }
         rw.before(op.0);
@@ -115,7 +116,7 @@ pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op) {
     }
 }
 
-fn build_kernel(rw: &mut Rewriter, ops: &[Op], outline: &Outline) -> Func {
+fn build_kernel(rw: &mut Rewriter, ops: &[Op], outline: &Outline, has_runtime: bool) -> Func {
     let types: Vec<Type> = outline.arguments.iter().map(|argument| passed_type(rw, argument.ty(rw))).collect();
     rw.location = ops[ops.len() - 1].location(rw);
     let function = Func::create(rw, rw.name("kernel"), &types, &[]);
@@ -126,7 +127,8 @@ fn build_kernel(rw: &mut Rewriter, ops: &[Op], outline: &Outline) -> Func {
     let mut mapping = Mapping::of(&outline.arguments, entry.arguments(rw));
     let last = outline.constants.iter().chain(ops).map(|&op| rw.clone_op(op, &mut mapping)).last();
     Return::build(rw, &[]);
-    if let Some(op) = last.map(Structured).filter(|&op| Library::of(rw, op).is_none()) {
+    let stays = |op| Library::of(rw, op).is_some_and(|kind| has_runtime || kind != Library::Contraction);
+    if let Some(op) = last.map(Structured).filter(|&op| !stays(op)) {
         kernel::lower(rw, op);
     }
     function

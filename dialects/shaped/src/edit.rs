@@ -1,7 +1,7 @@
 //! Steps that many patterns take.
 
-use purlin_ir::Limit;
 use purlin_interfaces::{Mixed, MixedList, require};
+use purlin_ir::Limit;
 use purlin_ir::{Ir, Op, OpState, Rewriter, Shape, Type, Value, Values};
 
 /// The updates of a tensor or a vector that a canonical form looks past. Past it, the op stays.

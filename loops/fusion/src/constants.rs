@@ -81,10 +81,13 @@ fn rearrange(ir: &Ir, op: Structured, input: Attr) -> Option<Attr> {
     let [from, to] = [0, 1].map(|at| op.0.operand(ir, at).ty(ir));
     let width = from.element(ir).bit_width(ir).filter(|width| [8, 16, 32, 64].contains(width))? as usize / 8;
     require(op.yielded(ir) == [op.body(ir).argument(ir, 0)] && op.map(ir, 1).is_permutation())?;
-    let data = Some(input.as_elements(ir)?.stored_bytes()).filter(|data| Some(data.len() as u64) == from.byte_size(ir))?;
+    let data =
+        Some(input.as_elements(ir)?.stored_bytes()).filter(|data| Some(data.len() as u64) == from.byte_size(ir))?;
     let (order, sources) = (op.map(ir, 1).dim_positions()?, op.map(ir, 0).dim_positions()?);
     let strides = row_major_strides(from.shape(ir));
-    let step = |dim: usize| sources.iter().zip(&strides).filter(|(source, _)| **source == dim).map(|(_, &it)| it as usize).sum();
+    let step = |dim: usize| {
+        sources.iter().zip(&strides).filter(|(source, _)| **source == dim).map(|(_, &it)| it as usize).sum()
+    };
     let steps: Vec<usize> = order.iter().map(|&dim| step(dim)).collect();
     let ((&length, rows), &last_step) = (to.shape(ir).split_last()?, steps.last()?);
     let mut bytes = Vec::with_capacity(to.byte_size(ir)? as usize);

@@ -63,11 +63,9 @@ fn command() -> Command {
 
 fn main() -> ExitCode {
     purlin_tools::use_huge_pages();
-    let flags = match command().try_get_matches() {
+    let flags = match purlin_tools::read_flags(command()) {
         Ok(flags) => flags,
-        Err(error) => {
-            return if error.print().is_ok() && !error.use_stderr() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
-        }
+        Err(status) => return status,
     };
     let mut ir = Ir::new(purlin_tools::context());
     let outcome = run(&mut ir, &flags).map_or_else(|error| show_located(&ir, error), |()| Ok(true));

@@ -164,7 +164,6 @@ fn contractions_of_any_layout() {
 /// In both layouts, with strides and dilations, into the middle of a padded result.
 #[test]
 fn convolutions() {
-    use proptest::prelude::*;
     let sizes = (1..6usize, 1..20usize, 1..11usize, 1..4usize, 1..3usize, 1..3usize);
     for_all((sizes, 0..3usize), |((channels, filters, side, window, stride, dilation), form)| {
         let wide = (side - 1) * stride + (window - 1) * dilation + 1;

@@ -62,7 +62,9 @@ fn extract_of_cast(rw: &mut Rewriter, extract: Extract) -> Option<()> {
 /// stencils would double in size with each step, so only a sole user takes such a body.
 fn extract_of_generate(rw: &mut Rewriter, extract: Extract) -> Option<()> {
     let generate = extract.tensor(rw).defined_by::<Generate>(rw)?;
-    require(UPDATE_CHAIN.allows(generate.0.walk(rw).take(UPDATE_CHAIN.get() + 1).count()) && is_effect_free(rw, generate.0))?;
+    require(
+        UPDATE_CHAIN.allows(generate.0.walk(rw).take(UPDATE_CHAIN.get() + 1).count()) && is_effect_free(rw, generate.0),
+    )?;
     let reads_tensor = generate.0.walk(rw).any(|op| op.operands(rw).iter().any(|value| value.ty(rw).is_tensor(rw)));
     require(!reads_tensor || extract.tensor(rw).only_use(rw).is_some())?;
     let body = generate.body(rw).entry(rw);

@@ -1,0 +1,71 @@
+//! What compiling into this process and into a file have in common.
+
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use purlin_interfaces::Function;
+use purlin_ir::{Attr, Ir, Op, Result, bail, ensure};
+use purlin_memref::Global;
+
+use crate::{Options, prepare};
+
+/// The processor that this runs on, with all its extensions.
+pub(crate) fn this_machine(is_relocatable: bool) -> Result<OwnedTargetIsa> {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("enable_llvm_abi_extensions", "true"),
+        ("enable_multi_ret_implicit_sret", "true"),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+        ("is_pic", if is_relocatable { "true" } else { "false" }),
+        ("unwind_info", "false"),
+    ] {
+        flags.set(name, value).expect("Cranelift has the setting");
+    }
+    let target =
+        cranelift_native::builder().or_else(|reason| bail!("there is no native code for this machine: {reason}"))?;
+    target.finish(settings::Flags::new(flags)).or_else(|error| bail!("{error}"))
+}
+
+/// A copy of a module that is ready for the emitter, and whether the module [has only values](prepare::has_only_values).
+pub(crate) fn lowered_copy(source: &Ir, module: Op, options: &Options) -> Result<(Ir, Op, bool)> {
+    ensure!(module.is::<purlin_ir::builtin::Module>(source), "native code is made from a 'builtin.module'");
+    let mut ir = Ir::new(source.context().clone());
+    let module = ir.rewriter().import(source, module);
+    if let Some(entry) = &options.entry {
+        keep_only(&mut ir, module, entry)?;
+    }
+    let has_only_values = prepare::has_only_values(&ir, module);
+    prepare::prepare(&mut ir.rewriter(), module, options)?;
+    Ok((ir, module, has_only_values))
+}
+
+/// Makes one function public and all others private, and erases those that it does not need.
+fn keep_only(ir: &mut Ir, module: Op, entry: &str) -> Result {
+    let rw = &mut ir.rewriter();
+    let functions = Function::all_in(rw, module);
+    ensure!(functions.iter().any(|function| function.name(rw) == entry), "there is no function @{entry}");
+    for function in functions {
+        let is_entry = function.name(rw) == entry && function.body(rw).is_some();
+        rw.set_attr(function.op(), "sym_visibility", (!is_entry).then(|| Attr::string(rw, "private")));
+    }
+    purlin_passes::erase_dead_symbols(rw, module)
+}
+
+/// The bytes that repeat through a global at the start, which are none if it is uninitialised; its size; its alignment.
+pub(crate) fn initial_bytes(ir: &Ir, global: Global) -> Result<(&[u8], usize, usize)> {
+    let (ty, initial) = (global.r#type(ir), global.initial_value(ir));
+    let Some(size) =
+        ty.byte_size(ir).filter(|_| ty.layout(ir).is_none() && !ty.element(ir).is_memref(ir)).map(|size| size as usize)
+    else {
+        bail!("has a type that native code has no globals of");
+    };
+    let stored = match initial.map(|initial| (initial, initial.as_elements(ir))) {
+        Some((_, Some(elements))) => elements.stored_bytes(),
+        Some((Attr::UNIT, _)) => &[],
+        _ => bail!("has no data"),
+    };
+    let alignment = global.0.attr(ir, "alignment").and_then(|alignment| alignment.as_i64(ir)).unwrap_or(1) as usize;
+    Ok((stored, size, alignment))
+}
