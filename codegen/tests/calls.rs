@@ -118,9 +118,10 @@ fn samples() -> Vec<f32> {
 
 #[test]
 fn vector_maths_is_within_a_few_units_of_the_last_place() -> Result {
-    let (inputs, exact): (_, [(_, fn(f64) -> f64); 4]) =
-        (samples(), [("exp", f64::exp), ("log", f64::ln), ("tanh", f64::tanh), ("erf", libm::erf)]);
-    for (name, exact) in exact {
+    let inputs = samples();
+    for (name, exact) in
+        [("exp", f64::exp as fn(f64) -> f64), ("log", f64::ln), ("tanh", f64::tanh), ("erf", libm::erf)]
+    {
         let ty = format!("tensor<{}xf32>", inputs.len());
         let text = format!("func.func @f(%t: {ty}) -> {ty} {{\n%r = math.{name} %t : {ty}\nreturn %r : {ty}\n}}");
         let results = call(&text, &mut [Array::new(&[inputs.len() as i64], &inputs)])?;

@@ -12,7 +12,7 @@ use purlin_ir::{Context, OpDef, Type};
 use purlin_math::{Erf, Exp, Fma, Log, Tanh};
 use purlin_passes::PatternSet;
 
-use crate::formula::{Term, replace_by_formula};
+use crate::formula::{Formula, Term, replace_by_formula};
 
 /// `(exp(r) - 1 - r) / r²` for `|r| ≤ ln(2) / 2`.
 const EXP: [f64; 5] = [4.999999344e-1, 1.666652047e-1, 4.166838989e-2, 8.368735971e-3, 1.381455939e-3];
@@ -38,7 +38,7 @@ const ERF: Sigmoid = Sigmoid {
 
 /// Patterns that expand the four functions where they work on vectors of `f32`.
 pub fn vector_math_approximations(ctx: &Context) -> PatternSet {
-    let formulas: [(&OpDef, for<'b> fn(&[Term<'b>]) -> Term<'b>); 4] = [
+    let formulas: [(&OpDef, Formula); 4] = [
         (Exp::DEF, |x| exp(x[0])),
         (Log::DEF, |x| log(x[0])),
         (Tanh::DEF, |x| TANH.at(x[0])),

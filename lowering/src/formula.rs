@@ -24,6 +24,9 @@ pub(crate) struct Term<'b> {
     pub value: Value,
 }
 
+/// A result in terms of operands.
+pub(crate) type Formula = for<'b> fn(&[Term<'b>]) -> Term<'b>;
+
 /// Replaces an op by a formula of its operands. `None` if its types can have no constants.
 pub(crate) fn replace_by_formula(
     rw: &mut Rewriter,

@@ -11,7 +11,7 @@ use purlin_ir::{Context, OpDef, Result, Rewriter, ensure};
 use purlin_math::*;
 use purlin_passes::PatternSet;
 
-use crate::formula::{Term, replace_by_formula};
+use crate::formula::{Formula, Term, replace_by_formula};
 
 #[derive(PassOptions)]
 struct Options {
@@ -26,8 +26,6 @@ pub(crate) static MATH_EXPAND_OPS: PassDef = PassDef {
     options: Options::DECLARED,
     build: |ctx, options| crate::expansion_pass(math_expansions(ctx, &options.read::<Options>()?.ops)?),
 };
-
-type Formula = for<'b> fn(&[Term<'b>]) -> Term<'b>;
 
 const FORMULAS: [(&OpDef, Formula); 15] = [
     (Sinh::DEF, |x| sinh(x[0])),

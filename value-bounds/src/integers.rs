@@ -38,7 +38,7 @@ impl Facts<'_> {
                 self.equals(lhs - quotient * by);
             }
             (DivU, _, Some(by)) | (ShrU, Some(by), _) => self.unsigned_quotient(&lhs, by, lhs.floor_div(by)),
-            (CeilDivU, _, Some(by)) => self.equals_if(&[lhs.clone()], lhs.ceil_div(by)),
+            (CeilDivU, _, Some(by)) => self.equals_if(std::slice::from_ref(&lhs), lhs.ceil_div(by)),
             (RemU, _, Some(by)) => self.unsigned_remainder(lhs, by),
             (RemU, ..) => self.below_if(&[rhs.clone() - 1], rhs),
             (RemS, ..) => self.below_if(&[lhs, rhs.clone() - 1], rhs),

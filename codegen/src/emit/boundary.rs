@@ -27,7 +27,7 @@ pub(super) fn stand_ins(rw: &mut Rewriter, function: Func) -> StandIns {
 }
 
 impl Emitter<'_, '_> {
-    fn to_slots(&mut self, values: &[Value], slots: cl::Value) -> Result {
+    fn put_in_slots(&mut self, values: &[Value], slots: cl::Value) -> Result {
         let mut numbers = Vec::new();
         for &value in values {
             let ty = value.ty(self.ir);
@@ -78,7 +78,7 @@ impl Emitter<'_, '_> {
         let [given, taken] = [operands, results].map(|values| self.ir.types_of(values));
         self.require_data(&[&given[..], &taken].concat())?;
         let slots = self.stack_bytes(SLOT * slot_count(self.ir, &given).max(slot_count(self.ir, &taken)));
-        self.to_slots(operands, slots)?;
+        self.put_in_slots(operands, slots)?;
         let site = self.site(site);
         let status = self.call_out("purlin_call_back", &[site, slots], STATUS)?;
         self.forward(status);
@@ -116,7 +116,7 @@ impl Emitter<'_, '_> {
         let call = self.b.ins().call(callee, &arguments);
         let returned = self.b.inst_results(call).to_vec();
         self.receive(results, &returned[1..])?;
-        self.to_slots(results, slots)?;
+        self.put_in_slots(results, slots)?;
         self.b.ins().return_(&returned[..1]);
         Ok(())
     }

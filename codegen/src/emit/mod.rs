@@ -197,9 +197,10 @@ impl Unit<'_> {
         build(&mut emitter).map_err(|error| emitter.op.blame(ir, error))?;
         emitter.finish();
         tracing::debug!(target: "codegen", "{}", context.func.display());
-        let defined = tracing::info_span!("cranelift").in_scope(|| self.module.define_function(id, context));
+        let defined =
+            tracing::info_span!("cranelift").in_scope(|| self.module.define_function(id, context).map_err(internal));
         self.module.clear_context(context);
-        defined.map_err(|error| op.blame(ir, internal(error)))
+        defined.map_err(|error| op.blame(ir, error))
     }
 }
 

@@ -1,13 +1,11 @@
 //! Tests of MLIR files that hold their own flags, checks and expected diagnostics, as under LLVM's `lit`.
 //!
-//! Put the files under `tests/files/`, and this in `tests/files.rs`, with `harness = false` in its `[[test]]` table:
+//! Put the files under `tests/files/`, and this in `main` of `tests/files.rs`, with `harness = false` in its `[[test]]` table:
 //!
 //! ```no_run
-//! fn main() {
-//!     purlin_filetest::run_folder("tests/files", |ctx| {
-//!         // Register your dialects and passes here.
-//!     })
-//! }
+//! purlin_filetest::run_folder("tests/files", |ctx| {
+//!     // Register your dialects and passes here.
+//! })
 //! ```
 //!
 //! [`run_folder`] runs the passes in the test's own process, and [`run_folder_with`] runs a tool instead.
