@@ -24,5 +24,5 @@ mod use_order;
 mod write;
 
 pub use format::is_bytecode;
-pub use read::read;
+pub use read::{read, read_module};
 pub use write::{Bytecode, write};

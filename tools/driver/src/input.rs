@@ -8,8 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use memmap2::Mmap;
-use purlin_ir::builtin::Module;
-use purlin_ir::{Context, Diagnostic, Ir, Op, Point, Result, SharedBytes, SourceId};
+use purlin_ir::{Context, Diagnostic, Ir, Op, Result, SharedBytes, SourceId};
 
 /// A smaller file is read, which is quicker than mapping it.
 const SMALLEST_MAPPED_FILE: u64 = 1 << 20;
@@ -55,13 +54,8 @@ impl Input {
     pub fn parse(&self, ir: &mut Ir, part: std::ops::Range<usize>, implicit_module: bool) -> Result<Op> {
         let Some(file) = &self.bytecode else { return ir.parse_source(self.source, part, implicit_module) };
         let (name, rw) = (self.source.name(ir).as_str(ir).to_owned(), &mut ir.rewriter());
-        let root = purlin_bytecode::read(rw, &name, file.clone())?;
-        if root.is::<Module>(rw) || !implicit_module {
-            return Ok(root);
-        }
-        let module = Module::create(rw);
-        rw.move_op(root, Point::End(module.body(rw)));
-        Ok(module.op())
+        let read = if implicit_module { purlin_bytecode::read_module } else { purlin_bytecode::read };
+        read(rw, &name, file.clone())
     }
 }
 

@@ -10,6 +10,7 @@ mod types;
 
 use cursor::{Cursor, item};
 use entries::Entries;
+use purlin_ir::builtin::Module;
 use purlin_ir::{Diagnostic, Location, LocationData, Op, Result, Rewriter, SharedBytes, bail, ensure};
 
 use crate::format::{MAGIC, is_bytecode, section, version};
@@ -29,6 +30,17 @@ pub fn read(rw: &mut Rewriter, name: &str, file: SharedBytes) -> Result<Op> {
 struct OpName {
     text: String,
     was_registered: bool,
+}
+
+/// Like [`read`], but an op that is not a module is put into one.
+pub fn read_module(rw: &mut Rewriter, name: &str, file: SharedBytes) -> Result<Op> {
+    let root = read(rw, name, file)?;
+    if root.is::<Module>(rw) {
+        return Ok(root);
+    }
+    let module = Module::create(rw);
+    rw.move_op(root, purlin_ir::Point::End(module.body(rw)));
+    Ok(module.op())
 }
 
 fn read_file(rw: &mut Rewriter, file: &SharedBytes) -> Result<Op> {
