@@ -19,6 +19,9 @@ const TILE_BYTES: usize = 384 << 10;
 /// The columns of one step of the library's widest kernel.
 const PANEL: usize = 64;
 
+/// The most rows for which the library uses a panel as it lies, and does not pack it again.
+const BAND: usize = 48;
+
 /// The multiplications from which a second thread pays.
 const SHARED_WORK: usize = 1 << 21;
 
@@ -191,12 +194,15 @@ unsafe fn copy_ends<T, const N: usize>(from: *const T, to: *mut T, length: usize
     }
 }
 
+/// A constant's address, the size of its numbers, its terms and its columns.
+type Rearrangement = (usize, usize, Group, Group);
+
 /// The constants of a program, and those of them that have been rearranged for the library.
 #[derive(Default)]
 pub(crate) struct Weights {
     /// Sorted addresses of bytes that never change.
     pub constants: Vec<Range<usize>>,
-    rearranged: Mutex<FxHashMap<(usize, Group, Group), Arc<Block>>>,
+    rearranged: Mutex<FxHashMap<Rearrangement, Arc<Block>>>,
 }
 
 impl Weights {
@@ -205,7 +211,7 @@ impl Weights {
         let holder = self.constants.partition_point(|range| range.start <= start.addr()).checked_sub(1)?;
         self.constants[holder].contains(&start.addr()).then_some(())?;
         let mut all = self.rearranged.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (start.addr(), terms.clone(), columns.clone());
+        let key = (start.addr(), size_of::<T>(), terms.clone(), columns.clone());
         if !all.contains_key(&key) {
             let block = Block::new(terms.len() * columns.len().next_multiple_of(PANEL) * size_of::<T>(), 1)?;
             for first in (0..columns.len()).step_by(PANEL) {
@@ -295,13 +301,13 @@ impl<T: Real> Plan<T> {
         let part = |whole: usize, most: usize, step: usize| {
             whole.div_ceil(whole.div_ceil((most / step).max(1) * step)).next_multiple_of(step).min(whole)
         };
-        let mut rows = if is_copied(A) { part(m, room / self.terms.len(), 48) } else { m };
+        let mut rows = if is_copied(A) { part(m, room / self.terms.len(), BAND) } else { m };
         let mut columns =
             if is_copied(B) && self.panels.is_none() { part(n, room / self.terms.len(), PANEL) } else { n };
         if is_copied(C) && self.columns.stride(C).is_none() {
             columns = part(columns, room / rows, PANEL);
         } else if is_copied(C) {
-            rows = part(rows, room / columns, 48);
+            rows = part(rows, room / columns, BAND);
         }
         let parts = least_tasks.div_ceil(self.batches.len() * m.div_ceil(rows) * n.div_ceil(columns));
         if columns >= parts * PANEL && (is_copied(B) || !is_copied(A)) {
@@ -359,8 +365,11 @@ impl<T: Real> Plan<T> {
             if let Some(panels) = &self.panels {
                 for first in (0..columns.len()).step_by(PANEL) {
                     let b = Matrix(panels.address(1).cast::<T>().add((columns.start + first) * k), PANEL as isize, 1);
-                    let c = Matrix(c.0.offset(first as isize * c.2), c.1, c.2);
-                    multiply([height, PANEL.min(columns.len() - first), k], a, b, c, adds);
+                    for top in (0..height).step_by(BAND) {
+                        let a = Matrix(a.0.offset(top as isize * a.1), a.1, a.2);
+                        let c = Matrix(c.0.offset(top as isize * c.1 + first as isize * c.2), c.1, c.2);
+                        multiply([BAND.min(height - top), PANEL.min(columns.len() - first), k], a, b, c, adds);
+                    }
                 }
             } else {
                 let b = places[B].unwrap_or_else(|| tiles[B].gather(dense[B], 1, width));
