@@ -2,13 +2,15 @@
 
 mod bounds_probe;
 mod chart;
+#[cfg(target_os = "linux")]
 mod heap;
 pub mod npy;
 mod probes;
 
 use std::process::ExitCode;
 
-pub use heap::use_huge_pages;
+#[cfg(target_os = "linux")]
+pub use heap::Heap;
 use purlin_ir::Context;
 
 /// [`purlin::context`], and the passes that only report.

@@ -19,8 +19,11 @@ fn command() -> Command {
         .arg(Arg::new("entry").short('e').long("entry").value_name("NAME").help("Compile only this function"))
 }
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static HEAP: purlin_tools::Heap = purlin_tools::Heap::FOR_COMPILING;
+
 fn main() -> ExitCode {
-    purlin_tools::use_huge_pages();
     let flags = match purlin_tools::read_flags(command()) {
         Ok(flags) => flags,
         Err(status) => return status,

@@ -61,8 +61,11 @@ fn command() -> Command {
         .arg(limit("max-elements", "67108864", "Stop when buffers, or one tensor, hold more elements"))
 }
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static HEAP: purlin_tools::Heap = purlin_tools::Heap::FOR_RUNNING;
+
 fn main() -> ExitCode {
-    purlin_tools::use_huge_pages();
     let flags = match purlin_tools::read_flags(command()) {
         Ok(flags) => flags,
         Err(status) => return status,
