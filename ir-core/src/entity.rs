@@ -102,14 +102,16 @@ impl<K: Entity, V: Default> IndexMut<K> for SideTable<K, V> {
 /// A set of handles, with a bit for each. Its size follows what it holds, so one per function is fine.
 #[derive(Clone, Debug)]
 pub struct EntitySet<K> {
-    /// The bits of each run of 64 handles that has had a member.
-    words: FxHashMap<u32, u64>,
+    /// The run of 64 handles that was changed last, and its bits. The next handle is usually a neighbour.
+    latest: (u32, u64),
+    /// The bits of each other run that has a member.
+    others: FxHashMap<u32, u64>,
     key: PhantomData<K>,
 }
 
 impl<K> Default for EntitySet<K> {
     fn default() -> Self {
-        Self { words: FxHashMap::default(), key: PhantomData }
+        Self { latest: (0, 0), others: FxHashMap::default(), key: PhantomData }
     }
 }
 
@@ -119,26 +121,42 @@ impl<K: Entity> EntitySet<K> {
         ((key.index() / 64) as u32, 1 << (key.index() % 64))
     }
 
+    #[inline]
+    fn bits_mut(&mut self, run: u32) -> &mut u64 {
+        if self.latest.0 != run {
+            self.turn_to(run);
+        }
+        &mut self.latest.1
+    }
+
+    fn turn_to(&mut self, run: u32) {
+        let (old, bits) = std::mem::replace(&mut self.latest, (run, self.others.remove(&run).unwrap_or(0)));
+        if bits != 0 {
+            self.others.insert(old, bits);
+        }
+    }
+
     /// Whether the handle is a member.
     #[inline]
     pub fn contains(&self, key: K) -> bool {
-        let (word, bit) = Self::locate(key);
-        self.words.get(&word).is_some_and(|bits| bits & bit != 0)
+        let (run, bit) = Self::locate(key);
+        let bits = if self.latest.0 == run { Some(&self.latest.1) } else { self.others.get(&run) };
+        bits.is_some_and(|bits| bits & bit != 0)
     }
 
     /// Adds a handle, and returns whether it is new.
     #[inline]
     pub fn insert(&mut self, key: K) -> bool {
-        let (word, bit) = Self::locate(key);
-        let bits = self.words.entry(word).or_default();
+        let (run, bit) = Self::locate(key);
+        let bits = self.bits_mut(run);
         std::mem::replace(bits, *bits | bit) & bit == 0
     }
 
     /// Takes a handle out, if it is a member.
     #[inline]
     pub fn remove(&mut self, key: K) {
-        let (word, bit) = Self::locate(key);
-        self.words.get_mut(&word).into_iter().for_each(|bits| *bits &= !bit);
+        let (run, bit) = Self::locate(key);
+        *self.bits_mut(run) &= !bit;
     }
 }
 

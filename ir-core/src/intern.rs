@@ -11,14 +11,29 @@ use rustc_hash::FxBuildHasher;
 /// Reading an item takes no lock. The table keeps each hash, so growing it never reads a large constant again.
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
-    table: Mutex<HashTable<(u64, u32)>>,
+    /// Threads seldom wait for each other, since the hash picks one of these.
+    tables: [Shard; SHARDS],
+}
+
+const SHARDS: usize = 16;
+
+/// Each lock has its own cache line.
+#[repr(align(64))]
+struct Shard(Mutex<HashTable<(u32, u32)>>);
+
+/// The table wants both the low and the high bits of a hash to vary.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
         // The stock dialects and a small module fit without growing.
         const USUAL_COUNT: usize = 800;
-        Self { items: boxcar::Vec::new(), table: Mutex::new(HashTable::with_capacity(USUAL_COUNT)) }
+        Self {
+            items: boxcar::Vec::new(),
+            tables: std::array::from_fn(|_| Shard(Mutex::new(HashTable::with_capacity(USUAL_COUNT / SHARDS)))),
+        }
     }
 }
 
@@ -29,9 +44,10 @@ impl<T> Interner<T> {
         T: Borrow<Q>,
     {
         let hash = FxBuildHasher.hash_one(key.borrow());
-        let mut table = self.table.lock().unwrap_or_else(PoisonError::into_inner);
-        let matches = |&(other, index): &(u64, u32)| other == hash && self.get(index as usize).borrow() == key.borrow();
-        match table.entry(hash, matches, |&(hash, _)| hash) {
+        let (shard, hash) = (&self.tables[(hash >> 32) as usize % SHARDS], hash as u32);
+        let mut table = shard.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let matches = |&(other, index): &(u32, u32)| other == hash && self.get(index as usize).borrow() == key.borrow();
+        match table.entry(widened(hash), matches, |&(hash, _)| widened(hash)) {
             Entry::Occupied(entry) => entry.get().1 as usize,
             Entry::Vacant(entry) => {
                 let index = self.items.push(own(key));

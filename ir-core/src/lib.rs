@@ -76,6 +76,7 @@ mod model;
 pub mod number;
 mod op;
 mod output;
+mod parts;
 pub mod pass;
 mod registry;
 mod render;

@@ -236,6 +236,12 @@ impl Context {
         self.registry.enums.get(name).copied()
     }
 
+    /// The check of a discardable attribute, and the attribute's name without its dialect.
+    pub(crate) fn attr_check(&self, name: Name) -> Option<(AttrCheck, &str)> {
+        let (prefix, rest) = name.as_str(self).split_once('.')?;
+        self.registry.attr_checks.iter().find(|(dialect, _)| *dialect == prefix).map(|(_, check)| (*check, rest))
+    }
+
     /// A pass by its name.
     pub fn find_pass(&self, name: &str) -> Option<&'static PassDef> {
         self.registry.passes.iter().copied().find(|def| def.name == name)
@@ -246,8 +252,7 @@ impl Op {
     /// Has their dialects check discardable attributes that are attached to the op, or to a part of it.
     pub fn verify_attrs(self, ir: &Ir, host: AttrHost, attrs: &[NamedAttr]) -> Result {
         for &(name, value) in attrs {
-            let Some((prefix, rest)) = name.as_str(ir).split_once('.') else { continue };
-            if let Some((_, check)) = ir.registry.attr_checks.iter().find(|(dialect, _)| *dialect == prefix) {
+            if let Some((check, rest)) = ir.attr_check(name) {
                 check(ir, self, host, rest, value)?;
             }
         }

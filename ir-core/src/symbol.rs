@@ -37,6 +37,12 @@ impl Op {
         self.ancestors(ir).skip(1).find(|op| op.has(ir, Traits::SYMBOL_TABLE))
     }
 
+    /// The ops that may be symbols of this table. For one search, this is cheaper than the index of [`SymbolTables`].
+    pub fn members(self, ir: &Ir) -> impl Iterator<Item = Op> {
+        let of_other_parts = if self.parent_op(ir).is_none() { &ir.declarations[..] } else { &[] };
+        self.blocks(ir).flat_map(|block| block.ops(ir)).chain(of_other_parts.iter().copied())
+    }
+
     /// Calls `visit` with each symbol reference in this op's own properties and attributes, and the types that they hold.
     pub fn for_each_symbol_ref(self, ir: &Ir, mut visit: impl FnMut(Attr)) {
         let discardable = self.discardable_attrs(ir).iter().map(|(_, value)| *value);
@@ -153,5 +159,5 @@ impl SymbolTables {
 }
 
 fn symbols(ir: &Ir, table: Op) -> impl Iterator<Item = (Name, Op)> {
-    table.blocks(ir).flat_map(|block| block.ops(ir)).filter_map(|op| Some((op.symbol_name(ir)?, op)))
+    table.members(ir).filter_map(|op| Some((op.symbol_name(ir)?, op)))
 }

@@ -1,6 +1,6 @@
 //! Sharing the ops of a large module among threads. Results come back in order, so no output depends on their number.
 
-use crate::{Block, Ir, Op, Traits};
+use crate::{Block, Context, Ir, Op, Traits};
 
 /// Below this many ops in the arena, starting threads costs more than it saves.
 const FEWEST_OPS: usize = 20_000;
@@ -9,7 +9,7 @@ const FEWEST_OPS: usize = 20_000;
 pub(crate) fn shares(ir: &Ir, block: Block) -> Option<Vec<Vec<Op>>> {
     let is_module = |op: Op| op.parent_op(ir).is_none() && op.has(ir, Traits::SYMBOL_TABLE);
     let is_top_level = || block.parent_op(ir).is_some_and(is_module);
-    if !cfg!(feature = "threads") || !ir.use_threads || ir.ops.len() < FEWEST_OPS || !is_top_level() {
+    if !cfg!(feature = "threads") || !ir.use_threads || ir.is_part || ir.ops.len() < FEWEST_OPS || !is_top_level() {
         return None;
     }
     let ops: Vec<Op> = block.ops(ir).collect();
@@ -27,19 +27,34 @@ fn can_start_threads() -> bool {
             let outcome = rayon::ThreadPoolBuilder::new().build_global();
             outcome.err().is_none_or(|error| std::error::Error::source(&error).is_none())
         });
-        rayon::current_thread_index().is_some() || *STARTED
+        (rayon::current_thread_index().is_some() || *STARTED) && rayon::current_num_threads() > 1
     }
     #[cfg(not(feature = "threads"))]
     false
 }
 
+/// Whether work on several items may use several threads.
+pub(crate) fn are_available(ctx: &Context) -> bool {
+    ctx.use_threads && can_start_threads()
+}
+
+/// What `work` gives for each item, unless it fails for one. Items that have not been started by then are dropped.
+pub(crate) fn try_map<I: Send, T: Send>(
+    ctx: &Context,
+    items: Vec<I>,
+    work: impl Fn(I) -> Option<T> + Sync + Send,
+) -> Option<Vec<T>> {
+    if items.len() > 1 && are_available(ctx) {
+        #[cfg(feature = "threads")]
+        {
+            use rayon::prelude::*;
+            return items.into_par_iter().with_max_len(1).map(work).collect();
+        }
+    }
+    items.into_iter().map(work).collect()
+}
+
 /// What `work` gives for each share.
-pub(crate) fn map<T: Send>(shares: &[Vec<Op>], work: impl Fn(&[Op]) -> T + Sync) -> Vec<T> {
-    #[cfg(feature = "threads")]
-    let shares = rayon::iter::IntoParallelRefIterator::par_iter(shares);
-    #[cfg(feature = "threads")]
-    use rayon::iter::ParallelIterator;
-    #[cfg(not(feature = "threads"))]
-    let shares = shares.iter();
-    shares.map(|ops| work(ops)).collect()
+pub(crate) fn map<T: Send>(ctx: &Context, shares: &[Vec<Op>], work: impl Fn(&[Op]) -> T + Sync) -> Vec<T> {
+    try_map(ctx, shares.iter().collect(), |ops| Some(work(ops))).unwrap_or_default()
 }

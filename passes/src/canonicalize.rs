@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::{GreedyOptions, PatternSet, RegionSimplification, apply_patterns};
-use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
-use purlin_ir::{Op, Result, Rewriter, ensure};
+use purlin_ir::pass::{PassDef, PassOptions, from_local_fn, per_function};
+use purlin_ir::{Op, Result, Rewriter, Traits, ensure};
 
 /// Brings everything in `root` to its canonical form.
 pub fn canonicalize(rw: &mut Rewriter, root: Op) -> Result {
@@ -56,9 +56,14 @@ pub static CANONICALIZE: PassDef = PassDef {
                 .retain(ctx, |name| !lists(&disabled, name) && (enabled.is_empty() || lists(&enabled, name)));
         }
         let must_converge = options.test_convergence;
-        from_local_fn(move |rw, op| {
+        // A pattern for a symbol may erase it, or look for its uses in all of the module.
+        let mut symbols = ctx.op_defs().filter(|def| def.traits.contains(Traits::SYMBOL));
+        let rewrites_symbols =
+            symbols.any(|def| ctx.kind_of(def).is_some_and(|kind| !patterns.for_kind(kind).is_empty()));
+        let run = move |rw: &mut Rewriter, op| {
             ensure!(apply_patterns(rw, op, &patterns, greedy)? || !must_converge, "canonicalization did not converge");
             Ok(())
-        })
+        };
+        if rewrites_symbols { from_local_fn(run) } else { per_function(run) }
     },
 };

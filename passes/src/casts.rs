@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{Fold, FoldedResults};
 use purlin_ir::builtin::UnrealizedConversionCast;
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Attr, Ir, Limit, Op, Rewriter, Value, Values};
 
 /// The casts in a row that are looked through for the types of the last. Past it, that one stays.
@@ -15,7 +15,7 @@ pub static RECONCILE_UNREALIZED_CASTS: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             let casts: Vec<Op> = root.walk(rw).filter(|op| op.is::<UnrealizedConversionCast>(rw)).collect();
             reconcile_casts(rw, &casts);
             Ok(())

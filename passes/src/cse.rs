@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::HashTable;
 use purlin_interfaces::{EffectKind, is_tied_to_region, is_trivially_dead, own_effects};
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Block, Dominance, Entity, Ir, Mapping, Op, Region, Rewriter, Traits, Value, Values, with_stack};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
@@ -15,7 +15,7 @@ pub static CSE: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, op| {
+        per_function(|rw, op| {
             eliminate_common_subexpressions(rw, op);
             Ok(())
         })

@@ -1,7 +1,7 @@
 //! `--loop-invariant-code-motion`: moves what no iteration changes out of a loop.
 
 use purlin_interfaces::{LoopLike, always_runs, is_in_bounds, is_pure, is_tied_to_region, may_interrupt, require};
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Ir, Op, Point, Region, Rewriter, Traits, with_stack};
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ pub static LOOP_INVARIANT_CODE_MOTION: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             let mut hoister = Hoister { goes_deeper: true, ..Hoister::default() };
             root.regions(rw).to_vec().into_iter().for_each(|region| hoister.region(rw, region, None));
             Ok(())

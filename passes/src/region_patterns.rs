@@ -3,7 +3,7 @@
 //! An *input* is a result of the op, or an argument of one of its regions, that receives operands along edges.
 
 use petgraph::unionfind::UnionFind;
-use purlin_interfaces::{Known, RegionBranch, region_edges, region_exits, require};
+use purlin_interfaces::{Known, LoopLike, RegionBranch, region_edges, region_exits, require};
 use purlin_ir::{Attr, Block, Context, Ir, Op, OpDef, Point, Rewriter, Use, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,7 +90,10 @@ fn forward_invariant_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
 
 /// Of two results, or two arguments of one region, that get the same value along every edge, the first serves for both.
 fn merge_equal_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
-    let inputs = Inputs::reachable(rw, op).filter(|inputs| inputs.values.len() > 1)?;
+    // A loop's counter is an argument, but no input.
+    let counters = op.model::<dyn LoopLike>(rw).map_or(0, |model| model.inductions(rw, op).len());
+    require(op.results(rw).len() > 1 || op.regions(rw).iter().any(|region| region.arguments(rw).len() > 1 + counters))?;
+    let inputs = Inputs::reachable(rw, op)?;
     let mut received = vec![Values::new(); inputs.values.len()];
     inputs.flows.iter().for_each(|&(operand, input)| received[input].push(operand.value(rw)));
     let (mut first, mut changed) = (FxHashMap::default(), None);

@@ -1,7 +1,7 @@
 //! `--control-flow-sink`: computes a value only in the branch that needs it.
 
 use purlin_interfaces::{Motion, RegionBranch, is_effect_free};
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Ir, Op, Point, Region, Rewriter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ pub static CONTROL_FLOW_SINK: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             ops_with::<dyn RegionBranch>(rw, root).into_iter().for_each(|op| sink_into_regions(rw, op));
             Ok(())
         })

@@ -4,7 +4,7 @@
 use purlin_interfaces::{
     Carried, CompareSlices, Induction, LoopLike, Slice, Subset, always_runs, is_in_bounds, may_interrupt, require,
 };
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Ir, Limit, Op, Point, Rewriter, Use, with_stack};
 use purlin_value_bounds::{Analysis, Comparison, Quantity, Term};
 
@@ -17,7 +17,7 @@ pub static LOOP_INVARIANT_SUBSET_HOISTING: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             ops_with::<dyn LoopLike>(rw, root).into_iter().for_each(|op| hoist_invariant_subsets(rw, op));
             Ok(())
         })

@@ -65,10 +65,7 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             donate(rw, root);
         }
         for part in parts_to_prepare(rw, root) {
-            info_span!("canonicalize").in_scope(|| canonicalize_once(rw, part))?;
-            // Scalar ops on whole tensors get a destination like any other op.
-            purlin_linalg::elementwise_to_linalg(rw, part);
-            info_span!("choose destinations").in_scope(|| choose_destinations(rw, part));
+            rw.per_function(part, prepare)?;
         }
         let options = Options {
             function_boundaries: true,
@@ -78,8 +75,7 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
         };
         crate::bufferize(rw, root, &options)?;
         info_span!("tidy").in_scope(|| {
-            eliminate_common_subexpressions(rw, root);
-            canonicalize_once(rw, root)?;
+            rw.per_function(root, tidy)?;
             buffers::drop_equivalent_results(rw, root)
         })?;
         info_span!("deallocate").in_scope(|| {
@@ -91,6 +87,19 @@ pub fn tensors_to_buffers(rw: &mut Rewriter, root: Op, donate_arguments: bool) -
             buffers::lower_clones(rw, root)
         })
     })
+}
+
+fn prepare(rw: &mut Rewriter, root: Op) -> Result {
+    info_span!("canonicalize").in_scope(|| canonicalize_once(rw, root))?;
+    // Scalar ops on whole tensors get a destination like any other op.
+    purlin_linalg::elementwise_to_linalg(rw, root);
+    info_span!("choose destinations").in_scope(|| choose_destinations(rw, root));
+    Ok(())
+}
+
+fn tidy(rw: &mut Rewriter, root: Op) -> Result {
+    eliminate_common_subexpressions(rw, root);
+    canonicalize_once(rw, root)
 }
 
 /// All of `root`, or else its functions that name no memory space. A tensor is in the space of its destination, so in

@@ -37,8 +37,7 @@ fn dim(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
 /// The elements of the constant global that `buffer` is.
 pub fn constant_contents(ir: &Ir, buffer: Value) -> Option<Attr> {
     let access = buffer.defined_by::<GetGlobal>(ir)?;
-    // A fold keeps nothing, and one search is much cheaper than the index that `SymbolTables` would build.
-    let mut globals = access.0.symbol_scope(ir)?.region(ir, 0).ops(ir).filter_map(|op| op.cast::<Global>(ir));
+    let mut globals = access.0.symbol_scope(ir)?.members(ir).filter_map(|op| op.cast::<Global>(ir));
     let name = Some(Attr::string(ir, access.name(ir).as_str(ir)));
     let global = globals.find(|global| global.0.properties(ir)[0] == name)?;
     global.initial_value(ir).filter(|elements| global.constant(ir) && elements.as_dense(ir).is_some())

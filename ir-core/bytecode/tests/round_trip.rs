@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use purlin_ir::constraint::ANY;
 use purlin_ir::property::{Int64, Str, Unit};
 use purlin_ir::text::PrintOptions;
@@ -113,7 +113,7 @@ fn sharing_cannot_make_an_attribute_huge() {
 
 fn config() -> Config {
     let cases = std::env::var("PROPTEST_CASES").map_or(3000, |cases| cases.parse().unwrap());
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config { cases, failure_persistence: None, ..Config::default() }
 }
 
 proptest! {

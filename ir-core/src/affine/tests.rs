@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 
 use super::AffineExpr::{Const, Dim, Symbol};
 use super::BinaryKind::{Add, CeilDiv, FloorDiv, Mod, Mul};
@@ -33,7 +33,7 @@ fn built_by_operators(raw: &AffineExpr) -> AffineExpr {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+        cases: 3000, failure_persistence: None, ..Config::default()
     })]
 
     #[test]

@@ -240,7 +240,7 @@ impl Attr {
 
     /// `array<element: ...>` of integers.
     pub fn int_array(ctx: &Context, element: Type, values: &[i64]) -> Attr {
-        ctx.intern_attr(AttrData::IntArray { element, values: values.into() })
+        ctx.intern_attr(AttrData::IntArray { element, values: Shape::from_slice(values) })
     }
 
     /// An attribute of a registered dialect.

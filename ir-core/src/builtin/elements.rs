@@ -149,7 +149,7 @@ impl Attr {
             Some(format) => Float::from_f64(format, value as f64).into(),
             None => ApInt::new(element.bit_width(ctx)?, value).into(),
         };
-        (element == ty || ty.has_static_shape(ctx)).then(|| Attr::splat(ctx, ty, number))
+        (element == ty || ty.element_count(ctx).is_some()).then(|| Attr::splat(ctx, ty, number))
     }
 
     /// The numbers of a `dense` constant.

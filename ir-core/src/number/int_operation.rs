@@ -254,7 +254,6 @@ pub fn count_trips(lower: &ApInt, upper: &ApInt, step: Option<&ApInt>, signed: b
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::IntOperation::*;
     use super::*;
@@ -277,7 +276,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 500, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 500, ..ProptestConfig::default() })]
 
         #[test]
         fn ranges_hold_every_result(a in ranges(), b in ranges()) {

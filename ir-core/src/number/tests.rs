@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rustc_apfloat::ieee::{BFloat, Double, Half};
 use rustc_apfloat::{Float as _, FloatConvert, Round};
 
@@ -14,7 +13,7 @@ fn narrow(value: i8) -> ApInt {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 2000, ..ProptestConfig::default() })]
 
     #[test]
     fn inline_integers_agree_with_native_ones(a: i8, b: i8) {

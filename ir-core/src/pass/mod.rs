@@ -1,13 +1,14 @@
 //! Passes, their options, and pipelines of them.
 
 mod options;
-mod parallel;
 mod pipeline;
+mod streaming;
 mod text;
 
 pub use options::{OptionValue, Options, PassOption, PassOptions};
 pub use pipeline::{Observer, Pipeline};
 pub use purlin_macros::PassOptions;
+pub use streaming::Streamed;
 
 use crate::{Context, Op, Result, Rewriter};
 
@@ -20,23 +21,41 @@ pub trait Pass: Send + Sync {
     fn is_local(&self) -> bool {
         false
     }
+
+    /// Whether, on a module, the pass changes each function by itself: it adds and erases no op of the module, and sees
+    /// other symbols only through a symbol table, without what their regions hold. Then it may run on parts of a module.
+    fn is_per_function(&self) -> bool {
+        false
+    }
 }
 
-struct Local<F>(F);
+struct Local<F> {
+    run: F,
+    is_per_function: bool,
+}
 
 impl<F: Fn(&mut Rewriter, Op) -> Result + Send + Sync> Pass for Local<F> {
     fn run(&self, rw: &mut Rewriter, op: Op) -> Result {
-        self.0(rw, op)
+        (self.run)(rw, op)
     }
 
     fn is_local(&self) -> bool {
         true
     }
+
+    fn is_per_function(&self) -> bool {
+        self.is_per_function
+    }
 }
 
 /// Like [`from_fn`], for a pass of which [`Pass::is_local`] holds.
 pub fn from_local_fn(run: impl Fn(&mut Rewriter, Op) -> Result + Send + Sync + 'static) -> Result<Box<dyn Pass>> {
-    Ok(Box::new(Local(run)))
+    Ok(Box::new(Local { run, is_per_function: false }))
+}
+
+/// Like [`from_fn`], for a pass of which both [`Pass::is_local`] and [`Pass::is_per_function`] hold.
+pub fn per_function(run: impl Fn(&mut Rewriter, Op) -> Result + Send + Sync + 'static) -> Result<Box<dyn Pass>> {
+    Ok(Box::new(Local { run, is_per_function: true }))
 }
 
 impl<F: Fn(&mut Rewriter, Op) -> Result + Send + Sync> Pass for F {

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Options, Pass, PassDef};
+use crate::parts::Sees;
 use crate::{Activity, Context, Ir, Limit, Op, Result, Rewriter, Traits, bail, on_large_stack};
 
 /// Hears of each pass that a [`Pipeline`] runs, for printing, timing or checking. `()` ignores them all.
@@ -35,6 +36,34 @@ impl Observer for () {
 pub(super) enum Step {
     Pass { name: &'static str, options: String, pass: Box<dyn Pass> },
     Nested(Pipeline),
+}
+
+impl Step {
+    pub(super) fn run(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
+        match self {
+            Step::Pass { name, pass, .. } => {
+                observer.before_pass(ir, name, op)?;
+                let outcome = run_pass(ir, name, &**pass, op, verify);
+                let outcome = outcome.and_then(|()| observer.after_pass(ir, name, op));
+                outcome.inspect_err(|_| observer.after_failure(ir, name, op))
+            }
+            Step::Nested(nested) => {
+                let on_part = |rw: &mut Rewriter, part| nested.run_nested(rw.ir, part, &mut (), verify);
+                let sees = self.sees_of_other_parts().filter(|_| !observer.needs_every_run());
+                let shared = sees.and_then(|sees| ir.rewriter().in_parts(op, sees, &on_part));
+                shared.map_or_else(|| nested.run_nested(ir, op, observer, verify), Ok)
+            }
+        }
+    }
+
+    /// What the step needs of the rest of a module to run on a part of it; `None` if it needs the whole.
+    pub(super) fn sees_of_other_parts(&self) -> Option<Sees> {
+        match self {
+            Step::Pass { pass, .. } => pass.is_per_function().then_some(Sees::Declarations),
+            Step::Nested(nested) if nested.is_per_function() => Some(Sees::Declarations),
+            Step::Nested(nested) => nested.is_local().then_some(Sees::Bodies),
+        }
+    }
 }
 
 /// Passes to run on one kind of op, and pipelines to run on the ops directly in it.
@@ -94,38 +123,18 @@ impl Pipeline {
         on_large_stack(|| self.run_steps(ir, op, observer, self.verify_each)).map_err(|error| error.resolved(ir))
     }
 
-    pub(super) fn run_steps(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
-        for step in &self.steps {
-            match step {
-                Step::Pass { name, pass, .. } => {
-                    observer.before_pass(ir, name, op)?;
-                    let outcome = run_pass(ir, name, &**pass, op, verify);
-                    let outcome = outcome.and_then(|()| observer.after_pass(ir, name, op));
-                    outcome.inspect_err(|_| observer.after_failure(ir, name, op))?;
-                }
-                Step::Nested(nested) => {
-                    let body = op
-                        .regions(ir)
-                        .first()
-                        .and_then(|region| region.only_block(ir))
-                        .filter(|_| op.regions(ir).len() == 1);
-                    let is_shareable = nested.is_local() && !observer.needs_every_run();
-                    if let Some(shares) =
-                        body.filter(|_| is_shareable).and_then(|body| crate::threads::shares(ir, body))
-                    {
-                        nested.run_on_shares(ir, &shares, verify)?;
-                        continue;
-                    }
-                    let children = op.blocks(ir).flat_map(|block| block.ops(ir));
-                    let selected: Vec<Op> = children.filter(|child| nested.selects(ir, *child)).collect();
-                    selected.into_iter().try_for_each(|child| nested.run_steps(ir, child, observer, verify))?;
-                }
-            }
-        }
-        Ok(())
+    fn run_steps(&self, ir: &mut Ir, op: Op, observer: &mut dyn Observer, verify: bool) -> Result {
+        self.steps.iter().try_for_each(|step| step.run(ir, op, observer, verify))
     }
 
-    pub(super) fn selects(&self, ir: &Ir, op: Op) -> bool {
+    /// Runs on each selected op that is directly in `parent`.
+    fn run_nested(&self, ir: &mut Ir, parent: Op, observer: &mut dyn Observer, verify: bool) -> Result {
+        let children = parent.blocks(ir).flat_map(|block| block.ops(ir));
+        let selected: Vec<Op> = children.filter(|child| self.selects(ir, *child)).collect();
+        selected.into_iter().try_for_each(|child| self.run_steps(ir, child, observer, verify))
+    }
+
+    fn selects(&self, ir: &Ir, op: Op) -> bool {
         self.anchor.as_deref().map_or(op.has(ir, Traits::ISOLATED), |anchor| anchor == op.name(ir))
     }
 }
@@ -162,5 +171,9 @@ impl Pass for Pipeline {
             Step::Pass { pass, .. } => pass.is_local(),
             Step::Nested(nested) => nested.is_local(),
         })
+    }
+
+    fn is_per_function(&self) -> bool {
+        self.steps.iter().all(|step| step.sees_of_other_parts() == Some(Sees::Declarations))
     }
 }

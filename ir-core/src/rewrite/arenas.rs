@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::storage::{BlockData, Link, OpData, RegionData, Span, ValueData};
+use crate::storage::{BlockData, Extras, Link, NO_EXTRAS, OpData, RegionData, Span, ValueData};
 use crate::{Block, Ir, Op, OpState, Owner, Point, Region, Rewriter, Use, Value, with_stack};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Rewriter<'_> {
             (target.branches, target.edges) = Default::default();
             for (branch, position) in block.incoming_edges(from) {
                 let branch = copies.ops[&branch];
-                self.ir.link_edge(self.op(branch).successors.start as usize + position, branch);
+                self.ir.link_edge(self.extras(branch).successors.start as usize + position, branch);
             }
         }
         copy
@@ -84,9 +84,13 @@ impl Rewriter<'_> {
             next: old.next.map(op),
             operands: span(old.operands, uses),
             results: span(old.results, ir.result_pool.len()),
+            extras: if old.extras == NO_EXTRAS { NO_EXTRAS } else { old.extras + ir.extras.len() as u32 },
+            properties: old.properties + ir.property_pool.len() as u32,
+            ..old
+        }));
+        ir.extras.extend(other.extras.into_iter().map(|old| Extras {
             regions: span(old.regions, ir.region_pool.len()),
             successors: span(old.successors, ir.successor_pool.len()),
-            properties: old.properties + ir.property_pool.len() as u32,
             ..old
         }));
         let owner = |old: Owner| match old {

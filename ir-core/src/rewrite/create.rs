@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::storage::{OpData, Span, ValueData};
+use crate::storage::{Extras, NO_EXTRAS, OpData, Span, ValueData};
 use crate::{Arity, Attr, Block, Context, Ir, Location, Name, NamedAttr, Op, OpDef, Owner, Point, Region};
 use crate::{Result, Rewriter, Shape, Type, Types, UNREGISTERED, Value, Values};
 
@@ -62,11 +62,11 @@ impl OpState {
         Self {
             name: Some(op.interned_name(ir)).filter(|_| !op.is_registered(ir)),
             location: Some(op.location(ir)),
-            operands: op.operands(ir).into(),
+            operands: Values::from_slice(op.operands(ir)),
             result_types: op.result_types(ir),
-            properties: op.properties(ir).into(),
-            attrs: op.discardable_attrs(ir).into(),
-            successors: op.successors(ir).into(),
+            properties: SmallVec::from_slice(op.properties(ir)),
+            attrs: SmallVec::from_slice(op.discardable_attrs(ir)),
+            successors: SmallVec::from_slice(op.successors(ir)),
             ..Self::new(op.def(ir))
         }
     }
@@ -190,21 +190,14 @@ impl Rewriter<'_> {
         let def = state.def;
         let Some(kind) = ir.kind_of(def) else { panic!("register the dialect of '{}' before building it", def.name) };
         let info = ir.kind_info(kind);
-        let name = state.name.unwrap_or(info.name);
         for ((slot, default), property) in state.properties.iter_mut().zip(&info.defaults).zip(def.signature.properties)
         {
             *slot = slot.or(default.filter(|_| !property.optional));
         }
         let op = ir.ops.next_key();
-        for (position, region) in state.regions.iter().enumerate() {
-            let data = &mut ir.regions[*region];
-            assert!(data.parent.replace(op).is_none(), "{region:?} already belongs to an op");
-            data.position = position as u32;
-        }
         let data = OpData {
             def,
             kind,
-            name,
             location: state.location.unwrap_or(self.location),
             order: 0,
             parent: None,
@@ -212,14 +205,8 @@ impl Rewriter<'_> {
             next: None,
             operands: ir.push_operands(op, &state.operands),
             results: ir.push_results(op, 0, if state.infer_results { &[] } else { &state.result_types }),
-            regions: Span::push(&mut ir.region_pool, state.regions.iter().copied()),
-            successors: ir.push_successors(op, &state.successors),
             properties: Span::push(&mut ir.property_pool, state.properties.iter().copied()).start,
-            attrs: if state.attrs.is_empty() {
-                Attr::EMPTY_DICTIONARY
-            } else {
-                Attr::dictionary(ir, state.attrs.drain(..))
-            },
+            extras: ir.allocate_extras(op, state),
             erased: false,
         };
         ir.ops.push(data);
@@ -243,6 +230,25 @@ impl Rewriter<'_> {
 }
 
 impl Ir {
+    #[inline]
+    fn allocate_extras(&mut self, op: Op, state: &mut OpState) -> u32 {
+        if state.regions.is_empty() && state.successors.is_empty() && state.attrs.is_empty() && state.name.is_none() {
+            return NO_EXTRAS;
+        }
+        for (position, region) in state.regions.iter().enumerate() {
+            let data = &mut self.regions[*region];
+            assert!(data.parent.replace(op).is_none(), "{region:?} already belongs to an op");
+            data.position = position as u32;
+        }
+        let mut extras = Extras { name: state.name, ..Extras::NONE };
+        extras.regions = Span::push(&mut self.region_pool, state.regions.iter().copied());
+        extras.successors = self.push_successors(op, &state.successors);
+        if !state.attrs.is_empty() {
+            extras.attrs = Attr::dictionary(self, state.attrs.drain(..));
+        }
+        self.push_extras(extras)
+    }
+
     /// The values get consecutive handles, which the parser relies on.
     #[inline]
     fn push_results(&mut self, op: Op, first_position: u32, types: &[Type]) -> Span {

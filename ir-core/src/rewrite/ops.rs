@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::storage::{Extras, NO_EXTRAS};
 use crate::{Attr, Block, Change, Location, Op, Owner, Point, Rewriter, Shape, Type, Use, Value, Values};
 
 /// Changes in place.
@@ -58,7 +59,7 @@ impl Rewriter<'_> {
 
     /// Makes one edge of a branch go to another block.
     pub fn set_successor(&mut self, op: Op, position: usize, block: Block) {
-        let edge = self.op(op).successors.range().nth(position).expect("no such successor");
+        let edge = self.extras(op).successors.range().nth(position).expect("no such successor");
         self.ir.unlink_edge(edge);
         self.ir.successor_pool[edge] = block;
         self.ir.link_edge(edge, op);
@@ -89,7 +90,11 @@ impl Rewriter<'_> {
     /// Sets all discardable attributes at once.
     pub fn set_discardable_dictionary(&mut self, op: Op, dictionary: Attr) {
         if op.discardable_dictionary(self) != dictionary {
-            self.ir.ops[op].attrs = dictionary;
+            if self.op(op).extras == NO_EXTRAS {
+                self.ir.ops[op].extras = self.ir.push_extras(Extras::NONE);
+            }
+            let position = self.op(op).extras as usize;
+            self.ir.extras[position].attrs = dictionary;
             self.ir.note_modified(op);
         }
     }
@@ -223,7 +228,7 @@ impl Rewriter<'_> {
         let mut blocks = SmallVec::<[Block; 4]>::from_slice(blocks);
         for &op in ops {
             op.operand_uses(self).for_each(|operand| self.ir.unlink_use(operand));
-            self.op(op).successors.range().for_each(|edge| self.ir.unlink_edge(edge));
+            self.extras(op).successors.range().for_each(|edge| self.ir.unlink_edge(edge));
             op.blocks(self).for_each(|block| blocks.push(block));
         }
         for &op in ops {

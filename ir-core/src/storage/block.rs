@@ -86,7 +86,7 @@ impl Block {
     /// Each edge into the block, as the branch and the position of the block among its successors.
     pub fn incoming_edges(self, ir: &Ir) -> impl Iterator<Item = (Op, usize)> + Clone {
         let data = ir.block(self);
-        data.branches.iter().zip(&data.edges).map(|(&op, edge)| (op, (edge - ir.op(op).successors.start) as usize))
+        data.branches.iter().zip(&data.edges).map(|(&op, edge)| (op, (edge - ir.extras(op).successors.start) as usize))
     }
 
     /// The blocks that branch here, once per edge.

@@ -46,13 +46,15 @@ handle! {
 pub type Values = SmallVec<[Value; 4]>;
 
 /// A slice of one of the arena's pools.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Span {
     pub start: u32,
     pub len: u32,
 }
 
 impl Span {
+    pub const EMPTY: Span = Span { start: 0, len: 0 };
+
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
@@ -69,25 +71,43 @@ impl Span {
     }
 }
 
+/// In a release build this fills one cache line.
 pub(crate) struct OpData {
     pub def: &'static OpDef,
     pub location: Location,
     /// Increases along a block, with gaps, so that insertion seldom renumbers.
     pub order: u64,
-    pub name: Name,
     pub parent: Option<Block>,
     pub prev: Option<Op>,
     pub next: Option<Op>,
     pub operands: Span,
     pub results: Span,
-    pub regions: Span,
-    pub successors: Span,
     /// The first of the definition's property slots.
     pub properties: u32,
-    /// A dictionary of the discardable attributes.
-    pub attrs: Attr,
+    /// A position in [`Ir::extras`]. All ops that have none of those parts share [`NO_EXTRAS`].
+    pub extras: u32,
     pub kind: OpKind,
     pub erased: bool,
+}
+
+const _: () = assert!(cfg!(debug_assertions) || size_of::<OpData>() <= 64);
+
+/// The parts that most ops lack.
+#[derive(Clone, Copy)]
+pub(crate) struct Extras {
+    pub regions: Span,
+    pub successors: Span,
+    /// A dictionary of the discardable attributes.
+    pub attrs: Attr,
+    /// The name of an unregistered op.
+    pub name: Option<Name>,
+}
+
+pub(crate) const NO_EXTRAS: u32 = 0;
+
+impl Extras {
+    pub const NONE: Self =
+        Self { regions: Span::EMPTY, successors: Span::EMPTY, attrs: Attr::EMPTY_DICTIONARY, name: None };
 }
 
 /// What defines a value.
@@ -143,6 +163,7 @@ pub(crate) struct RegionData {
 pub struct Ir {
     ctx: Arc<Context>,
     pub(crate) ops: Table<Op, OpData>,
+    pub(crate) extras: Vec<Extras>,
     pub(crate) values: Table<Value, ValueData>,
     pub(crate) blocks: Table<Block, BlockData>,
     pub(crate) regions: Table<Region, RegionData>,
@@ -154,6 +175,10 @@ pub struct Ir {
     /// For each of those, its position among the edges into its block.
     pub(crate) edge_positions: Vec<u32>,
     pub(crate) property_pool: Vec<Option<Attr>>,
+    /// Whether the arena holds a part of a module, which one thread works on.
+    pub(crate) is_part: bool,
+    /// In a part of a module: detached ops that stand for the symbols of other parts.
+    pub(crate) declarations: Vec<Op>,
     pub(crate) journal: Journal,
     pub(crate) analyses: std::sync::Mutex<crate::analysis::Analyses>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -178,6 +203,7 @@ impl Ir {
         Self {
             ctx: ctx.into(),
             ops: Table::new(arena),
+            extras: vec![Extras::NONE],
             values: Table::new(arena),
             blocks: Table::new(arena),
             regions: Table::new(arena),
@@ -188,6 +214,8 @@ impl Ir {
             successor_pool: Vec::new(),
             edge_positions: Vec::new(),
             property_pool: Vec::new(),
+            is_part: false,
+            declarations: Vec::new(),
             journal: Journal::default(),
             analyses: Default::default(),
             diagnostics: Vec::new(),
@@ -237,6 +265,20 @@ impl Ir {
     pub(crate) fn op(&self, op: Op) -> &OpData {
         let data = &self.ops[op];
         if data.erased { misused(op, "was erased") } else { data }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn extras(&self, op: Op) -> &Extras {
+        match self.op(op).extras {
+            NO_EXTRAS => &Extras::NONE,
+            position => &self.extras[position as usize],
+        }
+    }
+
+    /// Stores the extras of one op.
+    pub(crate) fn push_extras(&mut self, extras: Extras) -> u32 {
+        Span::push(&mut self.extras, [extras]).start
     }
 
     #[inline]

@@ -23,12 +23,12 @@ impl Op {
 
     /// The name with its dialect.
     pub fn name(self, ir: &Ir) -> &str {
-        self.interned_name(ir).as_str(ir)
+        ir.extras(self).name.map_or(self.def(ir).name, |name| name.as_str(ir))
     }
 
     /// The name with its dialect, as a handle.
     pub fn interned_name(self, ir: &Ir) -> Name {
-        ir.op(self).name
+        ir.extras(self).name.unwrap_or_else(|| ir.kind_info(self.kind(ir)).name)
     }
 
     /// The part of the name before the first dot.
@@ -201,7 +201,7 @@ impl Op {
     /// All regions.
     #[inline]
     pub fn regions(self, ir: &Ir) -> &[Region] {
-        &ir.region_pool[ir.op(self).regions.range()]
+        &ir.region_pool[ir.extras(self).regions.range()]
     }
 
     /// One region.
@@ -213,7 +213,7 @@ impl Op {
     /// The blocks that the op may branch to.
     #[inline]
     pub fn successors(self, ir: &Ir) -> &[Block] {
-        &ir.successor_pool[ir.op(self).successors.range()]
+        &ir.successor_pool[ir.extras(self).successors.range()]
     }
 }
 
@@ -245,13 +245,13 @@ impl Op {
     /// The attributes that the declaration does not know, as a dictionary.
     #[inline]
     pub fn discardable_dictionary(self, ir: &Ir) -> Attr {
-        ir.op(self).attrs
+        ir.extras(self).attrs
     }
 
     /// The attributes that the declaration does not know, sorted by name.
     #[inline]
     pub fn discardable_attrs(self, ir: &Ir) -> &[NamedAttr] {
-        match ir.op(self).attrs {
+        match ir.extras(self).attrs {
             Attr::EMPTY_DICTIONARY => &[],
             attrs => attrs.as_dictionary(ir).unwrap_or_default(),
         }
@@ -262,8 +262,8 @@ impl Op {
     pub fn attr(self, ir: &Ir, name: &str) -> Option<Attr> {
         match self.def(ir).signature.property_slot(name) {
             Some(slot) => self.properties(ir)[slot],
-            None if ir.op(self).attrs == Attr::EMPTY_DICTIONARY => None,
-            None => ir.op(self).attrs.get(ir, name),
+            None if ir.extras(self).attrs == Attr::EMPTY_DICTIONARY => None,
+            None => ir.extras(self).attrs.get(ir, name),
         }
     }
 

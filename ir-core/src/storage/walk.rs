@@ -1,5 +1,6 @@
 //! Walks over nested ops, which follow the arena's links and need no stack.
 
+use super::NO_EXTRAS;
 use crate::{Block, Ir, Op, Region};
 
 /// A step of a [`Walk`].
@@ -61,7 +62,7 @@ impl Iterator for PreOrder<'_> {
     fn next(&mut self) -> Option<Op> {
         let op = self.next?;
         let data = &self.ir.ops[op];
-        let is_plain = data.regions.len == 0 && data.next.is_some() && op != self.root;
+        let is_plain = data.extras == NO_EXTRAS && data.next.is_some() && op != self.root;
         self.next = if is_plain { data.next } else { next_in_pre_order(self.ir, self.root, op) };
         Some(op)
     }
@@ -82,7 +83,7 @@ fn next_in_pre_order(ir: &Ir, root: Op, mut op: Op) -> Option<Op> {
 
 #[inline(always)]
 fn first_nested(ir: &Ir, op: Op) -> Option<Op> {
-    let regions = ir.op(op).regions;
+    let regions = ir.extras(op).regions;
     if regions.len == 0 { None } else { first_op(ir, None, &ir.region_pool[regions.range()]) }
 }
 
@@ -113,7 +114,7 @@ fn after_block(ir: &Ir, block: Block) -> Option<Visit> {
     let block = &ir.blocks[block];
     let region = &ir.regions[block.parent?];
     let parent = region.parent?;
-    let regions = ir.ops[parent].regions;
+    let regions = ir.extras(parent).regions;
     if block.next.is_none() && region.position + 1 == regions.len {
         return Some(Visit::Exit(parent));
     }

@@ -47,7 +47,7 @@ fn verify_all(ir: &Ir, root: Op) -> Result {
             let mut own = Verifier::default();
             ops.iter().try_for_each(|op| own.nested(ir, *op)).map(|()| (own.symbol_users, own.misplaced_use))
         };
-        for outcome in threads::map(&shares, check) {
+        for outcome in threads::map(ir, &shares, check) {
             let (symbol_users, misplaced_use) = outcome?;
             verifier.symbol_users.extend(symbol_users);
             verifier.misplaced_use = verifier.misplaced_use.or(misplaced_use);

@@ -4,7 +4,7 @@ mod joins;
 mod promote;
 mod split;
 
-use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
+use purlin_ir::pass::{PassDef, PassOptions, per_function};
 
 pub use promote::promote_slots;
 pub use split::split_aggregates;
@@ -24,7 +24,7 @@ pub static MEM2REG: PassDef = PassDef {
     options: PromotionOptions::DECLARED,
     build: |_, options| {
         options.read::<PromotionOptions>()?;
-        from_local_fn(promote_slots)
+        per_function(promote_slots)
     },
 };
 
@@ -35,7 +35,7 @@ pub static SROA: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             split_aggregates(rw, root);
             Ok(())
         })

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use purlin_filetest::{check_expected_diagnostics, split_input};
-use purlin_ir::pass::Pipeline;
+use purlin_ir::pass::{Observer, Pipeline, Streamed};
 use purlin_ir::text::{PrintOptions, Text};
 use purlin_ir::{Context, Ir, Op, Result, bail};
 
@@ -80,7 +80,15 @@ fn process(
     pipeline: &Pipeline,
     instruments: &mut Instruments,
 ) -> Result<Output> {
-    let root = input.parse(ir, part, !flags.is_set("no-implicit-module"))?;
+    let root = if input.is_text() && may_stream(flags, instruments) {
+        match pipeline.stream(ir, input.source, part, flags.print_options())? {
+            Streamed::Printed(text) => return Ok(Output::Text(text)),
+            Streamed::Parsed(root) => root,
+        }
+    } else {
+        input.parse(ir, part, !flags.is_set("no-implicit-module"))?
+    };
+    input.release(ir, root);
     instruments.finished("read and parse");
     let mut errors = purlin_ir::verify_each_function(ir, root);
     if let Some(last) = errors.pop() {
@@ -108,6 +116,15 @@ fn process(
     };
     instruments.finished("print");
     Ok(output)
+}
+
+/// Whether the flags ask for nothing but the text that the passes make of the input.
+fn may_stream(flags: &Flags, instruments: &Instruments) -> bool {
+    let needs_whole = ["no-implicit-module", "verify-roundtrip", "reduce", "emit-bytecode"];
+    !instruments.needs_every_run()
+        && !needs_whole.into_iter().any(|flag| flags.is_set(flag))
+        && flags.text("mlir-pass-pipeline-crash-reproducer").is_none()
+        && !crate::trace::is_wanted(flags)
 }
 
 /// The reproducer is written first, so that it is also there after a crash, and removed if all goes well.

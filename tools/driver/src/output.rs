@@ -1,10 +1,11 @@
 //! Writing an output file.
 //!
 //! An existing file is overwritten in place, so that it keeps its owner, its hard links and its open handles. What is
-//! overwritten is first read into memory, and is put back if the write fails or a signal asks the process to end.
+//! overwritten is first read into memory, and is put back if the write fails or a signal asks the process to end. A
+//! stretch that the file holds already, such as the weights of a model, is neither kept nor written.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Read, Seek, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use purlin_ir::{Diagnostic, Result};
@@ -35,7 +36,7 @@ fn write_file(path: &Path, exists: bool, write: impl FnOnce(&mut dyn Write) -> i
     let file = File::options().write(true).create(true).truncate(false).open(path)?;
     let old_length = file.metadata()?.len();
     let old = File::open(path).ok().map(|old| old.take(old_length));
-    let mut overwrite = Overwrite { file, old, saved: Vec::new(), signals: &signals };
+    let mut overwrite = Overwrite { file, old, position: 0, read: Vec::new(), saved: Vec::new(), signals: &signals };
     let outcome = write(&mut overwrite).and_then(|()| overwrite.finish());
     if outcome.is_err() {
         // The first error is the one to tell. Through a dangling link, the new file is the link's target.
@@ -44,12 +45,19 @@ fn write_file(path: &Path, exists: bool, write: impl FnOnce(&mut dyn Write) -> i
     outcome
 }
 
+/// The most that is compared at once, which stays in the cache.
+const STRETCH_BYTES: usize = 256 << 10;
+
 /// Writes over a file from its start, and keeps what was there.
 struct Overwrite<'a> {
     file: File,
-    /// The old contents that have not been saved yet; `None` if the file may be written but not read.
+    /// The old contents that have not been read yet; `None` if the file may be written but not read.
     old: Option<io::Take<File>>,
-    saved: Vec<u8>,
+    position: u64,
+    /// The old contents of the stretch that is being written.
+    read: Vec<u8>,
+    /// Each stretch that has been overwritten, with its position.
+    saved: Vec<(u64, Vec<u8>)>,
     signals: &'a DeferredSignals,
 }
 
@@ -60,26 +68,36 @@ impl Overwrite<'_> {
 
     fn finish(&mut self) -> io::Result<()> {
         self.check_signals()?;
-        let length = self.file.stream_position()?;
-        self.file.set_len(length)
+        self.file.set_len(self.position)
     }
 
     fn undo(&mut self, old_length: u64) -> io::Result<()> {
-        let overwritten = self.saved.len().min(self.file.stream_position()? as usize);
         // Cutting the file first makes room on a full disk.
         let cut = self.file.set_len(old_length);
-        self.file.rewind()?;
-        self.file.write_all(&self.saved[..overwritten]).and(cut)
+        let reached = self.file.stream_position()?;
+        for (position, bytes) in &self.saved {
+            self.file.seek(SeekFrom::Start(*position))?;
+            self.file.write_all(&bytes[..bytes.len().min(reached.saturating_sub(*position) as usize)])?;
+        }
+        cut
     }
 }
 
 impl Write for Overwrite<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.check_signals()?;
-        if let Some(old) = &mut self.old {
-            old.take(bytes.len() as u64).read_to_end(&mut self.saved)?;
+        let Some(old) = self.old.as_mut().filter(|old| old.limit() > 0) else {
+            return self.file.write(bytes).inspect(|written| self.position += *written as u64);
+        };
+        let stretch = &bytes[..bytes.len().min(STRETCH_BYTES).min(old.limit().try_into().unwrap_or(usize::MAX))];
+        self.read.resize(stretch.len(), 0);
+        old.read_exact(&mut self.read)?;
+        if self.read != stretch {
+            self.saved.push((self.position, self.read.clone()));
+            self.file.write_all(stretch)?;
         }
-        self.file.write(bytes)
+        self.position = self.file.seek(SeekFrom::Start(self.position + stretch.len() as u64))?;
+        Ok(stretch.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 
 /// Whether `ulimit -v` or `ulimit -d` is set. Reserved memory then counts though it is never touched, so the tools
-/// reserve no heap and start no threads.
+/// start no threads.
 pub fn is_memory_rationed() -> bool {
     #[cfg(unix)]
     return [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {

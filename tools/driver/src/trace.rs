@@ -12,22 +12,32 @@ use crate::flags::Flags;
 pub const HELP: &str = "Trace some of greedy-rewriter, dialect-conversion, dataflow, one-shot-analysis, value-bounds, \
                         analysis-manager and limit to standard error. RUST_LOG does so too";
 
-/// Sends the events that the flags or `RUST_LOG` ask for to standard error. Returns whether there may be any.
-pub fn start(flags: &Flags) -> Result<bool> {
-    let named: Vec<&str> = flags.list("debug-only").collect();
-    let mut targets = match std::env::var("RUST_LOG").ok().filter(|text| !text.is_empty()) {
+fn log_filter() -> Option<String> {
+    std::env::var("RUST_LOG").ok().filter(|text| !text.is_empty())
+}
+
+/// Whether the flags or `RUST_LOG` ask for any events.
+pub fn is_wanted(flags: &Flags) -> bool {
+    flags.is_set("debug") || flags.list("debug-only").next().is_some() || log_filter().is_some()
+}
+
+/// Sends the events that are asked for to standard error.
+pub fn start(flags: &Flags) -> Result {
+    if !is_wanted(flags) {
+        return Ok(());
+    }
+    let mut targets = match log_filter() {
         Some(text) => text.parse().map_err(|error| Diagnostic::unlocated(format!("cannot read RUST_LOG: {error}")))?,
-        None if named.is_empty() && !flags.is_set("debug") => return Ok(false),
         None => Targets::new(),
     };
-    targets = targets.with_targets(named.into_iter().map(|name| (name, LevelFilter::TRACE)));
+    targets = targets.with_targets(flags.list("debug-only").map(|name| (name, LevelFilter::TRACE)));
     if flags.is_set("debug") {
         targets = targets.with_default(LevelFilter::TRACE);
     }
     let lines = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_level(false);
     // A tool that has set up its own subscriber keeps it.
     _ = lines.with_max_level(LevelFilter::TRACE).finish().with(targets).try_init();
-    Ok(true)
+    Ok(())
 }
 
 /// A panic that unwinds becomes an error of the pipeline. One that aborts says the same here, before it does.

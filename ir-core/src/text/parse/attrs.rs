@@ -176,7 +176,7 @@ impl Parser<'_> {
         self.expect(Token::Less)?;
         let value = if self.at(Token::Greater) { Attr::UNIT } else { self.part(Self::attr)? };
         self.expect(Token::Greater)?;
-        let distinct = *self.builtin.distinct.entry(id).or_insert_with(|| ctx.new_distinct(value));
+        let distinct = *self.file_state().distinct.entry(id).or_insert_with(|| ctx.new_distinct(value));
         match distinct.data(ctx) {
             AttrData::Distinct { value: earlier, .. } if *earlier != value => {
                 Err(Diagnostic::error(at, format!("distinct[{id}] already stands for {}", earlier.display(ctx))))

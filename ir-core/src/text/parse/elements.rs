@@ -146,8 +146,8 @@ impl<'a> Parser<'a> {
         if holds_numbers {
             // A few digits can stand for a number of megabytes.
             let size = needed.saturating_mul(number.byte_size(ctx).unwrap_or(0) as usize);
-            self.builtin.literal_bytes = self.builtin.literal_bytes.saturating_add(size);
-            self.check_expansion(self.builtin.literal_bytes, "with their numbers at full width, the constants take")?;
+            let total = self.file_state().add_literal(size);
+            self.check_expansion(total, "with their numbers at full width, the constants take")?;
             let mut bytes = Vec::new();
             self.reread(data, |parser| parser.scalar(number).map(|value| value.write_le_bytes(&mut bytes)))?;
             return Ok(Attr::dense_from_bytes(ctx, ty, bytes));

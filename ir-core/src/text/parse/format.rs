@@ -14,7 +14,17 @@ impl OpParser<'_> {
     }
 
     fn steps(&mut self, steps: &[Directive], draft: &mut Draft) -> Result {
-        steps.iter().try_for_each(|step| self.step(step, draft, true))
+        for step in steps {
+            // Most steps are one of these, and need no call.
+            match *step {
+                Directive::Space => {}
+                Directive::AttrDict { keyword: false } if !self.at(Token::LBrace) => {}
+                Directive::Literal(token, _) if token != Token::Word && self.eat(token) => {}
+                Directive::Item(slot) => self.item(slot, draft, true)?,
+                _ => self.step(step, draft, true)?,
+            }
+        }
+        Ok(())
     }
 
     /// A step that is not `required` reads nothing if the text is something else.

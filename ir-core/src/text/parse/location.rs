@@ -24,7 +24,7 @@ impl Parser<'_> {
         self.expect_keyword("loc")?;
         self.parenthesized(|parser| {
             let (name, offset) = (parser.spelling(), parser.offset());
-            if parser.at(Token::HashName) && !parser.builtin.attr_aliases.contains_key(name) && !name.contains('.') {
+            if parser.at(Token::HashName) && !parser.builtin.aliases.attrs.contains_key(name) && !name.contains('.') {
                 parser.bump();
                 return Ok(TrailingLocation::Deferred(offset));
             }

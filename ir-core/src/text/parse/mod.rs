@@ -5,7 +5,9 @@ mod attrs;
 mod dialect;
 mod draft;
 mod elements;
+mod file;
 mod format;
+mod gap;
 mod location;
 mod numbers;
 mod op;
@@ -18,6 +20,7 @@ mod types;
 
 pub use affine::AffineOperandReader;
 pub use draft::Draft;
+pub(crate) use gap::Gap;
 pub(crate) use location::TrailingLocation;
 pub use op::OpParser;
 pub use scopes::OperandRef;

@@ -1,14 +1,14 @@
-//! Reading files, regions, blocks and ops.
+//! Reading regions, blocks and ops.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
+use super::gap::Splitting;
 use super::scopes::Scopes;
 use super::{Argument, OperandRef, ParseLists, Parser, TrailingLocation};
-use crate::builtin::Module;
 use crate::text::Token;
-use crate::{Block, Diagnostic, Ir, Location, Op, OpDef, OpState, Point, Region, Result, Rewriter, SourceId};
+use crate::{Block, Diagnostic, Op, OpDef, OpState, Point, Region, Result, Rewriter};
 use crate::{UNREGISTERED, Value, with_stack};
 
 /// Reads the custom form of an op. It dereferences to the [`Parser`] of tokens, types and attributes.
@@ -20,6 +20,7 @@ pub struct OpParser<'a> {
     default_dialect: Option<&'static str>,
     /// Ops and block arguments whose location is an alias that the file defines later.
     late_locations: Vec<(Located, TrailingLocation)>,
+    pub(super) splitting: Splitting,
 }
 
 enum Located {
@@ -49,71 +50,14 @@ impl<'a> ParseLists<'a> for OpParser<'a> {
     }
 }
 
-impl crate::Rewriter<'_> {
-    /// Reads and verifies one more file, as a detached module.
-    pub fn parse_module(&mut self, source: SourceId) -> Result<Op> {
-        let (length, resources) = (source.text(self).len(), std::mem::take(&mut self.ir.external_resources));
-        let module = self.ir.parse_source(source, 0..length, true);
-        self.ir.external_resources = resources;
-        module.and_then(|module| crate::verify(self, module).map(|()| module))
-    }
-}
-
-impl Ir {
-    /// Reads and verifies MLIR text. Unless the text is one `module`, its ops are put in one.
-    pub fn parse(&mut self, text: &str) -> Result<Op> {
-        let source = self.add_source("<text>", text.to_owned());
-        let module = self.parse_source(source, 0..text.len(), true)?;
-        crate::verify(self, module).map(|()| module)
-    }
-
-    /// Reads a byte range of a source file, and does not verify it.
-    /// With no `implicit_module`, the text must hold exactly one op at its top level.
-    pub fn parse_source(&mut self, source: SourceId, range: Range<usize>, implicit_module: bool) -> Result<Op> {
-        self.check_mistakes()?;
-        let ctx = self.context().clone();
-        // Most lines are an op, and hardly any op is shorter than this.
-        const SHORTEST_OP: usize = 24;
-        // Resources come last, hold no op, and may be nearly all of the file.
-        let text = &source.text(&ctx).as_bytes()[range.clone()];
-        let text = &text[..memchr::memmem::find(text, b"{-#").unwrap_or(text.len())];
-        let count = |byte| memchr::memchr_iter(byte, text).count();
-        let ops = count(b'\n').min(range.len() / SHORTEST_OP);
-        self.reserve(ops, count(b'{').min(ops));
-        let parser = Parser::new(&ctx, source, range);
+impl<'a> OpParser<'a> {
+    pub(super) fn new(parser: Parser<'a>, rw: Rewriter<'a>) -> Self {
         let (scopes, late_locations) = (Scopes::default(), Vec::new());
-        let mut parser =
-            OpParser { parser, rw: self.rewriter(), scopes, default_dialect: Some("builtin"), late_locations };
-        let file =
-            crate::LocationData::File { file: source.name(&ctx), line: 0, column: 0, end_line: 0, end_column: 0 };
-        parser.rw.location = Location::new(&ctx, file);
-        let module = Module::create(&mut parser.rw);
-        let (start, body) = (parser.here(), module.body(&parser.rw));
-        parser.top_level(body).map_err(|error| error.resolved(&ctx))?;
-        let external = parser.take_external_resources();
-        self.external_resources = external;
-        match body.first_op(self).filter(|first| body.last_op(self) == Some(*first)) {
-            Some(only) if !implicit_module || only.is::<Module>(self) => {
-                self.rewriter().move_op(only, Point::Detached);
-                Ok(only)
-            }
-            _ if implicit_module => Ok(module.op()),
-            _ => Err(Diagnostic::error(start, format!("expected one top-level op, found {}", body.ops(self).count()))),
-        }
+        Self { parser, rw, scopes, default_dialect: Some("builtin"), late_locations, splitting: Splitting::Off }
     }
-}
 
-impl OpParser<'_> {
-    fn top_level(&mut self, body: Block) -> Result {
-        self.open_scope();
-        loop {
-            match self.peek() {
-                Token::End => break,
-                Token::HashName | Token::BangName => self.alias_definition()?,
-                Token::MetadataBegin => self.file_metadata()?,
-                _ => self.op(body)?,
-            }
-        }
+    /// Checks what can only be known at the end of the file, and gives out the locations that were waiting for it.
+    pub(super) fn finish(&mut self) -> Result {
         self.check_all_defined()?;
         for (target, location) in std::mem::take(&mut self.late_locations) {
             let location = self.resolve_location(location)?;
@@ -186,7 +130,10 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    fn op(&mut self, block: Block) -> Result {
+    pub(super) fn op(&mut self, block: Block) -> Result {
+        if matches!(self.splitting, Splitting::Wanted) && self.depth <= 1 {
+            self.pass_over_gap(block);
+        }
         let mut names = SmallVec::<[(OperandRef, u32); 2]>::new();
         if self.at(Token::ValueName) {
             self.separated(|p| p.result_group().map(|group| names.push(group)))?;

@@ -6,7 +6,7 @@ use crate::{Attr, AttrData, Diagnostic, Location, Name, Resource, ResourceData, 
 
 impl Parser<'_> {
     fn resource(&mut self, name: Name) -> Resource {
-        *self.builtin.resources.entry(name).or_insert_with(|| self.ctx.new_resource(name))
+        *self.file_state().resources.entry(name).or_insert_with(|| self.ctx.new_resource(name))
     }
 
     pub(super) fn resource_attr(&mut self, ty: Option<Type>) -> Result<Attr> {

@@ -1,9 +1,9 @@
 //! The names of values and blocks that are in scope, and those that were used before their definition.
 
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{OpParser, Parser};
 use crate::storage::Handle;
@@ -24,12 +24,28 @@ impl OperandRef {
         &text.as_bytes()[self.start..][..self.len as usize]
     }
 
+    /// A name of up to eight bytes after its `%` is its own key. That of a longer one is a hash with [`LONG_NAME`] set.
     #[inline]
-    fn hash(self, text: &str) -> u64 {
-        let mut hasher = FxHasher::default();
-        hasher.write(self.spelling(text));
-        hasher.finish()
+    fn key(self, text: &str) -> u64 {
+        let length = self.len as usize - 1;
+        if length > 8 {
+            return FxBuildHasher.hash_one(self.spelling(text)) | LONG_NAME;
+        }
+        match text.as_bytes()[self.start + 1..].first_chunk() {
+            Some(bytes) => u64::from_le_bytes(*bytes) & u64::MAX >> (64 - 8 * length),
+            None => self.spelling(text)[1..].iter().rfold(0, |key, byte| key << 8 | u64::from(*byte)),
+        }
     }
+}
+
+/// Names are ASCII, so no short one has this bit in its key.
+const LONG_NAME: u64 = 1 << 63;
+
+/// The table looks at both ends of a hash, and names often differ in one byte only.
+#[inline]
+fn hash(key: u64) -> u64 {
+    let product = u128::from(key) * 0x9E37_79B9_7F4A_7C15;
+    (product >> 64) as u64 ^ product as u64
 }
 
 impl<'a> Parser<'a> {
@@ -70,6 +86,7 @@ struct Definition {
     first: Value,
     count: u32,
     name: OperandRef,
+    key: u64,
 }
 
 struct BlockEntry {
@@ -96,21 +113,24 @@ pub(super) struct Scopes<'a> {
 
 impl Scopes<'_> {
     #[inline]
-    fn find(&self, text: &str, name: OperandRef, hash: u64) -> Option<&Definition> {
+    fn find(&self, text: &str, name: OperandRef, key: u64) -> Option<&Definition> {
         let definition = |position: &u32| &self.defined[*position as usize];
-        self.positions.find(hash, |at| definition(at).name.spelling(text) == name.spelling(text)).map(definition)
+        let is_named = |known: &Definition| {
+            known.key == key && (key & LONG_NAME == 0 || known.name.spelling(text) == name.spelling(text))
+        };
+        self.positions.find(hash(key), |at| is_named(definition(at))).map(definition)
     }
 
     #[inline]
-    fn add(&mut self, text: &str, definition: Definition, hash: u64) {
-        let hash_at = |position: &u32| self.defined[*position as usize].name.hash(text);
+    fn add(&mut self, definition: Definition) {
+        let hash_at = |position: &u32| hash(self.defined[*position as usize].key);
         let count = self.defined.len() as u32;
         // Growing by itself, the table would read the names in no order, and miss the cache for each.
         if self.positions.len() == self.positions.capacity() {
             self.positions = HashTable::with_capacity(2 * self.defined.len() + 16);
             (0..count).for_each(|position| _ = self.positions.insert_unique(hash_at(&position), position, hash_at));
         }
-        self.positions.insert_unique(hash, count, hash_at);
+        self.positions.insert_unique(hash(definition.key), count, hash_at);
         self.defined.push(definition);
     }
 }
@@ -118,7 +138,7 @@ impl Scopes<'_> {
 impl OpParser<'_> {
     /// The value that an operand names, which must have this type.
     pub fn resolve(&mut self, operand: OperandRef, ty: Type) -> Result<Value> {
-        let (value, typed_at) = match self.scopes.find(self.text, operand, operand.hash(self.text)) {
+        let (value, typed_at) = match self.scopes.find(self.text, operand, operand.key(self.text)) {
             Some(known) if operand.number < known.count => (known.first.plus(operand.number as usize), known.name),
             Some(known) => {
                 let (name, number) = self.operand_key(operand);
@@ -165,13 +185,13 @@ impl OpParser<'_> {
 
     /// Names `count` values with consecutive handles.
     pub(super) fn define(&mut self, name: OperandRef, first: Value, count: u32) -> Result {
-        let (text, hash) = (self.text, name.hash(self.text));
-        if let Some(earlier) = self.scopes.find(text, name, hash) {
+        let key = name.key(self.text);
+        if let Some(earlier) = self.scopes.find(self.text, name, key) {
             let message = format!("{} is defined twice", self.operand_key(name).0);
             let error = Diagnostic::error(self.operand_location(name), message);
             return Err(error.with_note(self.operand_location(earlier.name), "first defined here"));
         }
-        self.scopes.add(text, Definition { first, count, name }, hash);
+        self.scopes.add(Definition { first, count, name, key });
         for number in 0..if self.scopes.forward.is_empty() { 0 } else { count } {
             let (key, _) = self.operand_key(name);
             let Some((stand_in, first_use)) = self.scopes.forward.remove(&(key, number)) else { continue };
@@ -222,14 +242,14 @@ impl OpParser<'_> {
             blocks.clear();
             self.scopes.spare_blocks = blocks;
         }
-        let (text, Scopes { defined, positions, .. }) = (self.text, &mut self.scopes);
+        let Scopes { defined, positions, .. } = &mut self.scopes;
         // Emptying the whole table is quicker, unless an earlier region has left it far larger than this one needs.
         if first == 0 && positions.capacity() < 64 * defined.len() {
             positions.clear();
             defined.clear();
         }
         for (position, definition) in (first as u32..).zip(defined.drain(first..)) {
-            if let Ok(entry) = positions.find_entry(definition.name.hash(text), |at| *at == position) {
+            if let Ok(entry) = positions.find_entry(hash(definition.key), |at| *at == position) {
                 entry.remove();
             }
         }

@@ -1,5 +1,7 @@
 //! What the parser remembers between types and attributes, and the aliases of a file.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use rustc_hash::FxHashMap;
 
 use super::Parser;
@@ -29,26 +31,49 @@ type Spellings<'a, T> = FxHashMap<&'a [u8], Remembered<T>>;
 /// The longest text that is looked up before it is read.
 const LONGEST_SPELLING: usize = 300;
 
+/// The aliases that a file has defined. Keys include the `#` or `!`.
+#[derive(Clone, Default)]
+pub(super) struct Aliases {
+    pub attrs: FxHashMap<Box<str>, Remembered<Attr>>,
+    pub types: FxHashMap<Box<str>, Remembered<Type>>,
+}
+
+/// What the parsers of all parts of a file add to.
+#[derive(Default)]
+pub(super) struct FileState {
+    pub distinct: FxHashMap<u64, Attr>,
+    pub resources: FxHashMap<Name, Resource>,
+    /// The bytes of all numbers that `dense` constants have spelled in decimal.
+    literal_bytes: usize,
+}
+
+impl FileState {
+    /// Counts the bytes of one more constant, and returns those of all.
+    pub fn add_literal(&mut self, bytes: usize) -> usize {
+        self.literal_bytes = self.literal_bytes.saturating_add(bytes);
+        self.literal_bytes
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct BuiltinState<'a> {
-    /// Keys include the `#` or `!`.
-    pub(super) attr_aliases: FxHashMap<&'a str, Remembered<Attr>>,
-    pub(super) type_aliases: FxHashMap<&'a str, Remembered<Type>>,
+    pub(super) aliases: Arc<Aliases>,
+    pub(super) file: Arc<Mutex<FileState>>,
     pub(super) shaped_types: Spellings<'a, Type>,
     pub(super) dictionaries: Spellings<'a, Attr>,
     pub(super) locations: Spellings<'a, Location>,
-    pub(super) distinct: FxHashMap<u64, Attr>,
-    pub(super) resources: FxHashMap<Name, Resource>,
     pub(super) external_resources: ExternalResources,
     /// The greatest depth reached inside the innermost [`Parser::remember`].
     deepest: usize,
     /// The sum of the sizes of all that has been reused.
     reused_size: usize,
-    /// The bytes of all numbers that `dense` constants have spelled in decimal.
-    pub(super) literal_bytes: usize,
 }
 
 impl<'a> Parser<'a> {
+    pub(super) fn file_state(&self) -> MutexGuard<'_, FileState> {
+        self.builtin.file.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// [`Parser::nested`] for the parts of a type or an attribute.
     pub(super) fn part<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.builtin.deepest = self.builtin.deepest.max(self.depth + 1);
@@ -118,22 +143,22 @@ impl<'a> Parser<'a> {
 
     /// The attribute of the alias `name`, which is spelled at `offset`.
     pub(super) fn attr_alias(&mut self, name: &str, offset: usize) -> Result<Attr> {
-        match self.builtin.attr_aliases.get(name) {
+        match self.builtin.aliases.attrs.get(name) {
             Some(&known) => self.reuse(known),
-            None => Err(self.undefined_alias(name, offset, self.builtin.attr_aliases.keys())),
+            None => Err(self.undefined_alias(name, offset, self.builtin.aliases.attrs.keys())),
         }
     }
 
     /// The type of the alias `name`, which is spelled at `offset`.
     pub(super) fn type_alias(&mut self, name: &str, offset: usize) -> Result<Type> {
-        match self.builtin.type_aliases.get(name) {
+        match self.builtin.aliases.types.get(name) {
             Some(&known) => self.reuse(known),
-            None => Err(self.undefined_alias(name, offset, self.builtin.type_aliases.keys())),
+            None => Err(self.undefined_alias(name, offset, self.builtin.aliases.types.keys())),
         }
     }
 
-    fn undefined_alias<'n>(&self, name: &str, offset: usize, known: impl Iterator<Item = &'n &'n str>) -> Diagnostic {
-        let mut known: Vec<&str> = known.copied().collect();
+    fn undefined_alias<'n>(&self, name: &str, offset: usize, known: impl Iterator<Item = &'n Box<str>>) -> Diagnostic {
+        let mut known: Vec<&str> = known.map(|name| &**name).collect();
         known.sort_unstable();
         let hint = did_you_mean(name, known);
         Diagnostic::error(self.location_of(offset), format!("the alias '{name}' is not defined{hint}"))
@@ -142,7 +167,7 @@ impl<'a> Parser<'a> {
     /// Reads `#name = attribute` or `!name = type`.
     pub(crate) fn alias_definition(&mut self) -> Result {
         let (name, is_type) = (self.spelling(), self.at(Token::BangName));
-        if self.builtin.attr_aliases.contains_key(name) || self.builtin.type_aliases.contains_key(name) {
+        if self.builtin.aliases.attrs.contains_key(name) || self.builtin.aliases.types.contains_key(name) {
             return Err(self.error(format!("the alias '{name}' is defined twice")));
         }
         if name.contains('.') {
@@ -152,10 +177,10 @@ impl<'a> Parser<'a> {
         self.expect(Token::Equal)?;
         if is_type {
             let ty = self.remember(Self::ty)?;
-            self.builtin.type_aliases.insert(name, ty);
+            Arc::make_mut(&mut self.builtin.aliases).types.insert(name.into(), ty);
         } else {
             let attr = self.remember(Self::attr)?;
-            self.builtin.attr_aliases.insert(name, attr);
+            Arc::make_mut(&mut self.builtin.aliases).attrs.insert(name.into(), attr);
         }
         Ok(())
     }

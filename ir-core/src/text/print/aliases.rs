@@ -12,7 +12,7 @@ use crate::text::ExternalResources;
 use crate::{Attr, AttrData, Location, Type};
 
 /// Something that may have an alias.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Aliased {
     Type(Type),
     Attr(Attr),
@@ -44,7 +44,7 @@ impl crate::Context {
 }
 
 #[derive(Clone, Copy)]
-struct Alias {
+pub(super) struct Alias {
     of: Aliased,
     stem: Stem,
     number: u32,
@@ -78,11 +78,19 @@ pub(super) struct Aliases {
     /// The greatest depth among the parts printed so far of the current type or attribute.
     pub depth: u32,
     definitions: Text,
+    /// Whether the names are left as holes in the text, for another printer to number.
+    pub leaves_holes: bool,
 }
 
 impl Aliases {
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty() && self.skipped.is_empty()
+    /// Whether something was spelled out that would have been an alias, had earlier text given it one.
+    pub fn has_skipped(&self) -> bool {
+        !self.skipped.is_empty()
+    }
+
+    /// The aliases in the order in which they were first needed.
+    pub fn into_list(self) -> Vec<Alias> {
+        self.all
     }
 
     /// Whether printing a type again would register nothing new, so that its text can be reused.
@@ -132,8 +140,23 @@ impl Printer<'_> {
     pub(super) fn alias(&mut self, of: Aliased, stem: Stem) -> bool {
         let Some(alias) = self.find_alias(of, stem) else { return false };
         self.builtin.aliases.depth = self.builtin.aliases.depth.max(alias.depth);
-        self.alias_name(alias);
+        if self.builtin.aliases.leaves_holes {
+            self.out.holes.push((self.out.plain.len(), of));
+        } else {
+            self.alias_name(alias);
+        }
         true
+    }
+
+    /// Registers an alias that another printer needed, as if this one had printed its text.
+    pub(super) fn adopt_alias(&mut self, alias: Alias) {
+        let mode = if alias.deferred { Mode::CollectDeferred } else { Mode::Collect };
+        self.in_mode(mode, |printer| _ = printer.find_alias(alias.of, alias.stem));
+    }
+
+    /// Prints the name of a registered alias.
+    pub(super) fn fill_hole(&mut self, of: Aliased) {
+        self.alias_name(self.builtin.aliases.all[self.builtin.aliases.positions[&of]]);
     }
 
     fn alias_name(&mut self, alias: Alias) {
@@ -230,7 +253,7 @@ impl Printer<'_> {
             state.distinct_numbers.clear();
             state.resources.clear();
             self.out.plain.clear();
-            self.out.blobs.clear();
+            self.out.shared.clear();
         }
         self.builtin.aliases.definitions = self.silently(|printer| {
             printer.alias_definitions(false);

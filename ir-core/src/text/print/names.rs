@@ -14,8 +14,8 @@ enum Stem {
     Unnamed,
     Number(u32),
     Argument(u32),
-    /// A range of [`Names::text`].
-    Text(u32, u32),
+    /// A position in [`Names::ends`].
+    Word(u32),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -29,9 +29,9 @@ struct ValueName {
 pub(super) struct Names {
     values: SideTable<Value, ValueName>,
     pub blocks: SideTable<Block, u32>,
+    /// The suggested names that values have, one after the other, and where each ends.
     text: String,
-    /// How many ops were passed on the way.
-    pub op_count: usize,
+    ends: Vec<u32>,
 }
 
 /// Each region goes on from where its parent region ended, so sibling regions reuse names.
@@ -48,15 +48,38 @@ struct Namer<'a> {
     next: Counters,
     generic: bool,
     /// The suggested names that are taken in this region or around it, as a set and in the order of taking.
-    taken: HashTable<(u32, u32)>,
-    taken_in_order: Vec<(u64, (u32, u32))>,
+    taken: HashTable<u32>,
+    taken_in_order: Vec<(u64, u32)>,
+    /// A name that ends in a fresh number, as `cst_3` does, can only clash with a suggestion that ends in a number too.
+    /// Those are rare, so such names count as taken only in a second run, after one has been seen.
+    records_numbered: bool,
+    has_seen_numbered: bool,
 }
 
 impl Names {
     /// Names everything in `root`. The generic form takes no suggestions and never reuses a name.
     pub fn new(ir: &Ir, root: Op, generic: bool) -> Self {
-        let (names, next) = (Names::default(), Counters::default());
-        let mut namer = Namer { ir, names, next, generic, taken: HashTable::new(), taken_in_order: Vec::new() };
+        let first = Self::run(ir, root, generic, false);
+        if first.has_seen_numbered { Self::run(ir, root, generic, true).names } else { first.names }
+    }
+
+    fn word(&self, position: u32) -> &str {
+        let start = position.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.text[start as usize..self.ends[position as usize] as usize]
+    }
+
+    fn run(ir: &Ir, root: Op, generic: bool, records_numbered: bool) -> Namer<'_> {
+        let next = Counters::default();
+        let mut namer = Namer {
+            ir,
+            names: Names::default(),
+            next,
+            generic,
+            taken: HashTable::new(),
+            taken_in_order: Vec::new(),
+            records_numbered,
+            has_seen_numbered: false,
+        };
         let mut pending: Vec<_> = root.regions(ir).iter().map(|&region| (region, next, 0)).collect();
         namer.name_results(root);
         pending.iter_mut().for_each(|entry| (entry.1, entry.2) = (namer.next, namer.taken_in_order.len()));
@@ -71,7 +94,7 @@ impl Names {
                 (entry.1, entry.2) = (namer.next, namer.taken_in_order.len());
             }
         }
-        namer.names
+        namer
     }
 
     /// Prints `%name`, and `#2` after it if it is one of several and `with_member`.
@@ -86,7 +109,7 @@ impl Names {
                 printer.write("arg");
                 printer.integer(number);
             }
-            Stem::Text(start, end) => printer.write(&self.text[start as usize..end as usize]),
+            Stem::Word(position) => printer.write(self.word(position)),
         }
         if with_member && member > 0 {
             printer.write("#");
@@ -119,7 +142,6 @@ impl Namer<'_> {
                 }
             }
             for op in block.ops(ir) {
-                self.names.op_count += 1;
                 self.name_results(op);
                 op.regions(ir).iter().copied().for_each(&mut nested);
             }
@@ -164,30 +186,36 @@ impl Namer<'_> {
             self.next.value += 1;
             return;
         }
-        let text = &mut self.names.text;
-        let start = text.len();
-        push_sanitized(text, name);
-        let stem_end = text.len();
-        let spelled =
-            |text: &'_ str, (start, end): (u32, u32)| FxBuildHasher.hash_one(&text[start as usize..end as usize]);
+        let names = &mut self.names;
+        let start = names.text.len();
+        push_sanitized(&mut names.text, name);
+        let stem_end = names.text.len();
+        let without_digits = names.text[start..].trim_end_matches(|c: char| c.is_ascii_digit());
+        self.has_seen_numbered |= without_digits.ends_with('_') && start + without_digits.len() < stem_end;
+        let position = names.ends.len() as u32;
         let hash = loop {
-            let hash = FxBuildHasher.hash_one(&text[start..]);
-            if self.taken.find(hash, |&(from, to)| text[from as usize..to as usize] == text[start..]).is_none() {
-                break hash;
+            let hash = FxBuildHasher.hash_one(&names.text[start..]);
+            if self.taken.find(hash, |&other| names.word(other) == &names.text[start..]).is_none() {
+                break Some(hash);
             }
-            text.truncate(stem_end);
-            text.extend(["_", itoa::Buffer::new().format(self.next.conflict)]);
+            names.text.truncate(stem_end);
+            names.text.extend(["_", itoa::Buffer::new().format(self.next.conflict)]);
             self.next.conflict += 1;
+            if !self.records_numbered {
+                break None;
+            }
         };
-        let range = (start as u32, text.len() as u32);
-        self.taken.insert_unique(hash, range, |&range| spelled(text, range));
-        self.taken_in_order.push((hash, range));
-        self.names.values[value].stem = Stem::Text(range.0, range.1);
+        names.ends.push(names.text.len() as u32);
+        names.values[value].stem = Stem::Word(position);
+        if let Some(hash) = hash {
+            self.taken.insert_unique(hash, position, |&other| FxBuildHasher.hash_one(names.word(other)));
+            self.taken_in_order.push((hash, position));
+        }
     }
 
     fn release_names(&mut self, keep: usize) {
-        for (hash, range) in self.taken_in_order.drain(keep..) {
-            if let Ok(entry) = self.taken.find_entry(hash, |other| *other == range) {
+        for (hash, position) in self.taken_in_order.drain(keep..) {
+            if let Ok(entry) = self.taken.find_entry(hash, |other| *other == position) {
                 entry.remove();
             }
         }

@@ -1,5 +1,6 @@
 //! Printing ops, blocks and regions.
 
+use super::PrintedRun;
 use std::ops::{Deref, DerefMut};
 
 use super::names::Names;
@@ -17,8 +18,10 @@ pub struct OpPrinter<'a> {
     /// Whether the aliases are numbered. Until they are, text that would number them in the wrong order is left out.
     aliases_known: bool,
     incomplete: bool,
-    /// Whether this printer has one thread's share of the ops.
-    is_share: bool,
+    /// Whether this printer has one run of a module's ops.
+    is_run: bool,
+    /// Text that was printed elsewhere, and the op that it comes before.
+    gap: Option<(&'a [PrintedRun], Op)>,
 }
 
 /// What [`OpPrinter::region`] prints besides the ops. What it leaves out, the op's parser must put back.
@@ -67,32 +70,30 @@ impl<'a> PrintLists<'a> for OpPrinter<'a> {
 impl Op {
     /// The op as MLIR text that ends in a newline. The op must be valid, unless the generic form is asked for.
     pub fn print(self, ir: &Ir, options: PrintOptions) -> Text {
+        self.print_around_gap(ir, options, None)
+    }
+
+    /// [`Op::print`] for a module of which some runs of ops, which come before one of its own, are printed already.
+    pub(crate) fn print_around_gap(self, ir: &Ir, options: PrintOptions, gap: Option<(&[PrintedRun], Op)>) -> Text {
         let is_scope =
             |op: &Op| op.parent_op(ir).is_none() || op.has(ir, Traits::ISOLATED) && op.results(ir).is_empty();
         let names = &Names::new(ir, self.ancestors(ir).find(is_scope).unwrap_or(self), options.generic);
         let options = PrintOptions { local_scope: options.local_scope || self.parent_op(ir).is_some(), ..options };
-        let (printer, aliases_known) = (Printer::new(ir, options), options.local_scope);
-        let mut p = OpPrinter {
-            printer,
-            ir,
-            names,
-            indent: 0,
-            default_dialect: Some("builtin"),
-            aliases_known,
-            incomplete: false,
-            is_share: false,
-        };
-        if self.parent_op(ir).is_none() {
-            // Text that outgrows its buffer is copied, and the old buffer stays in the process's memory.
-            const BYTES_PER_OP: usize = 128;
-            p.printer.out.plain.reserve(names.op_count * BYTES_PER_OP);
-        }
+        let mut p = OpPrinter { gap, ..OpPrinter::new(ir, names, options) };
         p.op(self);
         if p.printer.number_aliases(p.incomplete) {
             p.aliases_known = true;
             p.op(self);
         }
         p.printer.finish(&ir.external_resources)
+    }
+
+    /// The text of a module's ops, for [`Op::print_around_gap`] of the module that it is a part of.
+    pub(crate) fn print_as_run(self, ir: &Ir, options: PrintOptions) -> Option<PrintedRun> {
+        // The generic form numbers the values of all functions in one sequence.
+        debug_assert!(!options.generic);
+        let (names, ops): (_, Vec<Op>) = (&Names::new(ir, self, false), self.region(ir, 0).ops(ir).collect());
+        OpPrinter { indent: 2, ..OpPrinter::new(ir, names, options) }.alone(&ops)
     }
 
     /// The names that values in this op have when it is printed, such as `%0#1`.
@@ -107,7 +108,21 @@ impl Op {
     }
 }
 
-impl OpPrinter<'_> {
+impl<'a> OpPrinter<'a> {
+    fn new(ir: &'a Ir, names: &'a Names, options: PrintOptions) -> Self {
+        Self {
+            printer: Printer::new(ir, options),
+            ir,
+            names,
+            indent: 0,
+            default_dialect: Some("builtin"),
+            aliases_known: options.local_scope,
+            incomplete: false,
+            is_run: false,
+            gap: None,
+        }
+    }
+
     /// Prints `%name`.
     #[inline]
     pub fn value(&mut self, value: Value) {
@@ -169,27 +184,29 @@ impl OpPrinter<'_> {
     }
 
     fn ops(&mut self, block: Block, hidden: Option<Op>) {
-        let Some(shares) = threads::shares(self.ir, block).filter(|_| hidden.is_none()) else {
+        let is_shared = hidden.is_none() && self.gap.is_none();
+        let Some(shares) = threads::shares(self.ir, block).filter(|_| is_shared) else {
             return block.ops(self.ir).filter(|op| Some(*op) != hidden).for_each(|op| self.op(op));
         };
-        for (ops, text) in shares.iter().zip(threads::map(&shares, |ops| self.alone(ops))) {
-            match text {
-                Some(text) => self.printer.out.append(text),
+        for (ops, run) in shares.iter().zip(threads::map(self.ir, &shares, |ops| self.alone(ops))) {
+            match run {
+                Some(run) => self.printer.splice(&run),
                 None => ops.iter().for_each(|op| self.op(*op)),
             }
         }
     }
 
     /// The text of some ops from a printer of their own, unless it depends on what was printed before them.
-    fn alone(&self, ops: &[Op]) -> Option<Text> {
+    fn alone(&self, ops: &[Op]) -> Option<PrintedRun> {
         let mut own =
-            OpPrinter { printer: Printer::new(self.ir, self.options), incomplete: false, is_share: true, ..*self };
+            OpPrinter { printer: Printer::new(self.ir, self.options), incomplete: false, is_run: true, ..*self };
+        own.builtin.aliases.leaves_holes = true;
         ops.iter().for_each(|op| own.op(*op));
-        (!own.has_given_up()).then_some(own.printer.out)
+        (!own.has_given_up()).then(|| own.printer.into_run())
     }
 
     fn has_given_up(&self) -> bool {
-        self.is_share && (self.incomplete || self.printer.builtin.has_numbered_anything())
+        self.is_run && (self.incomplete || self.printer.depends_on_earlier_text())
     }
 
     fn block_label(&mut self, block: Block) {
@@ -236,6 +253,9 @@ impl OpPrinter<'_> {
     fn op(&mut self, op: Op) {
         if self.has_given_up() {
             return;
+        }
+        if let Some((runs, _)) = self.gap.filter(|(_, next)| *next == op) {
+            runs.iter().for_each(|run| self.printer.splice(run));
         }
         let ir = self.ir;
         self.write_indent();

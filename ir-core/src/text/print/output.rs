@@ -1,8 +1,10 @@
 //! The text that a [`Printer`] builds, and its smallest pieces.
 
+use std::sync::Arc;
 use std::{fmt, io};
 
 use super::BuiltinState;
+use super::aliases::Aliased;
 use crate::text::lexer::is_word;
 use crate::{Blob, Context, Name};
 
@@ -20,24 +22,42 @@ pub struct PrintOptions {
 }
 
 /// Printed text. Large constants stay shared bytes until the text is written, so printing never holds their digits.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Text {
     pub(crate) plain: String,
-    /// Bytes to spell in hexadecimal, each with its offset in `plain`.
-    pub(super) blobs: Vec<(usize, Blob)>,
+    /// What is not copied until the text is written, each with its offset in `plain`.
+    pub(super) shared: Vec<(usize, Shared)>,
+    /// In the text of a run of ops: where the name of each alias belongs, once it has its number.
+    pub(super) holes: Vec<(usize, Aliased)>,
 }
+
+#[derive(Clone, Debug)]
+pub(super) enum Shared {
+    /// Bytes to spell in hexadecimal.
+    Hex(Blob),
+    /// Ops that another printer has printed.
+    Text(Arc<String>),
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for Text {}
 
 impl Text {
     /// Adds `other` at the end.
     pub fn append(&mut self, other: Text) {
-        self.blobs.extend(other.blobs.into_iter().map(|(at, blob)| (at + self.plain.len(), blob)));
+        self.shared.extend(other.shared.into_iter().map(|(at, shared)| (at + self.plain.len(), shared)));
         self.plain += &other.plain;
     }
 
     /// Adds `other` at the start, in place.
     pub(crate) fn prepend(&mut self, other: Text) {
-        self.blobs.iter_mut().for_each(|(at, _)| *at += other.plain.len());
-        self.blobs.splice(..0, other.blobs);
+        self.shared.iter_mut().for_each(|(at, _)| *at += other.plain.len());
+        self.shared.splice(..0, other.shared);
         self.plain.insert_str(0, &other.plain);
     }
 
@@ -48,9 +68,12 @@ impl Text {
 
     fn pieces<E>(&self, mut write: impl FnMut(&str) -> Result<(), E>) -> Result<(), E> {
         let mut written = 0;
-        for (at, blob) in &self.blobs {
+        for (at, shared) in &self.shared {
             write(&self.plain[written..*at])?;
-            blob.spell(&mut write)?;
+            match shared {
+                Shared::Hex(blob) => blob.spell(&mut write)?,
+                Shared::Text(text) => write(text)?,
+            }
             written = *at;
         }
         write(&self.plain[written..])
@@ -111,7 +134,7 @@ impl<'a> Printer<'a> {
 
     /// Prints bytes as upper-case hexadecimal digits.
     pub(super) fn hex(&mut self, blob: &Blob) {
-        self.out.blobs.push((self.out.plain.len(), blob.clone()));
+        self.out.shared.push((self.out.plain.len(), Shared::Hex(blob.clone())));
     }
 
     /// Prints a string literal, with everything but printable ASCII escaped.

@@ -17,10 +17,3 @@ pub(crate) struct BuiltinState {
     /// The resources that the text names, in order and with repeats.
     pub(super) resources: Vec<Resource>,
 }
-
-impl BuiltinState {
-    /// Whether the text so far has an alias, a resource or a `distinct` number, which depend on all text before them.
-    pub(super) fn has_numbered_anything(&self) -> bool {
-        !(self.aliases.is_empty() && self.distinct_numbers.is_empty() && self.resources.is_empty())
-    }
-}

@@ -22,9 +22,9 @@ impl Printer<'_> {
         if is_long_tuple && self.alias(Aliased::Type(ty), Stem::Tuple) {
             return;
         }
-        let (start, blobs) = (self.out.plain.len(), self.out.blobs.len());
+        let (start, left_out) = (self.out.plain.len(), self.out.shared.len() + self.out.holes.len());
         let depth = self.measured(|printer| printer.spell_type(ty));
-        if self.builtin.aliases.is_repeatable() && self.out.blobs.len() == blobs {
+        if self.builtin.aliases.is_repeatable() && self.out.shared.len() + self.out.holes.len() == left_out {
             self.builtin.type_texts.insert(ty, (self.out.plain[start..].into(), depth));
         }
     }
