@@ -1,7 +1,7 @@
 //! Every answer is compared with enumeration of a small box.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use purlin_presburger::{Budget, Extremum, Int, Linear, OutOfBudget, Point, Quotient, System, Var};
 
 const RADIUS: i64 = 4;
@@ -52,7 +52,7 @@ fn ample() -> Budget {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default()
+        cases: 300, failure_persistence: None, ..Config::default()
     })]
 
     #[test]
