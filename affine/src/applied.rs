@@ -1,5 +1,7 @@
 //! A map together with its operands, and the normal form of the two.
 
+use std::borrow::Cow;
+
 use purlin_interfaces::Mixed;
 use purlin_ir::Limit;
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
@@ -67,7 +69,7 @@ fn substituted<'a>(map: &'a AffineMap, inputs: &'a [AffineExpr]) -> impl Iterato
 impl AppliedMap {
     /// A map with these operands.
     pub fn new(map: &AffineMap, operands: &[Value]) -> Self {
-        Self { map: map.clone(), operands: operands.into() }
+        Self { map: map.clone(), operands: Values::from_slice(operands) }
     }
 
     /// The map with one constant result.
@@ -141,6 +143,16 @@ impl AppliedMap {
     pub fn canonical(&self, ir: &Ir, roles: &mut Roles) -> Self {
         let num_dims = self.map.num_dims();
         let used = self.map.used_inputs();
+        let is_in_place = |(at, &value): (usize, &Value)| {
+            let wrong_role = if at < num_dims { Role::Symbol } else { Role::Dim };
+            used[at]
+                && value.constant_int(ir).is_none()
+                && !self.operands[..at].contains(&value)
+                && roles.own_role(ir, value) != wrong_role
+        };
+        if self.operands.iter().enumerate().all(is_in_place) {
+            return self.clone();
+        }
         let mut with_roles = |demotes: bool| {
             let mut moves = |at: usize| match roles.own_role(ir, self.operands[at]) {
                 Role::Symbol => at < num_dims,
@@ -164,7 +176,7 @@ impl AppliedMap {
 
     /// Replaces operands that `affine.apply` defines by their expressions, and gives the simplified normal form.
     pub fn composed(&self, ir: &Ir, roles: &mut Roles) -> Self {
-        let mut composed = self.clone();
+        let mut composed = Cow::Borrowed(self);
         let mut position = 0;
         // In a graph region, applies may form a cycle.
         for _ in 0..COMPOSED_SIZE.get() {
@@ -174,7 +186,11 @@ impl AppliedMap {
             let is_fine = |result: &AffineExpr| {
                 COMPOSED_SIZE.allows(result.size()) && result.depth() <= MAX_NESTING && is_well_formed(result)
             };
-            (composed, position) = if next.map.results().iter().all(is_fine) { (next, 0) } else { (composed, at + 1) };
+            if next.map.results().iter().all(is_fine) {
+                (composed, position) = (Cow::Owned(next), 0);
+            } else {
+                position = at + 1;
+            }
         }
         composed.canonical(ir, roles).simplified()
     }

@@ -1,8 +1,8 @@
 //! Index arithmetic that composes with the applies that feed it, and builds an op only if one is needed.
 
 use purlin_interfaces::Mixed;
-use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::{OpDef, Rewriter};
+use purlin_ir::affine::{AffineExpr, AffineMap, Variable};
+use purlin_ir::{Ir, OpDef, Rewriter};
 
 use crate::ops::*;
 use crate::{AppliedMap, Roles};
@@ -16,7 +16,23 @@ fn applied(results: impl IntoIterator<Item = AffineExpr>, inputs: &[Mixed]) -> A
 
 /// The value of `expr`, whose dimensions and then symbols are `inputs`.
 pub fn apply(rw: &mut Rewriter, expr: AffineExpr, inputs: &[Mixed]) -> Mixed {
-    applied([expr], inputs).build_composed(rw, Apply::DEF)
+    plain_value(rw, &expr, inputs).unwrap_or_else(|| applied([expr], inputs).build_composed(rw, Apply::DEF))
+}
+
+/// The value of an expression that is a constant, or is an input with nothing to compose. Most are.
+fn plain_value(ir: &Ir, expr: &AffineExpr, inputs: &[Mixed]) -> Option<Mixed> {
+    let mut num_dims = 0;
+    expr.for_each_variable(|variable| {
+        if let Variable::Dim(position) = variable {
+            num_dims = num_dims.max(position + 1);
+        }
+    });
+    let input = |variable: Variable| inputs[variable.operand_index(num_dims)];
+    if let Some(constant) = expr.evaluate_with(&mut |variable| input(variable).constant(ir)) {
+        return Some(Mixed::Static(constant));
+    }
+    let only = input(expr.as_variable()?);
+    only.as_value()?.defined_by::<Apply>(ir).is_none().then_some(only)
 }
 
 /// The least of `results`; see [`apply`].
@@ -40,7 +56,10 @@ impl AppliedMap {
         let roles = &mut Roles::default();
         let parts: Vec<_> =
             self.map.results().iter().map(|result| self.with_results([result.clone()]).composed(rw, roles)).collect();
-        let composed = Self::concat(&parts).canonical(rw, roles);
+        let composed = match &parts[..] {
+            [only] => only.canonical(rw, roles),
+            _ => Self::concat(&parts).canonical(rw, roles),
+        };
         let constant = composed.evaluate(rw).and_then(|results| extreme(def, results));
         constant.map(Mixed::Static).or(composed.as_mixed()).unwrap_or_else(|| composed.build(rw, def).into())
     }

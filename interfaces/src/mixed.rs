@@ -73,7 +73,14 @@ impl Mixed {
 
     /// The reverse of [`Mixed::join`].
     pub fn split(list: &[Mixed]) -> (Shape, Values) {
-        (list.iter().map(|item| item.or_dynamic()).collect(), list.iter().filter_map(|item| item.as_value()).collect())
+        let (mut statics, mut values) = (Shape::new(), Values::new());
+        for item in list {
+            statics.push(item.or_dynamic());
+            if let Mixed::Dynamic(value) = item {
+                values.push(*value);
+            }
+        }
+        (statics, values)
     }
 
     /// Checks that a stored list has `length` entries and a value for each dynamic one. `what` is a plural.

@@ -40,8 +40,14 @@ impl RegionEdge {
     /// The edges of a loop whose one region takes a counter and then the carried values, which are `operands`: the one
     /// into that region if control `enters`, and the one out of the loop if it `leaves`.
     pub fn of_counted_loop(ir: &Ir, op: Op, operands: Range<usize>, enters: bool, leaves: bool) -> RegionEdges {
-        let into = enters.then(|| Self::into_region(ir, op.region(ir, 0), operands.clone(), 1));
-        into.into_iter().chain(leaves.then(|| Self::out_of(ir, op, operands))).collect()
+        let mut edges = RegionEdges::new();
+        if enters {
+            edges.push(Self::into_region(ir, op.region(ir, 0), operands.clone(), 1));
+        }
+        if leaves {
+            edges.push(Self::out_of(ir, op, operands));
+        }
+        edges
     }
 
     /// The values that receive the operands, where `op` owns the regions.
@@ -121,9 +127,11 @@ fn returns(ir: &Ir, terminator: Op) -> bool {
 /// Every edge of an op, each with the op that it starts at: `op` itself or a terminator. Empty with no model.
 pub fn region_edges(ir: &Ir, op: Op, known: Known) -> SmallVec<[(Op, RegionEdge); 4]> {
     let Some(model) = op.model::<dyn RegionBranch>(ir) else { return SmallVec::new() };
-    let mut edges: SmallVec<_> = model.entry_edges(ir, op, known).into_iter().map(|edge| (op, edge)).collect();
-    for exit in op.regions(ir).iter().flat_map(|region| region_exits(ir, *region)) {
-        edges.extend(model.exit_edges(ir, op, exit, known).into_iter().map(|edge| (exit, edge)));
+    let mut edges = SmallVec::new();
+    let mut add = |source: Op, own: RegionEdges| own.iter().for_each(|edge| edges.push((source, edge.clone())));
+    add(op, model.entry_edges(ir, op, known));
+    for region in op.regions(ir) {
+        region_exits(ir, *region).for_each(|exit| add(exit, model.exit_edges(ir, op, exit, known)));
     }
     edges
 }

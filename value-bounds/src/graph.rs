@@ -131,6 +131,9 @@ impl Graph {
 
     /// The term as an expression of nodes.
     pub fn expr_of(&mut self, ir: &Ir, term: &Term) -> AffineExpr {
+        if let (AffineExpr::Symbol(0), &[only]) = (&term.expr, &term.inputs[..]) {
+            return self.leaf(ir, only);
+        }
         let leaves: Vec<_> = term.inputs.iter().map(|&input| self.leaf(ir, input)).collect();
         term.expr.replace_dims_and_symbols(&[], &leaves)
     }
@@ -241,7 +244,7 @@ impl Graph {
                     describe(ir, self, var);
                 }
                 stack.push((var, true));
-                stack.extend(self.inputs(var).map(|input| (input, false)));
+                self.inputs(var).for_each(|input| stack.push((input, false)));
                 stack.extend(self.recurrence_inputs(ir, var).into_iter().map(|input| (input, false)));
             }
         }

@@ -104,6 +104,11 @@ impl Classes {
         self.classes[root].confined = self.classes[root].confined.max(Some((position, reason)));
     }
 
+    /// Frees what only decisions need, once all are made.
+    pub fn drop_entries(&mut self) {
+        self.entries = Vec::new();
+    }
+
     fn entries(&self, class: &Class) -> &Entries {
         &self.entries[class.id.0 as usize]
     }

@@ -267,6 +267,7 @@ impl Decider<'_> {
             let needs_copy = operand.is_read && !operand.role.frees && !graph.tensors[operand.tensor].role.undefined;
             out_of_place.push(OutOfPlace { operand: operand.at, view: self.only_view(operand), needs_copy, conflict });
         }
+        self.classes.drop_entries();
         let same_as = self.equivalents();
         let facts = graph.tensors.entries().filter(|(_, tensor)| !tensor.is_claim).map(|(id, tensor)| {
             let (class, same_as) = (self.classes.of(id), graph.tensors[same_as[id]].value);

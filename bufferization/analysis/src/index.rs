@@ -17,19 +17,73 @@ pub(crate) struct Tile {
     pub indices: Interval,
 }
 
-/// Numbered intervals.
+/// Level, start, number and end. An interval of level `n` is shorter than `2^n`, so those that reach a point start in a
+/// known range of each level.
+type Entry = (u8, u32, u32, u32);
+
+/// Numbered intervals. Each tensor starts with a set of its own, so a set of one allocates nothing.
 pub(crate) struct IntervalSet<I> {
-    /// Level, start, number and end. An interval of level `n` is shorter than `2^n`, so those that reach a point start in
-    /// a known range of each level.
-    entries: BTreeSet<(u8, u32, u32, u32)>,
+    entries: Entries,
+    ids: PhantomData<I>,
+}
+
+enum Entries {
+    None,
+    One(Entry),
+    Many(Box<Many>),
+}
+
+struct Many {
+    entries: BTreeSet<Entry>,
     /// Bit `n` is set if there is one of level `n`.
     levels: u64,
-    ids: PhantomData<I>,
+}
+
+impl Entries {
+    fn insert(&mut self, entry: Entry) {
+        match self {
+            Self::None => *self = Self::One(entry),
+            Self::One(first) => {
+                let levels = 1 << first.0 | 1 << entry.0;
+                *self = Self::Many(Box::new(Many { entries: [*first, entry].into(), levels }));
+            }
+            Self::Many(many) => {
+                many.entries.insert(entry);
+                many.levels |= 1 << entry.0;
+            }
+        }
+    }
+
+    /// The only entry, or else the set of several.
+    fn parts(&self) -> (Option<&Entry>, Option<&Many>) {
+        match self {
+            Self::None => (None, None),
+            Self::One(only) => (Some(only), None),
+            Self::Many(many) => (None, Some(many)),
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &Entry> {
+        let (only, many) = self.parts();
+        only.into_iter().chain(many.into_iter().flat_map(|many| &many.entries))
+    }
+}
+
+impl Many {
+    /// The entries that start close enough to the interval to meet it.
+    fn near(&self, start: u32, end: u32) -> impl Iterator<Item = &Entry> {
+        let remaining = std::iter::successors(Some(self.levels), |levels| Some(levels & levels.checked_sub(1)?));
+        let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
+        levels.flat_map(move |level| {
+            let earliest = (u64::from(start) + 2).saturating_sub(1 << level) as u32;
+            self.entries.range((level, earliest, 0, 0)..=(level, end, u32::MAX, u32::MAX))
+        })
+    }
 }
 
 impl<I> Default for IntervalSet<I> {
     fn default() -> Self {
-        Self { entries: BTreeSet::new(), levels: 0, ids: PhantomData }
+        Self { entries: Entries::None, ids: PhantomData }
     }
 }
 
@@ -38,12 +92,10 @@ impl<I: Id> IntervalSet<I> {
         let (start, end) = (*interval.start(), *interval.end());
         let level = (u64::from(end - start) + 1).ilog2() as u8 + 1;
         self.entries.insert((level, start, id.index() as u32, end));
-        self.levels |= 1 << level;
     }
 
     fn absorb(&mut self, other: Self) {
-        self.entries.extend(other.entries);
-        self.levels |= other.levels;
+        other.entries.iter().for_each(|entry| self.entries.insert(*entry));
     }
 
     fn all(&self) -> impl Iterator<Item = I> {
@@ -58,12 +110,9 @@ impl<I: Id> IntervalSet<I> {
     /// The steps of [`IntervalSet::meeting`], some of which find nothing.
     fn search(&self, interval: &Interval) -> impl Iterator<Item = Option<I>> + use<'_, I> {
         let (start, end) = (*interval.start(), *interval.end());
-        let remaining = std::iter::successors(Some(self.levels), |levels| Some(levels & levels.checked_sub(1)?));
-        let levels = remaining.take_while(|levels| *levels != 0).map(|levels| levels.trailing_zeros() as u8);
-        let near = levels.flat_map(move |level| {
-            let earliest = (u64::from(start) + 2).saturating_sub(1 << level) as u32;
-            self.entries.range((level, earliest, 0, 0)..=(level, end, u32::MAX, u32::MAX))
-        });
+        let (only, many) = self.entries.parts();
+        let only = only.filter(|(_, its_start, ..)| *its_start <= end);
+        let near = only.into_iter().chain(many.into_iter().flat_map(move |many| many.near(start, end)));
         near.map(move |&(.., id, its_end)| (its_end >= start).then_some(I::new(id as usize)))
     }
 }

@@ -282,8 +282,18 @@ fn name_constant(ir: &Ir, op: Op, name: NameValue) {
     let result = op.result(ir, 0);
     match Constant(op).value(ir).data(ir) {
         AttrData::Integer { value, ty: Type::I1 } => name(result, if value.is_zero() { "false" } else { "true" }),
-        AttrData::Integer { value, ty: Type::INDEX } => name(result, &format!("c{value}")),
-        AttrData::Integer { value, .. } => name(result, &format!("c{value}_i{}", value.width())),
+        AttrData::Integer { value, ty } => {
+            let mut text = String::with_capacity(32);
+            text.push('c');
+            match value.to_i64() {
+                Some(small) => text += itoa::Buffer::new().format(small),
+                None => text += &value.to_string(),
+            }
+            if *ty != Type::INDEX {
+                text.extend(["_i", itoa::Buffer::new().format(value.width())]);
+            }
+            name(result, &text);
+        }
         _ => name(result, "cst"),
     }
 }

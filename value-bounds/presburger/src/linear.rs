@@ -62,6 +62,11 @@ impl Linear {
 
     /// `self + other * factor`.
     pub fn add_scaled(&self, other: &Self, factor: &Int) -> Self {
+        // Most sums start from a constant, or add one.
+        if self.terms.is_empty() && *factor == Int::ONE || other.terms.is_empty() {
+            let terms = if other.terms.is_empty() { &self.terms } else { &other.terms };
+            return Self { terms: terms.clone(), constant: &self.constant + &(&other.constant * factor) };
+        }
         let mut terms = Terms::new();
         let mut own = self.terms.iter().peekable();
         for (var, coefficient) in &other.terms {
