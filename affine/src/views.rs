@@ -144,6 +144,9 @@ impl For {
     /// The expressions whose minimum, unless it is negative, is the number of iterations. It is `None` if the lower
     /// bound has several results.
     pub fn trip_counts(self, ir: &Ir) -> Option<AppliedMap> {
+        if self.constant_bounds(ir).is_some_and(|(lower, upper)| upper.checked_sub(lower).is_none()) {
+            return None;
+        }
         let bounds = AppliedMap::concat([&self.upper(ir), &self.lower(ir)]).composed(ir, &mut Default::default());
         let (lower, uppers) =
             bounds.map.results().split_last().filter(|_| self.lower_bound_map(ir).num_results() == 1)?;

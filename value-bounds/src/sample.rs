@@ -81,7 +81,8 @@ impl Graph {
             |bound: &&Implication| bound.premises.iter().all(|premise| value(premise).is_none_or(|it| it >= 0));
         for row in node.rows.iter().chain(bounds.filter(applies).map(|bound| &bound.row)) {
             let (factor, rest) = (row.coefficient(var)?.to_i64()?, self.evaluate(row, Some(var), run)?);
-            allowed = allowed.meet(Interval::solutions(factor, rest));
+            // A limit that overflows is missing from the interval, and the value must not pass it unseen.
+            allowed = allowed.meet(Some(Interval::solutions(factor, rest)).filter(|limit| *limit != Interval::ALL)?);
         }
         if let Some((_, form)) = &node.equal {
             allowed = allowed.meet(Interval::point(value(form)?));

@@ -334,6 +334,11 @@ impl Bufferizable for ReshapeModel {
             let contiguous = emit::contiguous_type(rw, source.ty(rw), ty.memory_space(rw));
             source = buffers.convert(rw, source, contiguous);
         }
+        // Only a type that says that its sizes are 1 may be collapsed to rank 0.
+        if ty.rank(rw) == 0 && op.is::<tensor::CollapseShape>(rw) {
+            let unit = source.ty(rw).with_shape(rw, &vec![1; source.ty(rw).rank(rw)]);
+            source = memref::Cast::to(rw, unit, source);
+        }
         // The memref ops have the operands and properties of the tensor ops.
         let def = match groups(rw, op) {
             Some(_) if op.is::<tensor::ExpandShape>(rw) => memref::ExpandShape::DEF,

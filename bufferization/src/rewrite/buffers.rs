@@ -127,6 +127,7 @@ impl Buffers<'_> {
     /// The name of a constant global that holds `value`, in the symbol table around `user`.
     pub fn constant_global(&mut self, rw: &mut Rewriter, user: Op, value: Attr, ty: Type) -> Result<Name> {
         let Some(table) = user.symbol_scope(rw) else { purlin_ir::bail!("needs a module around it to hold its data") };
+        purlin_ir::ensure!(ty.has_static_shape(rw), "has no static shape, which a global for its data needs");
         let alignment = (self.options.alignment > 0).then_some(self.options.alignment as i64);
         let known = self.globals.entry(table).or_insert_with(|| {
             let globals = table.region(rw, 0).ops(rw).filter_map(|op| op.cast::<Global>(rw));

@@ -137,7 +137,7 @@ fn apply(rw: &mut Rewriter, function: Function, arguments: &[Value]) -> Result<V
     let def = match function {
         Function::Select => Some(arith::Select::DEF),
         _ if all(Type::is_float) => on_floats(function),
-        _ if all(Type::is_int) => on_integers(function, ty.bit_width(rw) == Some(1)),
+        _ if all(|ty, ctx| ty.is_int(ctx) || ty == Type::INDEX) => on_integers(function, ty.bit_width(rw) == Some(1)),
         _ if all(|ty, ctx| complex::part_type(ctx, ty).is_some()) => on_complex_numbers(function),
         _ => None,
     };

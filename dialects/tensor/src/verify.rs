@@ -36,6 +36,10 @@ pub(crate) fn pad(ir: &Ir, op: Op) -> Result {
     if shape.len() != to.rank(ir) || !shape.iter().zip(to.shape(ir)).all(agrees) {
         return verify::expected_type(ir, "a result", from.with_shape(ir, &shape), to);
     }
+    for (dim, (&padded, &size)) in shape.iter().zip(to.shape(ir)).enumerate() {
+        let is_static = [from.shape(ir), op.static_low(ir), op.static_high(ir)].iter().all(|list| list[dim] != DYNAMIC);
+        ensure!(!is_static || padded == size || size == DYNAMIC, "pads dimension {dim} to a size that overflows");
+    }
     verify::same_element(ir, from, to)
 }
 

@@ -97,7 +97,10 @@ fn parallel(m: &mut Machine, op: Op) -> Run<Data> {
 fn inner_basis(m: &Machine, basis: &[purlin_interfaces::Mixed], count: usize) -> Run<Shape> {
     let basis = m.mixed(basis)?;
     m.require(basis.iter().all(|size| *size > 0), format_args!("has a basis that is not positive"))?;
-    Ok(basis[basis.len() + 1 - count..].into())
+    let inner = &basis[basis.len() + 1 - count..];
+    let stride = inner.iter().try_fold(1i64, |stride, size| stride.checked_mul(*size));
+    m.require(stride.is_some(), format_args!("has a basis whose product overflows"))?;
+    Ok(inner.into())
 }
 
 fn delinearize(m: &mut Machine, op: Op) -> Run<Data> {

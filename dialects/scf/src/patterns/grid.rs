@@ -16,6 +16,15 @@ pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
     set.add(ctx, drop_short_forall_dimensions);
 }
 
+/// A step may fold to a constant that is not positive. To run such a loop is undefined, but the constant would make it
+/// invalid even where it never runs.
+pub(super) fn poison_bad_steps(rw: &mut Rewriter, op: Parallel) -> Option<()> {
+    let position = op.steps(rw).iter().position(|step| step.constant_int(rw).is_some_and(|step| step <= 0))?;
+    let poison = purlin_interfaces::build_poison(rw, purlin_ir::Type::INDEX)?;
+    rw.set_operand(op.0, op.0.operand_range(rw, 2).start + position, poison);
+    Some(())
+}
+
 /// Each dimension, with how often it runs.
 fn dimensions(ir: &Ir, op: Op) -> Vec<(Induction, Option<u64>)> {
     let inductions = op.model::<dyn LoopLike>(ir).map(|model| model.inductions(ir, op)).unwrap_or_default();

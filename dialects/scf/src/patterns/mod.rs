@@ -14,7 +14,10 @@ pub use grid::{promote_forall, promote_parallel};
 use crate::*;
 
 pub(crate) fn register(ctx: &mut Context) {
-    PatternSet::register_folds(ctx, |set, ctx| set.add(ctx, conditional::swap_negated_sides));
+    PatternSet::register_folds(ctx, |set, ctx| {
+        set.add(ctx, conditional::swap_negated_sides);
+        set.add(ctx, grid::poison_bad_steps);
+    });
     PatternSet::register_canonical(ctx, |set, ctx| {
         conditional::add(set, ctx);
         while_loop::add(set, ctx);

@@ -41,3 +41,14 @@ func.func @counter(%start: index, %from: index, %to: index) {
   "test.compare"(%r, %start) {cmp = "GE"} : (index, index) -> ()
   return
 }
+
+// No run in which the loop's bound is the least integer may count against the second claim.
+func.func @counter_between_its_bounds(%from: index, %to: index, %step: index) {
+  scf.for %i = %from to %to step %step {
+    // expected-remark @+1 {{true}}
+    "test.compare"(%i, %from) {cmp = "GE"} : (index, index) -> ()
+    // expected-remark @+1 {{true}}
+    "test.compare"(%i, %to) {cmp = "LT"} : (index, index) -> ()
+  }
+  return
+}
