@@ -15,24 +15,29 @@ pub struct Activity {
     pub location: Location,
 }
 
+// The parts are apart because most of them change with each op, and the pass does not.
 thread_local! {
-    static CURRENT: Cell<Activity> = const { Cell::new(Activity { pass: "", pattern: "", location: Location::UNKNOWN }) };
+    static PASS: Cell<&'static str> = const { Cell::new("") };
+    static PATTERN: Cell<&'static str> = const { Cell::new("") };
+    static LOCATION: Cell<Location> = const { Cell::new(Location::UNKNOWN) };
 }
 
 impl Activity {
     /// What this thread is working on.
     pub fn current() -> Self {
-        CURRENT.get()
+        Self { pass: PASS.get(), pattern: PATTERN.get(), location: LOCATION.get() }
     }
 
     pub(crate) fn set(self) {
-        CURRENT.set(self);
+        PASS.set(self.pass);
+        Self::turn_to(self.location, self.pattern);
     }
 
     /// Says that the running pass turns to the op at `location`, with a pattern or with none.
     #[inline]
     pub fn turn_to(location: Location, pattern: &'static str) {
-        Self { location, pattern, ..Self::current() }.set();
+        LOCATION.set(location);
+        PATTERN.set(pattern);
     }
 
     /// The error for a panic with this payload, during this activity.

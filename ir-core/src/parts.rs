@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtin::Module;
-use crate::{Ir, Name, Op, OpState, Point, Result, Rewriter, Traits, on_large_stack, threads};
+use crate::{
+    Attr, Ir, Name, Op, OpDef, OpState, Point, Result, Rewriter, Traits, UNREGISTERED, on_large_stack, threads,
+};
 
 /// Some neighbouring ops of a module, in a module like it.
 pub(crate) struct Part {
@@ -13,7 +15,10 @@ pub(crate) struct Part {
 
 /// A symbol without what its regions hold, which is all that other parts see of it.
 pub(crate) struct Declaration {
-    state: OpState,
+    def: &'static OpDef,
+    name: Name,
+    properties: Box<[Option<Attr>]>,
+    attrs: Attr,
     has_body: bool,
 }
 
@@ -40,8 +45,14 @@ pub(crate) fn divisible(ir: &Ir, root: Op) -> Option<Module> {
 /// The symbols directly in a module.
 pub(crate) fn declarations(ir: &Ir, module: Module) -> impl Iterator<Item = (Name, Declaration)> {
     module.body(ir).ops(ir).filter_map(|op| {
-        let (name, has_body) = (op.symbol_name(ir)?, op.blocks(ir).next().is_some());
-        Some((name, Declaration { state: OpState::like(ir, op), has_body }))
+        let declaration = Declaration {
+            def: op.def(ir),
+            name: op.interned_name(ir),
+            properties: op.properties(ir).into(),
+            attrs: op.discardable_dictionary(ir),
+            has_body: op.blocks(ir).next().is_some(),
+        };
+        Some((op.symbol_name(ir)?, declaration))
     })
 }
 
@@ -75,7 +86,12 @@ pub(crate) fn declare(ir: &mut Ir, names: &[Name], all: &Declarations, sees: See
         if declaration.has_body && sees == Sees::Bodies {
             return None;
         }
-        let op = ir.rewriter().create(declaration.state.clone());
+        let is_registered = declaration.def != &UNREGISTERED;
+        let mut state =
+            if is_registered { OpState::new(declaration.def) } else { OpState::unregistered(declaration.name) };
+        state.properties.copy_from_slice(&declaration.properties);
+        let op = ir.rewriter().create(state);
+        ir.rewriter().set_discardable_dictionary(op, declaration.attrs);
         ir.declarations.push(op);
     }
     Some(())

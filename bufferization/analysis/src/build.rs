@@ -125,7 +125,7 @@ impl Builder<'_> {
         for id in own {
             let operand = &mut self.graph.operands[id];
             operand.finished = finished;
-            operand.needed_until = if operand.role.carried_to.is_empty() { finished - 1 } else { operand.position };
+            operand.needed_until = if operand.role.is_carried { operand.position } else { finished - 1 };
             if operand.role.writes && (writes > 1 || has_nested_operands) {
                 self.claim(id);
             }
@@ -197,7 +197,7 @@ impl Builder<'_> {
             replaces: touched.is_some() && role.writes,
             aliases: SmallVec::new(),
             is_read: false,
-            role,
+            role: (&role).into(),
             is_modelled: model.is_some(),
         });
     }
@@ -331,8 +331,7 @@ impl Builder<'_> {
         if first != result {
             return Some(first);
         }
-        let own =
-            self.graph.operands.entries().filter(|(_, it)| it.at.user(self.ir) == op && !it.role.carried_to.is_empty());
+        let own = self.graph.operands.entries().filter(|(_, it)| it.at.user(self.ir) == op && it.role.is_carried);
         edges.extend(own.map(|(init, _)| (init, Some(Relation::Maybe))));
         None
     }

@@ -51,8 +51,35 @@ pub(crate) struct Operand {
     pub aliases: SmallVec<[TensorId; 1]>,
     /// Whether the contents are needed, by the op or through a view that it makes.
     pub is_read: bool,
-    pub role: OperandRole,
+    pub role: Role,
     pub is_modelled: bool,
+}
+
+/// What is kept of an [`OperandRole`] once its lists have become edges of the graph.
+pub(crate) struct Role {
+    pub reads: bool,
+    pub writes: bool,
+    pub frees: bool,
+    pub elementwise: bool,
+    pub must_be_in_place: bool,
+    /// Whether a loop's argument or result takes over the buffer.
+    pub is_carried: bool,
+    pub replacement: Option<Value>,
+}
+
+impl From<&OperandRole> for Role {
+    fn from(role: &OperandRole) -> Self {
+        let &OperandRole { reads, writes, frees, elementwise, must_be_in_place, replacement, .. } = role;
+        Self {
+            reads,
+            writes,
+            frees,
+            elementwise,
+            must_be_in_place,
+            is_carried: !role.carried_to.is_empty(),
+            replacement,
+        }
+    }
 }
 
 #[derive(Default)]

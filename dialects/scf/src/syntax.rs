@@ -253,7 +253,7 @@ pub(crate) fn print_parallel(p: &mut OpPrinter, op: Op) {
     print_value_list(p, view.induction_variables(ir));
     for (group, word) in BOUND_WORDS.into_iter().enumerate() {
         write!(p, " {word}");
-        print_value_list(p, &op.operand_group(ir, group)[..view.steps(ir).len()]);
+        print_value_list(p, op.operand_group(ir, group));
     }
     if !view.inits(ir).is_empty() {
         p.write(" init");

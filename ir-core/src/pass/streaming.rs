@@ -83,6 +83,7 @@ impl Pipeline {
             return None;
         }
         let mut symbols = Declarations::default();
+        symbols.reserve(defined.iter().map(Vec::len).sum());
         for (name, declaration) in defined.into_iter().flatten().chain(declarations(ir, gap.module)) {
             if symbols.insert(name, declaration).is_some() {
                 return None;

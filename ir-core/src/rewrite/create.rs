@@ -1,6 +1,6 @@
 //! Creating ops.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::storage::{Extras, NO_EXTRAS, OpData, Span, ValueData};
 use crate::{Arity, Attr, Block, Context, Ir, Location, Name, NamedAttr, Op, OpDef, Owner, Point, Region};
@@ -37,6 +37,7 @@ impl OpState {
     /// An op with nothing in it yet.
     #[inline]
     pub fn new(def: &'static OpDef) -> Self {
+        let slots = def.signature.properties.len();
         Self {
             def,
             name: None,
@@ -45,7 +46,7 @@ impl OpState {
             segments: Shape::new(),
             result_types: Types::new(),
             infer_results: false,
-            properties: SmallVec::from_elem(None, def.signature.properties.len()),
+            properties: if slots <= 4 { SmallVec::from_buf_and_len([None; 4], slots) } else { smallvec![None; slots] },
             attrs: SmallVec::new(),
             regions: SmallVec::new(),
             successors: SmallVec::new(),

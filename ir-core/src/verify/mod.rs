@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use signature::{check_inputs, check_result_count, check_types};
 
-use crate::{Block, Diagnostic, Dominance, Ir, Op, OpKind, Result, SideTable, SymbolTables, Traits, Visit, threads};
+use crate::{
+    Attr, Block, Diagnostic, Dominance, Ir, Op, OpKind, Result, SideTable, SymbolTables, Traits, Visit, threads,
+};
 
 /// Analyses that last for one verification, for [`Hooks::verify_cached`](crate::Hooks::verify_cached).
 #[derive(Default)]
@@ -126,7 +128,9 @@ impl Verifier {
             check_result_count(ir, op)?;
         }
         structure::check_traits(ir, op)?;
-        op.verify_attrs(ir, crate::AttrHost::Op, op.discardable_attrs(ir))?;
+        if op.discardable_dictionary(ir) != Attr::EMPTY_DICTIONARY {
+            op.verify_attrs(ir, crate::AttrHost::Op, op.discardable_attrs(ir))?;
+        }
         if !is_known {
             signature::check_types(ir, op)?;
             self.well_typed[op.kind(ir)] = Some(op).filter(|_| op.regions(ir).is_empty() && hooks.infer.is_none());

@@ -73,9 +73,11 @@ impl Plan {
 
     /// Builds a tile that updates `carried`, and gives the part of each that it computes.
     fn build_tile(&self, rw: &mut Rewriter, carried: &[Value], tile: &Slice) -> (TiledOp, Vec<Slice>) {
-        let copy = with_destinations(rw, self.op, carried.iter().copied().enumerate());
-        let tiled = self.model.build_tile(rw, copy, tile);
-        rw.erase_op(copy);
+        // The op is about to be replaced, so it can stand for a copy of itself that has other destinations.
+        let operands = Values::from_slice(self.op.operands(rw));
+        set_destinations(rw, self.op, carried.iter().copied().enumerate());
+        let tiled = self.model.build_tile(rw, self.op, tile);
+        rw.set_operands(self.op, &operands);
         (tiled, (0..carried.len()).map(|result| self.model.result_part(rw, self.op, result, tile)).collect())
     }
 
@@ -115,11 +117,15 @@ pub(super) fn with_destinations(
     destinations: impl IntoIterator<Item = (usize, Value)>,
 ) -> Op {
     let copy = rw.clone_op(op, &mut Mapping::default());
+    set_destinations(rw, copy, destinations);
+    copy
+}
+
+fn set_destinations(rw: &mut Rewriter, op: Op, destinations: impl IntoIterator<Item = (usize, Value)>) {
     if let Some(model) = op.model::<dyn DestinationStyle>(rw) {
         let first = model.inits(rw, op).start;
-        destinations.into_iter().for_each(|(result, destination)| rw.set_operand(copy, first + result, destination));
+        destinations.into_iter().for_each(|(result, destination)| rw.set_operand(op, first + result, destination));
     }
-    copy
 }
 
 /// The size of the tile at `offset`: only the last can be smaller than `size`.

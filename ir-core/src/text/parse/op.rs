@@ -161,7 +161,7 @@ impl<'a> OpParser<'a> {
             return Err(Diagnostic::error(self.operand_location(*first), message));
         }
         let mut position = 0;
-        for (name, count) in names {
+        for &(name, count) in &names {
             self.define(name, op.result(&self.rw, position), count)?;
             position += count as usize;
         }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Printer;
 use crate::{Block, Ir, Op, Region, SideTable, Value};
@@ -18,16 +18,11 @@ enum Stem {
     Word(u32),
 }
 
-#[derive(Clone, Copy, Default)]
-struct ValueName {
-    stem: Stem,
-    /// The position among the results that share the stem, plus one; 0 for a value that has it alone.
-    member: u32,
-}
-
 #[derive(Default)]
 pub(super) struct Names {
-    values: SideTable<Value, ValueName>,
+    stems: SideTable<Value, Stem>,
+    /// The position of each result that shares its stem, among those that do.
+    members: FxHashMap<Value, u32>,
     pub blocks: SideTable<Block, u32>,
     /// The suggested names that values have, one after the other, and where each ends.
     text: String,
@@ -100,9 +95,8 @@ impl Names {
     /// Prints `%name`, and `#2` after it if it is one of several and `with_member`.
     #[inline]
     pub fn print(&self, printer: &mut Printer, value: Value, with_member: bool) {
-        let ValueName { stem, member } = self.values[value];
         printer.write("%");
-        match stem {
+        match self.stems[value] {
             Stem::Unnamed => printer.write("<unknown>"),
             Stem::Number(number) => printer.integer(number),
             Stem::Argument(number) => {
@@ -111,15 +105,15 @@ impl Names {
             }
             Stem::Word(position) => printer.write(self.word(position)),
         }
-        if with_member && member > 0 {
+        if let Some(member) = self.members.get(&value).filter(|_| with_member) {
             printer.write("#");
-            printer.integer(member - 1);
+            printer.integer(*member);
         }
     }
 
     /// Whether a result shares the stem of the one before it.
     pub fn continues_group(&self, value: Value) -> bool {
-        self.values[value].member > 1
+        self.members.get(&value).is_some_and(|member| *member > 0)
     }
 }
 
@@ -134,9 +128,9 @@ impl Namer<'_> {
         for (number, block) in (0..).zip(region.blocks(ir)) {
             self.names.blocks[block] = number;
             for &argument in block.arguments(ir) {
-                if self.names.values[argument].stem == Stem::Unnamed {
+                if self.names.stems[argument] == Stem::Unnamed {
                     let counter = if number == 0 { &mut self.next.argument } else { &mut self.next.value };
-                    self.names.values[argument].stem =
+                    self.names.stems[argument] =
                         if number == 0 { Stem::Argument(*counter) } else { Stem::Number(*counter) };
                     *counter += 1;
                 }
@@ -157,14 +151,14 @@ impl Namer<'_> {
             self.suggest(first, name);
         }
         self.take_suggestions(op, |value| value.defining_op(ir).is_some());
-        if self.names.values[first].stem == Stem::Unnamed {
+        if self.names.stems[first] == Stem::Unnamed {
             self.suggest(first, "");
         }
         for pair in results.windows(2) {
-            if self.names.values[pair[1]].stem == Stem::Unnamed {
-                let previous = &mut self.names.values[pair[0]];
-                previous.member = previous.member.max(1);
-                self.names.values[pair[1]] = ValueName { stem: previous.stem, member: previous.member + 1 };
+            if self.names.stems[pair[1]] == Stem::Unnamed {
+                let previous = *self.names.members.entry(pair[0]).or_default();
+                self.names.members.insert(pair[1], previous + 1);
+                self.names.stems[pair[1]] = self.names.stems[pair[0]];
             }
         }
     }
@@ -182,7 +176,7 @@ impl Namer<'_> {
     /// An empty suggestion asks for a number.
     fn suggest(&mut self, value: Value, name: &str) {
         if name.is_empty() {
-            self.names.values[value].stem = Stem::Number(self.next.value);
+            self.names.stems[value] = Stem::Number(self.next.value);
             self.next.value += 1;
             return;
         }
@@ -206,7 +200,7 @@ impl Namer<'_> {
             }
         };
         names.ends.push(names.text.len() as u32);
-        names.values[value].stem = Stem::Word(position);
+        names.stems[value] = Stem::Word(position);
         if let Some(hash) = hash {
             self.taken.insert_unique(hash, position, |&other| FxBuildHasher.hash_one(names.word(other)));
             self.taken_in_order.push((hash, position));

@@ -1,10 +1,10 @@
 //! Tiles of linalg's structured ops and of `linalg.softmax`.
 
-use purlin_affine::{Max, apply};
+use purlin_affine::{Apply, Max, apply};
 use purlin_arith::{CmpI, CmpIPredicate, Constant, Select};
 use purlin_interfaces::{Mixed, MixedList, Slice, TiledOp, Tiling, require, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind, Variable};
-use purlin_ir::{Ir, Op, Result, Rewriter, Value, bail, ensure};
+use purlin_ir::{Ir, Mapping, Op, Result, Rewriter, Value, bail, ensure};
 use purlin_linalg::{IteratorKind, Softmax, Structured, indexed_shape};
 
 use super::on_parts;
@@ -47,6 +47,9 @@ impl<'a> Iterations<'a> {
                 if !is_increasing(subscript) || subscript.is_symbolic_or_constant() {
                     return (Mixed::Static(0), size_of(rw, operand, dim));
                 }
+                if let Some(part) = subscript.as_dim().and_then(|axis| self.along(rw, axis)) {
+                    return part;
+                }
                 let at_origin = subscript.evaluate_with(&mut |_: Variable| Some(0)).unwrap_or(0);
                 let offset = apply(rw, subscript.clone() - AffineExpr::from(at_origin), self.offsets);
                 let last = apply(rw, subscript.clone(), &self.lasts);
@@ -55,6 +58,18 @@ impl<'a> Iterations<'a> {
             })
             .unzip();
         Slice::dense(offsets, sizes)
+    }
+
+    /// The offset and the size for a subscript that is one loop's variable, if there is nothing to compose. Like MLIR,
+    /// it builds the last index once more, and leaves that to be cleaned up.
+    fn along(&self, rw: &mut Rewriter, axis: usize) -> Option<(Mixed, Mixed)> {
+        let [offset, size] = [self.offsets[axis], self.sizes[axis]].map(|index| index.folded(rw));
+        let is_applied = |index: Mixed| index.as_value().is_some_and(|value| value.defined_by::<Apply>(rw).is_some());
+        require(!is_applied(offset) && !is_applied(size))?;
+        if let Some(last) = self.lasts[axis].as_value().and_then(|last| last.defining_op(rw)) {
+            rw.clone_op(last, &mut Mapping::default());
+        }
+        Some((offset, size))
     }
 
     /// A thread that has no iterations, whose share is clamped at zero, must not read a window past the end.
