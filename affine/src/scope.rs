@@ -62,6 +62,9 @@ impl Roles {
 
     /// The role of `value` in the scope that defines it.
     pub fn own_role(&mut self, ir: &Ir, value: Value) -> Role {
+        if is_loop_variable(ir, value) {
+            return Role::Dim;
+        }
         let scope =
             value.parent_region(ir).and_then(|region| region.ancestors(ir).find(|region| starts_scope(ir, *region)));
         self.role(ir, value, scope)
@@ -114,14 +117,18 @@ pub fn is_top_level(ir: &Ir, value: Value, scope: Option<Region>) -> bool {
     scope.zip(value.parent_region(ir)).is_some_and(|(scope, region)| region == scope || region.contains(ir, scope))
 }
 
+fn is_loop_variable(ir: &Ir, value: Value) -> bool {
+    let counts = |owner: Op| owner.is::<Parallel>(ir) || (owner.is::<For>(ir) && value.position(ir) == 0);
+    value.argument_of(ir).and_then(|block| block.parent_op(ir)).is_some_and(counts)
+}
+
 fn rule(ir: &Ir, value: Value, scope: Option<Region>) -> Rule {
     let given = |role| Rule::Given(Finding::both(role));
     if value.ty(ir) == Type::INDEX && is_top_level(ir, value, scope) {
         return given(Role::Symbol);
     }
     let Some(op) = value.defining_op(ir) else {
-        let is_variable = |owner: Op| owner.is::<Parallel>(ir) || (owner.is::<For>(ir) && value.position(ir) == 0);
-        return given(if value.owner_op(ir).is_some_and(is_variable) { Role::Dim } else { Role::Other });
+        return given(if is_loop_variable(ir, value) { Role::Dim } else { Role::Other });
     };
     if op.model::<dyn SizeQuery>(ir).is_some() {
         return match size_operand(ir, op) {

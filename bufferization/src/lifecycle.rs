@@ -1,7 +1,7 @@
 //! The ops at which a buffer is allocated, freed, stored or returned.
 
 use purlin_dataflow::may_point;
-use purlin_interfaces::{Call, EffectKind, Function, Resource, allocated_in, own_effects};
+use purlin_interfaces::{Call, EffectKind, Function, MayFree, Resource, allocated_in, own_effects};
 use purlin_ir::{Ir, Op, Traits, Type, Value, Values};
 use rustc_hash::FxHashSet;
 
@@ -34,8 +34,8 @@ pub(crate) fn is_allocated(ir: &Ir, value: Value) -> bool {
 
 /// The operands that an op may free.
 pub(crate) fn freed_by(ir: &Ir, op: Op) -> Values {
-    if let Some(dealloc) = op.cast::<purlin_bufferization_ops::Dealloc>(ir) {
-        return dealloc.memrefs(ir).into();
+    if let Some(model) = op.model::<dyn MayFree>(ir) {
+        return model.candidates(ir, op);
     }
     let effects = own_effects(ir, op).unwrap_or_default();
     effects.iter().filter(|effect| effect.kind == EffectKind::Free).filter_map(|effect| effect.value).collect()

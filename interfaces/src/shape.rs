@@ -72,6 +72,21 @@ pub fn exposed_by(ir: &Ir, op: Op) -> purlin_ir::Values {
     op.model::<dyn ExposesBuffer>(ir).map(|model| model.exposed(ir, op)).unwrap_or_default()
 }
 
+/// An op that decides at run time which of some buffers it frees, and so has no effects that could be listed. Any
+/// `fn(&Ir, Op) -> Values` is a model.
+pub trait MayFree: Sync {
+    /// The operands that it may free.
+    fn candidates(&self, ir: &Ir, op: Op) -> purlin_ir::Values;
+}
+
+crate::interface!(MayFree);
+
+impl<F: Fn(&Ir, Op) -> purlin_ir::Values + Sync> MayFree for F {
+    fn candidates(&self, ir: &Ir, op: Op) -> purlin_ir::Values {
+        self(ir, op)
+    }
+}
+
 /// An op whose one result is one of two operands.
 pub trait SelectLike: Sync {
     /// The condition, the value if it holds, and the value if it does not.

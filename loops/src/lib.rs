@@ -49,8 +49,8 @@ pub use peel::{peel_first_iteration, peel_partial_iteration};
 pub use purlin_tiling::{
     Fusion, Split, TiledNest, fuse_into, fuse_producers, normalize_forall, tile_to_for, tile_to_forall,
 };
-pub use siblings::{coalesce, fuse_siblings, promote_single_iteration, unroll_and_jam};
-pub use unroll::unroll;
+pub use siblings::fuse_siblings;
+pub use unroll::{promote_single_iteration, unroll, unroll_and_jam};
 
 /// Registers the passes of this crate, and the dialects that they build.
 pub fn register(ctx: &mut purlin_ir::Context) {

@@ -9,8 +9,8 @@ use purlin_scf::{Parallel, Reduce};
 
 /// The effects in a fused `scf.parallel`. Past it, the loops stay apart.
 const FUSED_EFFECTS: Limit = Limit::new("fused-effects", 128);
-/// A subscript that is a longer computation than this is not compared.
-const DEEPEST_INDEX: usize = 4;
+/// The ops, one after the other, of a subscript that fusing `scf.parallel` compares. Past it, the loops stay apart.
+const COMPARED_SUBSCRIPT_DEPTH: Limit = Limit::new("compared-subscript-depth", 4);
 
 pub(crate) static PASS: PassDef = PassDef {
     name: "scf-parallel-loop-fusion",
@@ -78,7 +78,7 @@ fn stay_in_iteration(ir: &Ir, loops: [Parallel; 2], touches: [&Touch; 2]) -> boo
     let names_all_variables =
         || buffer.ty(ir).layout(ir).is_none() && loops[0].induction_variables(ir).iter().all(|it| a.contains(it));
     buffer == touches[1].buffer
-        && a.iter().zip(b).all(|(&a, &b)| are_same_index(ir, loops, [a, b], DEEPEST_INDEX))
+        && a.iter().zip(b).all(|(&a, &b)| are_same_index(ir, loops, [a, b], 1))
         && (is_own_element || names_all_variables())
 }
 
@@ -92,13 +92,13 @@ fn are_same_index(ir: &Ir, loops: [Parallel; 2], [a, b]: [Value; 2], depth: usiz
         return are_variables && a.position(ir) == b.position(ir);
     };
     let operands = || left.operands(ir).iter().zip(right.operands(ir));
-    depth > 0
+    COMPARED_SUBSCRIPT_DEPTH.allows(depth)
         && (left.def(ir), left.properties(ir), left.result_types(ir))
             == (right.def(ir), right.properties(ir), right.result_types(ir))
         && (left.operands(ir).len(), a.position(ir)) == (right.operands(ir).len(), b.position(ir))
         && left.regions(ir).is_empty()
         && is_effect_free(ir, left)
-        && operands().all(|(&a, &b)| are_same_index(ir, loops, [a, b], depth - 1))
+        && operands().all(|(&a, &b)| are_same_index(ir, loops, [a, b], depth + 1))
 }
 
 /// Moves the body and the reductions of `first` into `second`.

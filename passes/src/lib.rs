@@ -52,6 +52,7 @@ mod duplicate_functions;
 mod greedy;
 mod growth;
 mod inline;
+mod jamming;
 mod merge_blocks;
 mod motion;
 mod op_graph;
@@ -76,6 +77,7 @@ pub use duplicate_functions::{DUPLICATE_FUNCTION_ELIMINATION, merge_duplicate_fu
 pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to, pattern_pass};
 pub use growth::Growth;
 pub use inline::{INLINE, can_inline, inline_call};
+pub use jamming::Jam;
 pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};
 pub use pattern::{Declined, Pattern, PatternResult, PatternSet, Rewritten, function_name};

@@ -2,7 +2,7 @@
 //!
 //! Each payload entity lists the handles that hold it, so consuming an op costs its size, however many handles exist.
 
-use purlin_ir::{Attr, Change, Diagnostic, Ir, Location, Name, Op, Owner, Traits, Value, Values};
+use purlin_ir::{Attr, Change, Diagnostic, Ir, Limit, Location, Name, Op, Owner, Traits, Value, Values};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -211,11 +211,12 @@ fn replacement(ir: &Ir, name: Name, values: &[Value]) -> Option<Op> {
     let source = |value: &Value| {
         let cast_source = |op: &Op| is_cast(*op).then(|| op.operand(ir, 0).defining_op(ir))?;
         let sources = std::iter::successors(value.defining_op(ir), cast_source);
-        sources.take(MAX_CASTS).find(|op| op.interned_name(ir) == name || op.has(ir, Traits::CONSTANT))
+        CASTS_TO_A_REPLACEMENT.take(sources).find(|op| op.interned_name(ir) == name || op.has(ir, Traits::CONSTANT))
     };
     let first = source(values.first()?)?;
     values.iter().all(|value| source(value) == Some(first)).then_some(first)
 }
 
-/// Casts in a graph region can form a cycle.
-const MAX_CASTS: usize = 16;
+/// The casts that a handle follows to the op that replaces its own; in a graph region they can form a cycle. Past it,
+/// the handle forgets the op.
+const CASTS_TO_A_REPLACEMENT: Limit = Limit::new("casts-to-a-replacement", 16);

@@ -195,6 +195,15 @@ impl Step<'_, '_> {
         Ok(())
     }
 
+    /// The largest ops that are `target` or in it, are isolated from above, and hold no running part of the script.
+    pub fn parts_outside_script(&self, target: Op) -> Vec<Op> {
+        if self.check_outside_script(target).is_ok() {
+            return Vec::from_iter(target.has(self, purlin_ir::Traits::ISOLATED).then_some(target));
+        }
+        let children = target.regions(self).iter().flat_map(|region| region.ops(self));
+        children.flat_map(|child| self.parts_outside_script(child)).collect()
+    }
+
     /// Fails silenceably unless two lists that go together have one length.
     pub(crate) fn check_counts(&self, (what, count): (&str, usize), (other, other_count): (&str, usize)) -> Outcome {
         if count != other_count {

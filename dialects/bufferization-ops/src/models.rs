@@ -2,7 +2,7 @@
 
 use purlin_interfaces::EffectKind::{Allocate, Read, Write};
 use purlin_interfaces::*;
-use purlin_ir::{Attr, Context, Ir, Op, Rewriter};
+use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Values};
 
 use crate::ops::*;
 
@@ -15,6 +15,7 @@ pub(crate) fn register(ctx: &mut Context) {
     ctx.attach::<dyn MemoryEffects, ToTensor>(&EffectsOn(&[(Read, "buffer")]));
     ctx.attach::<dyn MemoryEffects, MaterializeInDestination>(&writes_buffer);
     ctx.attach::<dyn MemoryEffects, ToBuffer>(&takes_storage);
+    ctx.attach::<dyn MayFree, Dealloc>(&|ir: &Ir, op: Op| Values::from_slice(Dealloc(op).memrefs(ir)));
     ctx.attach::<dyn DestinationStyle, MaterializeInDestination>(&InitOperand(1));
     ctx.attach_to::<dyn ReifyShape>(&[AllocTensor::DEF, MaterializeInDestination::DEF], &Model);
     ctx.attach::<dyn Fold, ToTensor>(&tensor_round_trip);

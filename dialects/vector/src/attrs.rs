@@ -124,7 +124,8 @@ impl CombiningKind {
             Self::And | Self::MinUI => int(ApInt::all_ones(width)),
             Self::MinSI => int(ApInt::signed_max(width)),
             Self::MaxSI => int(ApInt::signed_min(width)),
-            Self::MinNumF | Self::MaxNumF => Attr::float(ctx, element, f64::NAN),
+            Self::MinNumF => Attr::float(ctx, element, f64::NAN),
+            Self::MaxNumF => Attr::float(ctx, element, -f64::NAN),
             Self::MinimumF => Attr::float(ctx, element, f64::INFINITY),
             Self::MaximumF => Attr::float(ctx, element, f64::NEG_INFINITY),
         })

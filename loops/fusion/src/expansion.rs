@@ -10,7 +10,7 @@
 
 use purlin_interfaces::{Mixed, MixedList, require, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::{Ir, Rewriter, Use, Value, Values};
+use purlin_ir::{Ir, Limit, Rewriter, Use, Value, Values};
 use purlin_linalg::{Index, Structured};
 use purlin_shaped::Reassociation;
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
@@ -162,8 +162,8 @@ pub(crate) fn absorb_expansion(rw: &mut Rewriter, reshape: ExpandShape) -> Optio
 
 /// Lists, operands first, the ops that must move before `op` for a size to be known there. `None` if one cannot.
 fn collect_late_ops(ir: &Ir, size: Value, op: Structured, late: &mut Vec<purlin_ir::Op>) -> Option<()> {
-    /// A size is a few divisions of other sizes.
-    const FEW: usize = 8;
+    /// The ops that compute a size, and move up so that a reshape can be fused. Past it, the reshape stays.
+    const MOVED_SIZE_OPS: Limit = Limit::new("moved-size-ops", 8);
     let mut pending = vec![size];
     let start = late.len();
     while let Some(value) = pending.pop() {
@@ -172,7 +172,9 @@ fn collect_late_ops(ir: &Ir, size: Value, op: Structured, late: &mut Vec<purlin_
         }
         let definition = value.defining_op(ir).filter(|it| it.parent_block(ir) == op.0.parent_block(ir))?;
         let is_sure = purlin_interfaces::is_sure_to_follow(ir, op.0, definition);
-        require(definition != op.0 && definition.regions(ir).is_empty() && late.len() - start < FEW)?;
+        require(
+            definition != op.0 && definition.regions(ir).is_empty() && MOVED_SIZE_OPS.allows(late.len() - start + 1),
+        )?;
         require(is_sure && purlin_interfaces::is_effect_free(ir, definition))?;
         late.push(definition);
         pending.extend(definition.operands(ir));

@@ -2,8 +2,9 @@
 
 use purlin_interfaces::{MixedList, require};
 use purlin_ir::affine::AffineMap;
-use purlin_ir::{Ir, Op, OpDef, Rewriter, Traits, Value, Values};
-use purlin_linalg::{Broadcast, CopyElements, Fill, Generic, Structured, Transpose, build_named};
+use purlin_ir::number::ApInt;
+use purlin_ir::{Attr, Ir, Op, OpDef, Rewriter, Traits, Type, Value, Values};
+use purlin_linalg::{Broadcast, CopyElements, Fill, Generic, IteratorKind, Structured, Transpose, build_named};
 use purlin_tensor::Empty;
 
 use crate::nest::{Nest, payload};
@@ -27,12 +28,42 @@ pub fn specialize(rw: &mut Rewriter, op: Generic) -> Option<Structured> {
     let Some(last) = payload(rw, op).last() else { return specialize_move(rw, op, init) };
     let last = last.name(rw).to_owned();
     let inputs = Values::from_slice(op.inputs(rw));
+    require(inputs.len() == if last.starts_with("math") { 1 } else { 2 })?;
+    if op.map(rw, 0).results().iter().any(|index| index.as_binary().is_some()) {
+        return specialize_windowed(rw, op, &inputs);
+    }
     let swapped: Values = inputs.iter().rev().copied().collect();
     let names = CANDIDATES.iter().filter(|(_, ending)| last.starts_with(ending));
     let defs: Vec<_> = names.filter_map(|(name, _)| rw.op_defs().find(|def| def.name == *name)).collect();
-    let arity = if last.starts_with("math") { 1 } else { 2 };
-    require(inputs.len() == arity)?;
-    defs.into_iter().find_map(|def| [&inputs, &swapped].iter().find_map(|inputs| try_named(rw, op, def, inputs)))
+    let plain =
+        defs.iter().find_map(|def| [&inputs, &swapped].iter().find_map(|inputs| try_named(rw, op, def, inputs, &[])));
+    plain.or_else(|| {
+        // A product of matrices can take them transposed.
+        require(op.maps(rw).iter().all(|map| map.num_results() + 1 == map.num_dims()))?;
+        let maps = [("indexing_maps", op.0.attr(rw, "indexing_maps")?)];
+        defs.iter().filter(|def| def.name.ends_with("matmul")).find_map(|def| try_named(rw, op, def, &inputs, &maps))
+    })
+}
+
+/// An op that slides windows over its first input may be a convolution or a pooling.
+fn specialize_windowed(rw: &mut Rewriter, op: Structured, inputs: &[Value]) -> Option<Structured> {
+    let iterators = op.iterators(rw);
+    // In each window, a stride multiplies the parallel loop, and a dilation the reduction.
+    let factors = |kind: IteratorKind| {
+        let one_step: Vec<i64> = iterators.iter().map(|&own| i64::from(own == kind)).collect();
+        let windows = op.map(rw, 0).results().iter().filter(|index| index.as_binary().is_some());
+        let factors: Vec<i64> = windows.map(|index| index.evaluate(&one_step, &[])).collect::<Option<_>>()?;
+        let ty = Type::tensor(rw, &[factors.len() as i64], Type::I64);
+        Some(Attr::dense_from_scalars(rw, ty, factors.into_iter().map(|it| ApInt::from_u64(64, it as u64).into())))
+    };
+    let steps = [("strides", factors(IteratorKind::Parallel)?), ("dilations", factors(IteratorKind::Reduction)?)];
+    let is_windowed =
+        |def: &&OpDef| def.name.starts_with("linalg.") && (def.name.contains("conv_") || def.name.contains("pooling_"));
+    let defs: Vec<_> = rw.op_defs().filter(is_windowed).collect();
+    defs.into_iter().find_map(|def| {
+        let has_steps = def.signature.properties.iter().any(|property| property.name == "strides");
+        try_named(rw, op, def, inputs, if has_steps { &steps } else { &[] })
+    })
 }
 
 /// An op whose body only yields an input is a fill, a copy, a transposition or a broadcast.
@@ -66,8 +97,14 @@ fn specialize_move(rw: &mut Rewriter, op: Structured, init: Value) -> Option<Str
     keep_if(rw, op, named, purlin_ir::verify(rw, named.0).is_ok())
 }
 
-fn try_named(rw: &mut Rewriter, op: Structured, def: &'static OpDef, inputs: &[Value]) -> Option<Structured> {
-    let named = build_named(rw, def, inputs, op.inits(rw)[0], &[]).ok()?;
+fn try_named(
+    rw: &mut Rewriter,
+    op: Structured,
+    def: &'static OpDef,
+    inputs: &[Value],
+    properties: &[(&str, Attr)],
+) -> Option<Structured> {
+    let named = build_named(rw, def, inputs, op.inits(rw)[0], properties).ok()?;
     let is_same = purlin_ir::verify(rw, named.0).is_ok() && computes_the_same(rw, op, named);
     keep_if(rw, op, named, is_same)
 }
@@ -84,6 +121,8 @@ fn keep_if(rw: &mut Rewriter, old: Structured, named: Structured, is_right: bool
 fn computes_the_same(ir: &Ir, a: Structured, b: Structured) -> bool {
     a.iterators(ir) == b.iterators(ir)
         && a.maps(ir).last() == b.maps(ir).last()
+        // The window of a pooling gives extents, though the body does not read it.
+        && b.maps(ir).iter().all(|map| a.maps(ir).contains(map))
         && payload(ir, a).count() == payload(ir, b).count()
         && are_equal(ir, [a, b], [a.yielded(ir)[0], b.yielded(ir)[0]])
 }
@@ -143,7 +182,7 @@ fn moved(rw: &mut Rewriter, tensor: Value, read: AffineMap, shape: impl Iterator
     let element = tensor.ty(rw).element(rw);
     let init = Empty::of(rw, &sizes, element);
     let maps = vec![read, AffineMap::identity(sizes.len())];
-    let generic = Generic::of(rw, &[tensor], &[init], maps, vec![purlin_linalg::IteratorKind::Parallel; sizes.len()]);
+    let generic = Generic::of(rw, &[tensor], &[init], maps, vec![IteratorKind::Parallel; sizes.len()]);
     rw.build_block(generic.body(rw), &[element; 2], |rw, elements| _ = purlin_linalg::Yield::build(rw, &elements[..1]));
     let point = rw.point;
     let named = specialize(rw, generic).map_or(generic.0, |named| named.0);

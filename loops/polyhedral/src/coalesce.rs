@@ -1,6 +1,6 @@
 //! `--affine-loop-coalescing`: one loop in place of a perfect nest, with the iterations in the same order.
 
-use purlin_affine::{AppliedMap, Apply, For, Max, Min, Role, Roles, apply, max};
+use purlin_affine::{AppliedMap, Apply, DelinearizeIndex, For, Max, Min, Role, Roles, apply, max};
 use purlin_arith as arith;
 use purlin_interfaces::{Mixed, MixedList, folded, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
@@ -28,14 +28,28 @@ pub(crate) static PASS: PassDef = PassDef {
 fn coalesce_from(rw: &mut Rewriter, op: Op) -> Option<()> {
     require(!op.is_erased(rw))?;
     let is_affine = op.is::<For>(rw);
-    let suits =
-        |inner: Op| if is_affine { has_symbolic_bounds(rw, For(inner)) } else { is_over_indices(rw, scf::For(inner)) };
+    let suits = |inner: Op| match is_affine {
+        true => has_symbolic_bounds(rw, For(inner)),
+        false => inner.operand(rw, 0).ty(rw) == op.operand(rw, 0).ty(rw) && !scf::For(inner).unsigned_cmp(rw),
+    };
     require(suits(op))?;
     let next =
         |outer: &Op| only_inner_loop(rw, *outer).filter(|&inner| suits(inner) && has_bounds_from_before(rw, inner, op));
     let nest: Vec<Op> = std::iter::successors(Some(op), next).collect();
     require(nest.len() > 1)?;
     if is_affine { coalesce(rw, &nest.into_iter().map(For).collect::<Vec<_>>()) } else { coalesce_scf(rw, &nest) }
+}
+
+/// Makes one loop of each run of perfectly nested ones from `op` in, where the inner bounds do not depend on the outer
+/// loops. Counters that are not indices need constant bounds, with a count of all iterations that fits their type.
+pub fn coalesce_scf_nests(rw: &mut Rewriter, op: scf::For) -> purlin_ir::Result {
+    let (mut next, mut has_changed) = (Some(op), false);
+    while let Some(top) = next {
+        has_changed |= coalesce_from(rw, top.0).is_some();
+        let mut loops = top.body(rw).ops(rw).filter_map(|op| op.cast(rw));
+        next = loops.next().filter(|_| loops.next().is_none());
+    }
+    if has_changed { Ok(()) } else { Err(op.0.error(rw, "holds no perfect nest of loops with independent bounds")) }
 }
 
 fn body(ir: &Ir, looping: Op) -> purlin_ir::Block {
@@ -70,11 +84,6 @@ fn has_symbolic_bounds(ir: &Ir, op: For) -> bool {
         .iter()
         .flat_map(|bound| &bound.operands)
         .all(|&value| Roles::default().role(ir, value, scope) == Role::Symbol)
-}
-
-/// The product of narrow trip counts could overflow.
-fn is_over_indices(ir: &Ir, op: scf::For) -> bool {
-    op.step(ir).ty(ir) == Type::INDEX && !op.unsigned_cmp(ir)
 }
 
 /// Makes the outermost loop run the body of the innermost, whose variables have been replaced.
@@ -153,45 +162,75 @@ pub fn coalesce(rw: &mut Rewriter, nest: &[For]) -> Option<()> {
     Some(())
 }
 
-fn coalesce_scf(rw: &mut Rewriter, nest: &[Op]) -> Option<()> {
-    let outermost = scf::For(nest[0]);
+/// Builds a binary op of `arith`, and folds it.
+macro_rules! build {
+    ($rw:ident, $op:ident, $lhs:expr, $rhs:expr) => {{
+        let (lhs, rhs) = ($lhs, $rhs);
+        let op = arith::$op::build($rw, lhs, rhs);
+        folded($rw, op)
+    }};
+}
+
+/// Builds how often an `scf.for` runs. Unless `is_exact`, a loop that does not run may get a negative count.
+fn scf_trips(rw: &mut Rewriter, [lower, upper, step]: [Value; 3], is_exact: bool) -> Value {
+    let is_plain = lower.constant_int(rw) == Some(0) && step.constant_int(rw) == Some(1);
+    if is_plain && !is_exact {
+        return upper;
+    }
     // The step of an inner loop may be 0 where that loop is never reached.
-    let divisor = |rw: &mut Rewriter, step: Value| {
-        let one = arith::Constant::index(rw, 1);
-        let positive = arith::MaxSI::build(rw, step, one);
-        folded(rw, positive)
-    };
+    let divisor = build!(rw, MaxSI, step, arith::Constant::index(rw, 1));
+    build!(rw, CeilDivUI, build!(rw, SubI, build!(rw, MaxSI, upper, lower), lower), divisor)
+}
+
+/// Builds the iteration that each loop is in, from the count of all iterations so far.
+fn digits(rw: &mut Rewriter, counter: Value, trips: &[Mixed]) -> Values {
+    let ty = counter.ty(rw);
+    if trips.len() == 1 {
+        return Values::from_elem(counter, 1);
+    } else if ty == Type::INDEX {
+        let (basis, dynamic) = Mixed::split(trips);
+        return DelinearizeIndex::build(rw, &vec![ty; trips.len()], counter, &dynamic, &basis).0.results(rw).into();
+    }
+    let mut digits = Values::from_elem(counter, trips.len());
+    for level in (1..trips.len()).rev() {
+        let count = arith::Constant::int(rw, ty, trips[level].or_dynamic());
+        digits[level - 1] = build!(rw, DivUI, digits[level], count);
+        digits[level] = build!(rw, RemUI, digits[level], count);
+    }
+    digits
+}
+
+fn coalesce_scf(rw: &mut Rewriter, nest: &[Op]) -> Option<()> {
+    let (outermost, ty) = (scf::For(nest[0]), nest[0].operand(rw, 0).ty(rw));
     let bounds: Vec<[Value; 3]> = nest.iter().map(|op| [0, 1, 2].map(|at| op.operand(rw, at))).collect();
+    let known: Vec<Option<u64>> = nest.iter().map(|&op| scf::For(op).trips(rw, &|value| value.constant(rw))).collect();
+    let fixed = known.iter().flatten().try_fold(1i64, |all, &trips| all.checked_mul(trips.try_into().ok()?))?;
+    // The product of narrow trip counts could overflow.
+    let fits = |width: u32| known.iter().all(Option::is_some) && i64::BITS - fixed.leading_zeros() < width;
+    require(fixed > 0 && (ty == Type::INDEX || ty.bit_width(rw).is_some_and(fits)))?;
+    let repeating: Vec<usize> = (0..nest.len()).filter(|&level| known[level] != Some(1)).collect();
     rw.before(nest[0]);
-    let [zero, one] = [0, 1].map(|value| arith::Constant::index(rw, value));
-    let mut trips = Values::new();
-    for &[lower, upper, step] in &bounds {
-        let end = arith::MaxSI::build(rw, upper, lower);
-        let end = folded(rw, end);
-        let distance = arith::SubI::build(rw, end, lower);
-        let (distance, step) = (folded(rw, distance), divisor(rw, step));
-        let count = arith::CeilDivUI::build(rw, distance, step);
-        trips.push(folded(rw, count));
+    let [zero, one] = [0, 1].map(|value| arith::Constant::int(rw, ty, value));
+    let mut count = |&level: &usize| match known[level] {
+        Some(trips) => Mixed::Static(trips as i64),
+        None => scf_trips(rw, bounds[level], repeating.len() > 1).into(),
+    };
+    let trips: MixedList = repeating.iter().map(&mut count).collect();
+    let mut factors: Values = trips.iter().filter_map(|count| count.as_value()).collect();
+    if fixed > 1 || factors.is_empty() {
+        factors.push(arith::Constant::int(rw, ty, fixed));
     }
-    let mut strides = Values::from_elem(one, nest.len() + 1);
-    for level in (0..nest.len()).rev() {
-        let product = arith::MulI::build(rw, trips[level], strides[level + 1]);
-        strides[level] = folded(rw, product);
-    }
+    let total = factors[1..].iter().fold(factors[0], |all, &count| build!(rw, MulI, all, count));
+    let mut iterations = None;
     replace_variables(rw, nest, |rw, level, counter| {
-        let quotient = arith::DivUI::build(rw, counter, strides[level + 1]);
-        let mut iteration = folded(rw, quotient);
-        if level > 0 {
-            iteration = arith::RemUI::build(rw, iteration, trips[level]).result(rw);
-        }
-        let scaled = arith::MulI::build(rw, iteration, bounds[level][2]);
-        let scaled = folded(rw, scaled);
-        let shifted = arith::AddI::build(rw, scaled, bounds[level][0]);
-        folded(rw, shifted)
+        let [lower, _, step] = bounds[level];
+        let Some(position) = repeating.iter().position(|&it| it == level) else { return lower };
+        let iteration = iterations.get_or_insert_with(|| digits(rw, counter, &trips))[position];
+        build!(rw, AddI, build!(rw, MulI, iteration, step), lower)
     });
     splice_bodies(rw, nest);
     outermost.set_lower_bound(rw, zero);
-    outermost.set_upper_bound(rw, strides[0]);
+    outermost.set_upper_bound(rw, total);
     outermost.set_step(rw, one);
     rw.count("nests coalesced", 1);
     Some(())

@@ -36,7 +36,7 @@ mod tile_sizes;
 mod unroll;
 mod versions;
 
-pub use coalesce::coalesce;
+pub use coalesce::{coalesce, coalesce_scf_nests};
 pub use dependence::{Dependence, Dependences, Distance, common_depth, linear_form};
 pub use fusion::{FusionMode, FusionOptions, fuse_loops};
 pub use hoist::hoist_invariant_ops;

@@ -5,7 +5,8 @@ use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
 use purlin_memref::AtomicRmwKind;
 
 use crate::Dependences;
-use crate::versions::Guard;
+use crate::dependence::Wanted;
+use crate::versions::{Guard, Outcomes};
 use purlin_affine::{Access, For, Parallel, scope_of};
 
 #[derive(PassOptions)]
@@ -45,23 +46,25 @@ fn plan(rw: &mut Rewriter, root: Op, with_reductions: bool) -> Vec<For> {
     let mut candidates: Vec<(For, bool)> = Vec::new();
     for op in root.walk(rw).filter_map(|op| op.cast::<For>(rw)).filter(|op| with_reductions || op.inits(rw).is_empty())
     {
-        if proved.is_parallel(rw, op) {
-            candidates.push((op, false));
-        } else if !rw.assume_no_overlap && hoped.is_parallel(rw, op) {
-            candidates.push((op, true));
+        let is_proved = proved.is_parallel(rw, op);
+        // The two differ only in what they know of origins.
+        std::mem::swap(&mut proved.expansions, &mut hoped.expansions);
+        if is_proved || !rw.assume_no_overlap && hoped.is_parallel(rw, op) {
+            candidates.push((op, !is_proved));
         }
+        std::mem::swap(&mut proved.expansions, &mut hoped.expansions);
     }
     let top_of = |ir: &Ir, op: For| scope_of(ir, op.0).and_then(|scope| scope.ancestor_of(ir, op.0));
     let nests: Vec<_> = candidates.chunk_by(|a, b| top_of(rw, a.0) == top_of(rw, b.0)).collect();
-    let mut chosen = Vec::new();
+    let (mut chosen, mut outcomes) = (Vec::new(), Outcomes::default());
     for nest in nests {
         let doubtful: Vec<Op> = nest.iter().filter(|(_, needs_guard)| *needs_guard).map(|(op, _)| op.0).collect();
         let top = top_of(rw, nest[0].0).filter(|top| !doubtful.is_empty() && !top.has(rw, Traits::TERMINATOR));
         let guard = top.and_then(|top| Some((top, Guard::new(rw, top, &doubtful)?)));
-        if let Some((top, guard)) = &guard {
-            guard.protect(rw, &[*top]);
-        }
         chosen.extend(nest.iter().filter(|(_, needs_guard)| guard.is_some() || !needs_guard).map(|(op, _)| *op));
+        if let Some((top, guard)) = guard {
+            guard.protect(rw, &[top], &mut outcomes);
+        }
     }
     chosen
 }
@@ -92,12 +95,18 @@ fn reductions(ir: &Ir, op: For) -> Option<Vec<Reduction>> {
     op.carried_arguments(ir).iter().enumerate().map(reduction).collect()
 }
 
-/// Whether every iteration of a perfect nest plainly stores to one element, which needs no solver to see.
+/// Whether every iteration of a perfect nest plainly stores to the same elements, which needs no solver to see.
 fn repeats_a_store(ir: &Ir, op: For) -> bool {
     let nest = crate::perfect_nest(ir, op);
+    let is_fixed = |value: Value| !value.is_defined_inside(ir, op.0);
+    let repeats = |value: Value| {
+        let counts =
+            |inner: &For| inner.induction_variable(ir) == value && inner.0.operands(ir).iter().copied().all(is_fixed);
+        is_fixed(value) || nest[1..].iter().any(counts)
+    };
     let is_invariant = |access: Access| {
         let mut place = access.indices(ir).iter().copied().chain([access.memref(ir)]);
-        access.stored(ir).is_some() && place.all(|value| !value.is_defined_inside(ir, op.0))
+        access.stored(ir).is_some() && place.all(repeats)
     };
     op.plain_trip_count(ir) > Some(1)
         && nest.iter().all(|inner| inner.plain_trip_count(ir) > Some(0))
@@ -107,9 +116,13 @@ fn repeats_a_store(ir: &Ir, op: For) -> bool {
 impl Dependences {
     /// Whether the iterations are proven to be independent, apart from reductions of carried values.
     pub fn is_parallel(&mut self, ir: &Ir, op: For) -> bool {
-        reductions(ir, op).is_some()
-            && !repeats_a_store(ir, op)
-            && self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, &|_| true))
+        reductions(ir, op).is_some() && self.has_independent_accesses(ir, op)
+    }
+
+    /// Whether no iteration touches memory that another writes.
+    pub(crate) fn has_independent_accesses(&mut self, ir: &Ir, op: For) -> bool {
+        !repeats_a_store(ir, op)
+            && self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, Wanted::Any))
     }
 }
 

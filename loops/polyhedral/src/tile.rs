@@ -5,9 +5,10 @@ use purlin_ir::affine::{AffineExpr, AffineMap, Constraint, IntegerSet};
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Ir, Point, Rewriter, ensure};
 
+use crate::Dependences;
+use crate::dependence::Wanted;
 use crate::tile_sizes::{FALLBACK_SIZE, sizes_for_cache};
-use crate::versions::{Guard, branch_with_copy};
-use crate::{Dependences, common_depth};
+use crate::versions::{Guard, Outcomes, branch_with_copy};
 use purlin_affine::{AppliedMap, For, Roles};
 
 #[derive(PassOptions)]
@@ -34,7 +35,7 @@ pub(crate) static PASS: PassDef = PassDef {
         let cache = cache_size.saturating_mul(1024);
         from_local_fn(move |rw, root| {
             let outermost = root.region(rw, 0).ops(rw).filter_map(|op| op.cast(rw));
-            let mut dependences = Dependences::assuming_apart();
+            let (mut dependences, mut outcomes) = (Dependences::assuming_apart(), Outcomes::default());
             let plan = |nest: Vec<For>| {
                 require(dependences.can_tile(rw, &nest))?;
                 let guard = if nest.len() > 1 { Guard::new(rw, nest[0].0, &[nest[0].0])? } else { Guard::default() };
@@ -48,7 +49,7 @@ pub(crate) static PASS: PassDef = PassDef {
                     }
                     _ => vec![uniform.into(); nest.len()],
                 };
-                guard.protect(rw, &[nest[0].0]);
+                guard.protect(rw, &[nest[0].0], &mut outcomes);
                 if let Some(tiled) = tile(rw, &nest, &sizes).filter(|_| separate) {
                     separate_full_tiles(rw, &tiled[nest.len()..]);
                 }
@@ -76,12 +77,8 @@ impl Dependences {
         // A single loop keeps its order.
         let [outermost, _, ..] = *nest else { return is_box };
         let Some(shared) = is_box.then(|| self.shared_accesses(ir, outermost)).flatten() else { return false };
-        let outside = common_depth(ir, outermost.0, outermost.0);
         // What the innermost loop carries goes forwards along it, and stays put along the others.
-        !nest[..nest.len() - 1].iter().zip(outside..).any(|(&carrier, depth)| {
-            let inner = depth + 1..outside + nest.len();
-            self.any_carried(ir, &shared, carrier, &|found| inner.clone().any(|inner| found.may_go_back(inner)))
-        })
+        !(1..nest.len()).any(|inner| self.any_carried(ir, &shared, nest[inner - 1], Wanted::BackAlong(&nest[inner..])))
     }
 }
 

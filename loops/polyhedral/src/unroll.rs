@@ -4,7 +4,7 @@ use purlin_arith::Constant;
 use purlin_interfaces::{Function, require};
 use purlin_ir::affine::{AffineExpr, AffineMap};
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
-use purlin_ir::{Point, Rewriter, ensure};
+use purlin_ir::{Point, Rewriter, Value, ensure};
 use purlin_passes::{Growth, continue_in_copy, repeat_body, replace_by_block};
 
 use crate::inner_first;
@@ -101,15 +101,17 @@ pub fn unroll_by_factor(rw: &mut Rewriter, op: For, factor: u64, growth: &mut Gr
         }
         op.set_step(rw, new_step);
         rw.location = op.0.location(rw);
-        repeat_body(rw, op.body(rw), factor, |rw, variable, copy| {
-            let shifted = AffineMap::new(1, 0, [AffineExpr::Dim(0) + copy as i64 * step]);
-            Apply::build(rw, &[variable], &shifted).result(rw)
-        });
+        repeat_body(rw, op.body(rw), factor, |rw, variable, copy| advance(rw, variable, copy as i64 * step));
     }
     if factor == 1 || size > 0 {
         promote_single_iteration(rw, op);
     }
     Some(())
+}
+
+/// Builds a loop's variable plus a constant.
+pub(crate) fn advance(rw: &mut Rewriter, variable: Value, distance: i64) -> Value {
+    Apply::build(rw, &[variable], &AffineMap::new(1, 0, [AffineExpr::Dim(0) + distance])).result(rw)
 }
 
 /// Ends the loop after a multiple of `factor` iterations, and lets a copy of it do the rest.

@@ -4,11 +4,11 @@
 //! is applied to one version, behind a [`Guard`].
 
 use purlin_affine::{Access, If, Yield, apply, max, min};
-use purlin_arith::{AndI, CmpI, CmpIPredicate, IndexCastUI, OrI};
+use purlin_arith::{AndI, CmpI, CmpIPredicate, Constant, IndexCastUI, OrI};
 use purlin_dataflow::{Origin, view_root};
 use purlin_interfaces::{Mixed, distinct_view_source, require};
 use purlin_ir::affine::{AffineExpr, Constraint, IntegerSet};
-use purlin_ir::{Ir, Limit, Mapping, Op, Point, Rewriter, Type, Value, Values};
+use purlin_ir::{Block, Ir, Limit, Mapping, Op, Point, Rewriter, Type, Value, Values};
 use purlin_memref::{ExtractAlignedPointerAsIndex, ExtractStridedMetadata};
 use purlin_shaped::sizes::known;
 use rustc_hash::FxHashMap;
@@ -46,13 +46,16 @@ pub(crate) fn branch_with_copy(
 }
 
 /// What [`Dependences::assuming_apart`](crate::Dependences::assuming_apart) takes for granted about some code.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub(crate) struct Guard {
     /// Memrefs from the caller that must not overlap.
     pairs: Vec<[Value; 2]>,
     /// Memrefs whose dynamic strides must keep their elements distinct.
     layouts: Vec<Value>,
 }
+
+/// The outcome of each test that has been built in a block, for the guards after it that test the same.
+pub(crate) type Outcomes = FxHashMap<(Option<Block>, Guard), Value>;
 
 /// A memref that the guarded code uses, or that holds one which it does.
 struct Tested {
@@ -100,9 +103,20 @@ impl Guard {
     }
 
     /// Runs adjacent `ops` only if the test passes, and otherwise a copy of them. With nothing to test, nothing
-    /// changes.
-    pub fn protect(&self, rw: &mut Rewriter, ops: &[Op]) {
+    /// changes. Guards that share `outcomes` must come in the order of their ops.
+    pub fn protect(self, rw: &mut Rewriter, ops: &[Op], outcomes: &mut Outcomes) {
+        if !self.tests_anything() {
+            return;
+        }
         rw.before(ops[0]);
+        let test = outcomes.entry((ops[0].parent_block(rw), self));
+        let fails = *test.or_insert_with_key(|(_, guard)| guard.build_test(rw));
+        let is_zero = IntegerSet::new(0, 1, [Constraint { expr: AffineExpr::Symbol(0), is_equality: true }]);
+        branch_with_copy(rw, ops, &is_zero, &[fails], false);
+    }
+
+    /// Builds an index that is 0 if the test passes.
+    fn build_test(&self, rw: &mut Rewriter) -> Value {
         let mut ranges = FxHashMap::default();
         let mut failures = Vec::new();
         for pair in &self.pairs {
@@ -114,10 +128,10 @@ impl Guard {
         for &buffer in &self.layouts {
             failures.extend(short_strides(rw, buffer));
         }
-        let Some(fails) = failures.into_iter().reduce(|a, b| OrI::build(rw, a, b).result(rw)) else { return };
-        let flag = IndexCastUI::build(rw, Type::INDEX, fails).result(rw);
-        let is_zero = IntegerSet::new(0, 1, [Constraint { expr: AffineExpr::Symbol(0), is_equality: true }]);
-        branch_with_copy(rw, ops, &is_zero, &[flag], false);
+        match failures.into_iter().reduce(|a, b| OrI::build(rw, a, b).result(rw)) {
+            Some(fails) => IndexCastUI::build(rw, Type::INDEX, fails).result(rw),
+            None => Constant::index(rw, 0),
+        }
     }
 }
 

@@ -85,8 +85,8 @@ fn as_tensor(rw: &mut Rewriter, ty: Type, buffer: Value, is_only_view: bool) -> 
     op.result(rw, 0)
 }
 
-/// Gives the one result of a pad, an `alloc_tensor`, or an op with a destination a new buffer, and returns that. With
-/// `converts`, an insertion or a transfer then writes to the buffer itself.
+/// Gives the one result of a pad, an `alloc_tensor`, a loop, or an op with a destination a new buffer, and returns that.
+/// With `converts`, an insertion or a transfer then writes to the buffer itself.
 pub fn give_buffer(rw: &mut Rewriter, op: Op, how: NewBuffer, converts: bool) -> Result<Value> {
     let is_tensor = |it: &Value| it.ty(rw).is_tensor(rw) && it.ty(rw).is_ranked(rw);
     refuse_unless(
@@ -115,8 +115,9 @@ pub fn give_buffer(rw: &mut Rewriter, op: Op, how: NewBuffer, converts: bool) ->
         rw.replace_op(op, &[tensor]);
         return Ok(buffer);
     }
-    let init =
-        purlin_interfaces::tied_init(rw, inner.result(rw, 0)).ok_or_else(|| op.error(rw, "has no destination"))?;
+    let carried = || Some(purlin_interfaces::carried_into(rw, result)?.init);
+    let init = purlin_interfaces::tied_init(rw, inner.result(rw, 0)).or_else(carried);
+    let init = init.ok_or_else(|| op.error(rw, "has no destination"))?;
     let old = init.value(rw);
     let buffer = how.allocate(rw, old);
     if !old.defining_op(rw).is_some_and(|it| it.is::<Empty>(rw)) {

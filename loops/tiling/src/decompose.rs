@@ -8,6 +8,7 @@ use purlin_linalg::{CopyElements, Fill, Index, IteratorKind, Softmax, Structured
 use purlin_shaped::Reassociation;
 use purlin_tensor::{Empty, ExtractSlice, FromElements, Generate, InsertSlice, Pad};
 
+use crate::Combiner;
 use crate::build::*;
 
 /// The two dimensions of an input that are windows: for each, the loops over the image and over the filter.
@@ -107,13 +108,28 @@ pub fn convolution_to_columns(rw: &mut Rewriter, op: Structured) -> Result<(Op, 
     let gathering =
         vec![maps[0].compose(&AffineMap::new(columns.len(), 0, indices)), AffineMap::identity(columns.len())];
     let copy = generic(rw, &[input, empty], gathering, |_, it| it[0]);
-    let maps = [&columns, &filter, &output].map(|order| AffineMap::projection(groups.len(), order.iter().copied()));
+    let mut maps = [&columns, &filter, &output].map(|order| AffineMap::projection(groups.len(), order.iter().copied()));
+    let mut operands = [copy.result(rw, 0), weights, flat];
+    // As in a matmul, the factor that gives the rows of the result comes first.
+    if pixels == sum - 1 && has_symmetric_body(rw, op) {
+        maps.swap(0, 1);
+        operands.swap(0, 1);
+    }
     let kinds = (0..=sum).map(|it| if it == sum { IteratorKind::Reduction } else { IteratorKind::Parallel }).collect();
-    let product = with_body_of(rw, op, &[copy.result(rw, 0), weights, flat], maps.into(), kinds);
+    let product = with_body_of(rw, op, &operands, maps.into(), kinds);
+    if let Some(Combiner { op, contribution, .. }) = Combiner::of(rw, product, 0) {
+        rw.set_operands(op, &[contribution, product.body(rw).argument(rw, 2)]);
+    }
     let sizes = sizes_of(rw, init);
     let result = expand(rw, product.0.result(rw, 0), &sizes, &regroup(&output));
     rw.replace_op(op.0, &[result]);
     Ok((copy, result.defining_op(rw).unwrap_or(product.0)))
+}
+
+/// Whether the two inputs of an op only meet in one commutative op, so that they may change places.
+fn has_symmetric_body(rw: &Rewriter, op: Structured) -> bool {
+    let [first, second] = [0, 1].map(|input| op.body(rw).argument(rw, input).only_use(rw).map(|it| it.user(rw)));
+    first == second && first.is_some_and(|user| user.has(rw, purlin_ir::Traits::COMMUTATIVE))
 }
 
 /// Rewrites a softmax on tensors as a maximum, exponentials, a sum and a division. Returns the last of them.

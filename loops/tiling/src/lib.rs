@@ -29,7 +29,8 @@ pub use pack::{LoweredPack, LoweredUnpack, lower_pack, lower_unpack, pack, trans
 pub use pad::{CopyBack, Padded, Padding, Promotion, pad, promote};
 pub use patterns::{add_unit_reshape_folds, decompose_concat, erase_unread_buffers, move_to_stack};
 pub use split::{
-    PartialReduction, ReductionSplit, split, split_reduction, tile_reduction_to_for, tile_reduction_to_forall,
+    PartialReduction, Partition, ReductionSplit, split, split_reduction, tile_reduction_to_for,
+    tile_reduction_to_forall,
 };
 
 /// Registers the stock ops' models of `Tiling`, and the dialects that tiling builds.

@@ -6,9 +6,12 @@ use purlin_arith::{
 };
 use purlin_interfaces::can_run_unasked;
 use purlin_ir::number::{Float, FloatFormat, Rounding};
-use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Value};
+use purlin_ir::{Attr, Ir, Limit, Op, Result, Rewriter, Type, Value};
 use purlin_linalg::{IteratorKind, Structured};
 use purlin_vector::CombiningKind;
+
+/// The ops, one after the other, through which a padding of zero is followed. Past it, the padding is not neutral.
+const ZERO_PADDING_DEPTH: Limit = Limit::new("zero-padding-depth", 6);
 
 /// The one op by which the iterations of a structured op accumulate into an init.
 #[derive(Clone, Copy, Debug)]
@@ -80,8 +83,8 @@ fn is_zero(ir: &Ir, value: Value, known: &dyn Fn(Value) -> Option<Attr>, depth: 
     if let Some(constant) = known(value) {
         return is_zero_attr(ir, constant, value.ty(ir));
     }
-    let Some(op) = value.defining_op(ir).filter(|_| depth > 0) else { return false };
-    let mut zeros = op.operands(ir).iter().map(|&operand| is_zero(ir, operand, known, depth - 1));
+    let Some(op) = value.defining_op(ir).filter(|_| ZERO_PADDING_DEPTH.allows(depth)) else { return false };
+    let mut zeros = op.operands(ir).iter().map(|&operand| is_zero(ir, operand, known, depth + 1));
     // A float times zero is not zero if it is infinite.
     let keeps_zeros = [
         AddF::DEF,
@@ -116,7 +119,7 @@ pub(super) fn check_padding(ir: &Ir, op: Structured, loops: &[usize], padding: &
             let (neutral, ty) = (it.kind.neutral(ir, it.contribution.ty(ir)), it.contribution.ty(ir));
             neutral.is_some_and(|neutral| {
                 known(it.contribution) == Some(neutral)
-                    || is_zero_attr(ir, neutral, ty) && is_zero(ir, it.contribution, &known, 6)
+                    || is_zero_attr(ir, neutral, ty) && is_zero(ir, it.contribution, &known, 1)
             })
         };
         if !(0..op.inits(ir).len()).all(|init| Combiner::of(ir, op, init).is_some_and(is_neutral)) {

@@ -6,10 +6,10 @@ use purlin_interfaces::{Mixed, MixedList, folded, reify_sizes, size_of};
 use purlin_ir::{Attr, DYNAMIC, Op, Result, Rewriter, Shape, Type, Value, Values};
 use purlin_linalg::{CopyElements, Fill, Structured, indexed_element, indexed_shape};
 use purlin_memref::{Alloc, Alloca, Allocation, Dealloc, SubView, View};
-use purlin_tensor::ExtractSlice;
+use purlin_tensor::{Empty, ExtractSlice};
 use purlin_value_bounds::{Analysis, Quantity, Side};
 
-use crate::build::{from_origin, on_operands, pad_high, refuse_unless};
+use crate::build::*;
 use crate::index;
 use crate::neutral::{check_padding, zero_of};
 
@@ -34,6 +34,11 @@ pub struct Padding {
     pub values: Vec<Attr>,
     /// Which operands are copied even if they need no padding.
     pub nofold: Vec<bool>,
+    /// For each operand, the order in which its padded copy has its dimensions, or nothing for the order that it has.
+    /// With one that differs, the padded op is a `linalg.generic`.
+    pub layouts: Vec<Vec<usize>>,
+    /// Whether a dynamic extent stays dynamic, and is not padded to its bound.
+    pub keeps_dynamic: bool,
     /// How the results get back.
     pub copy_back: CopyBack,
 }
@@ -65,19 +70,30 @@ pub fn pad(rw: &mut Rewriter, op: Structured, how: &Padding) -> Result<Padded> {
     check_padding(rw, op, &growing, &values)?;
     // The size of each loop once it is padded, if that is static.
     let (mut bounds, mut analysis) = (extents.clone(), Analysis::local());
+    let wants_bound = |axis: usize| growing.contains(&axis) && !how.keeps_dynamic;
     for (&operand, map) in operands.iter().zip(op.maps(rw)) {
         for (dim, expr) in map.results().iter().enumerate() {
             let is_plain = expr.as_dim().is_some() || !growing.iter().any(|&it| expr.uses_dim(it));
             refuse_unless(rw, op.0, is_plain, "has a padded loop in a compound index")?;
-            if let Some(axis) = expr.as_dim().filter(|&it| growing.contains(&it) && bounds[it] == DYNAMIC) {
+            if let Some(axis) = expr.as_dim().filter(|&it| wants_bound(it) && bounds[it] == DYNAMIC) {
                 bounds[axis] =
                     analysis.constant_bound(rw, Quantity::Size(operand, dim), Side::Upper).unwrap_or(DYNAMIC);
             }
         }
     }
     let gets_static = loops.iter().all(|&(axis, multiple)| multiple > 1 || bounds[axis] != DYNAMIC);
-    refuse_unless(rw, op.0, gets_static, "has a loop with no constant bound to pad it to")?;
+    refuse_unless(rw, op.0, gets_static || how.keeps_dynamic, "has a loop with no constant bound to pad it to")?;
     refuse_unless(rw, op.0, !values.contains(&None), "has elements with no zero, and no value to pad them with")?;
+    let layout = |position: usize| how.layouts.get(position).filter(|order| !order.is_sorted());
+    let suits = |(position, operand): (usize, &Value)| {
+        layout(position).is_none_or(|order| is_permutation(order, indexed_shape(rw, operand.ty(rw)).len()))
+    };
+    refuse_unless(
+        rw,
+        op.0,
+        operands.iter().enumerate().all(suits),
+        "needs a permutation of each operand's dimensions",
+    )?;
     rw.before(op.0);
     let (mut padded, mut pads) = (operands.clone(), Vec::new());
     for (position, &operand) in operands.iter().enumerate() {
@@ -106,13 +122,15 @@ pub fn pad(rw: &mut Rewriter, op: Structured, how: &Padding) -> Result<Padded> {
     let inits = Values::from(op.inits(rw));
     let sizes: Vec<_> =
         (0..inits.len()).map(|it| reify_sizes(rw, op.0.result(rw, it)).expect("it has inits")).collect();
-    let (new, mut copies, mut results) = (on_operands(rw, op, &padded), Vec::new(), Values::new());
+    let orders: Vec<_> = (0..operands.len()).map(layout).collect();
+    let (new, computed) = on_transposed_operands(rw, op, &padded, &orders)?;
+    let (mut copies, mut results) = (Vec::new(), Values::new());
     for (position, sizes) in sizes.into_iter().enumerate() {
         let ty = inits[position].ty(rw);
         let sizes = sizes.into_iter().zip(ty.shape(rw).to_vec());
         let sizes =
             sizes.map(|(size, own)| if own == DYNAMIC { size.materialize(rw).into() } else { own.into() }).collect();
-        results.push(ExtractSlice::typed(rw, ty, new.0.result(rw, position), &from_origin(sizes)).result(rw));
+        results.push(ExtractSlice::typed(rw, ty, computed[position], &from_origin(sizes)).result(rw));
     }
     for (result, &init) in results.iter_mut().zip(&inits) {
         let copy = match how.copy_back {
@@ -125,6 +143,40 @@ pub fn pad(rw: &mut Rewriter, op: Structured, how: &Padding) -> Result<Padded> {
     }
     rw.replace_op(op.0, &results);
     Ok(Padded { op: new, pads, copies })
+}
+
+fn is_permutation(order: &[usize], rank: usize) -> bool {
+    order.len() == rank && (0..rank).all(|dim| order.contains(&dim))
+}
+
+/// A copy of an op that works on its new operands with their dimensions in other orders, and its results in the
+/// original ones.
+fn on_transposed_operands(
+    rw: &mut Rewriter,
+    op: Structured,
+    operands: &[Value],
+    orders: &[Option<&Vec<usize>>],
+) -> Result<(Structured, Values)> {
+    if orders.iter().all(Option::is_none) {
+        let new = on_operands(rw, op, operands);
+        return Ok((new, new.0.results(rw).into()));
+    }
+    let (mut transposed, mut maps) = (Values::from(operands), all_maps(rw, op));
+    for (position, order) in orders.iter().enumerate().filter_map(|(position, order)| Some((position, (*order)?))) {
+        let (operand, map) = (operands[position], &maps[position]);
+        let sizes: MixedList = order.iter().map(|&dim| size_of(rw, operand, dim)).collect();
+        let empty = Empty::of(rw, &sizes, operand.ty(rw).element(rw));
+        transposed[position] = transpose(rw, operand, empty, order)?.result(rw, 0);
+        maps[position] = map.with_results(order.iter().map(|&dim| map.results()[dim].clone()));
+    }
+    let new = with_body_of(rw, op, &transposed, maps, op.iterators(rw));
+    let mut results = Values::from(new.0.results(rw));
+    for (result, position) in results.iter_mut().zip(op.num_inputs(rw)..) {
+        let Some(order) = orders[position] else { continue };
+        let back: Vec<usize> = (0..order.len()).filter_map(|dim| order.iter().position(|&it| it == dim)).collect();
+        *result = transpose(rw, *result, operands[position], &back)?.result(rw, 0);
+    }
+    Ok((new, results))
 }
 
 /// What [`promote`] does.
@@ -217,7 +269,7 @@ fn local_buffer(rw: &mut Rewriter, like: Value, sizes: &[Mixed], how: &Promotion
     let known = sizes.iter().try_fold(width, |bytes, size| bytes.checked_mul(size.constant(rw)?));
     let dynamic = known.is_none().then(|| {
         let width = Constant::index(rw, width);
-        full.iter().fold(width, |bytes, &size| {
+        full[1..].iter().chain([&width]).fold(full[0], |bytes, &size| {
             let product = MulI::build(rw, bytes, size);
             folded(rw, product)
         })

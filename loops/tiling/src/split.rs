@@ -1,9 +1,9 @@
 //! Splitting an op in two, and a reduction into partial ones.
 
-use purlin_interfaces::{Mixed, MixedList, Slice, Tiling, size_of};
+use purlin_interfaces::{Mixed, MixedList, Slice, Tiling, size_of, sizes_of};
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::{DYNAMIC, Ir, Op, Point, Result, Rewriter, Shape, Value, Values};
-use purlin_linalg::{Fill, IteratorKind, Reduce, Structured};
+use purlin_ir::{DYNAMIC, Ir, Mapping, Op, Point, Result, Rewriter, Shape, Type, Value, Values};
+use purlin_linalg::{Fill, Generic, IteratorKind, Reduce, Structured};
 use purlin_scf::{For, Forall};
 use purlin_shaped::Reassociation;
 use purlin_tensor::{Empty, ExtractSlice, InsertSlice, Insertion, ParallelInsertSlice};
@@ -75,17 +75,46 @@ fn reduction_loops(ir: &Ir, op: Structured) -> Vec<usize> {
     op.iterators(ir).iter().enumerate().filter(|it| *it.1 == IteratorKind::Reduction).map(|it| it.0).collect()
 }
 
+/// Which iterations of a reduction go into one partial result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Partition {
+    /// There are `factor` partial results, each of a block of iterations.
+    #[default]
+    Blocks,
+    /// There are `factor` partial results, which take turns.
+    Interleaved,
+    /// Each partial result is of `factor` iterations in a row. The inputs are indexed by `k * factor + j`, and so need
+    /// no reshape.
+    Scaled,
+}
+
 /// How [`split_reduction`] works.
 #[derive(Clone, Copy, Debug)]
 pub struct ReductionSplit {
-    /// The number of partial results.
+    /// What the extent of the reduction is divided by.
     pub factor: i64,
-    /// Where their dimension goes in the init.
+    /// Where the dimension of the partial results goes in the init.
     pub position: usize,
-    /// Whether they take turns element by element, and not a block each.
-    pub interleaves: bool,
+    /// Which iterations each of them gets.
+    pub partition: Partition,
     /// Whether they are in a `bufferization.alloc_tensor`, and not a `tensor.empty`.
     pub allocates: bool,
+}
+
+impl ReductionSplit {
+    /// Builds a tensor of `count` partial results for each element of an init, which are all neutral.
+    fn start(self, rw: &mut Rewriter, init: Value, count: i64, combiner: Combiner) -> Value {
+        let mut sizes = sizes_of(rw, init);
+        sizes.insert(self.position, count.into());
+        let (shape, dynamic) = Mixed::split(&sizes);
+        let ty = init.ty(rw).with_shape(rw, &shape);
+        let empty = match self.allocates {
+            true => purlin_bufferization_ops::AllocTensor::build(rw, ty, &dynamic, None, None).result(rw),
+            false => Empty::build(rw, ty, &dynamic).result(rw),
+        };
+        let start = combiner.start(rw);
+        Fill::of(rw, start, empty).0.result(rw, 0)
+    }
 }
 
 /// Splits the one reduction loop of an op, which has a static extent, into a parallel loop and a shorter reduction.
@@ -94,60 +123,99 @@ pub fn split_reduction(rw: &mut Rewriter, op: Structured, how: ReductionSplit) -
     let (&[combiner], &[axis]) = (&combiners[..], &reduction_loops(rw, op)[..]) else {
         return Err(op.0.error(rw, "does not have one init and one reduction loop"));
     };
-    let (init, mut maps, mut operands) = (op.inits(rw)[0], all_maps(rw, op), Values::from(op.0.operands(rw)));
+    let init = op.inits(rw)[0];
     let divides = how.factor > 1 && extents[axis] != DYNAMIC && extents[axis] % how.factor == 0;
     refuse_unless(rw, op.0, divides, "needs a factor above 1 that divides the static extent of its reduction")?;
     refuse_unless(rw, op.0, how.position <= init.ty(rw).rank(rw), "has no such dimension in its init")?;
-    let is_plain = maps.iter().all(|map| map.is_projected_permutation(false)) && op.index_ops(rw).next().is_none();
+    let is_scaled = how.partition == Partition::Scaled;
+    let can_index = is_scaled || op.maps(rw).iter().all(|map| map.is_projected_permutation(false));
+    let is_plain = can_index && op.index_ops(rw).next().is_none();
     refuse_unless(rw, op.0, is_plain, "has a compound index, or reads its indices")?;
     rw.before(op.0);
-    let added = if how.interleaves { axis + 1 } else { how.position };
+    let split = if is_scaled { scaled_reduction } else { reshaped_reduction };
+    let (partial, rank) = (split(rw, op, axis, how, combiner), init.ty(rw).rank(rw) + 1);
+    let maps = vec![AffineMap::identity(rank), AffineMap::projection(rank, (0..rank).filter(|&it| it != how.position))];
+    let merge = generic(rw, &[partial.0.result(rw, 0), init], maps, |rw, it| combiner.apply(rw, it[0], it[1]));
+    rw.replace_op_with(op.0, merge);
+    let fills = partial.inits(rw)[0].defining_op(rw).into_iter().collect();
+    Ok(PartialReduction { fills, partial: partial.0, merges: vec![merge], outer: None })
+}
+
+/// Builds the op for the partial results, on inputs in which the reduction's dimension is expanded into two.
+fn reshaped_reduction(
+    rw: &mut Rewriter,
+    op: Structured,
+    axis: usize,
+    how: ReductionSplit,
+    combiner: Combiner,
+) -> Structured {
+    let (extents, interleaves) = (op.static_extents(rw), how.partition == Partition::Interleaved);
+    let added = if interleaves { axis + 1 } else { how.position };
     let shifted = |dim: usize| dim + usize::from(dim >= added);
-    let last = operands.len() - 1;
-    for (position, (operand, map)) in operands.iter_mut().zip(&mut maps).enumerate() {
+    let (mut maps, mut operands) = (all_maps(rw, op), Values::from(op.inputs(rw)));
+    for (operand, map) in operands.iter_mut().zip(&mut maps) {
         let (mut dims, mut lengths) = (Vec::new(), Vec::new());
         for (own, dim) in map.dim_positions().unwrap_or_default().into_iter().enumerate() {
             let mut parts = vec![(shifted(dim), size_of(rw, *operand, own))];
             if dim == axis {
                 parts[0].1 = (extents[axis] / how.factor).into();
-                parts.insert(usize::from(how.interleaves), (added, how.factor.into()));
+                parts.insert(usize::from(interleaves), (added, how.factor.into()));
             }
             lengths.push(parts.len());
             dims.extend(parts);
         }
-        if position == last {
-            dims.insert(how.position, (added, how.factor.into()));
-        }
-        let sizes: MixedList = dims.iter().map(|it| it.1).collect();
-        let (shape, dynamic) = Mixed::split(&sizes);
         *map = AffineMap::projection(extents.len() + 1, dims.iter().map(|it| it.0));
-        if position == last {
-            let ty = init.ty(rw).with_shape(rw, &shape);
-            let empty = match how.allocates {
-                true => purlin_bufferization_ops::AllocTensor::build(rw, ty, &dynamic, None, None).result(rw),
-                false => Empty::build(rw, ty, &dynamic).result(rw),
-            };
-            let start = combiner.start(rw);
-            *operand = Fill::of(rw, start, empty).0.result(rw, 0);
-        } else if lengths.contains(&2) {
-            let groups = Reassociation::from_lengths(lengths);
-            let shape = groups.collapse(&shape);
+        if lengths.contains(&2) {
+            let (sizes, groups): (MixedList, _) =
+                (dims.iter().map(|it| it.1).collect(), Reassociation::from_lengths(lengths));
+            let shape = groups.collapse(&Mixed::split(&sizes).0);
             let known = purlin_tensor::Cast::to(rw, operand.ty(rw).with_shape(rw, &shape), *operand);
             *operand = expand(rw, known, &sizes, &groups);
         }
     }
+    let mut written: Vec<usize> = maps[operands.len()].dim_positions().into_iter().flatten().map(shifted).collect();
+    written.insert(how.position, added);
+    maps[operands.len()] = AffineMap::projection(extents.len() + 1, written);
+    operands.push(how.start(rw, op.inits(rw)[0], how.factor, combiner));
     let mut iterators = op.iterators(rw);
     iterators.insert(added, IteratorKind::Parallel);
-    let (partial, rank) = (with_body_of(rw, op, &operands, maps, iterators).0, init.ty(rw).rank(rw) + 1);
-    let maps = vec![AffineMap::identity(rank), AffineMap::projection(rank, (0..rank).filter(|&it| it != how.position))];
-    let merge = generic(rw, &[partial.result(rw, 0), init], maps, |rw, it| combiner.apply(rw, it[0], it[1]));
-    rw.replace_op_with(op.0, merge);
-    Ok(PartialReduction {
-        fills: operands[last].defining_op(rw).into_iter().collect(),
-        partial,
-        merges: vec![merge],
-        outer: None,
-    })
+    with_body_of(rw, op, &operands, maps, iterators)
+}
+
+/// Builds the op for the partial results, on the inputs as they are. No input then gives the extents of the two loops
+/// that the reduction has become, so an empty tensor does.
+fn scaled_reduction(
+    rw: &mut Rewriter,
+    op: Structured,
+    axis: usize,
+    how: ReductionSplit,
+    combiner: Combiner,
+) -> Structured {
+    let (loops, count) = (op.num_loops(rw) + 1, op.static_extents(rw)[axis] / how.factor);
+    let index = |dim: usize| match dim == axis {
+        true => AffineExpr::dim(axis) * how.factor + AffineExpr::dim(axis + 1),
+        false => AffineExpr::dim(dim + usize::from(dim > axis)),
+    };
+    let scaling = AffineMap::new(loops, 0, (0..loops - 1).map(index));
+    let mut maps: Vec<AffineMap> = op.maps(rw).iter().map(|map| map.compose(&scaling)).collect();
+    let mut written = maps.pop().map_or_else(Vec::new, |map| map.results().to_vec());
+    written.insert(how.position, AffineExpr::dim(axis));
+    maps.extend([AffineMap::projection(loops, [axis, axis + 1]), AffineMap::new(loops, 0, written)]);
+    let start = how.start(rw, op.inits(rw)[0], count, combiner);
+    let mut inputs = Values::from(op.inputs(rw));
+    inputs.push(Empty::of(rw, &[count.into(), how.factor.into()], Type::I1));
+    let mut iterators = op.iterators(rw);
+    iterators.insert(axis, IteratorKind::Parallel);
+    let new = Generic::of(rw, &inputs, &[start], maps, iterators).0;
+    give_body(rw, new, |rw, elements| {
+        let (body, own) = (op.body(rw), [&elements[..inputs.len() - 1], &elements[inputs.len()..]].concat());
+        let mut mapping = Mapping::of(body.arguments(rw), &own);
+        for inner in body.ops(rw).filter(|inner| inner.next(rw).is_some()).collect::<Vec<_>>() {
+            rw.clone_op(inner, &mut mapping);
+        }
+        mapping.values(op.yielded(rw))
+    });
+    Structured(new)
 }
 
 /// A reduction that is about to be tiled. Each init gets one more dimension for each of the loops in `axes`.

@@ -105,8 +105,16 @@ fn insertion(rw: &mut Rewriter, op: InsertSlice, sizes: &[i64]) -> Refusal {
     let dropped = purlin_tensor::Insertion(op.0).dropped_dims(rw);
     let dims: Vec<usize> = (0..dropped.len()).filter(|&dim| !dropped[dim]).collect();
     ensure(sizes.is_empty() || sizes.len() == dims.len(), "it needs one vector size for each dimension")?;
-    ensure(source.ty(rw).has_static_shape(rw) || !sizes.is_empty(), "its shape is dynamic")?;
-    let Some(lanes) = covering(rw, op.0, source, sizes) else {
+    // The slice must fit in the destination, which bounds a size that nothing else does. So many lanes are worth their
+    // cost only if the destination is written whole just before.
+    let is_fresh = dest.defining_op(rw).is_some_and(|it| it.is::<Fill>(rw) || it.is::<TransferWrite>(rw));
+    let room = |(&size, &dim): (&i64, &usize)| {
+        Some(if size == DYNAMIC && is_fresh { dest.ty(rw).shape(rw)[dim] } else { size })
+            .filter(|&lanes| lanes != DYNAMIC)
+    };
+    let within_dest: Option<Shape> = source.ty(rw).shape(rw).iter().zip(&dims).map(room).collect();
+    ensure(within_dest.is_some() || !sizes.is_empty(), "its shape is dynamic")?;
+    let Some(lanes) = covering(rw, op.0, source, sizes).or(within_dest.filter(|_| sizes.is_empty())) else {
         // A copy can be tiled until it fits.
         let part = purlin_tensor::ExtractSlice::typed(rw, source.ty(rw), dest, &slice).result(rw);
         let copy = CopyElements::of(rw, source, part);

@@ -5,6 +5,7 @@
 
 mod contractions;
 mod copies;
+mod flatten;
 mod memory;
 mod structured;
 mod transfers;
@@ -14,7 +15,7 @@ pub use contractions::{add_contraction_forming, add_extension_folds};
 pub use memory::{forward_transfers, hoist_transfers};
 use purlin_ir::{Context, Op, Result, Rewriter};
 use purlin_linalg::Structured;
-pub use transfers::{add_permutation_lowering, add_slice_folds};
+pub use transfers::{add_permutation_lowering, add_slice_folds, order_dimensions};
 pub use unit_dims::add_leading_one_removal;
 
 /// Registers the dialects that vectorization builds.
@@ -33,6 +34,12 @@ pub struct Vectorization<'a> {
     pub gathers: bool,
     /// Whether a sum of products becomes a `vector.contract` at once.
     pub contracts: bool,
+    /// Whether the caller promises that each dynamic extent of a structured op equals its number of lanes, which spares
+    /// the masks and the loop.
+    pub fills_lanes: bool,
+    /// Whether a depthwise convolution of one dimension computes on vectors in which the positions and the channels
+    /// are one dimension, which suits few channels.
+    pub flattens: bool,
 }
 
 /// Vectorizes a structured op, a pad, a pack, an unpack, an insertion of a slice, or a copy of a buffer.

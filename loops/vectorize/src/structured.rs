@@ -59,7 +59,7 @@ pub(super) fn vectorize(rw: &mut Rewriter, op: Structured, how: Vectorization) -
     let (sources, mut analysis) = (op.loop_sources(rw), Analysis::local());
     let mut fits = |dim: usize| {
         let size = Quantity::Size(sources[dim].0, sources[dim].1);
-        extents[dim] != DYNAMIC || analysis.at(rw, op.0).proves(size, Comparison::Le, shape[dim])
+        extents[dim] != DYNAMIC || how.fills_lanes || analysis.at(rw, op.0).proves(size, Comparison::Le, shape[dim])
     };
     let tiles: MixedList = (0..shape.len()).map(|dim| if fits(dim) { 0 } else { shape[dim] }.into()).collect();
     let mut op = op;
@@ -68,10 +68,18 @@ pub(super) fn vectorize(rw: &mut Rewriter, op: Structured, how: Vectorization) -
         op = Structured(nest.map_err(|_| "it may be larger than the vectors, and cannot be tiled")?.tile.op);
     }
     rw.before(op.0);
-    let extents = op.extents(rw);
+    let promised = |(&extent, &size): (&i64, &i64)| Mixed::Static(if extent == DYNAMIC { size } else { extent });
+    let extents = if how.fills_lanes { extents.iter().zip(&shape).map(promised).collect() } else { op.extents(rw) };
+    let flattens = how.flattens && crate::flatten::is_depthwise_convolution(rw, op);
     let mut lanes = Lanes { op, shape, extents, values: Mapping::default(), reductions: Vec::new() };
     let results = lanes.build(rw);
     rw.replace_op(op.0, &results);
+    if flattens {
+        lanes
+            .reductions
+            .iter_mut()
+            .for_each(|sum| *sum = crate::flatten::merge_kept_dimensions(rw, *sum).unwrap_or(*sum));
+    }
     if how.contracts {
         lanes.reductions.into_iter().for_each(|sum| crate::contractions::form_contraction(rw, sum));
     }

@@ -20,7 +20,8 @@ pub fn add_slice_folds(patterns: &mut PatternSet, ctx: &Context) {
     patterns.add(ctx, write_to_destination);
 }
 
-fn order_dimensions(rw: &mut Rewriter, op: Transfer) -> Option<()> {
+/// Makes a transfer run along its base in order, with a transposition and a broadcast for what its map did besides.
+pub fn order_dimensions(rw: &mut Rewriter, op: Transfer) -> Option<()> {
     require(Mask::around(rw, op.0).is_none())?;
     let (mut access, ty) = (op.access(rw), op.vector(rw).ty(rw));
     let sources: Vec<Option<usize>> = access.map.results().iter().map(AffineExpr::as_dim).collect();

@@ -102,7 +102,7 @@ fn print_part(rw: &mut Rewriter, flat: Value, lanes: &[Dimension], position: &[V
         let element = Extract::at(rw, flat, &[index.into()]);
         return print(rw, Some(element), Punctuation::None);
     };
-    let bounds = [Constant::index(rw, 0), super::transfers::lane_count(rw, dimension), Constant::index(rw, 1)];
+    let bounds = super::transfers::loop_bounds(rw, dimension);
     let last = SubI::build(rw, bounds[1], bounds[2]).result(rw);
     print(rw, None, Punctuation::Open);
     purlin_scf::For::create(rw, bounds, &[], |rw, lane, _| {

@@ -4,15 +4,18 @@
 mod contractions;
 mod lanes;
 mod masks;
+mod nests;
 mod passes;
 mod reductions;
 mod rows;
 mod split;
 mod transfers;
+mod transposes;
 
 pub use contractions::{ContractionForm, lower_contraction, lower_outer_product};
 pub use lanes::{access_lanes_in_loop, lower_print, reduction_to_scalars};
 pub use masks::{lower_mask, lower_mask_to_rows, mask_to_comparison, mask_to_constant};
+pub use nests::{transfer_to_loops, unroll_transfer};
 pub(crate) use passes::PASSES;
 pub use passes::{TransferLoops, row_lowerings};
 use purlin_ir::{Ir, Limit, Op, Rewriter, Shape, Type, Value};
@@ -21,6 +24,7 @@ pub use reductions::{ReductionForm, lower_multi_reduction, lower_scan};
 pub use rows::{apply_to_rows, rearrange_rows};
 pub use split::row_conversion;
 pub use transfers::{peel_transfer, transfer_to_access};
+pub use transposes::{TransposeForm, lower_transpose, transposed_matrix};
 
 /// The copies of an op that one vector op is unrolled into. Past it, the op stays.
 const UNROLLED_VECTOR_OPS: Limit = Limit::new("unrolled-vector-ops", 1 << 16);

@@ -1,6 +1,7 @@
 //! The passes, and the sets of patterns behind them.
 
 use purlin_interfaces::require;
+use purlin_ir::affine::AffineExpr;
 use purlin_ir::pass::{PassDef, PassOptions};
 use purlin_ir::{Context, OpView, Rewriter, Traits};
 use purlin_passes::{PatternSet, pattern_pass};
@@ -18,7 +19,7 @@ pub struct TransferLoops {
     pub target_rank: usize,
     /// Also lower transfers on tensors.
     pub lower_tensors: bool,
-    /// Accepted; a scalable dimension always gets a loop.
+    /// Also lower a transfer of several dimensions whose first is scalable, to a loop that carries the vector.
     pub lower_scalable: bool,
 }
 
@@ -26,18 +27,43 @@ impl TransferLoops {
     /// The patterns of `--convert-vector-to-scf`.
     pub fn patterns(self, ctx: &Context) -> PatternSet {
         let mut patterns = PatternSet::default();
-        patterns.add(ctx, move |rw, op: Transfer| {
-            let (base, rank) = (op.base(rw).ty(rw), op.vector(rw).ty(rw).rank(rw));
-            let is_scattered =
-                base.is_memref(rw) && !(op.permutation_map(rw).is_minor_identity() && base.has_unit_inner_stride(rw));
-            require(
-                (self.lower_tensors || base.is_memref(rw)) && (rank > self.target_rank || rank == 1 && is_scattered),
-            )?;
-            peel_transfer(rw, op, self.full_unroll)
-        });
+        patterns.add(ctx, move |rw, op| order_last_dimensions(rw, op).or_else(|| self.lower(rw, op)));
         patterns.add(ctx, lower_print);
         patterns
     }
+
+    fn lower(self, rw: &mut Rewriter, op: Transfer) -> Option<()> {
+        let (base, ty) = (op.base(rw).ty(rw), op.vector(rw).ty(rw));
+        let (rank, is_memref) = (ty.rank(rw), base.is_memref(rw));
+        let is_scattered = is_memref && !(op.permutation_map(rw).is_minor_identity() && base.has_unit_inner_stride(rw));
+        require((self.lower_tensors || is_memref) && (rank > self.target_rank || rank == 1 && is_scattered))?;
+        require(self.lower_scalable || rank == 1 || !dimension(rw, ty, 0).1)?;
+        let nested = match self.full_unroll {
+            true => unroll_transfer(rw, op, self.target_rank),
+            false => transfer_to_loops(rw, op, self.target_rank.max(1)),
+        };
+        nested.or_else(|| peel_transfer(rw, op, self.full_unroll && rank > self.target_rank))
+    }
+}
+
+/// Takes the permutation and the leading repeats out of a transfer that is then one along the base's last dimensions.
+fn order_last_dimensions(rw: &mut Rewriter, op: Transfer) -> Option<()> {
+    let map = op.permutation_map(rw);
+    let outermost = map.results().iter().filter_map(AffineExpr::as_dim).min().unwrap_or(map.num_dims());
+    let skipped: Vec<usize> = (outermost..map.num_dims()).filter(|&dim| map.result_of_dim(dim).is_none()).collect();
+    if skipped.is_empty() {
+        return purlin_vectorize::order_dimensions(rw, op);
+    }
+    // A write gets a dimension of size 1 for each that it skips.
+    require(op.is_write(rw) && !op.is_masked(rw) && transfers::is_plain(rw, op))?;
+    let (mut access, ty) = (op.access(rw), op.vector(rw).ty(rw));
+    access.map = map.with_results(skipped.iter().map(|&dim| AffineExpr::dim(dim)).chain(map.results().iter().cloned()));
+    access.in_bounds.splice(..0, skipped.iter().map(|_| true));
+    let ty = vector_of(rw, skipped.iter().map(|_| UNIT).chain(dimensions(rw, ty)), ty.element(rw));
+    let vector = Broadcast::to(rw, ty, op.vector(rw));
+    let write = op.rebuild(rw, Some(vector), ty, &access);
+    rw.replace_op_with(op.0, write.0);
+    Some(())
 }
 
 /// The patterns that take every vector op of fixed size down to scalars, loops, and simple ops on one row: elementwise

@@ -10,8 +10,12 @@ use purlin_vector::*;
 
 use super::{replace, unrollable};
 
-/// Builds the number of lanes in a dimension.
-pub(super) fn lane_count(rw: &mut Rewriter, (size, scalable): Dimension) -> Value {
+/// Builds the bounds and the step of a loop over the lanes of a dimension.
+pub(super) fn loop_bounds(rw: &mut Rewriter, lanes: Dimension) -> [Value; 3] {
+    [Constant::index(rw, 0), lane_count(rw, lanes), Constant::index(rw, 1)]
+}
+
+fn lane_count(rw: &mut Rewriter, (size, scalable): Dimension) -> Value {
     let size = Constant::index(rw, size);
     if !scalable {
         return size;
@@ -31,7 +35,7 @@ pub(super) fn for_each_lane(
     if (unrolls || lanes == UNIT) && unrollable([lanes]).is_some() {
         return (0..lanes.0).fold(inits.into(), |carried, lane| step(rw, lane.into(), &carried));
     }
-    let bounds = [Constant::index(rw, 0), lane_count(rw, lanes), Constant::index(rw, 1)];
+    let bounds = loop_bounds(rw, lanes);
     For::create(rw, bounds, inits, |rw, lane, carried| step(rw, lane.into(), carried)).results(rw).into()
 }
 
@@ -79,8 +83,8 @@ pub(super) fn sum(rw: &mut Rewriter, start: Value, offset: Mixed) -> Value {
     apply(rw, AffineExpr::symbol(0) + AffineExpr::symbol(1), &[start.into(), offset]).materialize(rw)
 }
 
-fn is_plain(rw: &Rewriter, op: Transfer) -> bool {
-    !op.base(rw).ty(rw).element(rw).is_vector(rw) && Mask::around(rw, op.0).is_none()
+pub(super) fn is_plain(ir: &purlin_ir::Ir, op: Transfer) -> bool {
+    !op.base(ir).ty(ir).element(ir).is_vector(ir) && Mask::around(ir, op.0).is_none()
 }
 
 /// Replaces a transfer by one for each index of its leading dimension, in a loop or unrolled. Those of a transfer of

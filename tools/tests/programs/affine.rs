@@ -14,6 +14,7 @@ keep_meaning! {
     parallelize: Affine, "func.func(affine-parallelize{parallel-reductions=true}, affine-loop-normalize), lower-affine";
     replace_scalars: Affine, "func.func(affine-loop-unroll{unroll-factor=2}, affine-scalrep)";
     fuse: Affine, "affine-loop-fusion";
+    fuse_at_any_cost: Affine, "affine-loop-fusion{maximal}";
     fuse_and_forward: Affine, "affine-loop-fusion{mode=producer}, func.func(affine-scalrep), canonicalize";
     coalesce: Affine, "func.func(affine-loop-coalescing), canonicalize";
     unroll_and_jam: Affine, "func.func(affine-loop-unroll-jam{unroll-jam-factor=4})";

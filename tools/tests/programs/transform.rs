@@ -147,6 +147,12 @@ fn schedule_step(kind: usize, sizes: &[usize]) -> String {
         ),
         6 => format!("tile_reduction_using_for %it by tile_sizes = {sizes:?} {}", results(4)),
         7 => format!("tile_reduction_using_forall %it by num_threads = [0, 0, {last}] {}", results(4)),
+        8 => format!("split_reduction %it {{split_factor = {last}, use_scaling_algorithm}} {}", results(4)),
+        9 => format!(
+            "pad %it pad_to_multiple_of {sizes:?} {{padding_dimensions = {dims:?}, transpose_paddings = {:?}}} {}",
+            Vec::from_iter(sizes.iter().map(|size| [size % 2, 1 - size % 2])),
+            results(3)
+        ),
         _ => format!("vectorize %it vector_sizes {:?} : {HANDLE}", Vec::from_iter(sizes.iter().map(|size| size + 3))),
     };
     format!("transform.structured.{step}")
@@ -154,7 +160,7 @@ fn schedule_step(kind: usize, sizes: &[usize]) -> String {
 
 #[test]
 fn whole_schedules() {
-    let steps = prop::collection::vec((0..11usize, 0..4usize, prop::collection::vec(1..6usize, 2..4)), 1..5);
+    let steps = prop::collection::vec((0..13usize, 0..4usize, prop::collection::vec(1..6usize, 2..4)), 1..5);
     let programs = (chains(), steps, any::<[bool; 2]>()).prop_map(|(chain, steps, [vectorizes, lowers])| {
         let mut script = String::new();
         for (kind, which, sizes) in steps {

@@ -81,3 +81,8 @@ fn lowering_to_rows() {
 fn lowering_to_loops() {
     keeps_results("one-shot-bufferize, convert-vector-to-scf, func.func(lower-vector-multi-reduction), canonicalize");
 }
+
+#[test]
+fn unrolling_transfers() {
+    keeps_results("func.func(lower-vector-mask), convert-vector-to-scf{full-unroll lower-tensors target-rank=0}");
+}

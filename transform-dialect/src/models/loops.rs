@@ -147,7 +147,7 @@ fn coalesce(rw: &mut Rewriter, op: Op) -> Result<Op> {
             .ok_or_else(|| op.error(rw, "holds no perfect nest of loops with independent bounds"));
     }
     let outer = op.cast(rw).ok_or_else(|| op.error(rw, "is no 'scf.for' or 'affine.for'"))?;
-    purlin_loops::coalesce(rw, outer).map(|()| op)
+    purlin_polyhedral::coalesce_scf_nests(rw, outer).map(|()| op)
 }
 
 fn fuse_sibling(step: &mut Step) -> Outcome {
@@ -200,6 +200,7 @@ fn simplify_bounded(step: &mut Step) -> Outcome {
 }
 
 fn simplify_extrema(step: &mut Step, facts: &[Condition]) -> Outcome {
+    let canonical = purlin_passes::PatternSet::canonical(step);
     step.try_each_target(|step, target| {
         let Some(op) = target.cast::<purlin_affine::MapOp>(step).filter(|_| !target.is::<purlin_affine::Apply>(step))
         else {
@@ -208,7 +209,10 @@ fn simplify_extrema(step: &mut Step, facts: &[Condition]) -> Outcome {
         let mut analysis = Analysis::default();
         let winner = op.winner(step, &mut analysis.at(step, target).assuming(Condition::All(facts.to_vec())));
         step.rw.before(target);
-        winner.inspect(|winner| op.replace_by(step.rw, winner));
+        match winner {
+            Some(winner) => op.replace_by(step.rw, &winner),
+            None => purlin_passes::apply_patterns_to(step.rw, &[target], &canonical)?,
+        }
         Ok(())
     })
 }

@@ -3,7 +3,7 @@
 use purlin_fusion::{self as fusion, RankReduction};
 use purlin_interfaces::require;
 use purlin_ir::{Context, Ir, Op};
-use purlin_lowering::vector::{self as lowering, ContractionForm, ReductionForm, TransferLoops};
+use purlin_lowering::vector::{self as lowering, ContractionForm, ReductionForm, TransferLoops, TransposeForm};
 use purlin_passes::PatternSet;
 use purlin_vector::{self as vector, Rearranging, Transfer};
 use purlin_vectorize as vectorize;
@@ -52,7 +52,10 @@ pub(super) fn register(ctx: &mut Context) {
         },
         LowerOuterProduct => set.add(ir, lowering::lower_outer_product),
         LowerShapeCast => lower_to_rows(set, ir, vector::ShapeCast::DEF),
-        LowerTranspose => lower_to_rows(set, ir, vector::Transpose::DEF),
+        LowerTranspose => {
+            let (strategy, for_avx2) = (LowerTranspose(op).lowering_strategy(ir), LowerTranspose(op).avx2_lowering_strategy(ir));
+            set.add(ir, move |rw, op| lowering::lower_transpose(rw, op, transpose_form(rw, op, strategy, for_avx2)));
+        },
         ReductionToContract => vectorize::add_contraction_forming(set, ir),
         TransferPermutationPatterns => vectorize::add_permutation_lowering(set, ir),
         FoldTensorEmpty => {
@@ -70,9 +73,9 @@ pub(super) fn register(ctx: &mut Context) {
         },
         LowerContraction => {
             let form = match LowerContraction(op).lowering_strategy(ir) {
-                ContractionStrategy::Dot => ContractionForm::Dot,
+                ContractionStrategy::Dot | ContractionStrategy::Intrinsic => ContractionForm::Dot,
                 ContractionStrategy::ParallelArith => ContractionForm::Elementwise,
-                ContractionStrategy::OuterProduct | ContractionStrategy::Intrinsic => ContractionForm::OuterProduct,
+                ContractionStrategy::OuterProduct => ContractionForm::OuterProduct,
             };
             set.add(ir, move |rw, op| lowering::lower_contraction(rw, op, form));
         },
@@ -95,6 +98,17 @@ pub(super) fn register(ctx: &mut Context) {
             let how = TransferLoops { full_unroll, target_rank: rank.max(0) as usize, lower_tensors: false, lower_scalable: false };
             set.extend(ir, &how.patterns(ir));
         },
+    }
+}
+
+/// AVX2 has registers of 8 floats, and `shuffle_16x16` is for the 16 of AVX-512.
+fn transpose_form(ir: &Ir, op: vector::Transpose, strategy: TransposeStrategy, for_avx2: bool) -> TransposeForm {
+    let has_floats = op.source(ir).ty(ir).element(ir) == purlin_ir::Type::F32;
+    match (strategy, lowering::transposed_matrix(ir, op)) {
+        (_, Some((4 | 8, 8))) if for_avx2 && has_floats => TransposeForm::Interleavings,
+        (TransposeStrategy::Shuffle16x16, Some((16, 16))) => TransposeForm::Interleavings,
+        (TransposeStrategy::Shuffle | TransposeStrategy::Shuffle16x16, _) => TransposeForm::Shuffle,
+        (TransposeStrategy::Elements | TransposeStrategy::Intrinsic, _) => TransposeForm::Elements,
     }
 }
 

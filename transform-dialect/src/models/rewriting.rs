@@ -2,7 +2,7 @@
 
 use purlin_interfaces::LoopLike;
 use purlin_ir::pass::Options;
-use purlin_ir::{Attr, Context, Diagnostic, Ir, Op, Result, Rewriter, Traits};
+use purlin_ir::{Attr, Context, Diagnostic, Ir, Limit, Op, Result, Rewriter, Traits};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns, apply_patterns_to, eliminate_common_subexpressions};
 
 use crate::ops::*;
@@ -56,8 +56,8 @@ fn on_loops(step: &mut Step, run: fn(&mut Rewriter, Op)) -> Outcome {
     })
 }
 
-/// The most times that patterns and CSE take turns.
-const MAX_CSE_ROUNDS: usize = 50;
+/// The turns that patterns and CSE take in `transform.apply_patterns`. Past it, the script fails.
+const CSE_ROUNDS: Limit = Limit::new("pattern-and-cse-rounds", 50);
 
 fn patterns(step: &mut Step) -> Outcome {
     let (op, mut patterns) = (ApplyPatterns(step.op), PatternSet::default());
@@ -68,7 +68,7 @@ fn patterns(step: &mut Step) -> Outcome {
     let options = GreedyOptions { max_sweeps, max_rewrites, ..GreedyOptions::for_cleanup() };
     step.for_each_target(|step, target| {
         step.check_outside_script(target)?;
-        for _ in 0..MAX_CSE_ROUNDS {
+        for _ in 0..CSE_ROUNDS.get() {
             if !rewrite_inside(step.rw, target, &patterns, options)? {
                 decline!("reached its limit before the patterns came to rest");
             }
@@ -80,6 +80,7 @@ fn patterns(step: &mut Step) -> Outcome {
                 return Ok(());
             }
         }
+        CSE_ROUNDS.hit();
         abort!("found that the patterns and CSE undo each other")
     })
 }

@@ -1,6 +1,7 @@
 //! The `transform.structured` ops that pad, pack, split, promote and vectorize.
 
 use purlin_interfaces::{Mixed, MixedList};
+use purlin_ir::property::Property;
 use purlin_ir::{Attr, Context, DYNAMIC, Ir, Op, Result, Rewriter, Shape};
 use purlin_linalg::Structured;
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
@@ -9,6 +10,7 @@ use purlin_vectorize::{self as vectors, Vectorization};
 
 use super::structured::{loop_order, number_list, numbers};
 use crate::ops::*;
+use crate::syntax::Integers;
 use crate::{Failure, Outcome, Step, abort, decline};
 
 pub(super) fn register(ctx: &mut Context) {
@@ -214,7 +216,10 @@ fn pad(step: &mut Step) -> Outcome {
     let op = Pad(step.op);
     let multiples = number_list(step, op.static_pad_to_multiple_of(step), op.pad_to_multiple_of(step), None)?;
     let multiples = constants(step, &multiples)?.into_iter().chain(std::iter::repeat(1));
+    let layout = |&order: &Attr| positions(&Integers::read(step, order).unwrap_or_default());
     let mut how = tiling::Padding {
+        layouts: op.transpose_paddings(step).iter().map(layout).collect::<Outcome<_>>()?,
+        keeps_dynamic: op.use_prescribed_tensor_shapes(step),
         loops: positions(&op.padding_dimensions(step))?.into_iter().zip(multiples).collect(),
         values: Vec::new(),
         nofold: op.nofold_flags(step).iter().map(|&flag| flag != 0).collect(),
@@ -289,8 +294,13 @@ fn split(step: &mut Step) -> Outcome {
 fn split_reduction(step: &mut Step) -> Outcome {
     let op = SplitReduction(step.op);
     let (factor, position) = (op.split_factor(step), op.insert_split_dimension(step) as usize);
-    let interleaves = op.inner_parallel(step) || op.use_scaling_algorithm(step);
-    let how = tiling::ReductionSplit { factor, position, interleaves, allocates: op.use_alloc(step) };
+    let partition = match (op.use_scaling_algorithm(step), op.inner_parallel(step)) {
+        (true, true) => decline!("cannot take both 'use_scaling_algorithm' and 'inner_parallel'"),
+        (true, false) => tiling::Partition::Scaled,
+        (false, true) => tiling::Partition::Interleaved,
+        (false, false) => tiling::Partition::Blocks,
+    };
+    let how = tiling::ReductionSplit { factor, position, partition, allocates: op.use_alloc(step) };
     give_all(step, STRUCTURED, |rw, op| {
         let parts = tiling::split_reduction(rw, op, how)?;
         Ok([
@@ -356,6 +366,8 @@ fn vectorize(step: &mut Step) -> Outcome {
         sizes: &sizes,
         gathers: op.vectorize_nd_extract(step),
         contracts: op.create_named_contraction(step),
+        fills_lanes: op.assume_dynamic_dims_match_vec_sizes(step),
+        flattens: false,
     };
     step.try_each_target(|step, target| {
         // MLIR reports this at the payload op, and scripts that test for it expect it there.
@@ -387,14 +399,16 @@ fn vectorize_children(step: &mut Step) -> Outcome {
     if op.fold_type_extensions_into_contract(step) {
         vectors::add_extension_folds(&mut patterns, step);
     }
-    let how = Vectorization { gathers: op.vectorize_nd_extract(step), ..Default::default() };
+    let (gathers, flattens) = (op.vectorize_nd_extract(step), op.flatten_1d_depthwise_conv(step));
+    let how = Vectorization { gathers, flattens, ..Default::default() };
     step.for_each_target(|step, target| {
         if !target.def(step).traits.contains(purlin_ir::Traits::ISOLATED) {
             abort!("needs a target that is isolated from above, found '{}'", target.name(step));
         }
-        step.check_outside_script(target)?;
-        vectors::vectorize_all(step.rw, target, how, op.vectorize_padding(step));
-        apply_patterns(step.rw, target, &patterns, GreedyOptions::for_cleanup())?;
+        for part in step.parts_outside_script(target) {
+            vectors::vectorize_all(step.rw, part, how, op.vectorize_padding(step));
+            apply_patterns(step.rw, part, &patterns, GreedyOptions::for_cleanup())?;
+        }
         step.give(0, [target]);
         Ok(())
     })

@@ -2,13 +2,13 @@
 
 use purlin_interfaces::{Folded, is_small_enough_to_fold, require};
 use purlin_ir::number::{ApInt, Float, Scalar};
-use purlin_ir::{Attr, Context, Ir, Op, Type};
+use purlin_ir::{Attr, Context, Ir, Limit, Op, Type};
 use purlin_ub::is_poison;
 
 use crate::*;
 
-/// Folding an insertion into a constant of more elements than this copies it, so is done only for its last use.
-pub(super) const LARGE_CONSTANT: i64 = 256;
+/// The elements of a constant that folding an insertion copies. Past it, that is done only for its last use.
+pub(super) const COPIED_VECTOR_CONSTANT: Limit = Limit::new("copied-vector-constant", 256);
 
 /// The result of an op whose only operand is a splat or poison.
 pub(super) fn fold_uniform(ir: &Ir, op: Op, source: Option<Attr>) -> Option<Folded> {

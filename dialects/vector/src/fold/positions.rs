@@ -6,7 +6,7 @@ use purlin_passes::PatternSet;
 use purlin_shaped::start_of_chain;
 use purlin_ub::{is_poison, poison};
 
-use super::constants::LARGE_CONSTANT;
+use super::constants::COPIED_VECTOR_CONSTANT;
 use super::slices::inserted_block;
 use super::{broadcast_source, replace};
 use crate::*;
@@ -83,7 +83,7 @@ fn fold_insert(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     require(
         !is_scalable(ir, ty)
             && purlin_interfaces::is_small_enough_to_fold(ir, ty)
-            && (ty.element_count(ir)? <= LARGE_CONSTANT || view.dest(ir).only_use(ir).is_some()),
+            && (view.dest(ir).only_use(ir).is_some() || COPIED_VECTOR_CONSTANT.allows(ty.element_count(ir)? as usize)),
     )?;
     let part: Vec<_> =
         part.as_dense(ir).map_or_else(|| Some(vec![part.as_scalar(ir)?]), |part| Some(part.iter().collect()))?;

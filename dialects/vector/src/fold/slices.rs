@@ -5,7 +5,7 @@ use purlin_ir::{Attr, Context, Ir, Op, Rewriter, Shape, Value};
 use purlin_passes::PatternSet;
 use purlin_shaped::{conversion_types, start_of_chain};
 
-use super::constants::{LARGE_CONSTANT, fold_rearranged, fold_uniform};
+use super::constants::{COPIED_VECTOR_CONSTANT, fold_rearranged, fold_uniform};
 use super::{rearrange_splat, replace};
 use crate::*;
 
@@ -44,7 +44,7 @@ fn fold_insertion(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded>
         return Some(dest.into());
     }
     require(constants.iter().flatten().all(|constant| constant.as_dense(ir).is_some()))?;
-    require(dest.ty(ir).element_count(ir)? <= LARGE_CONSTANT || dest.only_use(ir).is_some())?;
+    require(dest.only_use(ir).is_some() || COPIED_VECTOR_CONSTANT.allows(dest.ty(ir).element_count(ir)? as usize))?;
     fold_rearranged(ir, op, constants)
 }
 

@@ -1,14 +1,15 @@
 //! Checks and result types of the ops that only move elements.
 
 use purlin_interfaces::Mixed;
-use purlin_ir::{Context, DYNAMIC, Ir, Op, Result, Type, Types, Value, bail, ensure};
+use purlin_ir::{Context, DYNAMIC, Ir, Limit, Op, Result, Type, Types, Value, bail, ensure};
 use purlin_shaped::conversion_types;
 use purlin_shaped::verify::{expected_type, same_element};
 
 use crate::*;
 
-/// `vector.to_elements` has a result for each element, so a short line could otherwise ask for any amount of memory.
-const MOST_RESULTS: i64 = 1 << 16;
+/// The results of a `vector.to_elements`, for which a short line could ask any amount of memory. Past it, the op is an
+/// error.
+const VECTOR_ELEMENTS_AS_RESULTS: Limit = Limit::new("vector-elements-as-results", 1 << 16);
 
 pub fn broadcast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
@@ -153,9 +154,11 @@ pub fn transpose(ir: &Ir, op: Op) -> Result {
 
 pub fn element_types(ir: &Ir, op: Op) -> Result<Types> {
     let ty = op.operand(ir, 0).ty(ir);
-    match ty.element_count(ir).filter(|&count| ty.is_vector(ir) && count <= MOST_RESULTS) {
+    match ty.element_count(ir).filter(|&count| ty.is_vector(ir) && VECTOR_ELEMENTS_AS_RESULTS.allows(count as usize)) {
         Some(count) => Ok(Types::from_elem(ty.element(ir), count as usize)),
-        None => bail!("needs a vector of at most {MOST_RESULTS} elements, found {}", ty.display(ir)),
+        None => {
+            bail!("needs a vector of at most {} elements, found {}", VECTOR_ELEMENTS_AS_RESULTS.get(), ty.display(ir))
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What kind of work an op is, and what its tensors take.
 
-use purlin_ir::{Ir, Op, Value};
+use purlin_ir::{Ir, Limit, Op, Value};
 use purlin_linalg::{Generic, IteratorKind, Structured};
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape, ExtractSlice};
 
@@ -75,9 +75,12 @@ pub(super) fn bytes(ir: &Ir, tensor: Value) -> u64 {
 
 /// The memory that a function must find for a tensor. Constants and arguments are there anyway.
 pub(super) fn own_bytes(ir: &Ir, tensor: Value) -> u64 {
-    /// Reshapes of reshapes have been folded.
-    const FEW_VIEWS: usize = 4;
-    let root = std::iter::successors(Some(tensor), |&view| viewed(ir, view)).take(FEW_VIEWS).last().unwrap_or(tensor);
+    /// The reshapes that are followed to the op that computes a tensor. Past it, the last of them counts as that op.
+    const VIEWS_TO_A_PRODUCER: Limit = Limit::new("views-to-a-producer", 4);
+    let root = VIEWS_TO_A_PRODUCER
+        .take(std::iter::successors(Some(tensor), |&view| viewed(ir, view)))
+        .last()
+        .unwrap_or(tensor);
     let is_computed = root.defining_op(ir).is_some_and(|op| op.constant(ir).is_none() && !op.is::<Empty>(ir));
     if is_computed { bytes(ir, root) } else { 0 }
 }

@@ -1,7 +1,7 @@
 //! Decides which producers are fused into which consumers.
 
 use purlin_interfaces::require;
-use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Use, Value};
+use purlin_ir::{Attr, Ir, Limit, Op, Result, Rewriter, Use, Value};
 use purlin_linalg::{Generic, IteratorKind, Structured};
 use purlin_passes::{GreedyOptions, Growth, PatternSet, apply_patterns};
 use purlin_tensor::{CollapseShape, ExpandShape};
@@ -15,10 +15,10 @@ use crate::operands::{detach_inits, inline_uniform_inputs, move_read_inits_to_in
 use crate::passes::add_canonical;
 use crate::{can_fuse, fuse_producer};
 
-/// A consumer within this many ops of its producer is near it, unless a contraction is between them.
-const NEAR: usize = 48;
-/// A producer with more users than this is not copied into each.
-const FEW_USERS: usize = 8;
+/// The ops after a producer, up to a contraction, among which a consumer counts as near. Past it, it is far.
+const NEAR_CONSUMER_DISTANCE: Limit = Limit::new("near-consumer-distance", 48);
+/// The users into each of which a cheap producer is copied. Past it, it is computed once.
+const COPIES_OF_A_PRODUCER: Limit = Limit::new("copies-of-a-producer", 8);
 
 pub(super) fn fuse_all(rw: &mut Rewriter, function: Op, growth: &mut Growth) -> Result {
     for op in structured_ops(rw, function) {
@@ -90,7 +90,7 @@ fn holds_memory_longer(ir: &Ir, producer: Structured, consumer: Op) -> bool {
     let is_heavy = |op: Op| op.cast(ir).is_some_and(|op| is_contraction(ir, op));
     let is_near = || {
         let following = std::iter::successors(producer.0.next(ir), |op| op.next(ir));
-        following.take(NEAR).find(|&op| op == consumer || is_heavy(op)) == Some(consumer)
+        NEAR_CONSUMER_DISTANCE.take(following).find(|&op| op == consumer || is_heavy(op)) == Some(consumer)
     };
     held > own_bytes(ir, producer.0.result(ir, 0)) && !is_near()
 }
@@ -215,8 +215,8 @@ fn pays_to_copy(ir: &Ir, producer: Structured) -> bool {
             && !repeats_elements(ir, Structured(operand.user(ir)), operand.position(ir))
     };
     let held = || producer.inputs(ir).iter().map(|&input| own_bytes(ir, input)).sum::<u64>();
-    let size = own_bytes(ir, result);
-    (2..=FEW_USERS).contains(&result.uses(ir).take(FEW_USERS + 1).count())
+    let (size, uses) = (own_bytes(ir, result), result.uses(ir).take(COPIES_OF_A_PRODUCER.get() + 1).count());
+    (uses > 1 && COPIES_OF_A_PRODUCER.allows(uses))
         && is_cheap(ir, producer)
         && held() <= size + size / 8
         && result.uses(ir).all(takes_it)

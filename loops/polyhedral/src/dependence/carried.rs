@@ -27,6 +27,15 @@ const FEW_CLASSES: usize = 8;
 
 type Member = (Rc<Place>, Access);
 
+/// The dependences that a search is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    /// All.
+    Any,
+    /// Those whose distance may be negative along one of these loops, which are around all the accesses.
+    BackAlong(&'a [For]),
+}
+
 /// The loads and stores in a loop that an iteration shares with others.
 pub(crate) struct SharedAccesses(ByOrigin<Vec<Member>>);
 
@@ -52,24 +61,27 @@ impl Dependences {
         Some(SharedAccesses(shared))
     }
 
-    /// Whether `carrier`, which is around all the accesses, may carry a dependence that `matters`. A dependence that
-    /// matters must still do so when it is widened.
+    /// Whether `carrier`, which is around all the accesses, may carry a dependence that is `wanted`.
     pub(crate) fn any_carried(
         &mut self,
         ir: &Ir,
         SharedAccesses(shared): &SharedAccesses,
         carrier: For,
-        matters: &dyn Fn(&Dependence) -> bool,
+        wanted: Wanted,
     ) -> bool {
         let accesses: usize = shared.groups.iter().map(|(_, members)| members.len()).sum();
         let work = SOLVER_COST * (DEPENDENCE_QUESTIONS.get() + 16 * accesses);
-        let mut search = Search { ir, analysis: self, carrier, matters, work };
+        let mut search = Search { ir, analysis: self, carrier, wanted, work };
         for (origin, members) in shared.groups.iter().filter(|(_, members)| writes(ir, members)) {
             if search.within(members) {
                 return true;
             }
             for (other, others) in shared.near(&search.analysis.origins, *origin).filter(|(other, _)| other != origin) {
                 if search.analysis.origins.may_meet(ir, *origin, *other) {
+                    // Subscripts of two memrefs say nothing of each other, so a second iteration is all that it takes.
+                    if matches!(wanted, Wanted::Any) && carrier.plain_trip_count(ir) > Some(1) {
+                        return true;
+                    }
                     let (own, others) = (classes(ir, members), classes(ir, others));
                     if search.among(&own, &others) || search.among(&others, &own) {
                         return true;
@@ -107,12 +119,12 @@ fn group_by<'a, K: Eq + std::hash::Hash>(members: &'a [Member], key: impl Fn(&'a
     groups
 }
 
-/// Each method returns whether it found a dependence that matters, or ran out of work.
+/// Each method returns whether it found a dependence that is wanted, or ran out of work.
 struct Search<'a> {
     ir: &'a Ir,
     analysis: &'a mut Dependences,
     carrier: For,
-    matters: &'a dyn Fn(&Dependence) -> bool,
+    wanted: Wanted<'a>,
     work: usize,
 }
 
@@ -122,7 +134,10 @@ impl Search<'_> {
         let (ir, first) = (self.ir, &members[0].0);
         let common: Vec<usize> = self.common_dims(members).collect();
         let has_one_offset = |dim: usize| members.iter().all(|(place, _)| place.offsets[dim] == first.offsets[dim]);
-        if common.iter().any(|&dim| self.is_counter(&first.varying[dim]) && has_one_offset(dim)) {
+        // Where a loop's variable is a subscript of all accesses, each dependence has the distance 0 along that loop.
+        let stays_put =
+            |op: &For| common.iter().any(|&dim| self.is_counter(&first.varying[dim], *op) && has_one_offset(dim));
+        if stays_put(&self.carrier) || matches!(self.wanted, Wanted::BackAlong(loops) if loops.iter().all(stays_put)) {
             return false;
         }
         let all = classes(ir, members);
@@ -145,9 +160,17 @@ impl Search<'_> {
         (0..dims).filter(move |&dim| members.iter().all(|(place, _)| place.varying[dim] == first.varying[dim]))
     }
 
-    fn is_counter(&self, subscript: &AffineExpr) -> bool {
+    fn is_counter(&self, subscript: &AffineExpr, op: For) -> bool {
         let value = subscript.as_symbol().map(|symbol| self.analysis.expansions.value(symbol));
-        value == Some(self.carrier.induction_variable(self.ir))
+        value == Some(op.induction_variable(self.ir))
+    }
+
+    /// A dependence that is wanted still is when it is widened.
+    fn is_wanted(&self, found: &Dependence) -> bool {
+        match self.wanted {
+            Wanted::Any => true,
+            Wanted::BackAlong(loops) => loops.iter().any(|op| found.may_go_back(common_depth(self.ir, op.0, op.0))),
+        }
     }
 
     fn among(&mut self, sources: &[Vec<Member>], targets: &[Vec<Member>]) -> bool {
@@ -165,7 +188,8 @@ impl Search<'_> {
         // With the counter as a subscript, a later iteration touches only what lies further on.
         let moves_on = self.common_dims(&[source[0].clone(), target[0].clone()]).any(|dim| {
             let [from, to] = footprints.each_ref().map(|footprint| footprint.offsets.as_ref().map(|all| all[dim]));
-            self.is_counter(&source[0].0.varying[dim]) && from.zip(to).is_some_and(|(from, to)| from.1 <= to.0)
+            self.is_counter(&source[0].0.varying[dim], self.carrier)
+                && from.zip(to).is_some_and(|(from, to)| from.1 <= to.0)
         });
         let Some(left) = self.work.checked_sub(if moves_on { 1 } else { SOLVER_COST }) else {
             DEPENDENCE_QUESTIONS.hit();
@@ -178,7 +202,7 @@ impl Search<'_> {
         let depth = common_depth(ir, self.carrier.0, self.carrier.0);
         let found = self.analysis.between(ir, footprints, depth);
         match (source.len(), target.len()) {
-            _ if !found.is_some_and(|found| (self.matters)(&found)) => false,
+            _ if !found.is_some_and(|found| self.is_wanted(&found)) => false,
             (1, 1) => true,
             (own, other) if own >= other => source.chunks(own.div_ceil(2)).any(|half| self.between(half, target)),
             (_, own) => target.chunks(own.div_ceil(2)).any(|half| self.between(source, half)),

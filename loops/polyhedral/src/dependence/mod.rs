@@ -11,13 +11,14 @@ mod expansions;
 use std::cmp::Ordering;
 
 pub(crate) use by_origin::ByOrigin;
+pub(crate) use carried::Wanted;
 pub use constraints::linear_form;
 pub(crate) use constraints::{Constraints, Instance, spans_at_least};
 use constraints::{common_owners, counters};
 pub(crate) use expansions::Expansions;
 use purlin_dataflow::{Origin, Origins, is_allocation};
 use purlin_interfaces::{distinct_view_source, require};
-use purlin_ir::{DYNAMIC, Ir, Op, Type, Value};
+use purlin_ir::{DYNAMIC, Ir, Limit, Op, Type, Value};
 use purlin_presburger::{Budget, Linear, System};
 
 use purlin_affine::{Access, AppliedMap, Role, Roles, scope_of};
@@ -138,7 +139,7 @@ pub(crate) fn doubtful_layout(ir: &Ir, buffer: Value) -> Option<Value> {
             && may_be_injective(ir, ty)
     };
     let mut doubtful = buffer;
-    for view in std::iter::successors(Some(buffer), |&view| distinct_view_source(ir, view)).take(FEW_VIEWS) {
+    for view in FOLLOWED_VIEWS.take(std::iter::successors(Some(buffer), |&view| distinct_view_source(ir, view))) {
         require(!is_proved(view.ty(ir)))?;
         if view.ty(ir).is_ranked(ir) {
             doubtful = view;
@@ -147,8 +148,8 @@ pub(crate) fn doubtful_layout(ir: &Ir, buffer: Value) -> Option<Value> {
     Some(doubtful)
 }
 
-/// Any view of a chain can be tested at run time, so a longer one is not worth following.
-const FEW_VIEWS: usize = 16;
+/// The views that are followed to show that the elements of a memref are distinct. Past it, a test at run time decides.
+const FOLLOWED_VIEWS: Limit = Limit::new("views-for-distinct-elements", 16);
 
 impl Dependences {
     /// The default analysis, or with [`assume_no_overlap`](purlin_ir::Context::assume_no_overlap) one that takes the

@@ -10,14 +10,15 @@
 use purlin_affine::{Access, AppliedMap, For, Roles};
 use purlin_dataflow::Origin;
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::{Ir, Op, Point, Rewriter, Value, Values};
+use purlin_ir::{Ir, Limit, Op, Point, Rewriter, Value, Values};
 
 use super::Refusal;
 use super::traffic::Traffic;
+use crate::dependence::Wanted;
 use crate::{Dependences, coalesce, perfect_nest};
 
-/// Only so many of the outer loops of a nest are tried.
-const DEEPEST: usize = 6;
+/// The outer loops of a nest that are tried as the axis of a fusion. Past it, the inner ones are not.
+const FUSION_AXES: Limit = Limit::new("fusion-axes", 6);
 
 /// One loop of a perfect nest, or two adjacent ones that count as one.
 #[derive(Clone)]
@@ -33,7 +34,7 @@ pub(super) struct Axis {
 impl Axis {
     fn all_of(ir: &Ir, op: For) -> Vec<Self> {
         let mut nest = perfect_nest(ir, op);
-        let plain = nest.iter().take(DEEPEST).take_while(|op| op.inits(ir).is_empty()).count();
+        let plain = FUSION_AXES.take(nest.iter().take_while(|op| op.inits(ir).is_empty())).count();
         nest.truncate(plain.max(1));
         let single = (0..nest.len()).map(|depth| Self { nest: nest[..=depth].to_vec(), depth, cut: None });
         let double = (1..nest.len()).map(|last| Self { nest: nest[..=last].to_vec(), depth: last - 1, cut: None });
@@ -85,10 +86,8 @@ impl Axis {
             return false;
         }
         let Some(shared) = dependences.shared_accesses(ir, outermost) else { return false };
-        let outside = crate::common_depth(ir, outermost.0, outermost.0);
-        let goes_back =
-            |found: &crate::Dependence| (self.depth..self.nest.len()).any(|depth| found.may_go_back(outside + depth));
-        !self.nest[..self.depth].iter().any(|&carrier| dependences.any_carried(ir, &shared, carrier, &goes_back))
+        let goes_back = Wanted::BackAlong(self.loops());
+        !self.nest[..self.depth].iter().any(|&carrier| dependences.any_carried(ir, &shared, carrier, goes_back))
     }
 
     /// Makes the axis one loop, around all others of its nest, and returns that.

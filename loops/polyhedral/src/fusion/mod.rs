@@ -2,11 +2,12 @@
 //!
 //! Two loops of one block become one if an axis of each has the same number of iterations, and no iteration of
 //! the second needs a later one of the first. Their bodies are then fused in the same way, so nests fuse as deeply as
-//! they can. Nothing is computed twice.
+//! they can. Where no axes match, a producer may still go into its consumer at the cost of computing some elements again.
 
 mod axis;
 mod contract;
 mod traffic;
+mod window;
 
 use axis::Axis;
 use purlin_affine::For;
@@ -15,6 +16,7 @@ use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
 use purlin_ir::{Block, Ir, Limit, Op, Point, Rewriter, Traits, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 use traffic::Traffic;
+use window::Window;
 
 use crate::versions::Guard;
 use crate::{Dependences, promote_single_iteration};
@@ -47,10 +49,10 @@ pub struct FusionOptions {
     pub fast_mem_space: Option<u32>,
     /// The most KiB of such a buffer.
     pub local_buf_threshold: u64,
-    /// Accepted; nothing is computed twice.
+    /// The share by which fusing two loops may add to their work, by computing elements of the first again.
     #[option(default = "0.30")]
     pub compute_tolerance: f64,
-    /// Accepted; loops are always fused as deeply as they can be.
+    /// Fuse whatever work that adds.
     pub maximal: bool,
 }
 
@@ -79,11 +81,11 @@ pub fn fuse_loops(rw: &mut Rewriter, root: Op, options: FusionOptions) {
     let scopes: Vec<Op> =
         root.walk(rw).filter(|op| op.has(rw, Traits::AFFINE_SCOPE) && !rw.assume_no_overlap).collect();
     for run in scopes.into_iter().flat_map(|scope| runs_of_loops(rw, scope)).collect::<Vec<_>>() {
-        let mut hoped = Fuser::new(Dependences::assuming_apart(), options);
+        let mut hoped = Fuser { tolerance: f64::NEG_INFINITY, ..Fuser::new(Dependences::assuming_apart(), options) };
         let is_promising = run.windows(2).any(|pair| hoped.plan(rw, For(pair[0]), For(pair[1])).is_ok());
         if let Some(guard) = is_promising.then(|| Guard::new(rw, run[0], &run)).flatten().filter(Guard::tests_anything)
         {
-            guard.protect(rw, &run);
+            guard.protect(rw, &run, &mut Default::default());
             run[0].parent_block(rw).into_iter().for_each(|block| hoped.fuse_in(rw, block));
             fused.extend(hoped.fused);
         }
@@ -101,6 +103,8 @@ fn runs_of_loops(ir: &Ir, scope: Op) -> Vec<Vec<Op>> {
 struct Fuser {
     dependences: Dependences,
     mode: FusionMode,
+    /// The most work that may be added. Behind a guard it is none, as the other version needs the whole buffer.
+    tolerance: f64,
     /// What each op of the current blocks touches.
     traffic: FxHashMap<Op, std::rc::Rc<Traffic>>,
     /// The memrefs that a fused producer writes.
@@ -108,17 +112,19 @@ struct Fuser {
 }
 
 /// How two loops become one.
-struct Plan {
-    axes: [Axis; 2],
-    /// The ops between the loops that must go after them.
-    later: Vec<Op>,
+enum Plan {
+    /// Their iterations pair up along these axes. `later` are the ops between the loops that must go after them.
+    Paired { axes: [Axis; 2], later: Vec<Op> },
+    /// Each iteration of the second runs some of the first.
+    Recomputed(Window),
 }
 
 type Refusal = &'static str;
 
 impl Fuser {
     fn new(dependences: Dependences, options: FusionOptions) -> Self {
-        Self { dependences, mode: options.mode, traffic: FxHashMap::default(), fused: FxHashSet::default() }
+        let tolerance = if options.maximal { f64::INFINITY } else { options.compute_tolerance };
+        Self { dependences, mode: options.mode, tolerance, traffic: FxHashMap::default(), fused: FxHashSet::default() }
     }
 
     fn traffic_of(&mut self, ir: &Ir, op: Op) -> std::rc::Rc<Traffic> {
@@ -144,7 +150,14 @@ impl Fuser {
         let candidates: Vec<For> = FUSION_DISTANCE.take(earlier).filter_map(|op| op.cast(rw)).collect();
         for first in candidates {
             match self.plan(rw, first, second) {
-                Ok(plan) => return Some(self.apply(rw, plan)),
+                Ok(Plan::Paired { axes, later }) => return Some(self.pair_up(rw, axes, later)),
+                Ok(Plan::Recomputed(window)) => {
+                    window.apply(rw);
+                    self.traffic.clear();
+                    self.dependences.forget_subscripts();
+                    rw.count("loops fused", 1);
+                    return Some(second);
+                }
                 Err(UNRELATED) => {}
                 Err(reason) => tracing::debug!(target: "decision", reason, "two loops are not fused"),
             }
@@ -176,8 +189,17 @@ impl Fuser {
         if passes_opaque && !later.is_safe(ir, second, &mut self.dependences) {
             return Err("the second could be undefined where an earlier op would have stopped the program");
         }
-        let axes = axis::find_axes(ir, &mut self.dependences, [first, second], [&earlier, &later])?;
-        Ok(Plan { axes, later: moved })
+        let (loops, traffic) = ([first, second], [&*earlier, &*later]);
+        let refusal = match axis::find_axes(ir, &mut self.dependences, loops, traffic) {
+            Ok(axes) => return Ok(Plan::Paired { axes, later: moved }),
+            Err(refusal) => refusal,
+        };
+        let may_recompute = moved.is_empty() && self.mode != FusionMode::Sibling;
+        let window = may_recompute.then(|| Window::find(ir, &mut self.dependences, loops, traffic)).flatten();
+        match window.ok_or(refusal)? {
+            window if window.added_work(ir) <= self.tolerance => Ok(Plan::Recomputed(window)),
+            _ => Err("computing elements again would add more work than 'compute-tolerance' allows"),
+        }
     }
 
     /// The ops between two loops that depend on the first. The second must not depend on them in turn.
@@ -203,7 +225,7 @@ impl Fuser {
         Err("the second is not after the first")
     }
 
-    fn apply(&mut self, rw: &mut Rewriter, Plan { axes, later }: Plan) -> For {
+    fn pair_up(&mut self, rw: &mut Rewriter, axes: [Axis; 2], later: Vec<Op>) -> For {
         let written = self.traffic_of(rw, axes[0].outermost().0);
         self.fused.extend(written.accesses.iter().filter(|it| it.is_write).map(|it| it.access.memref(rw)));
         for op in axes.iter().flat_map(|axis| axis.outermost().0.walk(rw)) {

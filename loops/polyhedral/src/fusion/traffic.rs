@@ -81,6 +81,13 @@ impl Traffic {
             || any_conflict(ir, origins, other.others.iter().copied(), self.all())
     }
 
+    /// Whether it may change what the other loads.
+    pub fn may_change_inputs_of(&self, ir: &Ir, other: &Self, origins: &mut Origins) -> bool {
+        let loads = other.all().filter(|(_, is_write)| !is_write);
+        let is_exposed = self.is_opaque && loads.clone().any(|(origin, _)| !origins.is_private(ir, origin));
+        is_exposed || any_conflict(ir, origins, self.all(), loads)
+    }
+
     fn conflicts_opaquely(&self, ir: &Ir, other: &Self, origins: &mut Origins) -> bool {
         let mut is_exposed = |it: &Self| it.is_opaque || it.all().any(|(origin, _)| !origins.is_private(ir, origin));
         (self.is_opaque && is_exposed(other)) || (other.is_opaque && is_exposed(self))

@@ -30,8 +30,9 @@ impl Writer {
 
     pub fn affine(&mut self, body: &[Statement]) {
         if body.is_empty() && self.scope.iter().all(|(_, ty)| *ty != DIM) {
-            match self.below(6) {
+            match self.below(7) {
                 0..3 => return self.sweeps(),
+                5 => return self.stencil(),
                 3 => return self.parallel_sweeps(),
                 4 => return self.counted_nest(),
                 _ => {}
@@ -94,6 +95,24 @@ impl Writer {
             ));
             from = to;
         }
+    }
+
+    /// A nest that fills a new buffer, and one that reads several of its rows at once. The second may write the input.
+    fn stencil(&mut self) {
+        let (input, [rows, result]) =
+            (self.value(GRID), [(); 2].map(|_| self.temporary(format!("memref.alloca() : {GRID}"))));
+        let output = self.one_of(&[&result, &result, &input]).clone();
+        let [i, j, element, near, far, difference] = [(); 6].map(|_| self.name());
+        let (first, shift, reach) = (self.below(2), self.below(2), 1 + self.below(3));
+        self.line(format!(
+            "affine.for {i} = 0 to 10 {{\naffine.for {j} = 0 to 3 {{\n{element} = affine.load {input}[{i}, {j}] : {GRID}
+             affine.store {element}, {rows}[{i} + {shift}, {j}] : {GRID}\n}}\n}}
+             affine.for {i} = {first} to 6 {{\naffine.for {j} = 0 to 3 {{
+             {near} = affine.load {rows}[{i} + 1, {j}] : {GRID}\n{far} = affine.load {rows}[{i} + 1 + {reach}, 2 - {j}] : {GRID}
+             {difference} = arith.subi {near}, {far} : i32\naffine.store {difference}, {output}[{i} + 2, {j}] : {GRID}\n}}\n}}"
+        ));
+        let seen = self.define("i32", format!("affine.load {output}[{}, 1] : {GRID}", 3 + reach));
+        self.line(format!("affine.store {seen}, {input}[0, 0] : {GRID}"));
     }
 
     /// Two parallel loops, of which the second reads the first's elements, or its neighbour's.
