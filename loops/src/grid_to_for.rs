@@ -1,6 +1,6 @@
 //! Parallel loops as nests of sequential ones, and `--scf-forall-to-for`.
 
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Point, Rewriter, Value, Values};
 use purlin_scf::{For, Forall, Parallel, promote_forall, promote_parallel};
 
@@ -10,7 +10,7 @@ pub(crate) static SCF_FORALL_TO_FOR: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             for op in root.walk_post_order(rw).filter_map(|op| op.cast::<Forall>(rw)).collect::<Vec<_>>() {
                 forall_to_for(rw, op);
             }

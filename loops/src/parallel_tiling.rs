@@ -3,7 +3,7 @@
 use purlin_affine::{AppliedMap, Min};
 use purlin_arith::{AddI, AndI, CmpI, CmpIPredicate, Constant, MulI};
 use purlin_ir::affine::{AffineExpr, AffineMap};
-use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
+use purlin_ir::pass::{PassDef, PassOptions, per_function};
 use purlin_ir::{Ir, Rewriter, Value, Values, ensure};
 use purlin_scf::{If, Parallel};
 
@@ -23,7 +23,7 @@ pub(crate) static PASS: PassDef = PassDef {
     build: |_, options| {
         let TilingOptions { parallel_loop_tile_sizes: sizes, no_min_max_bounds } = options.read()?;
         ensure!(sizes.iter().all(|&size| size > 0), "'parallel-loop-tile-sizes' must be positive");
-        from_local_fn(move |rw, root| {
+        per_function(move |rw, root| {
             let is_innermost = |op: &Parallel| !op.region(rw).walk(rw).any(|nested| nested.is::<Parallel>(rw));
             let loops = root.walk(rw).filter_map(|op| op.cast::<Parallel>(rw)).filter(is_innermost);
             for op in loops.filter(|op| op.0.results(rw).is_empty()).collect::<Vec<_>>() {

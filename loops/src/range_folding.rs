@@ -2,7 +2,7 @@
 
 use purlin_arith::{AddI, MulI};
 use purlin_interfaces::{defined_range, require};
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Ir, Op, Rewriter, Type, Value};
 use purlin_scf::For;
 
@@ -12,7 +12,7 @@ pub(crate) static PASS: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             for op in root.walk_post_order(rw).filter_map(|op| op.cast::<For>(rw)).collect::<Vec<_>>() {
                 while fold_into_range(rw, op).is_some() {}
             }

@@ -42,7 +42,7 @@ pub use memref::{StridedLayout, alias_folds, expand_reshape, metadata_expansions
 pub use parallel::forall_to_parallel;
 pub use scf::lower_to_branches;
 
-use purlin_ir::pass::{Pass, PassDef, from_fn, from_local_fn};
+use purlin_ir::pass::{Pass, PassDef, from_fn, per_function};
 use purlin_ir::{Location, Op, Result, Rewriter};
 use purlin_passes::PatternSet;
 
@@ -84,7 +84,7 @@ pub fn expand_ops(rw: &mut Rewriter, root: Op, patterns: &PatternSet) {
 }
 
 fn expansion_pass(patterns: PatternSet) -> Result<Box<dyn Pass>> {
-    from_local_fn(move |rw, root| {
+    per_function(move |rw, root| {
         expand_ops(rw, root, &patterns);
         Ok(())
     })

@@ -1,6 +1,6 @@
 //! `--scf-forall-to-parallel`.
 
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Point, Result, Rewriter, Values};
 use purlin_scf::{Forall, Parallel};
 
@@ -10,7 +10,7 @@ pub(crate) static SCF_FORALL_TO_PARALLEL: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             let grids: Vec<Forall> = root.walk_post_order(rw).filter_map(|op| op.cast(rw)).collect();
             grids.into_iter().try_for_each(|op| forall_to_parallel(rw, op).map(drop))
         })

@@ -4,7 +4,7 @@ use purlin_arith::IndexCast;
 use purlin_cf::{Br, CondBr, Switch, Target};
 use purlin_interfaces::region_exits;
 use purlin_ir::number::ApInt;
-use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
+use purlin_ir::pass::{PassDef, PassOptions, per_function};
 use purlin_ir::{Attr, AttrData, Block, Blocks, Ir, Op, Point, Region, Result, Rewriter, Traits, Type, Values};
 use purlin_scf::{Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While};
 
@@ -23,7 +23,7 @@ pub(crate) static CONVERT_SCF_TO_CF: PassDef = PassDef {
     summary: "Lower structured control flow to branches between blocks",
     anchor: None,
     options: BranchOptions::DECLARED,
-    build: |_, _| from_local_fn(lower_to_branches),
+    build: |_, _| per_function(lower_to_branches),
 };
 
 /// Lowers every `scf` op in `root`. It fails, and changes nothing, if one is in a region that must stay one block.

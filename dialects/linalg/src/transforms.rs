@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{SelectLike, require, sizes_of};
 use purlin_ir::affine::AffineMap;
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Attr, Context, Ir, Op, OpState, Rewriter, Traits, Type, Types, Values};
 use purlin_passes::{PatternSet, pattern_pass};
 
@@ -27,7 +27,7 @@ static CONVERT_ELEMENTWISE: PassDef = PassDef {
     anchor: None,
     options: &[],
     build: |_, _| {
-        from_local_fn(|rw, root| {
+        per_function(|rw, root| {
             elementwise_to_linalg(rw, root);
             Ok(())
         })

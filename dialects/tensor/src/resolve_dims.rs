@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use purlin_interfaces::{ReifyShape, carried_as, index_constant, queried_dim};
-use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
+use purlin_ir::pass::{PassDef, PassOptions, per_function};
 use purlin_ir::{Context, Op, Point, Rewriter, Value, ensure};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 use rustc_hash::FxHashMap;
@@ -37,7 +37,7 @@ fn build(ctx: &Context, options: &purlin_ir::pass::Options) -> purlin_ir::Result
     let ResolveOptions { must_converge } = options.read()?;
     let mut patterns = PatternSet::default();
     add_dim_resolution(&mut patterns, ctx);
-    from_local_fn(move |rw, root| {
+    per_function(move |rw, root| {
         skip_size_keeping_ops(rw, root);
         let converged = apply_patterns(rw, root, &patterns, GreedyOptions::for_cleanup())?;
         ensure!(converged || !must_converge, "has sizes whose resolution does not come to rest");

@@ -288,6 +288,8 @@ pub fn make_loop_independent(rw: &mut Rewriter, op: Op, depth: usize) -> Result<
     let is_allowed = |(Quantity::Index(value) | Quantity::Size(value, _)): Quantity| is_fixed(value);
     let bounds: Option<Vec<_>> = sizes.iter().map(|&size| analysis.bound(rw, size, Side::Upper, is_allowed)).collect();
     let bounds = bounds.ok_or_else(|| op.error(rw, "has a size with no bound outside the loops"))?;
+    let is_negative = |bound: &purlin_value_bounds::Term| bound.expr.as_const().is_some_and(|size| size < 0);
+    refuse_unless(rw, op, !bounds.iter().any(is_negative), "has a size that is always negative")?;
     rw.before(op);
     let bound = |(size, term): (&Mixed, _)| {
         size.as_value().map_or(*size, |_| Mixed::from(purlin_affine::build_term(rw, term)).folded(rw))

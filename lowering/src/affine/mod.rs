@@ -8,7 +8,7 @@ pub use expr::{expand_expr, expand_map};
 use purlin_affine::{self as affine, Access, AppliedMap, MapOp};
 use purlin_arith::{AndI, CmpI, CmpIPredicate, Constant, IntBinary, MaxSI, MinSI};
 use purlin_interfaces::{Folded, FoldedResults, build_folded, fold, try_fold};
-use purlin_ir::pass::{PassDef, from_local_fn};
+use purlin_ir::pass::{PassDef, per_function};
 use purlin_ir::{Op, OpDef, OpState, Region, Result, Rewriter, Value, Values, bail};
 use purlin_memref as memref;
 use purlin_passes::PatternSet;
@@ -19,7 +19,7 @@ pub(crate) static LOWER_AFFINE: PassDef = PassDef {
     summary: "Lower affine ops to scf, memref, vector and arith ops",
     anchor: None,
     options: &[],
-    build: |_, _| from_local_fn(lower_affine),
+    build: |_, _| per_function(lower_affine),
 };
 
 /// Replaces every affine op in `root`. As in MLIR, ops of dialects that it does not lower to are folded on the way.
