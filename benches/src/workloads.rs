@@ -90,8 +90,16 @@ const POLYHEDRAL: &[&str] = &[
     "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=8",
     "--scf-for-loop-range-folding",
 ];
+const EXPANSIONS: &[&str] = &[
+    "--arith-expand",
+    "--math-expand-ops",
+    "--convert-complex-to-standard",
+    "--reconcile-unrealized-casts",
+    "--strip-debuginfo",
+];
 const BUFFERIZE: &str = "--one-shot-bufferize=bufferize-function-boundaries";
-const LINALG_TO_LOOPS: &[&str] = &["--convert-linalg-to-loops", "--convert-linalg-to-affine-loops"];
+const LINALG_TO_LOOPS: &[&str] =
+    &["--convert-linalg-to-loops", "--convert-linalg-to-affine-loops", "--convert-linalg-to-parallel-loops"];
 const TO_BRANCHES: &[&str] = &["--convert-scf-to-cf"];
 
 macro_rules! workloads {
@@ -103,7 +111,7 @@ macro_rules! workloads {
 }
 
 workloads! {
-    one_function: GENERAL;
+    one_function: GENERAL, &["--arith-int-range-narrowing=int-bitwidths-supported=8,16", "--emit-bytecode"];
     many_functions: GENERAL, SYMBOLS;
     call_chain: GENERAL, SYMBOLS;
     many_calls: GENERAL, SYMBOLS;
@@ -119,8 +127,13 @@ workloads! {
     elementwise_layers: FUSION;
     sweeps: POLYHEDRAL;
     kernels: &["--pass-pipeline=builtin.module(func.func(affine-loop-unroll-jam))", "--affine-loop-coalescing"];
+    compound_arithmetic: EXPANSIONS;
+    stack_slots: &["--mem2reg", "--sroa"];
+    strided_views: &["--expand-strided-metadata", "--fold-memref-alias-ops", "--memref-expand"];
+    vector_kernels: &["--canonicalize", "--convert-vector-to-scf", "--lower-vector-mask", "--lower-vector-multi-reduction"];
+    vectorizing_script: &["--transform-interpreter"];
     live_tiles: &[BUFFERIZE];
-    conditional_frees: FREES, &["--scf-forall-to-for"];
+    conditional_frees: FREES, &["--scf-forall-to-for", "--scf-forall-to-parallel"];
     buffers: &["--canonicalize", "--cse"], LINALG_TO_LOOPS, BUFFERS, TO_BRANCHES;
     affine_nests: AFFINE;
     affine_body: AFFINE;
