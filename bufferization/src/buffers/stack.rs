@@ -1,8 +1,8 @@
 //! Shortens the lives of heap buffers: by moving their frees up, or by putting them on the stack.
 
-use purlin_interfaces::RegionBranch;
+use purlin_interfaces::{RegionBranch, is_loop, releases_stack};
 use purlin_ir::pass::PassOptions;
-use purlin_ir::{Block, Ir, Op, OpState, Point, Region, Rewriter, Traits, Type, Value};
+use purlin_ir::{Block, Ir, Op, OpState, Point, Region, Rewriter, Type, Value};
 use purlin_memref::{Alloc, Alloca, Dealloc, Rank};
 use rustc_hash::FxHashSet;
 
@@ -11,7 +11,6 @@ use super::order::{Order, Span, blocks_in_cycles};
 use crate::all_of;
 use crate::lifecycle::{is_allocated, stored_by};
 use purlin_dataflow::{Scope, ViewFlow};
-use purlin_interfaces::is_loop;
 
 /// Moves each free of an allocation in its own block to just after the last use of any alias.
 pub(crate) fn free_early(rw: &mut Rewriter, root: Op) {
@@ -91,7 +90,7 @@ fn is_small(ir: &Ir, allocation: Op, limits: StackLimits) -> bool {
 fn stack_frame(ir: &Ir, op: Op, in_cycles: &FxHashSet<Block>) -> Option<Region> {
     for inner in op.ancestors(ir) {
         let parent = inner.parent_block(ir).filter(|block| !in_cycles.contains(block))?.parent_op(ir)?;
-        if parent.has(ir, Traits::ALLOCATION_SCOPE) {
+        if releases_stack(ir, parent) {
             return inner.parent_region(ir);
         }
         if parent.model::<dyn RegionBranch>(ir).is_none() || is_loop(ir, parent) {

@@ -12,3 +12,12 @@ func.func @loop_of_branches(%again: i1) {
 ^done:
   return
 }
+
+// CHECK-LABEL: @counted_loop
+// CHECK: memref.alloc() : memref<4xf32>
+func.func @counted_loop(%n: index) {
+  scf.for %i = %n to %n step %n {
+    %each = memref.alloc() : memref<4xf32>
+  }
+  return
+}
