@@ -102,6 +102,7 @@ impl OpParser<'_> {
         let signature = draft.state.def.signature;
         let arity = value_def(signature, slot).map_or(Arity::Variadic, |def| def.arity);
         match slot {
+            Slot::Operand(_) | Slot::Operands if arity != Arity::One && self.is_at_next_op() => Ok(()),
             Slot::Operand(_) | Slot::Operands => self.several(arity, required, Token::ValueName, |p| {
                 p.operand().map(|operand| draft.push_operand(slot, operand))
             }),

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{OpParser, Parser};
 use crate::storage::Handle;
-use crate::text::Token;
+use crate::text::lexer::{Token, next_token};
 use crate::{Block, Diagnostic, Result, Type, Value, Values, did_you_mean};
 
 /// `%name` or `%name#2` as it stands in the text. [`OpParser::resolve`] turns it into a value once its type is known.
@@ -59,6 +59,22 @@ impl<'a> Parser<'a> {
             self.bump();
         }
         Ok(operand)
+    }
+
+    /// Whether a new line starts with `%a, %b:2 =`. Those are the results of the next op, and no operands of this one.
+    pub(super) fn is_at_next_op(&self) -> bool {
+        if !self.at(Token::ValueName) || !self.text.as_bytes()[self.previous_end()..self.offset()].contains(&b'\n') {
+            return false;
+        }
+        let after = |end: usize| next_token(self.text, end);
+        let mut tokens = std::iter::successors(Some(after(self.offset())), |(_, _, end)| Some(after(*end)));
+        let is_in_names = |token| matches!(token, Token::ValueName | Token::Comma | Token::Colon | Token::Integer);
+        let mut previous = Token::Comma;
+        let end = tokens.find(|&(token, ..)| {
+            let follows_a_comma = std::mem::replace(&mut previous, token) == Token::Comma;
+            !is_in_names(token) || token == Token::ValueName && !follows_a_comma
+        });
+        end.is_some_and(|(token, ..)| token == Token::Equal)
     }
 
     /// Reads `%name`, where a value is defined.
