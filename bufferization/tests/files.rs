@@ -11,6 +11,7 @@ fn main() {
         purlin_linalg::register(ctx);
         purlin_math::register(ctx);
         purlin_memref::register(ctx);
+        purlin_ml_program::register(ctx);
         purlin_scf::register(ctx);
         purlin_tensor::register(ctx);
         purlin_vector::register(ctx);

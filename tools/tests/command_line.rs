@@ -319,6 +319,68 @@ fn an_output_file_stays_the_same_file() {
     assert_eq!(std::fs::read_to_string(link).unwrap(), printed);
 }
 
+/// A module of over a megabyte, which the tool maps and streams.
+fn large_module() -> String {
+    let function =
+        |number| format!("func.func @f{number}(%x: i8) -> i8 {{\n%y = arith.addi %x, %x : i8\nreturn %x : i8\n}}\n");
+    (0..16_000).map(function).collect()
+}
+
+#[test]
+fn a_large_input_may_be_its_own_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, text) = (folder.path().join("large.mlir"), large_module());
+    let path = file.to_str().unwrap();
+    std::fs::write(&file, &text).unwrap();
+    let expected = opt(&[path, "--cse", "--symbol-dce"], "").succeeds();
+    assert!(expected.contains("@f15999") && !expected.contains("arith.addi"));
+    // The second run finds the file as it would write it.
+    for _ in 0..2 {
+        opt(&[path, "--cse", "-o", path], "").succeeds();
+        assert!(std::fs::read_to_string(&file).unwrap() == expected);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_half_way_puts_the_old_contents_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, old) = (folder.path().join("out.mlir"), "// kept\n".repeat(1000));
+    std::fs::write(&file, &old).unwrap();
+    let limited = "trap '' XFSZ; ulimit -f 500; exec \"$0\" -o \"$1\"";
+    let arguments = ["-c", limited, env!("CARGO_BIN_EXE_purlin-opt"), file.to_str().unwrap()];
+    start("sh", &arguments, large_module()).fails_with("cannot write");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), old);
+}
+
+#[test]
+fn passes_can_be_timed_counted_and_printed_around() {
+    let repeated = "func.func @f(%x: i8) -> (i8, i8) {\n%a = arith.addi %x, %x : i8\n%b = arith.addi %x, %x : i8\nreturn %a, %b : i8, i8\n}";
+    let flags = [
+        "--cse",
+        "--mlir-timing",
+        "--mlir-pass-statistics",
+        "--mlir-print-ir-before=cse",
+        "--mlir-print-ir-after-change",
+    ];
+    let told = opt(&flags, repeated).stderr;
+    for part in ["IR Dump Before Cse", "IR Dump After Cse", "100.0%  total", "1  cse: ops merged"] {
+        assert!(told.contains(part), "{told}");
+    }
+    opt(&["--mlir-print-ir-before=cs"], repeated).fails_with("there is no pass 'cs'");
+    assert!(opt(&["--show-dialects"], "").succeeds().starts_with("Available Dialects: affine,arith,"));
+}
+
+#[test]
+fn a_reproducer_is_removed_after_a_run_that_succeeds() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("crash.mlir");
+    let flag = format!("--mlir-pass-pipeline-crash-reproducer={}", file.display());
+    opt(&["--cse", "--verify-each=false", &flag], MODEL).succeeds();
+    assert!(!file.exists());
+    opt(&["--run-reproducer"], MODEL).fails_with("needs an input with a 'mlir_reproducer' section");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_small_job_runs_in_little_address_space() {
