@@ -52,7 +52,7 @@ mod passes;
 mod prepare;
 mod rewrite;
 
-pub use buffers::{hoist_allocations, hoist_allocations_from_loops};
+pub use buffers::{expand_reallocs, hoist_allocations, hoist_allocations_from_loops, lower_to_memrefs};
 pub use dealloc::{DONATED, deallocate};
 pub use explain::{explain_copies, give_reason};
 pub use interface::Bufferizable;

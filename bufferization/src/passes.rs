@@ -101,12 +101,7 @@ static PASSES: &[PassDef] = &[
         summary: "Lower bufferization.clone and bufferization.dealloc to memref ops",
         anchor: None,
         options: &[],
-        build: |_, _| {
-            from_fn(|rw, op| {
-                lower_deallocations(rw, op)?;
-                buffers::lower_clones(rw, op)
-            })
-        },
+        build: |_, _| from_fn(buffers::lower_to_memrefs),
     },
     PassDef {
         name: "expand-realloc",

@@ -26,8 +26,8 @@ impl Number for f64 {
 /// What can be told of a number from its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kind {
-    format: Option<FloatFormat>,
-    size: usize,
+    pub format: Option<FloatFormat>,
+    pub size: usize,
 }
 
 impl Kind {
@@ -98,6 +98,11 @@ impl<'a> Array<'a> {
         let mut words = vec![0u128; bytes.len().div_ceil(16)];
         bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
         Self { kind, shape: shape.into(), bytes: Bytes::Owned(words, bytes.len()) }
+    }
+
+    pub(crate) fn zeros(kind: Kind, shape: &[i64]) -> Self {
+        let length = kind.size * shape.iter().product::<i64>() as usize;
+        Self { kind, shape: shape.into(), bytes: Bytes::Owned(vec![0; length.div_ceil(16)], length) }
     }
 
     /// The size of each dimension.

@@ -4,8 +4,10 @@ use purlin_arith::CmpIPredicate::{self, Eq, Sge, Sgt, Ule, Ult};
 use purlin_interfaces::{Mixed, size_of, sizes_of};
 use purlin_ir::{Op, Result, Rewriter, Value};
 use purlin_linalg::Structured;
+use purlin_lowering::StridedLayout;
 use purlin_memref as memref;
 
+use crate::emit::CHECK;
 use crate::indices::{advanced, any, compare, difference, ends, is_empty, product};
 use crate::schedule::{LinearMap, extents};
 
@@ -45,7 +47,7 @@ impl Checks<'_, '_> {
         if condition.constant_int(rw).is_none_or(|known| known == 0) {
             let message = format!("'{}' op {complaint}", self.op.name(rw));
             let assert = purlin_cf::Assert::build(rw, condition, &message);
-            rw.set_attr(assert.0, crate::emit::WHOLE_MESSAGE, purlin_ir::Attr::UNIT);
+            rw.set_attr(assert.0, CHECK, purlin_ir::Attr::UNIT);
             self.has_any = true;
         }
     }
@@ -74,6 +76,11 @@ impl Checks<'_, '_> {
                     (size_of(self.rw, op.operand(self.rw, 0), dim), self.count(&sizes[group.clone()], 1));
                 self.require(count, Eq, whole, SIZES_DIFFER);
             }
+        } else if let Some(collapse) = op.cast::<memref::CollapseShape>(rw) {
+            self.collapse(collapse);
+        } else if op.is::<memref::ReinterpretCast>(rw) {
+            // No op tells where a buffer ends, so this test is left to the emitter.
+            rw.set_attr(op, CHECK, purlin_ir::Attr::UNIT);
         } else if let Some(view) = op.cast::<memref::View>(rw) {
             let ty = view.result(rw).ty(rw);
             let (sizes, each) = (Mixed::join(ty.shape(rw), view.sizes(rw)), ty.element(rw).byte_size(rw));
@@ -155,6 +162,27 @@ impl Checks<'_, '_> {
             let last = advanced(self.rw, start, reach, 1.into());
             self.require_unless(excuse, start, Ult, size, OUT_OF_BOUNDS);
             self.require_unless(excuse, last, Ult, size, OUT_OF_BOUNDS);
+        }
+    }
+
+    /// Each dimension of a group, unless it has one index, must go on where those inside it end.
+    fn collapse(&mut self, op: memref::CollapseShape) {
+        let source = self.op.operand(self.rw, 0);
+        if source.ty(self.rw).layout(self.rw).is_none() || source.ty(self.rw).strides_and_offset(self.rw).is_none() {
+            return;
+        }
+        let StridedLayout { sizes, strides, .. } = StridedLayout::of(self.rw, source);
+        let is_empty = is_empty(self.rw, &sizes);
+        let are_unit: Vec<Value> = sizes.iter().map(|&size| compare(self.rw, size, Eq, 1.into())).collect();
+        for group in op.groups(self.rw).iter() {
+            for inner in group.clone() {
+                let mut span = self.exact_product(strides[inner], sizes[inner], Some(is_empty));
+                for outer in (group.start..inner).rev() {
+                    let excuse = any(self.rw, &[is_empty, are_unit[inner], are_unit[outer]]);
+                    self.require_unless(Some(excuse), strides[outer], Eq, span, "joins dimensions that have gaps");
+                    span = self.exact_product(span, sizes[outer], Some(is_empty));
+                }
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Arithmetic on indices, which builds an op only where the result is not known.
 
-use purlin_arith::{AddI, CmpI, CmpIPredicate, Constant, MaxSI, MinSI, MulI, SubI};
+use purlin_arith::{AddI, CmpI, CmpIPredicate, Constant, DivUI, MaxSI, MinSI, MulI, SubI};
 use purlin_interfaces::Mixed::{self, Static};
 use purlin_ir::{Rewriter, Value};
 
@@ -37,6 +37,17 @@ pub(crate) fn product(rw: &mut Rewriter, a: Mixed, b: Mixed) -> Mixed {
             MulI::build(rw, a, b).result(rw).into()
         }
     }
+}
+
+/// The product of two sizes, or a number too large to allocate if that overflows.
+pub(crate) fn capped_product(rw: &mut Rewriter, a: Mixed, b: Mixed) -> Mixed {
+    if let (Static(a), Static(b)) = (a, b) {
+        return Static(a.saturating_mul(b));
+    }
+    let ([a, b], most) = (values(rw, [a, b]), Constant::index(rw, i64::MAX));
+    let most = DivUI::build(rw, most, b).result(rw);
+    let a = MinSI::build(rw, a, most).result(rw);
+    MulI::build(rw, a, b).result(rw).into()
 }
 
 /// `start + count * step`.

@@ -21,18 +21,18 @@
 //! ```
 //!
 //! [`prepare`] fuses, bufferizes, adds checks and builds kernels, all as IR, and Cranelift compiles the result.
-//! [`compile_to_object`] makes an object file of it instead.
+//! [`compile_to_object`] makes an object file of it instead, and [`compile_to_llvm_ir`] text for LLVM.
 //!
-//! A program on tensors cannot touch memory that is not its own. One that is written on memrefs is trusted in three
-//! things: that a `memref.reinterpret_cast` stays in its buffer, that a `memref.collapse_shape` has no gaps, and that no
-//! memref is poison, uninitialised, or used after its function's frame has ended.
+//! A program cannot touch memory that is not its own: where it would, the call ends with an error.
 
 #![allow(unsafe_code, reason = "it runs the code that it makes; `runtime/mod.rs` has the argument")]
 
 mod array;
+mod check;
 mod checks;
 mod emit;
 mod indices;
+mod llvm;
 mod object;
 mod prepare;
 mod program;
@@ -42,11 +42,13 @@ mod target;
 
 pub use array::{Array, Number};
 pub use checks::insert_checks;
+pub use llvm::{LlvmIr, LlvmOptions, compile_to_llvm_ir};
 pub use object::{Object, compile_to_object};
-pub use prepare::prepare;
+pub use prepare::{Buffers, prepare};
 pub use program::{NativeFunction, Program};
 use purlin_ir::Context;
 use purlin_ir::pass::{PassDef, from_fn};
+use target::Target;
 
 /// How to compile.
 #[derive(Clone, Debug)]
@@ -54,13 +56,12 @@ pub struct Options {
     /// The one function that will be called, which may be private. By default every public one can be.
     pub entry: Option<String>,
     is_checked: bool,
-    /// Whether the code must do without the run time.
-    stands_alone: bool,
+    target: Target,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { entry: None, is_checked: true, stands_alone: false }
+        Self { entry: None, is_checked: true, target: Target::default() }
     }
 }
 
@@ -88,7 +89,7 @@ static PREPARE_FOR_NATIVE: PassDef = PassDef {
     summary: "Lower a module to the kernels, branches and vectors that native code is emitted from",
     anchor: Some("builtin.module"),
     options: &[],
-    build: |_, _| from_fn(|rw, module| prepare(rw, module, &Options::default())),
+    build: |_, _| from_fn(|rw, module| prepare(rw, module, &Options::default()).map(drop)),
 };
 
 /// Registers the passes of this crate, and all that compiling needs.
@@ -100,6 +101,7 @@ pub fn register(ctx: &mut Context) {
     purlin_polyhedral::register(ctx);
     purlin_bufferization::register(ctx);
     purlin_interpreter::register(ctx);
+    purlin_interpreter::register_large_checker(ctx, check::NativeChecker);
     ctx.register_pass(&INSERT_CHECKS);
     ctx.register_pass(&PREPARE_FOR_NATIVE);
 }

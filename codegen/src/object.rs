@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use cranelift_module::DataDescription;
+use cranelift_module::{DataDescription, Module};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 use purlin_func::Func;
 use purlin_ir::{Ir, Op, Result, Type, Visibility, bail, ensure};
 
 use crate::Options;
-use crate::emit::{self, CSignature, c_name};
-use crate::target::{initial_bytes, lowered_copy, this_machine};
+use crate::emit::{self, CSignature, Setting, c_name};
+use crate::target::{Target, initial_bytes, lowered_copy, this_machine};
 
 /// A compiled module.
 pub struct Object {
@@ -24,15 +24,29 @@ const LARGEST_GLOBAL: usize = 1 << 31;
 
 /// Compiles a verified module, which stays as it is, with MLIR's C calling convention.
 pub fn compile_to_object(source: &Ir, module: Op, options: &Options) -> Result<Object> {
+    let builder = ObjectBuilder::new(this_machine(true)?, "module", cranelift_module::default_libcall_names());
+    let mut object = ObjectModule::new(builder.or_else(|error| bail!("{error}"))?);
+    let header = emit_for_c(source, module, options, Target::host(), &mut object)?;
+    Ok(Object { bytes: object.finish().emit().or_else(|error| bail!("{error}"))?, header })
+}
+
+/// Defines the functions and the globals of a module in `output`, and returns their header.
+pub(crate) fn emit_for_c(
+    source: &Ir,
+    module: Op,
+    options: &Options,
+    target: Target,
+    output: &mut dyn Module,
+) -> Result<String> {
     purlin_ir::on_large_stack(|| {
-        let (mut ir, module, _) = lowered_copy(source, module, &Options { stands_alone: true, ..options.clone() })?;
-        let builder = ObjectBuilder::new(this_machine(true)?, "module", cranelift_module::default_libcall_names());
-        let mut object = ObjectModule::new(builder.or_else(|error| bail!("{error}"))?);
-        for (global, id) in emit::emit(&mut ir, module, &mut object, true)?.globals {
+        let target = Target { stands_alone: true, ..target };
+        let (mut ir, module, buffers) = lowered_copy(source, module, &Options { target, ..options.clone() })?;
+        for (global, id) in emit::emit(&mut ir, module, output, Setting { target, buffers, steps_left: None })?.globals
+        {
             let data = global_data(&ir, global).map_err(|error| global.0.blame(&ir, error))?;
-            cranelift_module::Module::define_data(&mut object, id, &data).or_else(|error| bail!("{error}"))?;
+            output.define_data(id, &data).or_else(|error| bail!("{error}"))?;
         }
-        Ok(Object { bytes: object.finish().emit().or_else(|error| bail!("{error}"))?, header: header(&ir, module)? })
+        header(&ir, module)
     })
 }
 

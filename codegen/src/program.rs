@@ -1,19 +1,20 @@
 //! A module that has been compiled into this process.
 
 use std::io::Write;
+use std::sync::atomic::AtomicU64;
 
 use cranelift_jit::{JITBuilder, JITModule};
 use purlin_func::Func;
 use purlin_interfaces::{Function, Side};
-use purlin_ir::{Diagnostic, Ir, Op, Result, Type, bail, did_you_mean};
+use purlin_ir::{Attr, Diagnostic, Ir, Op, Result, Type, bail, did_you_mean};
 use purlin_memref::Global;
 use rustc_hash::FxHashMap;
 
-use crate::emit::{self, Site};
+use crate::emit::{self, Setting, Site};
 use crate::runtime::slots::{self, Slot, slot_count};
-use crate::runtime::{self, Block, Call, Heap, Host, HostFunction, Weights};
-use crate::target::{initial_bytes, lowered_copy, this_machine};
-use crate::{Array, Options};
+use crate::runtime::{self, Block, Call, Contractions, Heap, Host, HostFunction};
+use crate::target::{Target, initial_bytes, lowered_copy, this_machine};
+use crate::{Array, Buffers, Options};
 
 type Entry = unsafe extern "C" fn(*mut Slot) -> u32;
 
@@ -27,11 +28,21 @@ pub struct Program<'a> {
     entries: Vec<(Func, Entry)>,
     /// Whether the functions leave their arguments alone, unless those are marked as writable.
     keeps_arguments: bool,
-    _globals: Vec<Block>,
-    weights: Weights,
+    _globals: (Vec<Block>, Vec<Array<'static>>),
+    contractions: Contractions,
     heap: Heap,
+    _steps_left: Option<std::sync::Arc<AtomicU64>>,
+    /// Whether the last call failed for want of steps, memory or a host function, and not by a fault of its own.
+    pub(crate) was_cut_short: bool,
     host_functions: FxHashMap<String, Box<HostFunction<'a>>>,
     output: Box<dyn Write + 'a>,
+}
+
+/// The most that a program may use.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    pub steps: u64,
+    pub bytes: usize,
 }
 
 struct Code(Option<JITModule>);
@@ -53,24 +64,44 @@ fn new_module(globals: std::sync::Arc<std::sync::OnceLock<FxHashMap<String, usiz
 impl<'a> Program<'a> {
     /// Compiles a verified module, which stays as it is. Its context needs [`register`](crate::register).
     pub fn compile(source: &Ir, module: Op, options: &Options) -> Result<Self> {
+        let target = Target { has_threads: runtime::threads::count() > 1, ..Target::host() };
         purlin_ir::on_large_stack(|| {
-            let (ir, module, has_only_values) = lowered_copy(source, module, options)?;
-            tracing::info_span!("emit").in_scope(|| Self::load(ir, module, has_only_values))
+            let (ir, module, buffers) = lowered_copy(source, module, &Options { target, ..options.clone() })?;
+            tracing::info_span!("emit").in_scope(|| Self::load(ir, module, target, buffers, None, &|_, _| None))
         })
     }
 
-    fn load(mut ir: Ir, module: Op, has_only_values: bool) -> Result<Self> {
+    /// Emits a prepared module. With a budget, all calls together may take no more. `absent` may give the data of a
+    /// constant that has none.
+    pub(crate) fn load(
+        mut ir: Ir,
+        module: Op,
+        target: Target,
+        buffers: Buffers,
+        budget: Option<Budget>,
+        absent: &dyn Fn(&Ir, Attr) -> Option<Array<'static>>,
+    ) -> Result<Self> {
         let addresses = std::sync::Arc::<std::sync::OnceLock<_>>::default();
         let mut code = Code(Some(new_module(addresses.clone())?));
         let jit = code.0.as_mut().expect("it has just been made");
-        let emitted = emit::emit(&mut ir, module, jit, false)?;
-        let (mut blocks, mut weights, mut by_name) = (Vec::new(), Weights::default(), FxHashMap::default());
+        let counter = budget.map(|budget| std::sync::Arc::new(AtomicU64::new(budget.steps)));
+        let steps_left = counter.as_ref().map(|counter| counter.as_ptr().expose_provenance());
+        let emitted = emit::emit(&mut ir, module, jit, Setting { target, buffers, steps_left })?;
+        let (has_only_values, mut heap) = (buffers == Buffers::Compiler, Heap::default());
+        heap.bytes_left = budget.map(|budget| budget.bytes);
+        let (mut blocks, mut constants, mut by_name) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let mut made_up = Vec::new();
         for (position, &(global, _)) in emitted.globals.iter().enumerate() {
-            let bytes = place(&ir, global, has_only_values, &mut blocks).map_err(|error| global.0.blame(&ir, error))?;
+            let bytes = if let Some(mut array) = global.initial_value(&ir).and_then(|value| absent(&ir, value)) {
+                let bytes = array.bytes_mut().unwrap_or_default().as_mut_ptr_range();
+                made_up.push(array);
+                bytes.start.expose_provenance()..bytes.end.addr()
+            } else {
+                place(&ir, global, has_only_values, &mut blocks).map_err(|error| global.0.blame(&ir, error))?
+            };
             by_name.insert(emit::global_symbol(position), bytes.start);
-            weights.constants.extend(global.constant(&ir).then_some(bytes));
+            constants.extend(global.constant(&ir).then_some(bytes));
         }
-        weights.constants.sort_by_key(|range| range.start);
         addresses.get_or_init(|| by_name);
         jit.finalize_definitions().or_else(|error| bail!("cannot load native code: {error}"))?;
         // SAFETY: the emitter gave each entry this signature.
@@ -81,9 +112,11 @@ impl<'a> Program<'a> {
             _code: code,
             sites: emitted.sites,
             keeps_arguments: has_only_values,
-            _globals: blocks,
-            weights,
-            heap: Heap::default(),
+            _globals: (blocks, made_up),
+            contractions: Contractions::new(constants),
+            heap,
+            _steps_left: counter,
+            was_cut_short: false,
             host_functions: FxHashMap::default(),
             output: Box::new(std::io::sink()),
         })
@@ -113,10 +146,13 @@ impl<'a> Program<'a> {
 /// The addresses of a global's bytes. A constant that nothing can write is used where it lies.
 fn place(ir: &Ir, global: Global, may_share: bool, blocks: &mut Vec<Block>) -> Result<std::ops::Range<usize>> {
     let (ty, (stored, size, alignment)) = (global.r#type(ir), initial_bytes(ir, global)?);
-    let is_aligned = stored.as_ptr().addr() % (ty.element(ir).byte_size(ir).unwrap_or(1) as usize).max(1) == 0;
+    let element_size = (ty.element(ir).byte_size(ir).unwrap_or(1) as usize).max(1);
+    let is_aligned = stored.as_ptr().addr() % element_size == 0;
     let mut start = stored.as_ptr();
     if !(may_share && global.constant(ir) && stored.len() == size && is_aligned) {
-        let Some(block) = Block::new(size, alignment) else { bail!("needs more memory than there is") };
+        let Some(block) = Block::new(size.max(element_size), alignment) else {
+            bail!("needs more memory than there is")
+        };
         // SAFETY: the block has this many bytes from that address, and nothing else refers to them yet.
         let bytes = unsafe { std::slice::from_raw_parts_mut(block.address(alignment), size) };
         if stored.iter().any(|&byte| byte != 0) {
@@ -138,6 +174,7 @@ impl NativeFunction<'_, '_> {
     /// Runs the function, and returns copies of its results. A memref argument that is not only borrowed to be read
     /// holds the function's changes afterwards.
     pub fn call(&mut self, arguments: &mut [Array]) -> Result<Vec<Array<'static>>> {
+        self.program.was_cut_short = true;
         let outcome = self.call_on_heap(arguments);
         self.program.heap.reset();
         let _ = self.program.output.flush();
@@ -145,8 +182,18 @@ impl NativeFunction<'_, '_> {
     }
 
     fn call_on_heap(&mut self, arguments: &mut [Array]) -> Result<Vec<Array<'static>>> {
-        let Program { ir, sites, entries, keeps_arguments, weights, heap, host_functions, output, .. } =
-            &mut *self.program;
+        let Program {
+            ir,
+            sites,
+            entries,
+            keeps_arguments,
+            contractions,
+            heap,
+            host_functions,
+            output,
+            was_cut_short,
+            ..
+        } = &mut *self.program;
         let (ir, (function, entry)) = (&*ir, entries[self.position]);
         let (given, wanted): (&[Type], _) = (function.argument_types(ir), function.result_types(ir));
         if arguments.len() != given.len() {
@@ -167,10 +214,11 @@ impl NativeFunction<'_, '_> {
         let mut passed = slots.clone();
 
         let host = Host { ir, sites, functions: host_functions, output, machine: None, error: None };
-        let mut call = Call { heap, weights, host, stack_start: 0 };
+        let mut call = Call { heap, contractions, host, stack_start: 0 };
         // SAFETY: the slots hold values of the function's types, whose buffers outlive the call.
         let status = call.run(|| unsafe { entry(slots.as_mut_ptr()) });
         if let Some(site) = status.checked_sub(1) {
+            *was_cut_short = !matches!(sites[site as usize], Site::Failure(..));
             return Err(call.host.error.take().unwrap_or_else(|| sites[site as usize].error(ir)));
         }
 

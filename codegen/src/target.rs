@@ -6,7 +6,51 @@ use purlin_interfaces::Function;
 use purlin_ir::{Attr, Ir, Op, Result, bail, ensure};
 use purlin_memref::Global;
 
-use crate::{Options, prepare};
+use crate::{Buffers, Options, prepare};
+
+/// What the code is made for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    /// Whether the code is called from C, and must do without the run time.
+    pub stands_alone: bool,
+    /// The width of a vector register.
+    pub vector_bits: u32,
+    /// Whether a fused multiplication and addition is one instruction.
+    pub has_fma: bool,
+    /// Whether a large kernel is cut into parts, for several threads.
+    pub has_threads: bool,
+    /// Whether generated loops must reduce in the op's own order.
+    pub keeps_order: bool,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self { stands_alone: false, vector_bits: 128, has_fma: true, has_threads: false, keeps_order: false }
+    }
+}
+
+impl Target {
+    /// This processor, as far as Cranelift uses it.
+    pub fn host() -> Self {
+        Self { has_fma: !cfg!(target_arch = "x86_64") || host_extensions().contains(&"fma"), ..Self::default() }
+    }
+}
+
+/// This processor's extensions for vectors, by LLVM's names.
+pub(crate) fn host_extensions() -> Vec<&'static str> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        macro_rules! detected {
+            ($($name:tt),*) => { [$(is_x86_feature_detected!($name).then_some($name)),*] };
+        }
+        detected!("sse4.2", "avx2", "fma", "avx512f", "avx512vl", "avx512dq", "avx512bw")
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    Vec::new()
+}
 
 /// The processor that this runs on, with all its extensions.
 pub(crate) fn this_machine(is_relocatable: bool) -> Result<OwnedTargetIsa> {
@@ -28,17 +72,22 @@ pub(crate) fn this_machine(is_relocatable: bool) -> Result<OwnedTargetIsa> {
     target.finish(settings::Flags::new(flags)).or_else(|error| bail!("{error}"))
 }
 
-/// A copy of a module that is ready for the emitter, and whether the module [has only values](prepare::has_only_values).
-pub(crate) fn lowered_copy(source: &Ir, module: Op, options: &Options) -> Result<(Ir, Op, bool)> {
+/// A copy of a module that is ready for the emitter.
+pub(crate) fn lowered_copy(source: &Ir, module: Op, options: &Options) -> Result<(Ir, Op, Buffers)> {
+    let (mut ir, module) = copy(source, module, options)?;
+    let buffers = prepare(&mut ir.rewriter(), module, options)?;
+    Ok((ir, module, buffers))
+}
+
+/// A copy of as much of a module as will be called.
+pub(crate) fn copy(source: &Ir, module: Op, options: &Options) -> Result<(Ir, Op)> {
     ensure!(module.is::<purlin_ir::builtin::Module>(source), "native code is made from a 'builtin.module'");
     let mut ir = Ir::new(source.context().clone());
     let module = ir.rewriter().import(source, module);
     if let Some(entry) = &options.entry {
         keep_only(&mut ir, module, entry)?;
     }
-    let has_only_values = prepare::has_only_values(&ir, module);
-    prepare::prepare(&mut ir.rewriter(), module, options)?;
-    Ok((ir, module, has_only_values))
+    Ok((ir, module))
 }
 
 /// Makes one function public and all others private, and erases those that it does not need.

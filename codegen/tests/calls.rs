@@ -173,3 +173,53 @@ fn wide_integers_and_complex_numbers() -> Result {
     assert_eq!(results[2].numbers::<f64>().unwrap(), [-3.0, 4.0]);
     Ok(())
 }
+
+/// Each of these is large enough to be shared among threads, where there are several.
+#[test]
+fn large_kernels_give_every_element_and_their_failures() -> Result {
+    let text = "func.func @f(%table: tensor<?xi32>, %places: tensor<?x1001xi32>) -> tensor<?x1001xi32> {
+      %r = linalg.map ins(%places : tensor<?x1001xi32>) outs(%places : tensor<?x1001xi32>) (%place: i32, %old: i32) {
+        %index = arith.index_cast %place : i32 to index
+        %found = tensor.extract %table[%index] : tensor<?xi32>
+        linalg.yield %found : i32
+      }
+      return %r : tensor<?x1001xi32>
+    }";
+    let (mut program, table) = (compile(text)?, [10, 20, 30]);
+    let mut places: Vec<i32> = (0..301 * 1001).map(|position| position % 3).collect();
+    let mut look_up =
+        |places: &[i32]| program.function("f")?.call(&mut [Array::new(&[3], &table), Array::new(&[301, 1001], places)]);
+    let expected: Vec<i32> = places.iter().map(|&place| table[place as usize]).collect();
+    assert!(look_up(&places)?[0].numbers::<i32>().unwrap() == expected);
+    places[300_000] = 3;
+    assert!(look_up(&places).unwrap_err().message.contains("is out of bounds"));
+    Ok(())
+}
+
+/// With inputs of one, each result is the sum of its filter.
+#[test]
+fn large_convolutions_in_each_layout() -> Result {
+    for (op, input, filter, output, terms) in [
+        ("conv_2d_nchw_fchw", "2x24x22x22", "70x24x3x3", "2x70x20x20", 216),
+        ("conv_2d_nhwc_hwcf", "2x22x22x24", "3x3x24x70", "2x20x20x70", 216),
+        ("depthwise_conv_2d_nchw_chw", "2x70x44x44", "70x5x5", "2x70x40x40", 25),
+    ] {
+        let [x, w, y] = [input, filter, output].map(|shape| format!("tensor<{shape}xf32>"));
+        let shape = |sizes: &str| sizes.split('x').map(|size| size.parse().unwrap()).collect::<Vec<i64>>();
+        let count = |sizes: &str| shape(sizes).iter().product::<i64>() as usize;
+        // One weight differs, so that the constant is no splat.
+        let weights = format!("00000040{}", "0000803F".repeat(count(filter) - 1));
+        let text = format!(
+            "func.func @f(%x: {x}, %y: {y}) -> {y} {{
+               %w = arith.constant dense<\"0x{weights}\"> : {w}
+               %r = linalg.{op} ins(%x, %w : {x}, {w}) outs(%y : {y}) -> {y}
+               return %r : {y}
+             }}"
+        );
+        let (ones, halves) = (vec![1f32; count(input)], vec![0.5f32; count(output)]);
+        let results = call(&text, &mut [Array::new(&shape(input), &ones), Array::new(&shape(output), &halves)])?;
+        let with = |sum: i32| results[0].numbers::<f32>().unwrap().iter().filter(|&&it| it == sum as f32 + 0.5).count();
+        assert_eq!([with(terms), with(terms + 1)], [count(output) / 70 * 69, count(output) / 70], "{op}");
+    }
+    Ok(())
+}

@@ -15,8 +15,8 @@ use crate::{Data, Datum, Machine, Place, Run};
 pub(crate) struct Event {
     /// The function or the op.
     pub name: Name,
-    /// Whether it is a function.
-    pub is_call: bool,
+    /// Whether its place among the others is promised.
+    pub is_ordered: bool,
     /// A digest of the name and of the operands that are numbers.
     pub digest: u64,
     /// The operands, with each buffer's contents in place of the buffer.
@@ -29,6 +29,8 @@ pub(crate) struct World<'a> {
     pub is_open: bool,
     /// Whether an address may only be compared, since what else is done with it may change with any pass.
     pub hides_addresses: bool,
+    /// How many of the running ops promise no order of their iterations.
+    pub unordered_ops: u32,
     pub seed: u64,
     pub events: Vec<Event>,
     repeats: FxHashMap<u64, u64>,
@@ -114,7 +116,7 @@ impl<'a> Machine<'a> {
             };
         }
         let operands = operands.iter().map(|operand| self.contents(operand.clone())).collect::<Run<_>>()?;
-        self.world.events.push(Event { name, is_call, digest, operands });
+        self.world.events.push(Event { name, is_ordered: is_call && self.world.unordered_ops == 0, digest, operands });
         let repeats = self.world.repeats.entry(digest).and_modify(|count| *count += 1).or_default();
         let mut inventor = Inventor::new(hash((digest, *repeats)));
         results

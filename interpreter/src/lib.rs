@@ -49,11 +49,14 @@ mod shaped;
 mod stop;
 mod values;
 
-pub use check::{CheckOptions, Checker};
+pub use check::{CheckOptions, Checker, LargeChecker, Recording, Verdict, register_large_checker};
 pub use datum::{Array, Data, Datum, View};
 pub use host::{CustomValue, Inputs, MakeUp, register_host_function};
 pub use machine::{Budget, Execute, Exit, Machine, Observation};
 pub use memory::{Place, Stats};
+#[cfg(feature = "vector")]
+pub use models::print_ending;
+pub use print::memref_separator;
 pub use shaped::for_each_index;
 pub use stop::{Run, Stop};
 

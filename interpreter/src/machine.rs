@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::foreign::World;
 use crate::memory::Memory;
 use crate::race::Races;
-use crate::{Data, Datum, Run, Stop};
+use crate::{Data, Datum, Run};
 
 /// What an op means. Any `fn(&mut Machine, Op) -> Run<Data>` is a model.
 pub trait Execute: Sync {
@@ -129,10 +129,9 @@ impl<'a> Machine<'a> {
     pub fn afford(&self, trips: &[i64], steps_each: u64) -> Run {
         let steps = trips.iter().fold(steps_each, |steps, trips| steps.saturating_mul((*trips).max(0) as u64));
         if self.steps.saturating_add(steps) > self.budget.steps {
-            let stop =
-                if purlin_interfaces::is_pure(self.ir, self.current) { Stop::TooLarge } else { Stop::OverBudget };
-            let message = format!("needs more than the {} steps that are allowed", self.budget.steps);
-            return Err(stop(self.current.error(self.ir, message)));
+            return Err(
+                self.too_large(format_args!("needs more than the {} steps that are allowed", self.budget.steps))
+            );
         }
         Ok(())
     }

@@ -93,7 +93,7 @@ impl Machine<'_> {
         let length = if count == 0 { 0 } else { self.count(&[span.saturating_add(offset.max(0))])? };
         self.memory.live_elements += length as u64;
         if self.memory.live_elements > self.budget.elements {
-            return Err(self.over_budget(format_args!("needs more than {} elements of memory", self.budget.elements)));
+            return Err(self.too_large(format_args!("needs more than {} elements of memory", self.budget.elements)));
         }
         let (allocation, made_at) = (self.memory.allocations.len(), self.current.location(ir));
         let bytes = length as u64 * ty.element(ir).byte_size(ir).unwrap_or(8);

@@ -49,17 +49,12 @@ struct Brackets {
 }
 
 const VECTOR: Brackets = Brackets { open: "( ", close: " )", between: |_, _| ", ".to_owned() };
-const MEMREF: Brackets = Brackets {
-    open: "[",
-    close: "]",
-    between: |depth, rank| {
-        format!(
-            ", {}{}",
-            if depth + 1 < rank { "\n" } else { "" },
-            " ".repeat(depth + 1 + usize::from(depth + 1 == rank))
-        )
-    },
-};
+const MEMREF: Brackets = Brackets { open: "[", close: "]", between: memref_separator };
+
+/// What the runner library prints between the items at a depth of a memref of some rank.
+pub fn memref_separator(depth: usize, rank: usize) -> String {
+    if depth + 1 < rank { format!(", \n{}", " ".repeat(depth + 1)) } else { format!(", {}", " ".repeat(depth + 2)) }
+}
 
 impl Machine<'_> {
     /// A number or a vector as `vector.print` writes it.

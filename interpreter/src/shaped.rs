@@ -27,7 +27,7 @@ impl Machine<'_> {
         )?;
         let count = shape.iter().fold(1u64, |count, size| count.saturating_mul(*size as u64));
         if count > self.budget.elements {
-            return Err(self.over_budget(format_args!("needs more than {} elements of memory", self.budget.elements)));
+            return Err(self.too_large(format_args!("needs more than {} elements of memory", self.budget.elements)));
         }
         self.afford(shape, 1).and_then(|()| self.spend(count)).map(|()| count as usize)
     }

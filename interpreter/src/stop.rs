@@ -11,9 +11,9 @@ pub enum Stop {
     Undefined(Diagnostic),
     /// The machine does not know what an op means.
     Unsupported(Diagnostic),
-    /// The program needs more steps or memory than the [`Budget`](crate::Budget) allows.
+    /// The program is still running when the [`Budget`](crate::Budget) is spent, and may never end.
     OverBudget(Diagnostic),
-    /// One op would end, and has no effect, but needs more steps than that.
+    /// One op would end, but needs more steps or memory than are left.
     TooLarge(Diagnostic),
 }
 
@@ -78,6 +78,11 @@ impl Machine<'_> {
         Stop::OverBudget(self.current.error(self.ir, message))
     }
 
+    #[cold]
+    pub(crate) fn too_large(&self, message: impl std::fmt::Display) -> Stop {
+        Stop::TooLarge(self.current.error(self.ir, message))
+    }
+
     /// The error for a datum that had to be looked at.
     #[cold]
     pub fn not_a_number(&self, datum: &Datum) -> Stop {
@@ -87,6 +92,15 @@ impl Machine<'_> {
                 Stop::Undefined(error.with_note(*origin, "which comes from here"))
             }
             _ => self.unsupported("needs a value that the machine does not model"),
+        }
+    }
+
+    /// Fails unless a datum is a number, or an array of only those.
+    pub fn require_numbers(&self, datum: &Datum) -> Run {
+        match datum {
+            Datum::Scalar(_) => Ok(()),
+            Datum::Array(array) => array.elements.iter().try_for_each(|element| self.require_numbers(element)),
+            other => Err(self.not_a_number(other)),
         }
     }
 

@@ -75,7 +75,7 @@ fn clamped(x: Term, least: f64, most: f64) -> Term {
 fn exp(x: Term) -> Term {
     // Beside this number the last bit of an `f32` is worth one, so a sum with it is rounded to an integer.
     const ROUNDER: f64 = (3 << 22) as f64;
-    let x = clamped(x, -104.0, 89.0);
+    let (is_zero, x) = (x.compare(Olt, -104.0), clamped(x, -104.0, 89.0));
     let shifted = fma(x, x.constant(LOG2_E), x.constant(ROUNDER));
     let (n, leading) = (shifted - ROUNDER, f64::from(LN_2 as f32));
     let r = fma(n, x.constant(leading - LN_2), fma(n, x.constant(-leading), x));
@@ -84,7 +84,8 @@ fn exp(x: Term) -> Term {
     let exponent = shifted.bits() << 22;
     let half = exponent & -(1 << 23);
     let rest = (exponent + exponent) - half + (127 << 23);
-    near_one * (half + (127 << 23)).bitcast(Type::F32) * rest.bitcast(Type::F32)
+    // A product that underflows is slow, and a masked softmax has many. One with zero is not.
+    near_one * (half + (127 << 23)).bitcast(Type::F32) * is_zero.select(0.0, rest.bitcast(Type::F32))
 }
 
 /// `e ln 2 + 2 atanh(s)`, where `x = 2ᵉ m`, `m` is within a factor of `√2` of one, and `s = (m - 1) / (m + 1)`.

@@ -38,7 +38,7 @@ pub use arith::{NarrowFloats, arith_expansions};
 pub use complex::{ComplexRange, complex_expansions};
 pub use linalg::{LoopKind, structured_to_loops};
 pub use math::math_expansions;
-pub use memref::{StridedLayout, alias_folds, expand_reshape, metadata_expansions};
+pub use memref::{StridedLayout, alias_folds, expand_reshape, expand_view, metadata_expansions};
 pub use parallel::forall_to_parallel;
 pub use scf::lower_to_branches;
 

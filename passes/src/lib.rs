@@ -76,7 +76,7 @@ pub use dead_values::{REMOVE_DEAD_VALUES, remove_dead_values};
 pub use duplicate_functions::{DUPLICATE_FUNCTION_ELIMINATION, merge_duplicate_functions};
 pub use greedy::{GreedyOptions, RegionSimplification, apply_patterns, apply_patterns_to, pattern_pass};
 pub use growth::Growth;
-pub use inline::{INLINE, can_inline, inline_call};
+pub use inline::{INLINE, can_inline, inline_call, inline_calls};
 pub use jamming::Jam;
 pub use motion::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use op_graph::{GraphStyle, VIEW_OP_GRAPH, op_graph};

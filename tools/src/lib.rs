@@ -7,11 +7,14 @@ mod heap;
 pub mod npy;
 mod probes;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::{ArgMatches, Command};
 #[cfg(target_os = "linux")]
 pub use heap::Heap;
-use purlin_ir::Context;
+use purlin_driver::files::{Input, exit_code, show_located};
+use purlin_ir::{Context, Ir, Op, Result};
 
 /// [`purlin::context`], and the passes that only report.
 pub fn context() -> Context {
@@ -22,9 +25,23 @@ pub fn context() -> Context {
     ctx
 }
 
-/// The flags of the command line. Help or an error has been shown if this gives an exit status instead.
-pub fn read_flags(command: clap::Command) -> Result<clap::ArgMatches, ExitCode> {
-    command.try_get_matches().map_err(|error| {
-        if error.print().is_ok() && !error.use_stderr() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-    })
+/// The `main` of a tool that does one job on a verified module. The command has the input as its argument `file`, and may
+/// have an `output`, which that must not be.
+pub fn main(command: Command, job: fn(&Ir, Op, &ArgMatches) -> Result) -> ExitCode {
+    let name = command.get_name().to_owned();
+    let flags = match command.try_get_matches() {
+        Ok(flags) => flags,
+        Err(error) if error.print().is_ok() && !error.use_stderr() => return ExitCode::SUCCESS,
+        Err(_) => return ExitCode::FAILURE,
+    };
+    let mut ir = Ir::new(context());
+    let outcome = read(&mut ir, &flags).and_then(|module| job(&ir, module, &flags));
+    exit_code(&name, outcome.map_or_else(|error| show_located(&ir, error), |()| Ok(true)))
+}
+
+fn read(ir: &mut Ir, flags: &ArgMatches) -> Result<Op> {
+    let path = |name| flags.try_get_one::<PathBuf>(name).ok().flatten().map_or(Path::new("-"), PathBuf::as_path);
+    let input = Input::open(ir, path("file"), path("output"))?;
+    let module = input.parse(ir, 0..input.source.text(ir).len(), true)?;
+    purlin_ir::verify(ir, module).map(|()| module)
 }

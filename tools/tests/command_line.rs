@@ -488,7 +488,49 @@ fn bytecode_that_is_cut_short_is_an_error() {
 
 #[test]
 fn an_object_file_links_with_c_and_runs() {
-    if Command::new("cc").arg("--version").output().is_err() {
+    links_with_c_and_runs("object", "model.o", "cc");
+}
+
+#[test]
+fn llvm_ir_links_with_c_and_runs() {
+    links_with_c_and_runs("llvm-ir", "model.ll", "clang");
+}
+
+#[test]
+fn large_weights_stay_out_of_llvm_ir() {
+    let (ty, folder) = ("tensor<4096xi8>", tempfile::tempdir().unwrap());
+    let model = format!(
+        "func.func @f(%i: index) -> i8 {{
+           %w = arith.constant dense<\"0x{}\"> : {ty}
+           %r = tensor.extract %w[%i] : {ty}
+           return %r : i8
+         }}",
+        "5152".repeat(2048)
+    );
+    let compile = |flags: &[&str]| start(env!("CARGO_BIN_EXE_purlin-compile"), flags, &model);
+    let [text, weights] = ["a \"b\".ll", "a \"b\".weights"].map(|name| folder.path().join(name).display().to_string());
+    compile(&["--emit=llvm-ir", "--vector-bits=256", "-o", &text]).succeeds();
+    assert_eq!(std::fs::read_to_string(weights).unwrap(), "QR".repeat(2048));
+    assert!(!std::fs::read_to_string(&text).unwrap().contains("QRQR"));
+    if Command::new("clang").arg("--version").output().is_ok() {
+        let program = folder.path().join("main").display().to_string();
+        let caller = "char _mlir_ciface_f(long); int main() { return _mlir_ciface_f(4095) != 'R'; }";
+        start("clang", &[&text, "-x", "c", "-", "-o", &program], caller).succeeds();
+        start(&program, &[], "").succeeds();
+    }
+    for (flags, complaint) in [
+        (&["--emit=llvm-ir", "-o", "-"][..], "needs --weights"),
+        (&["--emit=llvm-ir", "--vector-bits=100", "-o", "-"], "and not 100"),
+        (&["--vector-bits=128", "-o", "-"], "need --emit=llvm-ir"),
+        (&["-o", "model.h"], "a name of their own"),
+    ] {
+        let outcome = compile(flags);
+        assert!(outcome.status == Some(1) && outcome.stderr.contains(complaint), "{}", outcome.stderr);
+    }
+}
+
+fn links_with_c_and_runs(kind: &str, output: &str, compiler: &str) {
+    if Command::new(compiler).arg("--version").output().is_err() {
         return;
     }
     let model = r#"func.func private @scale() -> f32
@@ -514,10 +556,10 @@ fn an_object_file_links_with_c_and_runs() {
     }"#;
     let folder = tempfile::tempdir().unwrap();
     let [object, source, program] =
-        ["model.o", "main.c", "main"].map(|name| folder.path().join(name).display().to_string());
-    start(env!("CARGO_BIN_EXE_purlin-compile"), &["-o", &object], model).succeeds();
+        [output, "main.c", "main"].map(|name| folder.path().join(name).display().to_string());
+    start(env!("CARGO_BIN_EXE_purlin-compile"), &["--emit", kind, "-o", &object], model).succeeds();
     std::fs::write(&source, caller).unwrap();
-    start("cc", &[&source, &object, "-Werror", "-lm", "-o", &program], "").succeeds();
+    start(compiler, &[&source, &object, "-Werror", "-Wno-override-module", "-lm", "-o", &program], "").succeeds();
     assert_eq!(start(&program, &["1"], "").succeeds(), "49 10");
     let stray = start(&program, &["2"], "");
     assert!(

@@ -10,7 +10,7 @@ use purlin_scf::If;
 use crate::{all_of, emit};
 
 /// Expands each `memref.realloc`. Where the buffer grows, the old one is freed if `frees` says so of the result.
-pub(crate) fn expand_reallocs(rw: &mut Rewriter, root: Op, frees: impl Fn(Value) -> bool) {
+pub fn expand_reallocs(rw: &mut Rewriter, root: Op, frees: impl Fn(Value) -> bool) {
     for op in all_of::<Realloc>(rw, root) {
         rw.before(op.op());
         let (old, ty) = (op.source(rw), op.result(rw).ty(rw));
@@ -46,6 +46,12 @@ pub(crate) fn expand_reallocs(rw: &mut Rewriter, root: Op, frees: impl Fn(Value)
         });
         rw.replace_op_with(op.op(), resized);
     }
+}
+
+/// Lowers each `bufferization.dealloc` and `bufferization.clone` in `root` to memref ops.
+pub fn lower_to_memrefs(rw: &mut Rewriter, root: Op) -> Result {
+    crate::dealloc::lower_deallocations(rw, root)?;
+    lower_clones(rw, root)
 }
 
 /// Replaces each `bufferization.clone` by an allocation and a copy.

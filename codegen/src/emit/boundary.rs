@@ -93,7 +93,7 @@ impl Emitter<'_, '_> {
             || op.model::<dyn purlin_interfaces::ScalarFunction>(ir).is_some();
         let is_plain = !has_buffers && op.regions(ir).is_empty() && op.next(ir).is_some();
         ensure!(has_meaning && is_plain, "cannot be compiled to native code");
-        ensure!(!self.unit.stands_alone, "needs the run time, which an object file lacks");
+        ensure!(!self.stands_alone(), "needs the run time, which code that stands alone lacks");
         self.call_runtime(Site::Interpreted(op), op.operands(ir), op.results(ir))
     }
 
@@ -115,6 +115,7 @@ impl Emitter<'_, '_> {
         let (callee, arguments) = (self.function(function.0)?, self.passed(arguments)?);
         let call = self.b.ins().call(callee, &arguments);
         let returned = self.b.inst_results(call).to_vec();
+        self.forward(returned[0]);
         self.receive(results, &returned[1..])?;
         self.put_in_slots(results, slots)?;
         self.b.ins().return_(&returned[..1]);

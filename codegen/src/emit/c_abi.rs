@@ -1,9 +1,9 @@
-//! The edges of code that stands alone: MLIR's C calling convention, and the C library in place of the run time.
+//! The edges of code that stands alone, in MLIR's C calling convention.
 
 use cranelift_codegen::ir::{self as cl, InstBuilder};
-use cranelift_module::{DataDescription, FuncId, Linkage};
+use cranelift_module::{FuncId, Linkage};
 use purlin_func::Func;
-use purlin_ir::{Ir, Result, Type, bail, ensure};
+use purlin_ir::{Ir, Result, Type, bail};
 
 use super::boundary::StandIns;
 use super::layout::{WORD, number_type, room};
@@ -188,42 +188,5 @@ impl Emitter<'_, '_> {
         }
         self.b.ins().return_(&returned);
         Ok(())
-    }
-
-    /// Writes the message of the status that it is given, and aborts. The messages follow a table of where each starts.
-    pub(super) fn c_abort(&mut self) -> Result {
-        let messages: Vec<String> =
-            self.unit.emitted.sites.iter().map(|site| format!("{}\n", site.error(self.ir))).collect();
-        let mut bytes = Vec::new();
-        let mut start = 4 * (messages.len() + 1);
-        for length in messages.iter().map(String::len).chain([0]) {
-            bytes.extend((start as u32).to_le_bytes());
-            start += length;
-        }
-        let mut data = DataDescription::new();
-        data.define([bytes, messages.concat().into_bytes()].concat().into());
-        let id = self.unit.module.declare_anonymous_data(false, false).map_err(internal)?;
-        self.unit.module.define_data(id, &data).map_err(internal)?;
-
-        let (symbol, status) = (self.unit.module.declare_data_in_func(id, self.b.func), self.arguments()[0]);
-        let (table, status) = (self.b.ins().symbol_value(WORD, symbol), self.b.ins().uextend(WORD, status));
-        let row = self.advance(table.into(), status.into(), 4.into());
-        let row = self.made(row);
-        let [start, end] = [-4, 0].map(|at| self.b.ins().uload32(ACCESS, row, at));
-        let arguments = [self.bits(STATUS, 2), self.b.ins().iadd(table, start), self.b.ins().isub(end, start)];
-        self.call_out("write", &arguments, WORD)?;
-        self.call_out("abort", &[], STATUS)?;
-        self.b.ins().trap(cl::TrapCode::unwrap_user(1));
-        Ok(())
-    }
-
-    /// C wants the size to be a multiple of the alignment.
-    pub(super) fn c_allocate(&mut self, bytes: cl::Value, alignment: i64, is_scoped: bool) -> Result<cl::Value> {
-        ensure!(!is_scoped, "must be small, static and at the start of its function, in code that stands alone");
-        let (alignment, too_many) = (alignment.max(64), self.word(1 << 62));
-        let bounded = self.b.ins().umin(bytes, too_many);
-        let raised = self.b.ins().iadd_imm(bounded, alignment);
-        let arguments = [self.word(alignment), self.b.ins().band_imm(raised, -alignment)];
-        self.call_out("aligned_alloc", &arguments, WORD)
     }
 }

@@ -1,12 +1,11 @@
 //! Blocks, branches and calls.
 
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, BlockArg, InstBuilder};
 use purlin_cf::{Assert, Br, CondBr, Switch, Target};
 use purlin_func::{Call, CallIndirect, Func, Return};
-use purlin_ir::{DominatorTree, Ir, Op, Result, bail};
+use purlin_ir::{DominatorTree, Op, Result, bail};
 
-use super::layout::{WORD, part_types};
+use super::layout::WORD;
 use super::{Emitter, STATUS};
 
 impl Emitter<'_, '_> {
@@ -18,20 +17,21 @@ impl Emitter<'_, '_> {
     pub(super) fn body(&mut self, function: Func) -> Result {
         let (ir, region) = (self.ir, function.body(self.ir));
         self.receive(region.arguments(ir), &self.arguments())?;
-        let has_runtime = !self.unit.stands_alone;
+        let has_runtime = !self.stands_alone();
         if has_runtime && region.ops(ir).any(|op| op.is::<Call>(ir) || op.is::<CallIndirect>(ir)) {
             let has_room = self.call_out("purlin_has_stack", &[], STATUS)?;
             self.require(has_room, "is too many calls deep");
         }
-        if has_runtime && region.ops(ir).any(|op| super::memory::is_scoped(ir, op)) {
-            self.frame = Some(self.call_out("purlin_open_frame", &[], WORD)?);
+        if region.ops(ir).any(|op| self.is_scoped(op)) {
+            self.frame =
+                Some(if has_runtime { self.call_out("purlin_open_frame", &[], WORD)? } else { self.c_open_frame() });
         }
         // In this order a value is defined before it is used, and blocks that nothing reaches are left out.
         let order: Vec<_> = DominatorTree::new(ir, region).reverse_post_order().collect();
         for &block in &order[1..] {
             let own = self.b.create_block();
             for &argument in block.arguments(ir) {
-                let parts = part_types(ir, argument.ty(ir))?.into_iter().map(|ty| self.b.append_block_param(own, ty));
+                let parts = self.part_types(argument.ty(ir))?.into_iter().map(|ty| self.b.append_block_param(own, ty));
                 self.values.insert(argument, parts.collect());
             }
             self.blocks.insert(block, own);
@@ -40,6 +40,7 @@ impl Emitter<'_, '_> {
             if let Some(&own) = self.blocks.get(&block) {
                 self.b.switch_to_block(own);
             }
+            self.spend(|e| e.word(block.ops(ir).count() as i64));
             for op in block.ops(ir) {
                 self.op = op;
                 self.operation()?;
@@ -72,15 +73,20 @@ impl Emitter<'_, '_> {
             self.b.ins().jump(failure, &[status.into()]);
         } else if op.is::<Return>(ir) {
             let results = [vec![self.zero(STATUS)], self.passed(op.operands(ir))?].concat();
-            if let Some(frame) = self.frame {
-                self.call_out("purlin_close_frame", &[frame], STATUS)?;
+            match self.frame {
+                Some(frame) if self.stands_alone() => self.c_close_frame(frame)?,
+                Some(frame) => _ = self.call_out("purlin_close_frame", &[frame], STATUS)?,
+                None => {}
             }
             self.b.ins().return_(&results);
         } else if let Some(call) = op.cast::<Call>(ir) {
             let function = self.unit.symbols[&call.callee(ir)];
+            if self.unit.part_runners.contains_key(&function) {
+                return self.share(function).map(|()| true);
+            }
             let (callee, arguments) = (self.function(function)?, self.passed(op.operands(ir))?);
             let call = self.b.ins().call(callee, &arguments);
-            self.after_call(call, may_fail(ir, function))?;
+            self.after_call(call, self.may_fail(function))?;
         } else if let Some(call) = op.cast::<CallIndirect>(ir) {
             let signature = self.unit.signature(ir, &ir.types_of(call.arguments(ir)), &op.result_types(ir))?;
             let (callee, arguments) = (self.one(call.callee(ir))?, self.passed(call.arguments(ir))?);
@@ -97,6 +103,12 @@ impl Emitter<'_, '_> {
     pub(super) fn function(&mut self, function: Op) -> Result<cl::FuncRef> {
         let Some(&id) = self.unit.functions.get(&function) else { bail!("names something that is no 'func.func'") };
         Ok(self.callee(id))
+    }
+
+    /// The schedule marks the kernels that cannot fail, which spares their callers a block for each call.
+    fn may_fail(&self, function: Op) -> bool {
+        let tests_everywhere = self.unit.has_poison || self.unit.setting.steps_left.is_some();
+        tests_everywhere || function.attr(self.ir, crate::schedule::INFALLIBLE).is_none()
     }
 
     fn after_call(&mut self, call: cl::Inst, may_fail: bool) -> Result {
@@ -127,15 +139,4 @@ impl Emitter<'_, '_> {
         }
         Ok(())
     }
-
-    /// Fails at the current op unless two words are equal.
-    pub(super) fn require_equal(&mut self, lhs: cl::Value, rhs: cl::Value, complaint: &str) {
-        let is_equal = self.b.ins().icmp(IntCC::Equal, lhs, rhs);
-        self.require(is_equal, complaint);
-    }
-}
-
-/// The schedule marks the kernels that cannot fail, which spares their callers a block for each call.
-fn may_fail(ir: &Ir, function: Op) -> bool {
-    function.attr(ir, crate::schedule::INFALLIBLE).is_none()
 }

@@ -7,7 +7,7 @@ use purlin_ir::number::{IntComparison, IntOperation};
 use purlin_ir::{Result, Type};
 use smallvec::SmallVec;
 
-use super::layout::{chunk_type, numbers_of};
+use super::layout::numbers_of;
 use super::{Emitter, Parts};
 
 /// The `math` ops that call the C library, and their functions for `f32` and `f64`.
@@ -35,7 +35,7 @@ enum Kind {
     Conversion,
 }
 
-const FLOAT_OPS: [&str; 20] = [
+const FLOAT_OPS: [&str; 23] = [
     "addf",
     "subf",
     "mulf",
@@ -56,6 +56,9 @@ const FLOAT_OPS: [&str; 20] = [
     "copysign",
     "clampf",
     "isnan",
+    "isinf",
+    "isfinite",
+    "isnormal",
 ];
 
 impl<'e> Emitter<'e, '_> {
@@ -96,6 +99,9 @@ impl<'e> Emitter<'e, '_> {
     /// Returns whether the current op has a machine form.
     pub(super) fn elementwise(&mut self) -> Result<bool> {
         let (ir, op) = (self.ir, self.op);
+        if op.dialect(ir) == "arith" && self.name().ends_with("_extended") {
+            return self.extended();
+        }
         let (Some(last), &[result]) = (op.operands(ir).last(), op.results(ir)) else { return Ok(false) };
         if op.is::<Select>(ir) && !op.operand(ir, 0).ty(ir).is_vector(ir) {
             let (condition, then, otherwise) = (self.one(op.operand(ir, 0))?, op.operand(ir, 1), *last);
@@ -106,7 +112,7 @@ impl<'e> Emitter<'e, '_> {
         let (from, to) = (last.ty(ir).element(ir), result.ty(ir).element(ir));
         let Some(kind) = self.kind(from, to) else { return Ok(false) };
         let chunk = if result.ty(ir).is_vector(ir) { self.chunk_for(kind, from)? } else { None };
-        if matches!(kind, Kind::Conversion) && chunk.is_some() && self.convert_chunks(from, to)? {
+        if matches!(kind, Kind::Conversion) && result.ty(ir).is_vector(ir) && self.convert_chunks(from, to)? {
             return Ok(true);
         }
         let chunk = chunk.filter(|_| !matches!(kind, Kind::Conversion));
@@ -126,6 +132,34 @@ impl<'e> Emitter<'e, '_> {
         self.give(results).map(|()| true)
     }
 
+    /// Returns whether the current sum or product, which has a low and a high result, fits in 128 bits.
+    fn extended(&mut self) -> Result<bool> {
+        let (ir, op, name) = (self.ir, self.op, self.name());
+        let Some(width) = op.result(ir, 0).ty(ir).element(ir).bit_width(ir).filter(|&width| width <= 64) else {
+            return Ok(false);
+        };
+        let (wide, is_signed) = (if width <= 32 { types::I64 } else { types::I128 }, name == "mulsi_extended");
+        let mut wholes = Parts::new();
+        for (a, b) in self.lanes(op.operand(ir, 0))?.into_iter().zip(self.lanes(op.operand(ir, 1))?) {
+            let [a, b] = [a, b].map(|number| {
+                let number = if is_signed { self.signed(number, width) } else { number };
+                self.resize(number, wide, is_signed)
+            });
+            wholes.push(if name == "addui_extended" { self.b.ins().iadd(a, b) } else { self.b.ins().imul(a, b) });
+        }
+        for (&result, shift) in op.results(ir).iter().zip([0, width]) {
+            let element = result.ty(ir).element(ir);
+            let half = |&whole: &cl::Value| {
+                let lowered = self.b.ins().ushr_imm(whole, i64::from(shift));
+                let half = self.resize(lowered, self.lane_type(element), false);
+                self.wrapped(half, element.bit_width(ir).unwrap_or_default())
+            };
+            let halves = wholes.iter().map(half).collect();
+            self.values.insert(result, halves);
+        }
+        Ok(true)
+    }
+
     /// The chunks in which the current op on vectors is computed; `None` if that is done lane by lane.
     fn chunk_for(&mut self, kind: Kind, element: Type) -> Result<Option<cl::Type>> {
         use IntOperation::*;
@@ -143,7 +177,8 @@ impl<'e> Emitter<'e, '_> {
             Kind::IntFunction | Kind::Call(_) => false,
             _ => true,
         };
-        Ok(chunk_type(ir, element).filter(|_| has_instruction && numbers_of(ir, op.result(ir, 0).ty(ir)).1 > 1))
+        let ty = op.operands(ir)[op.operands(ir).len() - 1].ty(ir);
+        Ok(self.chunk_type(ty).filter(|_| has_instruction && numbers_of(ir, ty).1 > 1))
     }
 
     fn compute(&mut self, kind: Kind, mut arguments: Parts, from: Type, to: Type) -> Result<cl::Value> {
@@ -160,7 +195,7 @@ impl<'e> Emitter<'e, '_> {
             Kind::CompareFloats(predicate) => return Ok(self.compare_floats(predicate, a, b)),
             Kind::IntFunction => return Ok(self.int_function(a)),
             Kind::Conversion => return Ok(self.convert(a, from, to)),
-            Kind::Float => self.float(&arguments),
+            Kind::Float => self.float(&arguments, from),
             Kind::Call(names) => self.call_out(names[usize::from(ty == types::F64)], &arguments, ty)?,
         };
         Ok(self.narrow(float, to))
@@ -173,7 +208,7 @@ impl<'e> Emitter<'e, '_> {
     }
 
     /// A select by what a comparison gave: a number for numbers, and a mask for chunks.
-    fn choose(&mut self, condition: cl::Value, then: cl::Value, otherwise: cl::Value) -> cl::Value {
+    pub(super) fn choose(&mut self, condition: cl::Value, then: cl::Value, otherwise: cl::Value) -> cl::Value {
         if !self.type_of(condition).is_vector() {
             return self.b.ins().select(condition, then, otherwise);
         }
@@ -191,10 +226,10 @@ impl<'e> Emitter<'e, '_> {
         self.b.ins().sshr_imm(raised, spare)
     }
 
-    /// Clears the bits of a number's machine type above its width.
+    /// Clears the bits of a number's machine type above its width. A mask keeps them.
     pub(super) fn wrapped(&mut self, value: cl::Value, width: u32) -> cl::Value {
         let ty = self.type_of(value);
-        if ty.is_vector() || ty.bits() == width {
+        if ty.lane_bits() == width || ty.is_vector() && width == 1 {
             return value;
         }
         let mask = self.bits(ty, (1 << width) - 1);
@@ -330,7 +365,16 @@ impl<'e> Emitter<'e, '_> {
         self.b.ins().fcmp(condition, a, b)
     }
 
-    fn float(&mut self, arguments: &[cl::Value]) -> cl::Value {
+    /// A constant of another value's type.
+    pub(super) fn float_like(&mut self, other: cl::Value, number: f64) -> cl::Value {
+        let ty = self.type_of(other);
+        self.bits(
+            ty,
+            if ty.lane_type() == types::F32 { (number as f32).to_bits().into() } else { number.to_bits().into() },
+        )
+    }
+
+    fn float(&mut self, arguments: &[cl::Value], element: Type) -> cl::Value {
         let (a, b, name) = (arguments[0], arguments[arguments.len() - 1], self.name());
         let ins = self.b.ins();
         match name {
@@ -350,15 +394,25 @@ impl<'e> Emitter<'e, '_> {
             "roundeven" => ins.nearest(a),
             "copysign" => ins.fcopysign(a, b),
             "isnan" => ins.fcmp(FloatCC::Unordered, a, a),
+            "isinf" | "isfinite" | "isnormal" => {
+                let size = ins.fabs(a);
+                let least = match element {
+                    Type::F16 => 2f64.powi(-14),
+                    Type::F64 => f64::MIN_POSITIVE,
+                    _ => f32::MIN_POSITIVE.into(),
+                };
+                let [least, infinity] = [least, f64::INFINITY].map(|number| self.float_like(a, number));
+                let condition = if name == "isinf" { FloatCC::Equal } else { FloatCC::LessThan };
+                let holds = self.b.ins().fcmp(condition, size, infinity);
+                let is_large = self.b.ins().fcmp(FloatCC::GreaterThanOrEqual, size, least);
+                if name == "isnormal" { self.b.ins().band(holds, is_large) } else { holds }
+            }
             "clampf" => {
                 let lowered = ins.fmin(a, b);
                 self.b.ins().fmax(lowered, arguments[1])
             }
             "rsqrt" => {
-                let (root, ty) = (ins.sqrt(a), self.type_of(a));
-                let is_single = ty.lane_type() == types::F32;
-                let one = if is_single { self.b.ins().f32const(1.0) } else { self.b.ins().f64const(1.0) };
-                let one = if ty.is_vector() { self.b.ins().splat(ty, one) } else { one };
+                let (root, one) = (ins.sqrt(a), self.float_like(a, 1.0));
                 self.b.ins().fdiv(one, root)
             }
             // `minnumf` and `maxnumf`: a NaN gives way to the other operand.
@@ -377,6 +431,12 @@ impl<'e> Emitter<'e, '_> {
         let parts = self.passed(self.op.operands(self.ir))?;
         match self.name() {
             "create" => self.give(parts)?,
+            "bitcast"
+                if self.has_whole_bytes(self.op.operand(self.ir, 0))
+                    && self.has_whole_bytes(self.op.result(self.ir, 0)) =>
+            {
+                self.through_memory()?
+            }
             "re" => self.give([parts[0]])?,
             "im" => self.give([parts[1]])?,
             _ => return Ok(false),

@@ -5,9 +5,12 @@
 //! | Integer | The narrowest machine integer that holds it, extended with zeros |
 //! | `f32`, `f64` | Itself. Any other float is the integer of its bits |
 //! | Complex | Two numbers |
-//! | Vector | 128-bit chunks, the last with unused lanes, or one part for each lane. A chunk of `i1` is a mask |
+//! | Vector | Chunks that fill a register, the last with unused lanes, or one part for each lane. A narrow number has a lane of 32 bits, and a chunk of `i1` is a mask |
 //! | Memref | The allocation, the base address, and whichever of offset, sizes and strides its type leaves open |
 //! | Unranked memref | The allocation, the base, the offset, the rank, and room for sizes and for strides |
+//!
+//! In a module that reinterprets buffers, each memref has one more part: the address at which its buffer ends.
+//! A scalable vector has a scale of one, as in the interpreter.
 
 use cranelift_codegen::ir::{self as cl, types};
 use purlin_ir::{Context, DYNAMIC, Limit, Result, Type, TypeData, bail};
@@ -38,15 +41,6 @@ pub(crate) fn number_type(ctx: &Context, ty: Type) -> Option<cl::Type> {
     })
 }
 
-/// The chunks in which vectors of an element are computed, if they are.
-pub(crate) fn chunk_type(ctx: &Context, element: Type) -> Option<cl::Type> {
-    match element.bit_width(ctx)? {
-        1 => Some(types::I32X4),
-        bits @ (32 | 64) => number_type(ctx, element)?.by(128 / bits),
-        _ => None,
-    }
-}
-
 /// The type of the numbers that a number, a complex number or a vector is made of, and how many there are.
 pub(crate) fn numbers_of(ctx: &Context, ty: Type) -> (Type, usize) {
     let (number, parts) = ty.element(ctx).number_parts(ctx);
@@ -58,29 +52,54 @@ pub(crate) fn room(ctx: &Context, memref: Type) -> usize {
     memref.ranked_shape(ctx).map_or(UNRANKED_RANK.get(), <[i64]>::len)
 }
 
-/// The parts in which a value goes to a block or a function. The error is that native code cannot hold the type.
-pub(crate) fn part_types(ctx: &Context, ty: Type) -> Result<PartTypes> {
-    if ty.is_memref(ctx) {
-        purlin_ir::with_stack(|| part_types(ctx, ty.element(ctx)))?;
-        if !ty.is_ranked(ctx) {
-            return Ok(smallvec![WORD; 4 + 2 * room(ctx, ty)]);
-        }
-        let Some((strides, offset)) = ty.strides_and_offset(ctx) else {
-            bail!("native code needs a strided layout, which {} lacks; try --normalize-memrefs", ty.display(ctx));
+/// The choices that the parts of a module's values depend on.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    /// The size of the widest chunk.
+    pub vector_bits: u32,
+    /// Whether memrefs know where their buffers end.
+    pub has_limits: bool,
+}
+
+impl Layout {
+    /// The chunks in which a type is computed, if it is a vector that has any. Only those of 128 bits have unused lanes.
+    pub fn chunk_type(self, ctx: &Context, ty: Type) -> Option<cl::Type> {
+        let (number, count) = numbers_of(ctx, ty);
+        let lane = match number.bit_width(ctx).filter(|_| ty.is_vector(ctx))? {
+            1 => types::I32,
+            2..32 => return Some(types::I32X4),
+            32 | 64 => number_type(ctx, number)?,
+            _ => return None,
         };
-        let open = ty.shape(ctx).iter().chain(&strides).chain([&offset]).filter(|&&number| number == DYNAMIC);
-        return Ok(smallvec![WORD; 2 + open.count()]);
+        let dividing = 1u64 << (count as u64 * u64::from(lane.bits())).trailing_zeros().min(32);
+        lane.by(dividing.clamp(128, self.vector_bits.into()) as u32 / lane.bits())
     }
-    if let TypeData::Function { .. } = ty.data(ctx) {
-        return Ok(smallvec![WORD]);
+
+    /// The parts in which a value goes to a block or a function. The error is that native code cannot hold the type.
+    pub fn part_types(self, ctx: &Context, ty: Type) -> Result<PartTypes> {
+        if ty.is_memref(ctx) {
+            purlin_ir::with_stack(|| self.part_types(ctx, ty.element(ctx)))?;
+            let addresses = 2 + usize::from(self.has_limits);
+            if !ty.is_ranked(ctx) {
+                return Ok(smallvec![WORD; addresses + 2 + 2 * room(ctx, ty)]);
+            }
+            let Some((strides, offset)) = ty.strides_and_offset(ctx) else {
+                bail!("native code needs a strided layout, which {} lacks; try --normalize-memrefs", ty.display(ctx));
+            };
+            let open = ty.shape(ctx).iter().chain(&strides).chain([&offset]).filter(|&&number| number == DYNAMIC);
+            return Ok(smallvec![WORD; addresses + open.count()]);
+        }
+        if let TypeData::Function { .. } = ty.data(ctx) {
+            return Ok(smallvec![WORD]);
+        }
+        let (number, count) = numbers_of(ctx, ty);
+        let Some(machine) = number_type(ctx, number).filter(|_| !ty.is_tensor(ctx) && VECTOR_LANES.allows(count))
+        else {
+            bail!("native code has no values of type {}", ty.display(ctx));
+        };
+        Ok(match self.chunk_type(ctx, ty) {
+            Some(chunk) => smallvec![chunk; count.div_ceil(chunk.lane_count() as usize)],
+            None => smallvec![machine; count],
+        })
     }
-    let (number, count) = numbers_of(ctx, ty);
-    let is_fixed = !ty.is_tensor(ctx) && !ty.scalable_dims(ctx).contains(&true);
-    let Some(machine) = number_type(ctx, number).filter(|_| is_fixed && VECTOR_LANES.allows(count)) else {
-        bail!("native code has no values of type {}", ty.display(ctx));
-    };
-    Ok(match chunk_type(ctx, number).filter(|_| ty.is_vector(ctx)) {
-        Some(chunk) => smallvec![chunk; count.div_ceil(chunk.lane_count() as usize)],
-        None => smallvec![machine; count],
-    })
 }

@@ -35,8 +35,9 @@ impl Emitter<'_, '_> {
     fn bytes_of(&mut self, memref: Value) -> Result<[cl::Value; 2]> {
         let (view, size) = (self.descriptor(memref)?, self.element_size(memref.ty(self.ir)).into());
         let address = self.advance(view.base.into(), view.offset, size);
-        let bytes = view.sizes.iter().fold(size, |bytes, &size| self.advance(0.into(), bytes, size));
-        Ok([address, bytes].map(|word| self.made(word)))
+        let [address, bytes] = [address, self.product(size, &view.sizes)].map(|word| self.made(word));
+        self.spend(|e| e.b.ins().ushr_imm(bytes, 6));
+        Ok([address, bytes])
     }
 
     /// Passes the three addresses, and each loop as its extent and its stride in each operand.
@@ -46,6 +47,10 @@ impl Emitter<'_, '_> {
         for (memref, dim) in op.loop_sources(ir) {
             loops.push(Indices::from_elem(self.descriptor(memref)?.sizes[dim], 1));
         }
+        self.spend(|e| {
+            let products = e.checked_product(1, &loops.iter().map(|words| words[0]).collect::<Indices>());
+            e.b.ins().ushr_imm(products, 5)
+        });
         let mut arguments = Vec::new();
         for (position, &memref) in op.0.operands(ir).iter().enumerate() {
             let (view, map) =

@@ -3,14 +3,18 @@
 //! Every function returns a status before its results: zero, or the number of the [`Site`] at which the run failed. A
 //! failure so returns through all callers, with no unwinding and no signal.
 
+mod access;
 mod boundary;
+mod bounds;
 mod c_abi;
+mod c_library;
 mod control;
 mod conversions;
 mod elementwise;
 pub(crate) mod layout;
 mod library;
 mod memory;
+mod sharing;
 mod vectors;
 mod views;
 
@@ -18,17 +22,20 @@ pub(crate) use c_abi::{CSignature, c_name};
 use cranelift_codegen::ir::{self as cl, AbiParam, InstBuilder, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataId, FuncId, Linkage, Module, ModuleError};
-use layout::{WORD, part_types};
+use layout::{Layout, PartTypes, WORD};
 use purlin_func::Func;
 use purlin_interfaces::Function;
 use purlin_ir::{Block, Diagnostic, Ir, Name, Op, Result, Type, Value, Visibility};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::prepare::mentions;
+use crate::{Buffers, Target};
+
 type Parts = SmallVec<[cl::Value; 4]>;
 
-/// Marks an assertion that guards another op, and whose message names that.
-pub(crate) const WHOLE_MESSAGE: &str = "purlin.check";
+/// Marks an assertion that guards another op, and whose message names that; or a view that the emitter must test.
+pub(crate) const CHECK: &str = "purlin.check";
 
 const STATUS: cl::Type = types::I32;
 
@@ -36,6 +43,10 @@ const STATUS: cl::Type = types::I32;
 pub(crate) enum Site {
     /// A test that may fail.
     Failure(Op, String),
+    /// A test of the budget.
+    OutOfSteps(Op),
+    /// An allocation.
+    OutOfMemory(Op),
     /// An op that the interpreter runs.
     Interpreted(Op),
     /// A function with no body.
@@ -46,10 +57,12 @@ impl Site {
     /// The error for a run that ends here.
     pub fn error(&self, ir: &Ir) -> Diagnostic {
         match self {
-            Site::Failure(op, _) if op.attr(ir, WHOLE_MESSAGE).is_some() => {
+            Site::Failure(op, _) if op.is::<purlin_cf::Assert>(ir) && op.attr(ir, CHECK).is_some() => {
                 Diagnostic::error(op.location(ir), purlin_cf::Assert(*op).msg(ir)).resolved(ir)
             }
             Site::Failure(op, complaint) => op.error(ir, complaint),
+            Site::OutOfSteps(op) => op.error(ir, "is over the budget"),
+            Site::OutOfMemory(op) => op.error(ir, "runs out of memory"),
             Site::Interpreted(op) => op.error(ir, "fails"),
             Site::External(function) => function.op().error(ir, "fails"),
         }
@@ -71,11 +84,28 @@ pub(crate) fn global_symbol(position: usize) -> String {
     format!("purlin_global_{position}")
 }
 
+/// What the emitter is told of a module.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub target: Target,
+    pub buffers: Buffers,
+    /// The address of a budget, from which each block takes a step for each of its ops.
+    pub steps_left: Option<usize>,
+}
+
 /// What the functions of a module share.
 struct Unit<'a> {
     module: &'a mut dyn Module,
-    /// Whether the code is called from C, and has no run time.
-    stands_alone: bool,
+    setting: Setting,
+    layout: Layout,
+    /// Whether a memref may lie in another, where it outlives its function and is zeros until it is stored.
+    stores_memrefs: bool,
+    /// Whether a memref may be poison. Its addresses are then null, and each use is tested.
+    has_poison: bool,
+    /// For each kernel that threads can share, the function that runs a part of it.
+    part_runners: FxHashMap<Op, FuncId>,
+    /// How many calls of the run time have been emitted.
+    runtime_calls: usize,
     emitted: Emitted,
     symbols: FxHashMap<Name, Op>,
     functions: FxHashMap<Op, FuncId>,
@@ -95,7 +125,7 @@ struct Emitter<'e, 'a> {
     callees: FxHashMap<FuncId, cl::FuncRef>,
     /// The block that returns its argument as the status.
     failure: Option<cl::Block>,
-    /// How many scoped allocations there were at the function's start, if it makes any.
+    /// If the function makes scoped allocations: what `close_frame` needs to free them.
     frame: Option<cl::Value>,
 }
 
@@ -104,14 +134,25 @@ fn internal(error: ModuleError) -> Diagnostic {
 }
 
 /// Defines all functions of a lowered module.
-pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module, stands_alone: bool) -> Result<Emitted> {
-    let functions: Vec<Func> = root.region(ir, 0).ops(ir).filter_map(|op| op.cast(ir)).collect();
+pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module, setting: Setting) -> Result<Emitted> {
+    let stands_alone = setting.target.stands_alone;
+    let mut functions: Vec<Func> = root.region(ir, 0).ops(ir).filter_map(|op| op.cast(ir)).collect();
+    // A caller must know whether threads can share a kernel, which shows only when that is emitted.
+    functions.sort_by_key(|function| function.0.attr(ir, crate::schedule::SHARED).is_none());
     let stand_ins: Vec<_> =
         functions.iter().map(|&function| boundary::stand_ins(&mut ir.rewriter(), function)).collect();
     let ir = &*ir;
+    let is_tested_view = |op: Op| op.is::<purlin_memref::ReinterpretCast>(ir) && op.attr(ir, CHECK).is_some();
+    let is_poison_memref = |op: Op| op.is::<purlin_ub::Poison>(ir) && op.result(ir, 0).ty(ir).is_memref(ir);
+    let stores_memrefs = setting.buffers == Buffers::Program && mentions(ir, root, |ty| memory::holds_memrefs(ir, ty));
     let mut unit = Unit {
         module,
-        stands_alone,
+        setting,
+        layout: Layout { vector_bits: setting.target.vector_bits, has_limits: root.walk(ir).any(is_tested_view) },
+        stores_memrefs,
+        has_poison: stores_memrefs || root.walk(ir).any(is_poison_memref),
+        part_runners: FxHashMap::default(),
+        runtime_calls: 0,
         emitted: Emitted::default(),
         symbols: root.region(ir, 0).ops(ir).filter_map(|op| Some((op.symbol_name(ir)?, op))).collect(),
         functions: FxHashMap::default(),
@@ -127,11 +168,19 @@ pub(crate) fn emit(ir: &mut Ir, root: Op, module: &mut dyn Module, stands_alone:
     let abort = unit.module.declare_anonymous_function(&unit.machine_signature(&[STATUS], &[])).map_err(internal)?;
     for (function, stand_ins) in functions.into_iter().zip(&stand_ins) {
         let (id, has_body) = (unit.functions[&function.0], function.entry(ir).is_some());
+        let runtime_calls = unit.runtime_calls;
         unit.define(ir, &mut scratch, id, function.0, |e| match (has_body, stands_alone) {
             (true, _) => e.body(function),
             (false, true) => e.c_external(function, stand_ins),
             (false, false) => e.external(function, stand_ins),
         })?;
+        // The run time serves only the thread that has made the call.
+        if function.0.attr(ir, crate::schedule::SHARED).is_some() && unit.runtime_calls == runtime_calls {
+            let signature = unit.machine_signature(&[WORD; 3], &[STATUS]);
+            let runner = unit.module.declare_anonymous_function(&signature).map_err(internal)?;
+            unit.define(ir, &mut scratch, runner, function.0, |e| e.part_runner(function))?;
+            unit.part_runners.insert(function.0, runner);
+        }
         if !has_body || function.0.visibility(ir) != Visibility::Public {
             continue;
         }
@@ -165,7 +214,7 @@ impl Unit<'_> {
         let mut sides = [Vec::new(), vec![STATUS]];
         for (parts, types) in sides.iter_mut().zip([arguments, results]) {
             for &ty in types {
-                parts.extend(part_types(ir, ty)?);
+                parts.extend(self.layout.part_types(ir, ty)?);
             }
         }
         Ok(self.machine_signature(&sides[0], &sides[1]))
@@ -218,6 +267,18 @@ impl Emitter<'_, '_> {
         self.b.finalize();
     }
 
+    fn part_types(&self, ty: Type) -> Result<PartTypes> {
+        self.unit.layout.part_types(self.ir, ty)
+    }
+
+    fn chunk_type(&self, ty: Type) -> Option<cl::Type> {
+        self.unit.layout.chunk_type(self.ir, ty)
+    }
+
+    fn stands_alone(&self) -> bool {
+        self.unit.setting.target.stands_alone
+    }
+
     fn type_of(&self, part: cl::Value) -> cl::Type {
         self.b.func.dfg.value_type(part)
     }
@@ -231,12 +292,18 @@ impl Emitter<'_, '_> {
                 let [low, high] = [bits, bits >> 64].map(|half| self.word(half as i64));
                 self.b.ins().iconcat(low, high)
             }
-            _ if ty.is_vector() => {
-                let constant = self.b.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
-                self.b.ins().vconst(ty, constant)
-            }
+            _ if ty.is_vector() => self.chunk_of(ty, &vec![bits; ty.lane_count() as usize]),
             _ => self.b.ins().iconst(ty, (bits as u64 & u64::MAX >> (64 - ty.bits())) as i64),
         }
+    }
+
+    /// A constant chunk. Lanes that are left out are zero.
+    fn chunk_of(&mut self, ty: cl::Type, lanes: &[u128]) -> cl::Value {
+        let size = ty.lane_type().bytes() as usize;
+        let mut bytes: Vec<u8> = lanes.iter().flat_map(|lane| lane.to_le_bytes().into_iter().take(size)).collect();
+        bytes.resize(ty.bytes() as usize, 0);
+        let constant = self.b.func.dfg.constants.insert(bytes.into());
+        self.b.ins().vconst(ty, constant)
     }
 
     fn zero(&mut self, ty: cl::Type) -> cl::Value {
@@ -266,10 +333,9 @@ impl Emitter<'_, '_> {
     fn passed(&mut self, values: &[Value]) -> Result<Vec<cl::Value>> {
         let mut all = Vec::new();
         for &value in values {
-            let ty = value.ty(self.ir);
-            all.extend(match ty.is_vector(self.ir).then(|| layout::chunk_type(self.ir, ty.element(self.ir))) {
-                Some(Some(chunk)) => self.chunks(value, chunk)?,
-                _ => self.parts(value)?,
+            all.extend(match self.chunk_type(value.ty(self.ir)) {
+                Some(chunk) => self.chunks(value, chunk)?,
+                None => self.parts(value)?,
             });
         }
         Ok(all)
@@ -278,7 +344,7 @@ impl Emitter<'_, '_> {
     /// Shares out parts, as [`Emitter::passed`] gives them, among values.
     fn receive(&mut self, values: &[Value], mut parts: &[cl::Value]) -> Result {
         for &value in values {
-            let (own, rest) = parts.split_at(part_types(self.ir, value.ty(self.ir))?.len());
+            let (own, rest) = parts.split_at(self.part_types(value.ty(self.ir))?.len());
             self.values.insert(value, own.into());
             parts = rest;
         }
@@ -307,10 +373,25 @@ impl Emitter<'_, '_> {
 
     /// Fails at the current op unless `condition` is other than zero.
     fn require(&mut self, condition: cl::Value, complaint: impl Into<String>) {
-        let status = self.site(Site::Failure(self.op, complaint.into()));
+        self.require_at(condition, Site::Failure(self.op, complaint.into()));
+    }
+
+    fn require_at(&mut self, condition: cl::Value, site: Site) {
+        let status = self.site(site);
         let (next, failure) = (self.b.create_block(), self.failure_block());
         self.b.ins().brif(condition, next, &[], failure, &[status.into()]);
         self.b.switch_to_block(next);
+    }
+
+    /// Takes steps from the budget, if there is one.
+    fn spend(&mut self, steps: impl FnOnce(&mut Self) -> cl::Value) {
+        let Some(address) = self.unit.setting.steps_left else { return };
+        let (address, steps) = (self.word(address as i64), steps(self));
+        let left = self.b.ins().load(WORD, memory::ACCESS, address, 0);
+        let is_enough = self.b.ins().icmp(cl::condcodes::IntCC::UnsignedLessThanOrEqual, steps, left);
+        self.require_at(is_enough, Site::OutOfSteps(self.op));
+        let left = self.b.ins().isub(left, steps);
+        self.b.ins().store(memory::ACCESS, left, address, 0);
     }
 
     /// Passes on the status of a call, if that failed.
@@ -326,6 +407,7 @@ impl Emitter<'_, '_> {
 
     /// Calls a function of the run time or of the C library, which returns one value.
     fn call_out(&mut self, name: &'static str, arguments: &[cl::Value], result: cl::Type) -> Result<cl::Value> {
+        self.unit.runtime_calls += usize::from(name.starts_with("purlin_"));
         if !self.unit.imports.contains_key(name) {
             let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
             let signature = self.unit.machine_signature(&types, &[result]);
@@ -348,7 +430,7 @@ impl Emitter<'_, '_> {
     fn operation(&mut self) -> Result {
         let (ir, op) = (self.ir, self.op);
         for result in op.results(ir) {
-            part_types(ir, result.ty(ir))?;
+            self.part_types(result.ty(ir))?;
         }
         if op.constant(ir).is_some() || op.is::<purlin_memref::GetGlobal>(ir) {
             return Ok(());
@@ -356,7 +438,7 @@ impl Emitter<'_, '_> {
         let is_emitted = match op.dialect(ir) {
             "cf" | "func" | "ub" => self.control()?,
             "memref" => self.memory()? || self.view()?,
-            "vector" => self.vector()? || self.elementwise()?,
+            "vector" => self.vector()? || self.elementwise()? || self.view()? || self.stands_alone() && self.print()?,
             "complex" => self.complex()?,
             "linalg" => self.library()?,
             _ => self.elementwise()?,

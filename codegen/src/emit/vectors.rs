@@ -6,9 +6,9 @@ use cranelift_codegen::ir::{self as cl, InstBuilder, types};
 use purlin_interfaces::Mixed;
 use purlin_ir::number::Scalar;
 use purlin_ir::{Result, Shape, Type, Value, bail, row_major_position, row_major_strides};
-use purlin_vector::{Broadcast, Extract, Insert, Load, Rearranging, Step, Store};
+use purlin_vector::{BitCast, Broadcast, Extract, Insert, Load, Rearranging, Step, Store, VScale};
 
-use super::layout::{WORD, chunk_type, number_type, numbers_of, part_types};
+use super::layout::{WORD, number_type, numbers_of};
 use super::views::Index;
 use super::{Emitter, Parts};
 
@@ -24,7 +24,7 @@ impl Emitter<'_, '_> {
             return Ok(Parts::from_elem(self.b.ins().func_addr(WORD, function), 1));
         }
         if value.defined_by::<purlin_ub::Poison>(ir).is_some() {
-            return Ok(part_types(ir, ty)?.into_iter().map(|part| self.zero(part)).collect());
+            return Ok(self.part_types(ty)?.into_iter().map(|part| self.zero(part)).collect());
         }
         let numbers = value.constant(ir).and_then(|constant| match (constant.as_elements(ir), constant.as_array(ir)) {
             (Some(elements), _) => Some(elements.iter().collect()),
@@ -37,14 +37,13 @@ impl Emitter<'_, '_> {
     }
 
     fn literal(&mut self, ty: Type, numbers: &[u128]) -> Result<Parts> {
-        let part = part_types(self.ir, ty)?[0];
-        let is_mask = part.is_vector() && ty.element(self.ir) == Type::I1;
-        let joined = |lanes: &[u128]| {
-            lanes.iter().rfold(0, |sum: u128, &lane| {
-                sum.unbounded_shl(part.lane_bits()) | if is_mask { lane * 0xFFFF_FFFF } else { lane }
-            })
-        };
-        Ok(numbers.chunks(part.lane_count() as usize).map(|lanes| self.bits(part, joined(lanes))).collect())
+        let part = self.part_types(ty)?[0];
+        if !part.is_vector() {
+            return Ok(numbers.iter().map(|&number| self.bits(part, number)).collect());
+        }
+        let is_mask = ty.element(self.ir) == Type::I1;
+        let lanes: Vec<u128> = numbers.iter().map(|&lane| if is_mask { lane.wrapping_neg() } else { lane }).collect();
+        Ok(lanes.chunks(part.lane_count() as usize).map(|lanes| self.chunk_of(part, lanes)).collect())
     }
 
     fn lane(&mut self, parts: &[cl::Value], position: usize, element: Type) -> cl::Value {
@@ -53,11 +52,11 @@ impl Emitter<'_, '_> {
             return parts[position];
         }
         let lane = self.b.ins().extractlane(parts[position / count], (position % count) as u8);
-        if element != Type::I1 {
+        if self.type_of(lane) == self.lane_type(element) {
             return lane;
         }
-        let byte = self.b.ins().ireduce(types::I8, lane);
-        self.wrapped(byte, 1)
+        let narrow = self.resize(lane, self.lane_type(element), false);
+        if element == Type::I1 { self.wrapped(narrow, 1) } else { narrow }
     }
 
     /// The numbers of a number, a complex number or a vector, one by one.
@@ -72,15 +71,17 @@ impl Emitter<'_, '_> {
         if self.type_of(parts[0]) == chunk {
             return Ok(parts);
         }
-        let lanes = self.lanes(value)?;
-        Ok(lanes.chunks(chunk.lane_count() as usize).map(|lanes| self.pack(lanes, chunk)).collect())
+        let (lanes, element) = (self.lanes(value)?, value.ty(self.ir).element(self.ir));
+        Ok(lanes.chunks(chunk.lane_count() as usize).map(|lanes| self.pack(lanes, chunk, element)).collect())
     }
 
-    pub(super) fn pack(&mut self, lanes: &[cl::Value], chunk: cl::Type) -> cl::Value {
+    pub(super) fn pack(&mut self, lanes: &[cl::Value], chunk: cl::Type, element: Type) -> cl::Value {
         let mut packed = None;
         for (position, &lane) in lanes.iter().enumerate() {
-            let is_bit = self.type_of(lane) == types::I8;
-            let lane = if is_bit { self.b.ins().bmask(chunk.lane_type(), lane) } else { lane };
+            let lane = match element {
+                Type::I1 => self.b.ins().bmask(chunk.lane_type(), lane),
+                _ => self.resize(lane, chunk.lane_type(), false),
+            };
             packed = Some(match packed {
                 None if lanes.iter().all(|&other| other == lanes[0]) => return self.b.ins().splat(chunk, lane),
                 None => self.b.ins().scalar_to_vector(chunk, lane),
@@ -99,7 +100,12 @@ impl Emitter<'_, '_> {
         let size = ty.lane_bits() as usize / 8;
         let bytes: Vec<u8> =
             (0..16).map(|byte| (lanes[(byte / size).min(lanes.len() - 1)] * size + byte % size) as u8).collect();
-        let mask = self.b.func.dfg.immediates.push(bytes[..].into());
+        self.shuffle_bytes(chunks, &bytes, ty)
+    }
+
+    /// A chunk of a type, of 16 bytes from two others.
+    pub(super) fn shuffle_bytes(&mut self, chunks: [cl::Value; 2], bytes: &[u8], ty: cl::Type) -> cl::Value {
+        let mask = self.b.func.dfg.immediates.push(bytes.into());
         let [first, second] = chunks.map(|chunk| self.reinterpret(chunk, types::I8X16));
         let shuffled = self.b.ins().shuffle(first, second, mask);
         self.reinterpret(shuffled, ty)
@@ -115,12 +121,13 @@ impl Emitter<'_, '_> {
             }
         }
         let is_chunked = |chunk: &cl::Type| sources.values().any(|parts| self.type_of(parts[0]) == *chunk);
-        let chunk = chunk_type(ir, element).filter(|chunk| result.ty(ir).is_vector(ir) && is_chunked(chunk));
+        let chunk = self.chunk_type(result.ty(ir)).filter(is_chunked);
         let (count, mut parts) = (chunk.map_or(1, |chunk| chunk.lane_count() as usize), Parts::new());
         for lanes in lanes.chunks(count) {
             let are_in_chunks = lanes.iter().all(|(value, _)| Some(self.type_of(sources[value][0])) == chunk);
             let holder = |&(value, position): &Lane| sources[&value][position / count];
-            if are_in_chunks {
+            // Cranelift has no wider shuffle. LLVM finds one in the single lanes.
+            if are_in_chunks && chunk.is_some_and(|chunk| chunk.bits() == 128) {
                 let ends = [holder(&lanes[0]), holder(&lanes[lanes.len() - 1])];
                 let place =
                     |lane: &Lane| Some(ends.iter().position(|&end| end == holder(lane))? * count + lane.1 % count);
@@ -131,7 +138,7 @@ impl Emitter<'_, '_> {
             }
             let singles: Parts =
                 lanes.iter().map(|(value, position)| self.lane(&sources[value], *position, element)).collect();
-            parts.push(chunk.map_or(singles[0], |chunk| self.pack(&singles, chunk)));
+            parts.push(chunk.map_or(singles[0], |chunk| self.pack(&singles, chunk, element)));
         }
         self.values.insert(result, parts);
         Ok(())
@@ -144,6 +151,14 @@ impl Emitter<'_, '_> {
         if op.is::<Broadcast>(ir) && !op.operand(ir, 0).ty(ir).is_vector(ir) {
             let scalar = self.one(op.operand(ir, 0))?;
             self.give(std::iter::repeat_n(scalar, count))?;
+        } else if op.is::<BitCast>(ir)
+            && self.has_whole_bytes(op.operand(ir, 0))
+            && self.has_whole_bytes(op.result(ir, 0))
+        {
+            self.through_memory()?;
+        } else if op.is::<VScale>(ir) {
+            let scale = self.word(1);
+            self.give([scale])?;
         } else if op.is::<Step>(ir) {
             let parts = self.literal(op.result(ir, 0).ty(ir), &(0..count as u128).collect::<Vec<_>>())?;
             self.give(parts)?;
@@ -204,6 +219,18 @@ impl Emitter<'_, '_> {
         let (start, distance) = (self.stack_bytes(size as usize * count), self.b.ins().imul_imm(lane, size as i64));
         self.write(vector, start)?;
         Ok([start, self.b.ins().iadd(start, distance)])
+    }
+
+    pub(super) fn has_whole_bytes(&self, value: Value) -> bool {
+        numbers_of(self.ir, value.ty(self.ir)).0.bit_width(self.ir).is_some_and(|width| width % 8 == 0)
+    }
+
+    /// The current op's result has the bytes of its operand.
+    pub(super) fn through_memory(&mut self) -> Result {
+        let first = self.word(0);
+        let [start, _] = self.spill(self.op.operand(self.ir, 0), first)?;
+        let parts = self.read(self.op.result(self.ir, 0).ty(self.ir), start);
+        self.give(parts)
     }
 
     fn extract(&mut self, op: Extract, count: usize) -> Result {

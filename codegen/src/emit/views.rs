@@ -3,12 +3,12 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder};
 use purlin_interfaces::Mixed;
-use purlin_ir::{DYNAMIC, Result, Value, ensure};
+use purlin_ir::{DYNAMIC, Result, Type, Value, ensure};
 use purlin_memref::*;
 use smallvec::SmallVec;
 
 use super::layout::{UNRANKED_RANK, room};
-use super::{Emitter, Parts};
+use super::{CHECK, Emitter, Parts};
 
 /// A word that may be known while compiling.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +40,8 @@ pub(super) struct Descriptor {
     pub rank: Index,
     pub sizes: Indices,
     pub strides: Indices,
+    /// The address at which the buffer ends. If there is none, it ends with the last of these elements.
+    pub limit: Option<cl::Value>,
 }
 
 impl Descriptor {
@@ -47,7 +49,8 @@ impl Descriptor {
     pub fn from_words(words: &[cl::Value]) -> Self {
         let (sizes, strides) = words[4..].split_at((words.len() - 4) / 2);
         let [sizes, strides] = [sizes, strides].map(|words| words.iter().map(|&word| word.into()).collect());
-        Self { allocation: words[0], base: words[1], offset: words[2].into(), rank: words[3].into(), sizes, strides }
+        let (offset, rank) = (words[2].into(), words[3].into());
+        Self { allocation: words[0], base: words[1], offset, rank, sizes, strides, limit: None }
     }
 }
 
@@ -92,18 +95,25 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The strides of dimensions that lie densely in one another, from the stride of the innermost.
-    pub(super) fn dense_strides(&mut self, sizes: &[Index], innermost: Index) -> Indices {
-        let mut strides = Indices::from_elem(innermost, sizes.len());
-        for dim in (1..sizes.len()).rev() {
-            strides[dim - 1] = self.advance(0.into(), strides[dim], sizes[dim]);
-        }
-        strides
+    pub(super) fn product(&mut self, first: Index, factors: &[Index]) -> Index {
+        factors.iter().fold(first, |product, &factor| self.advance(0.into(), product, factor))
     }
 
+    /// The strides of a memref with no layout.
+    pub(super) fn dense_strides(&mut self, sizes: &[Index]) -> Indices {
+        (1..=sizes.len()).map(|inner| self.product(1.into(), &sizes[inner..])).collect()
+    }
+
+    /// The descriptor of a memref that the current op uses, and does not only pass on.
     pub(super) fn descriptor(&mut self, memref: Value) -> Result<Descriptor> {
-        let (ty, parts) = (memref.ty(self.ir), self.parts(memref)?);
-        let Some((strides, offset)) = ty.strides_and_offset(self.ir) else { return Ok(Descriptor::from_words(&parts)) };
+        let (ty, mut parts) = (memref.ty(self.ir), self.parts(memref)?);
+        let limit = if self.unit.layout.has_limits { parts.pop() } else { None };
+        if self.unit.has_poison {
+            self.require(parts[1], "uses a memref that is poison or uninitialised");
+        }
+        let Some((strides, offset)) = ty.strides_and_offset(self.ir) else {
+            return Ok(Descriptor { limit, ..Descriptor::from_words(&parts) });
+        };
         let mut open = parts[2..].iter();
         let mut next = |&number: &i64| match number {
             DYNAMIC => Index::Dynamic(*open.next().expect("each open number has a part")),
@@ -116,6 +126,7 @@ impl Emitter<'_, '_> {
             rank: (strides.len() as i64).into(),
             sizes: ty.shape(self.ir).iter().map(&mut next).collect(),
             strides: strides.iter().map(&mut next).collect(),
+            limit,
         })
     }
 
@@ -128,29 +139,28 @@ impl Emitter<'_, '_> {
         [descriptor.allocation, descriptor.base].into_iter().chain(numbers.map(|number| self.made(number))).collect()
     }
 
-    /// The parts of a memref of some type. What the type says is believed from here on, so it is tested.
-    pub(super) fn described(&mut self, ty: purlin_ir::Type, descriptor: Descriptor, is_tested: bool) -> Result<Parts> {
+    /// The parts of a memref of some type. What the type says is believed from here on, so it may have to be tested.
+    pub(super) fn described(&mut self, ty: Type, view: Descriptor, is_tested: bool) -> Result<Parts> {
         let ir = self.ir;
+        let limit = self.unit.layout.has_limits.then(|| view.limit.unwrap_or_else(|| self.end_of(ty, &view)));
         let Some((strides, offset)) = ty.strides_and_offset(ir) else {
-            ensure!(UNRANKED_RANK.allows(descriptor.sizes.len()), "gives an unranked memref too high a rank");
-            return Ok(self.words(descriptor, room(ir, ty)));
+            ensure!(UNRANKED_RANK.allows(view.sizes.len()), "gives an unranked memref too high a rank");
+            return Ok(self.words(view, room(ir, ty)).into_iter().chain(limit).collect());
         };
-        let mut parts = Parts::from_slice(&[descriptor.allocation, descriptor.base]);
-        ensure!(descriptor.sizes.len() >= strides.len(), "takes an unranked memref for one of too high a rank");
-        let heads = [(strides.len() as i64, descriptor.rank), (offset, descriptor.offset)];
-        let sizes = ty.shape(ir).iter().copied().zip(descriptor.sizes.clone());
-        for (position, (claimed, number)) in
-            heads.into_iter().chain(sizes).chain(strides.iter().copied().zip(descriptor.strides)).enumerate()
+        ensure!(view.sizes.len() >= strides.len(), "takes an unranked memref for one of too high a rank");
+        if is_tested {
+            self.require_type(ty, &view, &strides, offset);
+        }
+        let mut parts = Parts::from_slice(&[view.allocation, view.base]);
+        let sizes = ty.shape(ir).iter().zip(view.sizes);
+        for (&claimed, number) in
+            [(&offset, view.offset)].into_iter().chain(sizes).chain(strides.iter().zip(view.strides))
         {
-            // The stride of a dimension with one element is never used.
-            let is_idle = position.checked_sub(2 + strides.len()).is_some_and(|dim| ty.shape(ir)[dim] == 1);
             if claimed == DYNAMIC {
                 parts.push(self.made(number));
-            } else if is_tested && !is_idle && number != claimed.into() {
-                let (claimed, number) = (self.word(claimed), self.made(number));
-                self.require_equal(claimed, number, &format!("does not fit {}", ty.display(ir)));
             }
         }
+        parts.extend(limit);
         Ok(parts)
     }
 
@@ -170,43 +180,44 @@ impl Emitter<'_, '_> {
         } else if op.is::<ExtractAlignedPointerAsIndex>(ir) {
             return self.give([view.base]).map(|()| true);
         } else if op.is::<ExtractStridedMetadata>(ir) {
+            let limit = view.limit;
             let mut words = self.words(view, room(ir, source.ty(ir)));
             words.remove(3);
+            words.insert_many(2, limit);
             return self.receive(op.results(ir), &words).map(|()| true);
         } else if op.is::<DistinctObjects>(ir) {
             let parts = self.passed(op.operands(ir))?;
             return self.receive(op.results(ir), &parts).map(|()| true);
-        } else if let Some(subview) = op.cast::<SubView>(ir) {
-            self.slice(&mut view, subview)?;
         } else if let Some(cast) = op.cast::<ReinterpretCast>(ir) {
             let layout = cast.layout(ir);
             view.offset = self.index(layout.offsets[0])?;
             (view.sizes, view.strides) = (self.indices(&layout.sizes)?, self.indices(&layout.strides)?);
-        } else if let Some(expand) = op.cast::<ExpandShape>(ir) {
-            let (sizes, mut strides) = (self.indices(&expand.result_sizes(ir))?, Indices::new());
-            for (group, &stride) in expand.groups(ir).iter().zip(&view.strides) {
-                strides.extend(self.dense_strides(&sizes[group.clone()], stride));
+            if op.attr(ir, CHECK).is_some() {
+                self.require_inside(source.ty(ir), &view);
             }
-            strides.resize(sizes.len(), 1.into());
-            (view.sizes, view.strides) = (sizes, strides);
-        } else if let Some(collapse) = op.cast::<CollapseShape>(ir) {
-            self.collapse(&mut view, collapse);
         } else if let Some(transpose) = op.cast::<Transpose>(ir) {
             let order = transpose.permutation(ir).dim_positions().unwrap_or_default();
             [view.sizes, view.strides] =
                 [&view.sizes, &view.strides].map(|old| order.iter().map(|&dim| old[dim]).collect());
         } else if let Some(bytes) = op.cast::<View>(ir) {
+            ensure!(
+                !super::memory::holds_memrefs(ir, bytes.result(ir).ty(ir)),
+                "cannot make memrefs of bytes in native code"
+            );
             let shift = self.one(bytes.byte_shift(ir))?;
             (view.base, view.offset) = (self.b.ins().iadd(view.base, shift), 0.into());
             view.sizes = self.indices(&Mixed::join(bytes.result(ir).ty(ir).shape(ir), bytes.sizes(ir)))?;
-            view.strides = self.dense_strides(&view.sizes, 1.into());
+            view.strides = self.dense_strides(&view.sizes);
+        } else if op.is::<purlin_vector::TypeCast>(ir) {
+            view.sizes = op.result(ir, 0).ty(ir).shape(ir).iter().map(|&size| size.into()).collect();
+            view.strides = self.dense_strides(&view.sizes);
         } else if !(op.is::<Cast>(ir) || op.is::<MemorySpaceCast>(ir) || op.is::<AssumeAlignment>(ir)) {
             return Ok(false);
         }
         if source.ty(ir).is_ranked(ir) || op.is::<ReinterpretCast>(ir) {
             view.rank = (view.sizes.len() as i64).into();
         }
-        let parts = self.described(op.result(ir, 0).ty(ir), view, op.is::<Cast>(ir))?;
+        let parts = self.described(op.result(ir, 0).ty(ir), view, op.is::<Cast>(ir) || op.attr(ir, CHECK).is_some())?;
         self.give(parts).map(|()| true)
     }
 
@@ -224,41 +235,5 @@ impl Emitter<'_, '_> {
             found = self.b.ins().select(is_wanted, size, found);
         }
         Ok(found)
-    }
-
-    fn slice(&mut self, view: &mut Descriptor, op: SubView) -> Result {
-        let (slice, dropped) = (op.slice(self.ir), op.dropped_dims(self.ir));
-        view.sizes.clear();
-        for (dim, stride) in std::mem::take(&mut view.strides).into_iter().enumerate() {
-            let (offset, step) = (self.index(slice.offsets[dim])?, self.index(slice.strides[dim])?);
-            view.offset = self.advance(view.offset, offset, stride);
-            if !dropped[dim] {
-                view.sizes.push(self.index(slice.sizes[dim])?);
-                view.strides.push(self.advance(0.into(), step, stride));
-            }
-        }
-        Ok(())
-    }
-
-    /// A group's stride is that of its innermost dimension that has more than one element.
-    fn collapse(&mut self, view: &mut Descriptor, op: CollapseShape) {
-        let (sizes, strides) = (std::mem::take(&mut view.sizes), std::mem::take(&mut view.strides));
-        for group in op.groups(self.ir).iter() {
-            let (mut size, mut stride) = (sizes[group.start], strides[group.start]);
-            for dim in group.clone().skip(1) {
-                size = self.advance(0.into(), size, sizes[dim]);
-                stride = match sizes[dim] {
-                    Index::Static(1) => stride,
-                    Index::Static(_) => strides[dim],
-                    Index::Dynamic(own) => {
-                        let is_unit = self.b.ins().icmp_imm(IntCC::Equal, own, 1);
-                        let (outer, inner) = (self.made(stride), self.made(strides[dim]));
-                        self.b.ins().select(is_unit, outer, inner).into()
-                    }
-                };
-            }
-            view.sizes.push(size);
-            view.strides.push(stride);
-        }
     }
 }

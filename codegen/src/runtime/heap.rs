@@ -46,12 +46,18 @@ impl Drop for Block {
 /// A size that has been rounded up, and an alignment.
 type Class = (usize, usize);
 
+/// The class of blocks that serve only once.
+const SINGLE_USE: Class = (0, 0);
+
+/// No block goes back to the system during a call, so a use after free touches only the program's own numbers.
 #[derive(Default)]
 pub(crate) struct Heap {
     live: FxHashMap<usize, (Class, Block)>,
     spare: FxHashMap<Class, Vec<Block>>,
     /// The allocations that end with their function, oldest first.
     scoped: Vec<usize>,
+    /// The bytes that may still be taken from the system, if there is a limit.
+    pub bytes_left: Option<usize>,
 }
 
 impl Heap {
@@ -60,10 +66,27 @@ impl Heap {
         // Four classes to each power of two waste a fifth at most.
         let step = (size / 8).next_power_of_two().max(LEAST_ALIGNMENT);
         let class = (size.checked_next_multiple_of(step).unwrap_or(size), alignment.max(LEAST_ALIGNMENT));
-        let Some(block) = self.spare.get_mut(&class).and_then(Vec::pop).or_else(|| Block::new(class.0, class.1)) else {
-            return std::ptr::null_mut();
-        };
-        let address = block.address(class.1);
+        let block = self.spare.get_mut(&class).and_then(Vec::pop).or_else(|| self.new_block(class.0, class.1));
+        self.lend(block, class, alignment)
+    }
+
+    /// Zeros that no other memref has pointed to, or will. Descriptors are kept in such blocks, so that a use after free
+    /// cannot forge one.
+    pub fn allocate_fresh(&mut self, size: usize, alignment: usize) -> *mut u8 {
+        let block = self.new_block(size, alignment);
+        self.lend(block, SINGLE_USE, alignment)
+    }
+
+    fn new_block(&mut self, size: usize, alignment: usize) -> Option<Block> {
+        if let Some(left) = &mut self.bytes_left {
+            *left = left.checked_sub(size.max(LEAST_ALIGNMENT))?;
+        }
+        Block::new(size, alignment)
+    }
+
+    fn lend(&mut self, block: Option<Block>, class: Class, alignment: usize) -> *mut u8 {
+        let Some(block) = block else { return std::ptr::null_mut() };
+        let address = block.address(alignment);
         self.live.insert(address.addr(), (class, block));
         address
     }
@@ -73,10 +96,8 @@ impl Heap {
         self.live.remove(&address).map(|(class, block)| self.spare.entry(class).or_default().push(block)).is_some()
     }
 
-    pub fn allocate_in_frame(&mut self, size: usize, alignment: usize) -> *mut u8 {
-        let address = self.allocate(size, alignment);
-        self.scoped.push(address.addr());
-        address
+    pub fn free_with_frame(&mut self, address: usize) {
+        self.scoped.push(address);
     }
 
     pub fn open_frame(&self) -> usize {
@@ -95,5 +116,6 @@ impl Heap {
         for (_, (class, block)) in self.live.drain() {
             self.spare.entry(class).or_default().push(block);
         }
+        self.spare.remove(&SINGLE_USE);
     }
 }

@@ -47,7 +47,8 @@ impl<'c> Host<'c> {
             Site::External(function) => {
                 (function.op(), function.types(ir, Side::Arguments).into(), function.types(ir, Side::Results).into())
             }
-            Site::Interpreted(op) | Site::Failure(op, _) => (*op, op.operand_types(ir), op.result_types(ir)),
+            Site::Interpreted(op) => (*op, op.operand_types(ir), op.result_types(ir)),
+            _ => unreachable!("a test does not call back"),
         };
         // SAFETY: the caller's promise.
         let slots =

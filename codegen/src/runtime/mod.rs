@@ -7,10 +7,12 @@ mod contraction;
 mod heap;
 mod host;
 pub(crate) mod slots;
+pub(crate) mod threads;
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(crate) use contraction::Weights;
+pub(crate) use contraction::Contractions;
 pub(crate) use heap::{Block, Heap};
 pub(crate) use host::{Host, HostFunction};
 pub(crate) use slots::{Slot, slot_count};
@@ -21,7 +23,7 @@ const STACK_BYTES: usize = 192 << 20;
 /// What one call from Rust into native code works with.
 pub(crate) struct Call<'c> {
     pub heap: &'c mut Heap,
-    pub weights: &'c Weights,
+    pub contractions: &'c mut Contractions,
     pub host: Host<'c>,
     pub stack_start: usize,
 }
@@ -54,16 +56,18 @@ fn with_call<T>(serve: impl FnOnce(&mut Call) -> T) -> T {
     serve(unsafe { &mut *CALL.get().cast() })
 }
 
-extern "C" fn allocate(size: usize, alignment: usize) -> *mut u8 {
-    with_call(|call| call.heap.allocate(size, alignment))
+extern "C" fn allocate(size: usize, alignment: usize, is_scoped: usize, is_fresh: usize) -> *mut u8 {
+    with_call(|Call { heap, .. }| {
+        let address = if is_fresh != 0 { heap.allocate_fresh(size, alignment) } else { heap.allocate(size, alignment) };
+        if is_scoped != 0 {
+            heap.free_with_frame(address.addr());
+        }
+        address
+    })
 }
 
 extern "C" fn free(address: usize) -> u32 {
     with_call(|call| call.heap.free(address).into())
-}
-
-extern "C" fn allocate_in_frame(size: usize, alignment: usize) -> *mut u8 {
-    with_call(|call| call.heap.allocate_in_frame(size, alignment))
 }
 
 extern "C" fn open_frame() -> usize {
@@ -84,6 +88,25 @@ unsafe extern "C" fn call_back(site: u32, slots: *mut Slot) -> u32 {
     with_call(|call| unsafe { call.host.serve(site, slots, call.heap) })
 }
 
+/// Runs all parts of a kernel, and returns the first status that is a failure.
+unsafe extern "C" fn share(
+    run: unsafe extern "C" fn(usize, usize, usize) -> u32,
+    slots: usize,
+    is_large: usize,
+) -> u32 {
+    // With more parts than threads, one that starts late does less.
+    let parts = if is_large != 0 { 4 * threads::count() } else { 1 };
+    let failure = AtomicU64::new(u64::MAX);
+    threads::share_out(parts, |part| {
+        // SAFETY: the slots hold the kernel's arguments, and its parts write different elements.
+        let status = unsafe { run(slots, part, parts) };
+        if status != 0 {
+            failure.fetch_min((part as u64) << 32 | u64::from(status), Ordering::Relaxed);
+        }
+    });
+    Some(failure.into_inner()).filter(|&first| first != u64::MAX).unwrap_or(0) as u32
+}
+
 unsafe extern "C" fn contract<T: contraction::Real>(
     a: *mut T,
     b: *mut T,
@@ -94,7 +117,7 @@ unsafe extern "C" fn contract<T: contraction::Real>(
 ) -> u32 {
     // SAFETY: native code passes a table of `count` loops, all of whose iterations lie in the three buffers.
     with_call(|call| unsafe {
-        contraction::contract([a, b, c], std::slice::from_raw_parts(loops, count), overwrites != 0, call.weights)
+        call.contractions.run([a, b, c], std::slice::from_raw_parts(loops, count), overwrites != 0)
     });
     0
 }
@@ -122,7 +145,7 @@ pub(crate) fn symbols() -> Vec<(&'static str, *const u8)> {
     let own = [
         ("purlin_allocate", allocate as *const u8),
         ("purlin_free", free as *const u8),
-        ("purlin_allocate_in_frame", allocate_in_frame as *const u8),
+        ("purlin_share", share as *const u8),
         ("purlin_open_frame", open_frame as *const u8),
         ("purlin_close_frame", close_frame as *const u8),
         ("purlin_has_stack", has_stack as *const u8),

@@ -4,7 +4,7 @@ use purlin_ir::{Context, DYNAMIC, Result, Shape, Type, bail, ensure, row_major_s
 
 use super::Heap;
 use crate::Array;
-use crate::array::{number_and_cell, span};
+use crate::array::{kind_in, number_and_cell, span};
 use crate::emit::layout::{numbers_of, room};
 
 pub(crate) type Slot = u128;
@@ -84,18 +84,21 @@ impl Strided {
 ///
 /// If it is a memref, that must be live.
 pub(crate) unsafe fn take(ctx: &Context, ty: Type, slots: &[Slot]) -> Array<'static> {
-    let ((number, cell), mut bytes) = (number_and_cell(ctx, ty), Vec::new());
+    let (number, cell) = number_and_cell(ctx, ty);
     if !ty.is_memref(ctx) {
         let size = number.byte_size(ctx).unwrap_or_default() as usize;
-        bytes.extend(slots.iter().flat_map(|slot| slot.to_le_bytes().into_iter().take(size)));
+        let bytes: Vec<u8> = slots.iter().flat_map(|slot| slot.to_le_bytes().into_iter().take(size)).collect();
         return Array::from_bytes(ctx, ty, &cell, &bytes);
     }
     let memref = Strided::read(ctx, ty, slots);
-    // SAFETY: the run lies in the memref.
+    let mut array = Array::zeros(kind_in(ctx, ty), &[&memref.sizes[..], &cell].concat());
+    let mut rest = array.bytes_mut().unwrap_or_default();
     memref.for_each_run(|address, length| {
-        bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(address, length) })
+        // SAFETY: the run lies in the memref.
+        let run = unsafe { std::slice::from_raw_parts(address, length) };
+        rest.split_off_mut(..length).expect("the sizes agree").copy_from_slice(run)
     });
-    Array::from_bytes(ctx, ty, &[&memref.sizes[..], &cell].concat(), &bytes)
+    array
 }
 
 /// Puts an array in the slots of a type. A memref is a copy on the heap, unless it may borrow and has the array's layout.

@@ -1,10 +1,12 @@
 //! A structured op's body for several iterations at once. A value that is the same in all of them stays a number.
 
-use purlin_arith::AddI;
+use purlin_arith::{AddF, AddI, MulF};
 use purlin_interfaces::Mixed;
-use purlin_ir::{Ir, Mapping, Op, OpState, Rewriter, Traits, Type, Value, Values};
+use purlin_ir::{DYNAMIC, Ir, Mapping, Op, OpState, Rewriter, Traits, Type, Value, Values};
 use purlin_linalg::{Index, Structured};
 use purlin_vector::{Broadcast, CombiningKind, Extract, ExtractStridedSlice, FromElements, Step};
+
+use crate::Target;
 
 /// Which iterations a copy of the body stands for.
 #[derive(Clone)]
@@ -25,20 +27,50 @@ pub(super) fn has_lanes(ir: &Ir, op: Structured) -> bool {
     op.body(ir).arguments(ir).iter().all(is_number) && op.body(ir).ops(ir).all(is_plain)
 }
 
+/// Roughly the instructions of one iteration.
+pub(super) fn weight(ir: &Ir, op: Structured) -> i64 {
+    op.body(ir).ops(ir).map(|op| if op.dialect(ir) == "math" { 16 } else { 1 }).sum()
+}
+
 /// Several chunks a trip hide the latency of each, as long as they fit in the registers.
-pub(super) fn lanes_per_trip(ir: &Ir, op: Structured, moving_operands: usize) -> i64 {
-    let ops = || op.body(ir).ops(ir);
-    let types =
-        || op.body(ir).arguments(ir).iter().chain(ops().flat_map(|op| op.results(ir))).map(|value| value.ty(ir));
-    let has_narrow_numbers = types().any(|ty| !matches!(ty.bit_width(ir), Some(1 | 32 | 64)));
-    let weight: usize = ops().map(|op| if op.dialect(ir) == "math" { 16 } else { 1 }).sum();
-    if has_narrow_numbers || weight > 96 {
+pub(super) fn lanes_per_trip(ir: &Ir, op: Structured, moving_operands: usize, target: Target) -> i64 {
+    let results = || op.body(ir).ops(ir).flat_map(|op| op.results(ir));
+    let types = || op.body(ir).arguments(ir).iter().chain(results()).map(|value| value.ty(ir));
+    let (has_narrow_numbers, weight) =
+        (types().any(|ty| ty.is_float(ir) && ty.bit_width(ir) < Some(32)), weight(ir, op));
+    let lanes = i64::from(target.vector_bits / 32);
+    if has_narrow_numbers {
         4
-    } else if weight > 12 || moving_operands > 3 || types().any(|ty| ty == Type::F64) {
-        8
+    } else if weight > 96 {
+        lanes
+    } else if weight > 12 || moving_operands > 3 || types().any(|ty| ty == Type::F64) || lanes > 4 {
+        2 * lanes
     } else {
-        16
+        4 * lanes
     }
+}
+
+/// The elements that an operand must have for threads to pay; `None` if they never do.
+pub(super) fn least_shared_size(ir: &Ir, op: Structured) -> Option<i64> {
+    /// The instructions on single numbers that take as long as waking a thread a few times.
+    const SHARED_WORK: i64 = 1 << 19;
+    let (extents, written) = (op.static_extents(ir), op.map(ir, op.num_inputs(ir)).used_inputs());
+    purlin_interfaces::require((0..extents.len()).any(|dim| written[dim] && extents[dim] != 1))?;
+    let iterations = SHARED_WORK / (weight(ir, op) + op.0.operands(ir).len() as i64);
+    if extents.contains(&DYNAMIC) {
+        return Some(iterations);
+    }
+    (extents.iter().fold(1i64, |all, &extent| all.saturating_mul(extent)) >= iterations).then_some(0)
+}
+
+/// The product in a step of a sum of products, which need not be rounded by itself.
+fn fusable_product(ir: &Ir, op: Structured, sum: Op) -> Option<(MulF, Value)> {
+    let &[a, b] = sum.cast::<AddF>(ir)?.op().operands(ir) else { return None };
+    let inits = &op.body(ir).arguments(ir)[op.num_inputs(ir)..];
+    let (so_far, term) = if inits.contains(&a) { (a, b) } else { (b, a) };
+    let is_reduced = op.map(ir, op.num_inputs(ir)).used_inputs().contains(&false);
+    let is_step = is_reduced && inits.contains(&so_far) && [Type::F32, Type::F64].contains(&term.ty(ir));
+    Some((term.defined_by::<MulF>(ir).filter(|product| is_step && product.op().parent_op(ir) == Some(op.0))?, so_far))
 }
 
 /// A number in every lane. A vector stays.
@@ -71,6 +103,7 @@ pub(super) fn build(
     at: &Iteration,
     inputs: &[Option<Value>],
     inits: &[Value],
+    has_fma: bool,
 ) -> Values {
     let (body, mut mapping) = (op.body(rw), Mapping::default());
     for (&argument, value) in
@@ -80,6 +113,13 @@ pub(super) fn build(
     }
     for inner in body.ops(rw).filter(|inner| inner.next(rw).is_some()).collect::<Vec<_>>() {
         rw.location = inner.location(rw);
+        if let Some((product, so_far)) = fusable_product(rw, op, inner).filter(|_| has_fma) {
+            let terms = mapping.values(&[product.lhs(rw), product.rhs(rw), so_far]);
+            let widest = terms.iter().copied().find(|term| term.ty(rw).is_vector(rw)).unwrap_or(terms[0]);
+            let [a, b, c] = [0, 1, 2].map(|position| like(rw, terms[position], widest));
+            mapping.insert(inner.result(rw, 0), purlin_math::Fma::build(rw, a, b, c).0.result(rw, 0));
+            continue;
+        }
         let operands = mapping.values(inner.operands(rw));
         let varies = operands.iter().any(|operand| operand.ty(rw).is_vector(rw));
         let results = match (inner.cast::<Index>(rw), at.across) {

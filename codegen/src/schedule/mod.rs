@@ -2,6 +2,7 @@
 //!
 //! A kernel is either an op that the run time has a [`Library`] function for, or a nest of loops over vectors.
 
+mod blocking;
 mod body;
 mod kernel;
 mod library;
@@ -17,8 +18,14 @@ use purlin_ir::{Attr, DYNAMIC, Ir, Location, Mapping, Name, Op, Point, Rewriter,
 use purlin_linalg::Structured;
 use rustc_hash::FxHashMap;
 
+use crate::Target;
+
 /// Marks a kernel that cannot fail.
 pub(crate) const INFALLIBLE: &str = "purlin.infallible";
+
+/// Marks a kernel whose last two arguments choose a part of its work: the part's number, and how many there are. The
+/// value is how many elements an operand must have for threads to pay.
+pub(crate) const SHARED: &str = "purlin.shared";
 
 /// A piece of the description by which equal kernels are found.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,12 +92,15 @@ fn passed_type(ir: &Ir, ty: Type) -> Type {
     }
 }
 
-/// Replaces the structured ops in a module by calls. Each must be one that [`can_reorder`]. Without `has_runtime`,
+/// Replaces the structured ops in a module by calls. Each must be one that [`can_reorder`]. In code that stands alone,
 /// contractions become loops like all others.
-pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op, has_runtime: bool) {
+pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op, target: Target) {
+    let has_runtime = !target.stands_alone;
     let (keys, mut outline) = (bumpalo::Bump::new(), Outline::default());
-    let (mut kernels, mut symbols) = (FxHashMap::<&[Token], Name>::default(), SymbolTables::default());
-    let all: Vec<Structured> = module.walk(rw).filter_map(|op| op.cast(rw)).collect();
+    let (mut kernels, mut symbols) = (FxHashMap::<&[Token], (Name, bool)>::default(), SymbolTables::default());
+    let structured_ops = |ir: &Ir| module.walk(ir).filter_map(|op| op.cast(ir)).collect::<Vec<Structured>>();
+    structured_ops(rw).into_iter().for_each(|op| _ = library::widen_inputs(rw, op));
+    let all = structured_ops(rw);
     all.iter().for_each(|&op| library::sink_fill(rw, op));
     for op in all.into_iter().rev() {
         if op.0.is_erased(rw) {
@@ -101,8 +111,9 @@ pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op, has_runtime: bool) 
         outline.describe(rw, &ops);
         if !kernels.contains_key(&outline.tokens[..]) {
             rw.point = Point::End(module.region(rw, 0).entry(rw));
-            let kernel = build_kernel(rw, &ops, &outline, has_runtime);
-            kernels.insert(keys.alloc_slice_copy(&outline.tokens), symbols.insert(rw, kernel.0));
+            let kernel = build_kernel(rw, &ops, &outline, target);
+            let is_shared = kernel.0.attr(rw, SHARED).is_some();
+            kernels.insert(keys.alloc_slice_copy(&outline.tokens), (symbols.insert(rw, kernel.0), is_shared));
         }
         rw.before(op.0);
         for argument in &mut outline.arguments {
@@ -111,25 +122,35 @@ pub(crate) fn outline_kernels(rw: &mut Rewriter, module: Op, has_runtime: bool) 
                 *argument = purlin_memref::Cast::to(rw, ty, *argument);
             }
         }
-        Call::build(rw, &[], &outline.arguments, kernels[&outline.tokens[..]]);
+        let (name, is_shared) = kernels[&outline.tokens[..]];
+        if is_shared {
+            outline.arguments.extend([0, 1].map(|number| purlin_arith::Constant::index(rw, number)));
+        }
+        Call::build(rw, &[], &outline.arguments, name);
         ops.into_iter().for_each(|op| rw.erase_op(op));
     }
 }
 
-fn build_kernel(rw: &mut Rewriter, ops: &[Op], outline: &Outline, has_runtime: bool) -> Func {
-    let types: Vec<Type> = outline.arguments.iter().map(|argument| passed_type(rw, argument.ty(rw))).collect();
-    rw.location = ops[ops.len() - 1].location(rw);
+fn build_kernel(rw: &mut Rewriter, ops: &[Op], outline: &Outline, target: Target) -> Func {
+    let op = Structured(ops[ops.len() - 1]);
+    let stays = Library::of(rw, op).is_some_and(|kind| !target.stands_alone || kind != Library::Contraction);
+    let least_shared = (target.has_threads && !stays).then(|| body::least_shared_size(rw, op)).flatten();
+    let mut types: Vec<Type> = outline.arguments.iter().map(|argument| passed_type(rw, argument.ty(rw))).collect();
+    types.extend(least_shared.iter().flat_map(|_| [Type::INDEX; 2]));
+    rw.location = op.0.location(rw);
     let function = Func::create(rw, rw.name("kernel"), &types, &[]);
     rw.set_attr(function.0, "sym_visibility", Attr::string(rw, "private"));
-    rw.set_attr(function.0, INFALLIBLE, (!outline.may_fail).then_some(Attr::UNIT));
+    rw.set_attr(function.0, SHARED, least_shared.map(|least| Attr::int(rw, Type::I64, least)));
     let entry = function.entry(rw).expect("the function has a body");
     rw.point = Point::End(entry);
-    let mut mapping = Mapping::of(&outline.arguments, entry.arguments(rw));
+    let (arguments, part) = entry.arguments(rw).split_at(outline.arguments.len());
+    let (mut mapping, part) = (Mapping::of(&outline.arguments, arguments), part.try_into().ok());
     let last = outline.constants.iter().chain(ops).map(|&op| rw.clone_op(op, &mut mapping)).last();
     Return::build(rw, &[]);
-    let stays = |op| Library::of(rw, op).is_some_and(|kind| has_runtime || kind != Library::Contraction);
-    if let Some(op) = last.map(Structured).filter(|&op| !stays(op)) {
-        kernel::lower(rw, op);
+    if let Some(op) = last.filter(|_| !stays) {
+        kernel::lower(rw, Structured(op), target, part);
     }
+    let may_fail = outline.may_fail || function.0.walk(rw).any(|op| op.is::<purlin_memref::Alloc>(rw));
+    rw.set_attr(function.0, INFALLIBLE, (!may_fail).then_some(Attr::UNIT));
     function
 }

@@ -7,6 +7,8 @@ use purlin_linalg::Structured;
 use purlin_lowering::StridedLayout;
 use purlin_vector::CombiningKind;
 
+use super::blocking::Blocking;
+use crate::Target;
 use crate::indices::{advanced, ends, product, sum};
 
 /// A map whose subscripts are sums of multiples of the loops' counters.
@@ -60,10 +62,11 @@ pub(super) struct Nest {
     pub starts: MixedList,
     /// The position of the loop whose iterations are the lanes of vectors.
     pub across: Option<usize>,
+    pub blocking: Option<Blocking>,
 }
 
 impl Nest {
-    pub fn new(rw: &mut Rewriter, op: Structured, extents: &[Mixed]) -> Self {
+    pub fn new(rw: &mut Rewriter, op: Structured, extents: &[Mixed], target: Target) -> Self {
         let written = op.map(rw, op.num_inputs(rw)).used_inputs();
         let new_loop = |(dim, &extent): (usize, &Mixed)| Loop {
             dim,
@@ -72,7 +75,7 @@ impl Nest {
             is_reduction: !written[dim],
         };
         let loops = extents.iter().enumerate().filter(|(_, extent)| **extent != 1.into()).map(new_loop).collect();
-        let mut nest = Self { loops, buffers: Vec::new(), starts: MixedList::new(), across: None };
+        let mut nest = Self { loops, buffers: Vec::new(), starts: MixedList::new(), across: None, blocking: None };
         for (position, operand) in op.0.operands(rw).to_vec().into_iter().enumerate() {
             let map = LinearMap::of(op.map(rw, position)).expect("the op is linear");
             nest.add_operand(rw, operand, &map);
@@ -84,8 +87,14 @@ impl Nest {
         }
         nest.loops.sort_by_key(|it| it.is_reduction);
         nest.merge_loops(rw, op);
-        nest.choose_lanes(rw, op);
+        nest.choose_lanes(rw, op, !target.keeps_order);
+        nest.blocking = Blocking::plan(rw, op, &mut nest, target);
         nest
+    }
+
+    /// The position of the input that is copied to a panel, which is then the last of the buffers.
+    pub fn packed(&self) -> Option<usize> {
+        self.blocking?.packed
     }
 
     fn add_operand(&mut self, rw: &mut Rewriter, operand: Value, map: &LinearMap) {
@@ -135,8 +144,8 @@ impl Nest {
     }
 
     /// The lanes go along the loop with the fewest scattered accesses, which becomes the innermost of its kind.
-    fn choose_lanes(&mut self, ir: &Ir, op: Structured) {
-        let (can_reassociate, inputs) = (combiners(ir, op).is_some(), op.num_inputs(ir));
+    fn choose_lanes(&mut self, ir: &Ir, op: Structured, may_reassociate: bool) {
+        let (can_reassociate, inputs) = (may_reassociate && combiners(ir, op).is_some(), op.num_inputs(ir));
         let cost = |it: &Loop| {
             let access = |(position, stride): (usize, &Mixed)| match stride {
                 _ if position < inputs && !op.reads_operand(ir, position) => 0,

@@ -1,7 +1,8 @@
 //! When a structured op's iterations may run in another order.
 
 use purlin_arith::CmpIPredicate::Sle;
-use purlin_interfaces::{Mixed, allocated_in, is_effect_free, view_source};
+use purlin_dataflow::Origins;
+use purlin_interfaces::{Mixed, is_effect_free};
 use purlin_ir::{Ir, Mapping, Point, Rewriter, Value, Values};
 use purlin_linalg::Structured;
 use purlin_lowering::{LoopKind, StridedLayout, structured_to_loops};
@@ -58,13 +59,13 @@ fn has_distinct_elements(ir: &Ir, memref: Value) -> bool {
 }
 
 /// Puts an op whose operands may overlap under a test of their addresses, beside plain loops for when they do.
-pub(crate) fn guard_against_overlap(rw: &mut Rewriter, op: Structured) {
+pub(crate) fn guard_against_overlap(rw: &mut Rewriter, op: Structured, origins: &mut Origins) {
     let (operands, inputs) = (op.0.operands(rw).to_vec(), op.num_inputs(rw));
     rw.before(op.0);
     let mut are_apart = Vec::new();
     for (position, &init) in operands.iter().enumerate().skip(inputs) {
         for &other in &operands[..position] {
-            if other.ty(rw).is_memref(rw) && other != init && !are_distinct_objects(rw, init, other) {
+            if other.ty(rw).is_memref(rw) && other != init && origins.may_overlap(rw, init, other) {
                 let ([start, end], [other_start, other_end]) = (address_range(rw, init), address_range(rw, other));
                 let sides = [compare(rw, end, Sle, other_start), compare(rw, other_end, Sle, start)];
                 are_apart.push(any(rw, &sides));
@@ -81,18 +82,6 @@ pub(crate) fn guard_against_overlap(rw: &mut Rewriter, op: Structured) {
     });
     rw.move_op(op.0, Point::start(rw, conditional.then_region(rw).entry(rw)));
     structured_to_loops(rw, plain.expect("the second side has been built"), LoopKind::Scf);
-}
-
-fn are_distinct_objects(ir: &Ir, a: Value, b: Value) -> bool {
-    let roots =
-        [a, b].map(|view| std::iter::successors(Some(view), |&view| view_source(ir, view)).last().unwrap_or(view));
-    let is_fresh = |root: &Value| allocated_in(ir, *root).is_some();
-    let is_given = |root: &Value| {
-        root.defined_by::<purlin_memref::GetGlobal>(ir).is_some()
-            || root.argument_of(ir).is_some_and(|block| block.is_entry(ir))
-                && root.owner_op(ir).is_some_and(|op| op.is::<purlin_func::Func>(ir))
-    };
-    roots[0] != roots[1] && roots.iter().any(is_fresh) && roots.iter().all(|root| is_fresh(root) || is_given(root))
 }
 
 /// The first byte of a memref, and the one after its last.

@@ -1,18 +1,21 @@
 //! What one function did before any pass, which later versions of it are held to.
 
 use purlin_interfaces::{CallNode, Function, Side};
-use purlin_ir::{Diagnostic, Ir, Name, Result, Type, Visibility};
+use purlin_ir::{AttrData, Diagnostic, Ir, Name, Op, Result, SymbolTables, Type, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::compare::{describe_all, difference};
 use super::trial::{self, Outcome, Rules, TRIALS};
-use crate::{Budget, Machine, Stop};
+use crate::{Budget, Machine, Recording, Stop, Verdict};
 
 pub(super) struct Baseline {
     signature: [Vec<Type>; 2],
     /// Each argument's `bufferization.writable` mark.
     writable: Vec<Option<bool>>,
     outcomes: Vec<Outcome>,
+    /// Whether only the budget, or the want of a constant's data, has kept it from running.
+    pub is_large: bool,
+    recording: Option<Box<dyn Recording>>,
     /// Why the function is not checked, if it is not.
     pub skipped: Option<&'static str>,
     pub rules: Rules,
@@ -36,16 +39,44 @@ fn why_skipped(stop: &Stop) -> &'static str {
     }
 }
 
+/// Whether an op is a constant, or names a global, whose data the module leaves out.
+fn lacks_data(ir: &Ir, op: Op) -> bool {
+    let is_absent = |op: Op| {
+        let resources =
+            op.properties(ir).iter().flatten().filter(|it| matches!(it.data(ir), AttrData::DenseResource { .. }));
+        resources.into_iter().any(|value| value.as_elements(ir).is_none())
+    };
+    let named = op.properties(ir).iter().flatten().filter(|it| matches!(it.data(ir), AttrData::SymbolRef(_)));
+    is_absent(op) || named.filter_map(|&name| SymbolTables::default().resolve(ir, op, name)).any(is_absent)
+}
+
+/// The error for a pass that has caused a problem, which shows on some `inputs`.
+fn blame(ir: &Ir, function: Function, pass: &str, problem: Diagnostic, inputs: String) -> Diagnostic {
+    let (name, location) = (function.name(ir), function.op().location(ir));
+    let mut error = Diagnostic::error(location, format!("the pass '{pass}' changed what @{name} does: {problem}"))
+        .with_note(location, inputs);
+    if let Some(place) = problem.location {
+        error = error.with_note(place, "this is where");
+    }
+    error.notes.extend(problem.notes.iter().cloned());
+    error
+}
+
 impl Baseline {
     /// Runs the trials within `steps` in all, and also returns how many they took.
     pub fn record(machine: &mut Machine, node: &CallNode, seed: u64, steps: u64) -> (Self, u64) {
         let (ir, function) = (machine.ir, node.function);
         let is_internal = function.op().visibility(ir) != Visibility::Public && !node.calls.is_empty();
         let (mut left, mut outcomes, mut reason) = (steps, Vec::<Outcome>::new(), THROUGH_CALLERS[0]);
+        let (mut is_large, mut is_undefined) = (false, false);
         for number in (0..TRIALS).filter(|_| !is_internal) {
             match trial::run(machine, function, seed, number, budget(left), None) {
                 Ok(outcome) => outcomes.push(outcome),
-                Err(stop) => reason = why_skipped(&stop),
+                Err(stop) => {
+                    reason = why_skipped(&stop);
+                    is_undefined |= matches!(stop, Stop::Undefined(_));
+                    is_large |= !matches!(stop, Stop::Unsupported(_)) || lacks_data(ir, machine.current);
+                }
             }
             left = left.saturating_sub(machine.steps());
         }
@@ -55,7 +86,18 @@ impl Baseline {
         let (writable, skipped) = ((0..signature[0].len()).map(mark).collect(), outcomes.is_empty().then_some(reason));
         let entered = outcomes.iter().flat_map(|outcome| &outcome.entered);
         let reached = entered.map(|&callee| super::path(ir, callee)).collect();
-        (Self { signature, writable, outcomes, skipped, rules: Rules::default(), reached }, steps - left)
+        let (is_large, rules) = (is_large && !is_undefined && outcomes.is_empty(), Rules::default());
+        (Self { signature, writable, outcomes, is_large, recording: None, skipped, rules, reached }, steps - left)
+    }
+
+    /// Takes what a [`LargeChecker`](super::LargeChecker) has recorded in place of its own trials.
+    pub fn adopt(&mut self, recording: Result<Box<dyn Recording>, &'static str>) {
+        self.skipped = recording.as_ref().err().copied();
+        self.recording = recording.ok();
+    }
+
+    pub fn is_checked_natively(&self) -> bool {
+        self.recording.is_some() && self.skipped.is_none()
     }
 
     /// Runs the trials again on what `pass` has made of the function.
@@ -67,6 +109,13 @@ impl Baseline {
         if self.skipped.is_some() {
             return Ok(());
         }
+        match self.recording.as_ref().map(|recording| recording.compare(ir, function)) {
+            Some(Verdict::Differs(problem)) => {
+                return Err(blame(ir, function, pass, problem, "as native code, with made-up arguments".to_owned()));
+            }
+            Some(Verdict::Unknown(reason)) => self.skipped = Some(reason),
+            Some(Verdict::Same) | None => {}
+        }
         for before in &self.outcomes {
             // Lowering adds steps, but not without bound.
             let steps = before.steps.saturating_mul(200).saturating_add(100_000);
@@ -75,22 +124,15 @@ impl Baseline {
                     Some(difference) => Diagnostic::unlocated(difference),
                     None => continue,
                 },
-                // A pass may move a pure op to where it runs on more inputs, on which it is too large.
+                // A pass may be told to make huge tiles, or move an op to where it runs on more inputs.
                 Err(stop @ (Stop::Unsupported(_) | Stop::TooLarge(_))) => {
                     self.skipped = Some(why_skipped(&stop));
                     break;
                 }
                 Err(stop) => stop.into(),
             };
-            let (name, location) = (function.name(ir), function.op().location(ir));
-            let mut error =
-                Diagnostic::error(location, format!("the pass '{pass}' changed what @{name} does: {problem}"))
-                    .with_note(location, format!("with the arguments ({})", describe_all(&before.arguments)));
-            if let Some(place) = problem.location {
-                error = error.with_note(place, "this is where");
-            }
-            error.notes.extend(problem.notes.iter().cloned());
-            return Err(error);
+            let inputs = format!("with the arguments ({})", describe_all(&before.arguments));
+            return Err(blame(ir, function, pass, problem, inputs));
         }
         Ok(())
     }

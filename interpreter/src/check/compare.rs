@@ -99,11 +99,11 @@ fn output(before: &str, after: &str) -> Option<String> {
     ))
 }
 
-/// Calls keep their order. Unknown ops need only all happen, since loop transformations reorder them.
+/// Calls keep their order, unless a structured op makes them. Those, and unknown ops, need only all happen, since loop transformations reorder them.
 fn events(ir: &Ir, before: &[Event], after: &[Event]) -> Option<String> {
     let [before, after] = [before, after].map(|events| {
         let mut ordered: Vec<&Event> = events.iter().collect();
-        ordered.sort_by_key(|event| (!event.is_call).then_some(event.digest));
+        ordered.sort_by_key(|event| (!event.is_ordered).then_some(event.digest));
         ordered
     });
     let changed = before.iter().zip(&after).find_map(|(old, new)| {

@@ -2,14 +2,16 @@
 
 mod baseline;
 mod compare;
+mod large;
 mod trial;
 
 use std::collections::BTreeMap;
 
 use baseline::{Baseline, THROUGH_CALLERS, budget};
+pub use large::{LargeChecker, Recording, Verdict, register_large_checker};
 use purlin_interfaces::{CallGraph, Function};
 use purlin_ir::pass::Observer;
-use purlin_ir::{Ir, Name, Op, Result};
+use purlin_ir::{Ir, Limit, Name, Op, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
@@ -19,7 +21,8 @@ use crate::Machine;
 pub struct CheckOptions {
     /// Chooses the inputs.
     pub seed: u64,
-    /// The steps for all runs of the original module together. The default takes a few tenths of a second.
+    /// The steps for all runs of the original module together. The default takes a few tenths of a second. A
+    /// [`LargeChecker`] gets as many again.
     pub steps: u64,
     /// After one of these passes, nothing may leak, and each result must be a buffer of its own.
     pub freeing_passes: &'static [&'static str],
@@ -58,8 +61,22 @@ pub struct Checker {
 /// What each function may take, however many share the budget.
 const FEWEST_STEPS: u64 = 1000;
 
+/// The functions that the check by running compiles to native code. Past it, the rest are over the budget.
+const LARGE_FUNCTIONS: Limit = Limit::new("natively-checked-functions", 16);
+
 fn path(ir: &Ir, function: Op) -> Vec<Name> {
     function.ancestors(ir).filter_map(|op| op.symbol_name(ir)).collect()
+}
+
+/// A function, and all that it may call.
+fn called_by(ir: &Ir, calls: &CallGraph, function: Op) -> FxHashSet<Op> {
+    let (mut reached, mut pending) = (FxHashSet::default(), vec![function]);
+    while let Some(function) = pending.pop() {
+        if reached.insert(function) {
+            pending.extend(function.walk(ir).filter_map(|op| calls.callee(op)).map(|callee| callee.op()));
+        }
+    }
+    reached
 }
 
 impl Checker {
@@ -89,7 +106,10 @@ impl Checker {
     /// [`Checker::tally`] as one line.
     pub fn summary(&self) -> String {
         let (checked, skipped) = self.tally();
-        let reasons: Vec<String> = skipped.iter().map(|(reason, count)| format!("{count} {reason}")).collect();
+        let native = self.baselines.iter().flatten().filter(|(_, baseline)| baseline.is_checked_natively()).count();
+        let native = (native > 0).then_some((&"checked natively", &native));
+        let reasons: Vec<String> =
+            native.into_iter().chain(&skipped).map(|(reason, count)| format!("{count} {reason}")).collect();
         match (&self.baselines, checked + skipped.values().sum::<usize>()) {
             (None, _) => "no pass ran, so nothing was checked".to_owned(),
             (_, all) if reasons.is_empty() => format!("checked {checked} of {all} functions by running"),
@@ -107,7 +127,21 @@ impl Checker {
             left = left.saturating_sub(spent);
             (path(ir, node.function.op()), baseline)
         });
-        baselines.collect()
+        let mut baselines: Vec<_> = baselines.collect();
+        let mut large: Vec<_> =
+            nodes.iter().zip(&mut baselines).filter(|(_, (_, baseline))| baseline.is_large).collect();
+        if let Some(checker) = large::large_checker(ir) {
+            if !LARGE_FUNCTIONS.allows(large.len()) {
+                large.truncate(LARGE_FUNCTIONS.get());
+            }
+            let share = self.options.steps / large.len().max(1) as u64;
+            for (node, (_, baseline)) in large {
+                baseline.adopt(checker.record(ir, node.function, self.options.seed, share));
+                baseline.reached =
+                    called_by(ir, &calls, node.function.op()).into_iter().map(|it| path(ir, it)).collect();
+            }
+        }
+        baselines.into_iter().collect()
     }
 }
 

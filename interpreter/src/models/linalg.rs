@@ -45,7 +45,9 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
         indices.collect::<Option<Shape>>().ok_or_else(|| m.undefined("has an index with no value"))
     };
     m.afford(&extents, (view.body(ir).ops(ir).count() + arguments.len()) as u64)?;
-    for_each_index(&extents, |point| {
+    // Tiling may change the order of the iterations, and so of the calls that they make.
+    m.world.unordered_ops += 1;
+    let outcome = for_each_index(&extents, |point| {
         m.spend(arguments.len() as u64)?;
         index_ops.iter().for_each(|index| m.set(index.result(ir), Datum::index(point[index.dim(ir) as usize])));
         let element = |position: usize| match is_indexed[position] {
@@ -58,7 +60,9 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
             m.write(&mut operands[position], &subscripts(m, position, point)?, value)?;
         }
         Ok(())
-    })?;
+    });
+    m.world.unordered_ops -= 1;
+    outcome?;
     if op.is::<CopyElements>(ir) && view.is_on_buffers(ir) {
         m.count_copy(&extents, view.inits(ir)[0].ty(ir).element(ir));
     }

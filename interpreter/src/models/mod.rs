@@ -28,6 +28,8 @@ mod vector;
 mod vector_lanes;
 
 use purlin_ir::Context;
+#[cfg(feature = "vector")]
+pub use vector::print_ending;
 
 /// Attaches a function to each list of ops: `models!(ctx, Load | Extract => load, Store => store)`.
 macro_rules! models {

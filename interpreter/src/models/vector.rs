@@ -170,12 +170,14 @@ fn run_on(mut index: Shape, shape: &[i64]) -> Shape {
 fn type_cast(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, (from, to)) = (m.ir, (op.operand(m.ir, 0).ty(m.ir), op.result(m.ir, 0).ty(m.ir)));
     let source = m.view_of(m.get(op.operand(ir, 0)))?;
-    if source.reinterpreted.is_some() {
-        return Err(m.unsupported("casts a view that already regroups its elements"));
-    }
-    let reinterpreted = Some((to.element(ir), source.offset)).filter(|_| from.element(ir) != to.element(ir));
-    let (sizes, offset) = (to.shape(ir), if reinterpreted.is_some() { 0 } else { source.offset });
-    let cells = reinterpreted.map(|_| from.element(ir));
+    let (cells, start) = match (source.cells, source.reinterpreted) {
+        (_, None) => (from.element(ir), source.offset),
+        (Some(cells), Some((_, start))) if source.offset == 0 => (cells, start),
+        _ => return Err(m.unsupported("casts a view that already regroups its elements")),
+    };
+    let reinterpreted = Some((to.element(ir), start)).filter(|_| cells != to.element(ir));
+    let (sizes, offset) = (to.shape(ir), if reinterpreted.is_some() { 0 } else { start });
+    let cells = reinterpreted.map(|_| cells);
     one(crate::View {
         reinterpreted,
         cells,
@@ -190,6 +192,10 @@ fn print(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, op) = (m.ir, Print(op));
     let value =
         op.source(ir).map(|value| m.spell(&m.get(value).clone(), value.ty(ir))).transpose()?.unwrap_or_default();
-    let end = op.string_literal(ir).unwrap_or(["", "\n", ", ", "( ", " )"][op.punctuation(ir) as usize]);
-    m.print(&(value + end)).map(|()| Data::new())
+    m.print(&(value + print_ending(ir, op))).map(|()| Data::new())
+}
+
+/// What a `vector.print` writes after its value.
+pub fn print_ending(ir: &purlin_ir::Ir, op: Print) -> &str {
+    op.string_literal(ir).unwrap_or(["", "\n", ", ", "( ", " )"][op.punctuation(ir) as usize])
 }

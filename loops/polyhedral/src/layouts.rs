@@ -24,14 +24,19 @@ pub(crate) static PASS: PassDef = PassDef {
     options: &[],
     build: |_, _| {
         from_fn(|rw, root| {
-            let mut layouts = Layouts::default();
-            for function in changeable_functions(rw, root, &mut layouts) {
-                normalize(rw, function, &mut layouts);
-            }
+            normalize_memrefs(rw, root);
             Ok(())
         })
     },
 };
+
+/// Gives the memrefs in `root` the identity layout, in each function where all their users allow it.
+pub fn normalize_memrefs(rw: &mut Rewriter, root: Op) {
+    let mut layouts = Layouts::default();
+    for function in changeable_functions(rw, root, &mut layouts) {
+        normalize(rw, function, &mut layouts);
+    }
+}
 
 /// For each type that can be normalized, its map and its new type.
 #[derive(Default)]

@@ -41,6 +41,7 @@ pub use dependence::{Dependence, Dependences, Distance, common_depth, linear_for
 pub use fusion::{FusionMode, FusionOptions, fuse_loops};
 pub use hoist::hoist_invariant_ops;
 pub use jam::unroll_and_jam;
+pub use layouts::normalize_memrefs;
 pub use normalize::{normalize_for, normalize_parallel};
 pub use parallelize::parallelize;
 use purlin_ir::{Context, Ir, Op, OpView};

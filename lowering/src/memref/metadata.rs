@@ -90,7 +90,8 @@ pub fn metadata_expansions(ctx: &Context) -> PatternSet {
     patterns
 }
 
-fn expand_view(rw: &mut Rewriter, op: Op) -> Option<()> {
+/// Rewrites a `subview`, an `expand_shape` or a `collapse_shape` as a `memref.reinterpret_cast`.
+pub fn expand_view(rw: &mut Rewriter, op: Op) -> Option<()> {
     let (source, ty) = (op.operand(rw, 0), op.result(rw, 0).ty(rw));
     source.ty(rw).strides_and_offset(rw).and(ty.strides_and_offset(rw))?;
     let mut layout = StridedLayout::of(rw, source);

@@ -4,7 +4,7 @@ mod aliases;
 mod metadata;
 
 pub use aliases::alias_folds;
-pub use metadata::{StridedLayout, expand_reshape, metadata_expansions};
+pub use metadata::{StridedLayout, expand_reshape, expand_view, metadata_expansions};
 use purlin_ir::pass::PassDef;
 use purlin_passes::{PatternSet, pattern_pass};
 

@@ -47,6 +47,11 @@ pub static INLINE: PassDef = PassDef {
     },
 };
 
+/// What `--inline` does by default. The context needs this crate's passes.
+pub fn inline_calls(rw: &mut Rewriter, root: Op) -> Result {
+    (INLINE.build)(rw, &purlin_ir::pass::Options::parse(&INLINE, "")?)?.run(rw, root)
+}
+
 fn pipeline_of(ctx: &Context, text: &str) -> Result<Pipeline> {
     let mut pipeline = Pipeline::new(None);
     if !text.is_empty() {

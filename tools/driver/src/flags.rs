@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use purlin_interpreter::CheckOptions;
 use purlin_ir::pass::{PassDef, Pipeline};
 use purlin_ir::text::PrintOptions;
 use purlin_ir::{Context, Diagnostic, Limit, Result, bail, did_you_mean, ensure};
@@ -82,6 +83,10 @@ fn command(name: &'static str) -> Command {
             valued("mlir-elide-elementsattrs-if-larger", "COUNT", "Leave out constants with more elements")
                 .value_parser(value_parser!(u64)),
         )
+        .arg(
+            valued("check-budget", "STEPS", "The ops that --check-by-running may interpret; native code gets 1000 for each")
+                .value_parser(value_parser!(u64)),
+        )
         .arg(valued("mlir-pass-pipeline-crash-reproducer", "FILE", "If the pipeline fails, write it and its input here"))
         .arg(valued("debug-only", "NAMES", crate::trace::HELP).value_delimiter(',').action(ArgAction::Append))
         .arg(passes("mlir-print-ir-before", "Print the IR to standard error before these passes"))
@@ -135,7 +140,8 @@ impl Flags {
             "verify-each",
         ];
         let switches = kept.into_iter().map(|switch| format!("--{switch}={}", self.is_set(switch)));
-        switches.chain([format!("--pass-pipeline={pipeline}")]).collect()
+        let budget = format!("--check-budget={}", self.check_options().steps);
+        switches.chain([budget, format!("--pass-pipeline={pipeline}")]).collect()
     }
 
     /// `None` if the arguments asked for help or for the version, which has been printed.
@@ -188,6 +194,11 @@ impl Flags {
 
     pub fn path(&self, name: &str) -> &Path {
         self.matches.get_one::<PathBuf>(name).expect("paths have a default")
+    }
+
+    pub fn check_options(&self) -> CheckOptions {
+        let usual = CheckOptions::default();
+        CheckOptions { steps: self.matches.get_one("check-budget").copied().unwrap_or(usual.steps), ..usual }
     }
 
     pub fn print_options(&self) -> PrintOptions {

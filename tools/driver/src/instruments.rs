@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use purlin_interpreter::{CheckOptions, Checker};
+use purlin_interpreter::Checker;
 use purlin_ir::pass::{Observer, Pipeline};
 use purlin_ir::{Ir, Op, Result};
 
@@ -49,7 +49,7 @@ impl<'f> Instruments<'f> {
 
     /// Runs a pipeline on one part of the input.
     pub fn run(&mut self, pipeline: &Pipeline, ir: &mut Ir, root: Op) -> Result {
-        self.checker = self.flags.is_set("check-by-running").then(|| Checker::new(CheckOptions::default()));
+        self.checker = self.flags.is_set("check-by-running").then(|| Checker::new(self.flags.check_options()));
         self.progress = if self.prints { None } else { Progress::start() };
         let outcome = pipeline.run(ir, root, self);
         self.progress = None;

@@ -1,13 +1,13 @@
 //! Runs a function of an MLIR file, on tensors or on memrefs, with no LLVM.
 
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use purlin::codegen::{Array, Options, Program};
-use purlin_driver::files::{Input, exit_code, show, show_located, tell, write_output};
+use purlin_driver::files::{show, tell, write_output};
 use purlin_interfaces::{Function, Side};
 use purlin_interpreter::{Budget, Data, Machine, Place, Stop};
 use purlin_ir::{Diagnostic, Ir, Op, Result, Type, did_you_mean, ensure};
@@ -66,20 +66,11 @@ fn command() -> Command {
 static HEAP: purlin_tools::Heap = purlin_tools::Heap::FOR_RUNNING;
 
 fn main() -> ExitCode {
-    let flags = match purlin_tools::read_flags(command()) {
-        Ok(flags) => flags,
-        Err(status) => return status,
-    };
-    let mut ir = Ir::new(purlin_tools::context());
-    let outcome = run(&mut ir, &flags).map_or_else(|error| show_located(&ir, error), |()| Ok(true));
-    exit_code("purlin-run", outcome)
+    purlin_tools::main(command(), run)
 }
 
-fn run(ir: &mut Ir, flags: &ArgMatches) -> Result {
-    let input = Input::open(ir, flags.get_one::<PathBuf>("file").expect("has a default"), "-".as_ref())?;
-    let root = input.parse(ir, 0..input.source.text(ir).len(), true)?;
-    purlin_ir::verify(ir, root)?;
-    let (ir, name) = (&*ir, flags.get_one::<String>("entry").expect("has a default"));
+fn run(ir: &Ir, root: Op, flags: &ArgMatches) -> Result {
+    let name = flags.get_one::<String>("entry").expect("has a default");
     let functions = Function::all_in(ir, root);
     let Some(&function) = functions.iter().find(|function| function.name(ir) == name && function.body(ir).is_some())
     else {
@@ -125,9 +116,11 @@ fn interpret(ir: &Ir, function: Function, arguments: &[Array], flags: &ArgMatche
         }
         for (position, (result, &ty)) in results.iter().zip(function.types(ir, Side::Results)).enumerate() {
             let contents = machine.contents(result.clone())?;
-            // Spelling fails on anything undefined, which must not go to a file either.
-            let text = machine.spell(&contents, ty)?;
-            if !save(ir, &Array::from_datum(ir, ty, &contents), ty, position, flags)? {
+            if let Some(path) = result_file(flags, position) {
+                machine.require_numbers(&contents)?;
+                save(ir, &Array::from_datum(ir, ty, &contents), ty, path)?;
+            } else {
+                let text = machine.spell(&contents, ty)?;
                 machine.print(&(text + "\n"))?;
             }
         }
@@ -166,7 +159,9 @@ fn run_natively(ir: &Ir, root: Op, function: Function, arguments: &[Array], flag
         fastest = fastest.min(start.elapsed());
     }
     for (position, (result, &ty)) in results.iter().zip(function.types(ir, Side::Results)).enumerate() {
-        if !save(ir, result, ty, position, flags)? {
+        if let Some(path) = result_file(flags, position) {
+            save(ir, result, ty, path)?;
+        } else {
             let mut machine = Machine::new(ir, function.op(), Budget { steps: u64::MAX, elements: u64::MAX });
             let _ = writeln!(std::io::stdout(), "{}", machine.spell(&result.to_datum(ir, ty)?, ty)?);
         }
@@ -179,11 +174,13 @@ fn run_natively(ir: &Ir, root: Op, function: Function, arguments: &[Array], flag
     Ok(())
 }
 
-/// Returns whether the result has a file to go to.
-fn save(ir: &Ir, result: &Array, ty: Type, position: usize, flags: &ArgMatches) -> Result<bool> {
-    let Some(path) = flags.get_many::<PathBuf>("result").into_iter().flatten().nth(position) else { return Ok(false) };
+fn result_file(flags: &ArgMatches, position: usize) -> Option<&PathBuf> {
+    flags.get_many("result")?.nth(position)
+}
+
+fn save(ir: &Ir, result: &Array, ty: Type, path: &Path) -> Result {
     let bytes = npy::write(ir, result, ty)?;
-    write_output(path, |out| out.write_all(&bytes)).map(|()| true)
+    write_output(path, |out| out.write_all(&bytes))
 }
 
 fn arguments(ir: &Ir, function: Function, flags: &ArgMatches) -> Result<Vec<Array<'static>>> {

@@ -15,6 +15,8 @@ mod folders;
 mod fusion;
 mod generate;
 mod harness;
+#[path = "../../../codegen/tests/linked/mod.rs"]
+mod linked;
 mod native;
 mod passes;
 mod pipes;

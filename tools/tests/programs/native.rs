@@ -10,6 +10,10 @@ use purlin_ir::{Attr, DYNAMIC, Ir, Op, Result, Type, Visibility};
 
 use crate::generate::{Kind, programs};
 use crate::harness::{for_all, keep_meaning, parse};
+use crate::linked::{Linked, Output};
+
+/// How a function gets to run. `None` is in this process.
+type Route = Option<Output>;
 
 /// Small numbers, in which every open size is `size`.
 fn argument(ir: &Ir, ty: Type, size: i64, seed: &mut i64) -> Array<'static> {
@@ -56,15 +60,19 @@ fn interpret(ir: &Ir, function: Function, arguments: &[Array]) -> Result<(Data, 
 }
 
 /// Returns on how many inputs the two were compared.
-fn compare(ir: &Ir, module: Op, sizes: &[i64]) -> Result<usize> {
+fn compare(ir: &Ir, module: Op, sizes: &[i64], route: Route) -> Result<usize> {
     let mut compared = 0;
     for function in Function::all_in(ir, module).into_iter().filter(|it| it.op().visibility(ir) == Visibility::Public) {
         let (given, wanted) = (function.types(ir, Side::Arguments), function.types(ir, Side::Results));
         let mut program = Program::compile(ir, module, &Options::default())?;
+        let linked = route.map(|output| Linked::build(ir, module, &[function], output)).transpose()?;
         for (mut seed, &size) in (1..).zip(sizes) {
             let mut arguments: Vec<Array> = given.iter().map(|&ty| argument(ir, ty, size, &mut seed)).collect();
             let Ok((expected, _)) = interpret(ir, function, &arguments) else { continue };
-            let results = program.function(function.name(ir))?.call(&mut arguments)?;
+            let results = match &linked {
+                Some(linked) => linked.call(ir, function, &mut arguments)?.0,
+                None => program.function(function.name(ir))?.call(&mut arguments)?,
+            };
             for ((array, &ty), expected) in
                 results.iter().chain(&arguments).zip(wanted.iter().chain(given)).zip(&expected)
             {
@@ -81,47 +89,57 @@ fn compare(ir: &Ir, module: Op, sizes: &[i64]) -> Result<usize> {
     Ok(compared)
 }
 
-fn check(text: &str, sizes: &[i64]) -> Result<usize, String> {
+fn check(text: &str, sizes: &[i64], route: Route) -> Result<usize, String> {
     let (ir, module) = parse(text)?;
-    compare(&ir, module, sizes).map_err(|error| error.render(&ir, false))
+    compare(&ir, module, sizes, route).map_err(|error| error.render(&ir, false))
 }
 
-fn agrees_on(kind: Kind) {
+fn agrees_on(kind: Kind, route: Route) {
     let compared = Cell::new(0);
     for_all(programs(kind), |program| {
-        check(&program.0, &[0, 1, 3, 4, 19]).map(|count| compared.set(compared.get() + count))
+        check(&program.0, &[0, 1, 3, 4, 19], route).map(|count| compared.set(compared.get() + count))
     });
     assert!(compared.get() > 0);
 }
 
-#[test]
-fn integers() {
-    agrees_on(Kind::Integers);
+/// Declares each property for each route. Those through a C compiler take a minute each.
+macro_rules! on_all_routes {
+    ($($name:ident: $property:expr;)*) => {$(
+        mod $name {
+            use super::*;
+
+            #[test]
+            fn in_process() {
+                $property(None);
+            }
+
+            #[test]
+            #[ignore = "is slow, and needs cc"]
+            fn as_object() {
+                $property(Some(Output::Object));
+            }
+
+            #[test]
+            #[ignore = "is slow, and needs clang"]
+            fn as_llvm_ir() {
+                $property(Some(Output::LlvmIr(None)));
+            }
+        }
+    )*};
 }
 
-#[test]
-fn tensors() {
-    agrees_on(Kind::Tensors);
-}
-
-#[test]
-fn networks() {
-    agrees_on(Kind::Networks);
-}
-
-#[test]
-fn buffers() {
-    agrees_on(Kind::Buffers);
-}
-
-#[test]
-fn affine_loops() {
-    agrees_on(Kind::Affine);
+on_all_routes! {
+    integers: |route| agrees_on(Kind::Integers, route);
+    tensors: |route| agrees_on(Kind::Tensors, route);
+    networks: |route| agrees_on(Kind::Networks, route);
+    buffers: |route| agrees_on(Kind::Buffers, route);
+    affine_loops: |route| agrees_on(Kind::Affine, route);
+    contractions: contractions_of_any_layout;
+    windows: convolutions;
 }
 
 /// Each operand gets any order of the loops that it uses, and the second may be a constant.
-#[test]
-fn contractions_of_any_layout() {
+fn contractions_of_any_layout(route: Route) {
     use proptest::prelude::*;
     let extents = prop::array::uniform4(prop::sample::select(vec![1usize, 2, 3, 7, 16, 17, 70]));
     let orders = prop::array::uniform3(Just(vec![0usize, 1, 2]).prop_shuffle());
@@ -156,14 +174,13 @@ fn contractions_of_any_layout() {
                 maps.join(", "),
                 if is_constant { "fixed" } else { "given" }
             );
-            check(&text, &[1]).map(|compared| assert_eq!(compared, 1))
+            check(&text, &[1], route).map(|compared| assert_eq!(compared, 1))
         },
     );
 }
 
 /// In both layouts, with strides and dilations, into the middle of a padded result.
-#[test]
-fn convolutions() {
+fn convolutions(route: Route) {
     let sizes = (1..6usize, 1..20usize, 1..11usize, 1..4usize, 1..3usize, 1..3usize);
     for_all((sizes, 0..3usize), |((channels, filters, side, window, stride, dilation), form)| {
         let wide = (side - 1) * stride + (window - 1) * dilation + 1;
@@ -209,7 +226,7 @@ fn convolutions() {
                return %z : {z}
              }}"
         );
-        check(&text, &[1]).map(|compared| assert_eq!(compared, 1))
+        check(&text, &[1], route).map(|compared| assert_eq!(compared, 1))
     });
 }
 

@@ -100,7 +100,8 @@ impl Writer {
         match self.below(16) {
             0 => format!("arith.constant {} : index", k - 3),
             1 | 2 => {
-                let ops = ["addi", "subi", "muli", "minsi", "maxsi", "minui", "maxui", "andi", "addi", "subi"];
+                // Sums and differences come twice as often, since bounds can follow them.
+                let ops = [&super::TOTAL_INTEGER_OPS[..], &["addi", "subi"]].concat();
                 format!("arith.{} {a}, {b} : index", ops[self.below(ops.len())])
             }
             3 | 4 => {

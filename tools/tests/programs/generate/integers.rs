@@ -34,8 +34,7 @@ impl Writer {
         let (a, b) = (self.value(ty), self.value(ty));
         match self.below(12) {
             0..4 => {
-                let op =
-                    self.one_of(&["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]);
+                let op = self.one_of(&super::TOTAL_INTEGER_OPS);
                 self.define(ty, format!("arith.{op} {a}, {b} : {ty}"));
                 if ty != "i1" && self.below(4) == 0 {
                     self.guarded_by_flags(ty, &a, &b);

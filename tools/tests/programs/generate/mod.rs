@@ -13,6 +13,10 @@ mod tensors;
 pub use indices::index_programs;
 use proptest::prelude::*;
 
+/// The binary ops of `arith` that are defined on all integers.
+const TOTAL_INTEGER_OPS: [&str; 10] =
+    ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"];
+
 /// What a program works on. All kinds have branches, loops, calls and recursion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

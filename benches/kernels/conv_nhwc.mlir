@@ -1,0 +1,9 @@
+// A strided convolution of an image, with channels last.
+func.func @main(%a: tensor<1x113x113x3xf32>, %b: tensor<3x3x3x32xf32>) -> tensor<1x56x56x32xf32> {
+  %init_value = arith.constant 0.0 : f32
+  %init_empty = tensor.empty() : tensor<1x56x56x32xf32>
+  %init = linalg.fill ins(%init_value : f32) outs(%init_empty : tensor<1x56x56x32xf32>) -> tensor<1x56x56x32xf32>
+  %r = linalg.conv_2d_nhwc_hwcf {strides = dense<2> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>}
+      ins(%a, %b : tensor<1x113x113x3xf32>, tensor<3x3x3x32xf32>) outs(%init : tensor<1x56x56x32xf32>) -> tensor<1x56x56x32xf32>
+  return %r : tensor<1x56x56x32xf32>
+}
