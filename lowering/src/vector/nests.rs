@@ -60,14 +60,14 @@ pub fn transfer_to_loops(rw: &mut Rewriter, op: Transfer, rank: usize) -> Option
     replace(rw, op, &results)
 }
 
-/// The op around `op` that is to hold a scratch buffer. It is no sequential loop, as each iteration would take more
-/// stack, but it may be a parallel one, whose threads cannot share the buffer.
+/// The region around `op` that is to hold a scratch buffer. It is no loop, as each iteration would take more stack.
+/// Inside a parallel loop there is none, since the threads cannot share a buffer from outside.
 fn stack_scope(ir: &Ir, op: Op) -> Option<purlin_ir::Region> {
-    let holds = |owner: Op| {
+    let ends_search = |owner: Op| {
         releases_stack(ir, owner) || owner.has(ir, Traits::PARALLEL_REGION) || owner.has(ir, Traits::ISOLATED)
     };
-    let region = op.parent_region(ir)?.ancestors(ir).find(|region| region.parent_op(ir).is_some_and(holds))?;
-    region.parent_op(ir)?.has(ir, Traits::ALLOCATION_SCOPE).then_some(region)
+    let region = op.parent_region(ir)?.ancestors(ir).find(|region| region.parent_op(ir).is_some_and(ends_search))?;
+    releases_stack(ir, region.parent_op(ir)?).then_some(region)
 }
 
 fn scratch_buffer(rw: &mut Rewriter, scope: purlin_ir::Region, vector: Type) -> Value {

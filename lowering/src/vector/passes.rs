@@ -38,10 +38,9 @@ impl TransferLoops {
         let is_scattered = is_memref && !(op.permutation_map(rw).is_minor_identity() && base.has_unit_inner_stride(rw));
         require((self.lower_tensors || is_memref) && (rank > self.target_rank || rank == 1 && is_scattered))?;
         require(self.lower_scalable || rank == 1 || !dimension(rw, ty, 0).1)?;
-        let nested = match self.full_unroll {
-            true => unroll_transfer(rw, op, self.target_rank),
-            false => transfer_to_loops(rw, op, self.target_rank.max(1)),
-        };
+        let least_rank = if self.full_unroll { self.target_rank } else { self.target_rank.max(1) };
+        let in_loops = (!self.full_unroll).then(|| transfer_to_loops(rw, op, least_rank)).flatten();
+        let nested = in_loops.or_else(|| unroll_transfer(rw, op, least_rank));
         nested.or_else(|| peel_transfer(rw, op, self.full_unroll && rank > self.target_rank))
     }
 }

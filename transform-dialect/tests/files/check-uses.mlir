@@ -9,7 +9,7 @@ transform.sequence failures(propagate) {
   ^bb0(%each: !transform.any_op):
     // expected-warning @below {{operand #0 may be used after}}
     // expected-note @below {{consumed here}}
-    transform.test_consume_operand %root : !transform.any_op
+    transform.loop.promote_if_one_iteration %root : !transform.any_op
   }
 }
 
@@ -22,7 +22,7 @@ transform.sequence failures(propagate) {
   %first, %others = split_handle %all {overflow_result = 1} : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
   foreach %others : !transform.any_op {
   ^bb0(%each: !transform.any_op):
-    transform.test_consume_operand %each : !transform.any_op
+    transform.loop.promote_if_one_iteration %each : !transform.any_op
   }
   print %first : !transform.any_op
 }
@@ -40,7 +40,7 @@ transform.sequence failures(propagate) {
     print %same : !transform.any_op
   }
   // expected-note @below {{consumed here}}
-  transform.test_consume_operand %parent : !transform.any_op
+  transform.loop.promote_if_one_iteration %parent : !transform.any_op
   print %root : !transform.any_op
   // expected-warning @below {{operand #0 may be used after}}
   print %child : !transform.any_op

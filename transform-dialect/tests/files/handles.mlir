@@ -62,7 +62,7 @@ module attributes {transform.with_named_sequence} {
     // expected-note @below {{the handle was made here}}
     %value = transform.get_result %mul[0] : (!transform.any_op) -> !transform.any_value
     // expected-note @below {{by consuming its operand #0}}
-    transform.test_consume_operand %f : !transform.any_op
+    %same = transform.apply_registered_pass "cse" to %f : (!transform.any_op) -> !transform.any_op
     // expected-error @below {{a handle that was invalidated}}
     transform.debug.emit_remark_at %value, "unreachable" : !transform.any_value
     transform.yield

@@ -1,0 +1,7 @@
+//! The files under `tests/files`. `purlin-filetest` describes their comments.
+
+fn main() {
+    purlin_filetest::run_folder("tests/files", |ctx| {
+        purlin_affine::register(ctx);
+    })
+}

@@ -1,0 +1,10 @@
+// RUN: --scf-forall-to-parallel --verify-diagnostics --split-input-file
+
+func.func @f(%t: tensor<2xi32>) {
+  // expected-error @below {{bufferize it first}}
+  %r = scf.forall (%i) in (2) shared_outs(%o = %t) -> tensor<2xi32> {
+    scf.forall.in_parallel {
+    }
+  }
+  return
+}
