@@ -248,6 +248,13 @@ impl<'e> Emitter<'e, '_> {
             let amount = self.op.operand(self.ir, 1).constant(self.ir).and_then(|amount| amount.as_splat(self.ir));
             b = self.bits(types::I32, amount.and_then(|amount| amount.to_bits().to_u128()).unwrap_or_default());
         }
+        // Cranelift has no instruction for these on a pair of registers.
+        if width == 128 && matches!(operation, MinS | MaxS | MinU | MaxU) {
+            let below = if matches!(operation, MinS | MaxS) { IntCC::SignedLessThan } else { IntCC::UnsignedLessThan };
+            let is_below = self.b.ins().icmp(below, a, b);
+            let [then, otherwise] = if matches!(operation, MinS | MinU) { [a, b] } else { [b, a] };
+            return Ok(self.b.ins().select(is_below, then, otherwise));
+        }
         let ins = self.b.ins();
         let result = match operation {
             Add => ins.iadd(a, b),

@@ -4,6 +4,7 @@ mod memory;
 mod printing;
 mod ranks;
 mod scalars;
+mod vectors;
 
 use purlin_bufferization_ops::{MaterializeInDestination, ToTensor};
 use purlin_dataflow::Origins;
@@ -43,6 +44,9 @@ pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result<Buffers
     bufferize(rw, root, buffers)?;
     if options.target.stands_alone {
         printing::define_printers(rw, root);
+    }
+    if has(rw, "vector") {
+        vectors::simplify(rw, root);
     }
     info_span!("loops").in_scope(|| {
         memory::simplify_copies(rw, root);

@@ -22,8 +22,15 @@ fn function(text: &mut String, op: &str, [from, to]: [&str; 2], [a, b]: [&str; 2
     let typed = |from: &str, to: &str| {
         let nan =
             if op.contains("%nan") { "%ratio = arith.divf %b, %b : T\n%nan = arith.mulf %ratio, %b : T" } else { "" };
+        // C cannot print so many bits.
+        let shown = match to.contains("i128") {
+            true => {
+                format!("%short = arith.trunci %r : R to {0}\nvector.print %short : {0}", to.replace("i128", "i64"))
+            }
+            false => "vector.print %r : R".to_owned(),
+        };
         let low = if op.contains("_extended") { "%low, " } else { "" };
-        format!("{nan}\n{low}%r = {op}\nvector.print %r : R").replace('T', from).replace('R', to)
+        format!("{nan}\n{low}%r = {op}\n{shown}").replace('T', from).replace('R', to)
     };
     let (vectors, numbers) = (typed(&format!("vector<8x{from}>"), &format!("vector<8x{to}>")), typed(from, to));
     let _ = writeln!(
@@ -65,6 +72,7 @@ pub fn elementwise_ops() -> String {
     );
     add("shli shrsi shrui", "arith.OP %a, %b : T", &[["i5"; 2], ["i64"; 2]], [INTEGERS, SMALL]);
     add("eq ne slt sle sgt sge ult ule ugt uge", "arith.cmpi OP, %a, %b : T", &[["i32", "i1"]], [INTEGERS, SMALL]);
+    add("muli xori minsi maxsi minui maxui shli shrsi", "arith.OP %a, %b : T", &[["i128"; 2]], [INTEGERS, SMALL]);
     add("absi ctlz cttz ctpop", "math.OP %a : T", &[["i16"; 2]], [INTEGERS, SMALL]);
     add("extsi extui", "arith.OP %a : T to R", &[["i5", "i32"]], [INTEGERS, SMALL]);
     add("trunci", "arith.OP %a : T to R", &[["i64", "i3"]], [INTEGERS, SMALL]);
@@ -93,6 +101,7 @@ pub fn elementwise_ops() -> String {
     );
     add("sqrt rsqrt exp log1p sin atan cbrt", "math.OP %a : T", &[["f64"; 2]], [POSITIVE, POSITIVE]);
     add("copysign atan2", "math.OP %a, %b : T", &[["f64"; 2]], [POSITIVE, OTHER_FLOATS]);
+    add("clampf", "math.OP %a to [%a, %b] : T", &floats[..1], [POSITIVE, "16.0"]);
     add("fma", "math.OP %a, %b, %a : T", &floats[..1], [FLOATS, OTHER_FLOATS]);
     text
 }

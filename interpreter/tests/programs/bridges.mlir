@@ -11,3 +11,12 @@ func.func @between_tensors_and_buffers() -> (memref<2xi32>, tensor<2xi32>) {
   %view = bufferization.to_buffer %t read_only : tensor<2xi32> to memref<2xi32>
   return %view, %changed : memref<2xi32>, tensor<2xi32>
 }
+
+// GIVES: ( ( 0.5, 0.5 ), ( 0.5, 0.5 ) )
+func.func @softmax_in_place() -> memref<2x2xf32> {
+  %score = arith.constant 3.0 : f32
+  %m = memref.alloc() : memref<2x2xf32>
+  linalg.fill ins(%score : f32) outs(%m : memref<2x2xf32>)
+  linalg.softmax dimension(0) ins(%m : memref<2x2xf32>) outs(%m : memref<2x2xf32>)
+  return %m : memref<2x2xf32>
+}

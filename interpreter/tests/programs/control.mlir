@@ -161,3 +161,21 @@ func.func @an_assertion() {
   cf.assert %no, "never"
   return
 }
+
+// GIVES: -8 0.25 0.841471 0.540302 8
+func.func @powers_and_angles() -> (f32, f32, f32, f32, f32) {
+  %c3 = index.constant 3
+  %c1 = index.constant 1
+  %minus_two = arith.constant -2.0 : f32
+  %three = index.casts %c3 : index to i32
+  %difference = index.sub %c1, %c3
+  %negative = index.casts %difference : index to i32
+  %cube = math.fpowi %minus_two, %three : f32, i32
+  %inverse = math.fpowi %minus_two, %negative : f32, i32
+  %one = arith.constant 1.0 : f32
+  %sin, %cos = math.sincos %one : f32
+  %two = arith.negf %minus_two : f32
+  %exponent = arith.constant 3.0 : f32
+  %eight = math.powf %two, %exponent : f32
+  return %cube, %inverse, %sin, %cos, %eight : f32, f32, f32, f32, f32
+}

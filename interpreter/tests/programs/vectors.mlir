@@ -140,3 +140,18 @@ func.func @scalable_vectors() {
   vector.print %sum : i32
   return
 }
+
+// Each product has 40 terms of 2 * 3.
+// GIVES: 240 96000
+func.func @many_terms() -> (f32, f32) {
+  %twos = arith.constant dense<2.0> : vector<20x40xf16>
+  %threes = arith.constant dense<3.0> : vector<40x20xf16>
+  %zeros = arith.constant dense<0.0> : vector<20x20xf32>
+  %table = vector.contract {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],
+                            iterator_types = ["parallel", "parallel", "reduction"]} %twos, %threes, %zeros
+      : vector<20x40xf16>, vector<40x20xf16> into vector<20x20xf32>
+  %corner = vector.extract %table[19, 19] : f32 from vector<20x20xf32>
+  %zero = arith.constant 0.0 : f32
+  %sum = vector.multi_reduction <add>, %table, %zero [0, 1] : vector<20x20xf32> to f32
+  return %corner, %sum : f32, f32
+}

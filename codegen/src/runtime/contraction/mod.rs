@@ -81,7 +81,7 @@ impl Groups {
 }
 
 enum Method {
-    Products(Products),
+    Products(Box<Products>),
     Windows(Windows),
 }
 
@@ -103,7 +103,7 @@ impl Plan {
         }
         let groups = Groups::of(&axes);
         let method = Windows::plan(&groups)
-            .map_or_else(|| Method::Products(Products::plan(groups, element_size)), Method::Windows);
+            .map_or_else(|| Method::Products(Products::plan(groups, element_size).into()), Method::Windows);
         Self { is_swapped, method }
     }
 }
