@@ -16,7 +16,7 @@ fn all_files() -> Vec<File> {
 }
 
 fn run(file: &File, function: Function) -> Run<String> {
-    let mut machine = Machine::new(&file.ir, file.module, Budget { steps: 1_000_000, elements: 10_000 });
+    let mut machine = Machine::new(&file.ir, file.module, Budget { steps: 1_000_000, elements: 100_000 });
     let results = machine.call(function, Data::new())?;
     let types = function.types(&file.ir, Side::Results);
     let spelled = results.iter().zip(types).map(|(result, &ty)| machine.spell(result, ty)).collect::<Run<Vec<_>>>()?;

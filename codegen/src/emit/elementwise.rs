@@ -106,7 +106,7 @@ impl<'e> Emitter<'e, '_> {
         if op.is::<Select>(ir) && !op.operand(ir, 0).ty(ir).is_vector(ir) {
             let (condition, then, otherwise) = (self.one(op.operand(ir, 0))?, op.operand(ir, 1), *last);
             let sides = self.passed(&[then])?.into_iter().zip(self.passed(&[otherwise])?);
-            let parts: Parts = sides.map(|(then, otherwise)| self.b.ins().select(condition, then, otherwise)).collect();
+            let parts: Parts = sides.map(|(then, otherwise)| self.choose(condition, then, otherwise)).collect();
             return self.give(parts).map(|()| true);
         }
         let (from, to) = (last.ty(ir).element(ir), result.ty(ir).element(ir));
@@ -188,8 +188,7 @@ impl<'e> Emitter<'e, '_> {
         }
         let (a, b, ty) = (arguments[0], arguments[arguments.len() - 1], self.type_of(arguments[0]));
         let float = match kind {
-            Kind::Select if ty.is_vector() => return Ok(self.choose(a, arguments[1], b)),
-            Kind::Select => return Ok(self.b.ins().select(a, arguments[1], b)),
+            Kind::Select => return Ok(self.choose(a, arguments[1], b)),
             Kind::Int(operation) => return self.int(operation, a, b, width),
             Kind::CompareInts(comparison) => return Ok(self.compare_ints(comparison, a, b, width)),
             Kind::CompareFloats(predicate) => return Ok(self.compare_floats(predicate, a, b)),
@@ -209,6 +208,13 @@ impl<'e> Emitter<'e, '_> {
 
     /// A select by what a comparison gave: a number for numbers, and a mask for chunks.
     pub(super) fn choose(&mut self, condition: cl::Value, then: cl::Value, otherwise: cl::Value) -> cl::Value {
+        // Cranelift would take a select of whole pairs for a minimum, which it then cannot compile.
+        if self.type_of(then) == types::I128 {
+            let [then, otherwise] = [then, otherwise].map(|pair| self.b.ins().isplit(pair));
+            let low = self.b.ins().select(condition, then.0, otherwise.0);
+            let high = self.b.ins().select(condition, then.1, otherwise.1);
+            return self.b.ins().iconcat(low, high);
+        }
         if !self.type_of(condition).is_vector() {
             return self.b.ins().select(condition, then, otherwise);
         }
@@ -253,7 +259,7 @@ impl<'e> Emitter<'e, '_> {
             let below = if matches!(operation, MinS | MaxS) { IntCC::SignedLessThan } else { IntCC::UnsignedLessThan };
             let is_below = self.b.ins().icmp(below, a, b);
             let [then, otherwise] = if matches!(operation, MinS | MinU) { [a, b] } else { [b, a] };
-            return Ok(self.b.ins().select(is_below, then, otherwise));
+            return Ok(self.choose(is_below, then, otherwise));
         }
         let ins = self.b.ins();
         let result = match operation {

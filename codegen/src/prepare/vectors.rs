@@ -28,7 +28,7 @@ pub(super) fn simplify(rw: &mut Rewriter, root: Op) {
         Some(())
     });
     patterns.add(rw, |rw, op: Contract| {
-        let maps = op.indexing_maps(rw).into_iter().cloned().collect();
+        let maps = op.indexing_maps(rw).iter().filter_map(|map| map.as_map(rw)).cloned().collect();
         through_buffers(rw, op.0, maps, op.kind(rw))
     });
     patterns.add(rw, |rw, op: MultiReduction| {

@@ -1,7 +1,7 @@
 //! What one function did before any pass, which later versions of it are held to.
 
 use purlin_interfaces::{CallNode, Function, Side};
-use purlin_ir::{AttrData, Diagnostic, Ir, Name, Op, Result, SymbolTables, Type, Visibility};
+use purlin_ir::{Diagnostic, Ir, Name, Result, Type, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::compare::{describe_all, difference};
@@ -13,7 +13,7 @@ pub(super) struct Baseline {
     /// Each argument's `bufferization.writable` mark.
     writable: Vec<Option<bool>>,
     outcomes: Vec<Outcome>,
-    /// Whether only the budget, or the want of a constant's data, has kept it from running.
+    /// Whether only the budget has kept it from running.
     pub is_large: bool,
     recording: Option<Box<dyn Recording>>,
     /// Why the function is not checked, if it is not.
@@ -37,17 +37,6 @@ fn why_skipped(stop: &Stop) -> &'static str {
         Stop::Unsupported(_) => "with an op that cannot be run",
         Stop::OverBudget(_) | Stop::TooLarge(_) => "over the budget",
     }
-}
-
-/// Whether an op is a constant, or names a global, whose data the module leaves out.
-fn lacks_data(ir: &Ir, op: Op) -> bool {
-    let is_absent = |op: Op| {
-        let resources =
-            op.properties(ir).iter().flatten().filter(|it| matches!(it.data(ir), AttrData::DenseResource { .. }));
-        resources.into_iter().any(|value| value.as_elements(ir).is_none())
-    };
-    let named = op.properties(ir).iter().flatten().filter(|it| matches!(it.data(ir), AttrData::SymbolRef(_)));
-    is_absent(op) || named.filter_map(|&name| SymbolTables::default().resolve(ir, op, name)).any(is_absent)
 }
 
 /// The error for a pass that has caused a problem, which shows on some `inputs`.
@@ -75,7 +64,7 @@ impl Baseline {
                 Err(stop) => {
                     reason = why_skipped(&stop);
                     is_undefined |= matches!(stop, Stop::Undefined(_));
-                    is_large |= !matches!(stop, Stop::Unsupported(_)) || lacks_data(ir, machine.current);
+                    is_large |= matches!(stop, Stop::OverBudget(_) | Stop::TooLarge(_));
                 }
             }
             left = left.saturating_sub(machine.steps());

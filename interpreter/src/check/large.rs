@@ -29,8 +29,7 @@ pub enum Verdict {
 #[derive(Default)]
 struct Registered(Option<Box<dyn LargeChecker>>);
 
-/// Makes every [`Checker`](crate::Checker) of a context use `checker` where the interpreter's budget is too small, or
-/// where a constant has no data.
+/// Makes every [`Checker`](crate::Checker) of a context use `checker` where the interpreter's budget is too small.
 pub fn register_large_checker(ctx: &mut Context, checker: impl LargeChecker + 'static) {
     ctx.extension_mut::<Registered>().0 = Some(Box::new(checker));
 }

@@ -179,3 +179,17 @@ func.func @powers_and_angles() -> (f32, f32, f32, f32, f32) {
   %eight = math.powf %two, %exponent : f32
   return %cube, %inverse, %sin, %cos, %eight : f32, f32, f32, f32, f32
 }
+
+// GIVES: -243 -1 0 1 64
+func.func @integer_powers() -> (i32, i32, i32, i32, index) {
+  %zero = arith.constant 0 : i32
+  %five = arith.constant 5 : i32
+  %minus_one = arith.constant -1 : i32
+  %minus_three = arith.constant -3 : i32
+  %a = math.ipowi %minus_three, %five : i32
+  %b = math.ipowi %minus_one, %minus_three : i32
+  %c = math.ipowi %five, %minus_one : i32
+  %d = math.ipowi %zero, %zero : i32
+  %bits = index.sizeof
+  return %a, %b, %c, %d, %bits : i32, i32, i32, i32, index
+}
