@@ -3,6 +3,7 @@
 use purlin_interfaces::{require, tied_init};
 use purlin_ir::{Context, Ir, Point, Rewriter, Type, Use, Value, with_stack};
 use purlin_passes::PatternSet;
+use purlin_shaped::{may_fit, slice_of};
 use purlin_tensor::{Cast, Dim, ParallelInsertSlice, more_static_source};
 
 use crate::{For, Forall};
@@ -61,10 +62,16 @@ fn carry_refined_tensor(rw: &mut Rewriter, op: For) -> Option<()> {
 }
 
 fn share_refined_tensor(rw: &mut Rewriter, op: Forall) -> Option<()> {
-    let mut outputs = op.outputs(rw).iter().enumerate();
-    let (position, source) = outputs.find_map(|(position, &output)| Some((position, refined_source(rw, output)?)))?;
     let is_destination =
         |ir: &Ir, operand: Use| operand.user(ir).is::<ParallelInsertSlice>(ir) && operand.position(ir) == 1;
+    let (position, source) = op.outputs(rw).iter().enumerate().find_map(|(position, &output)| {
+        let source = refined_source(rw, output)?;
+        // A static slice that the exact type would show to be outside is invalid, even if it never runs.
+        let mut writes = op.shared_outs(rw)[position].uses(rw).filter(|operand| is_destination(rw, *operand));
+        writes
+            .all(|write| may_fit(&slice_of(rw, write.user(rw)), source.ty(rw).shape(rw)))
+            .then_some((position, source))
+    })?;
     rw.set_operand(op.0, op.0.operand_range(rw, 3).start + position, source);
     refine(rw, op.shared_outs(rw)[position], source.ty(rw), |ir, operand| !is_destination(ir, operand));
     refine(rw, op.results(rw)[position], source.ty(rw), |_, _| true);
