@@ -75,6 +75,9 @@ fn fold_by_traits(ir: &Ir, op: Op) -> Option<FoldedResults> {
 /// Folds with the constants that define the operands.
 pub fn fold(ir: &Ir, op: Op) -> Option<FoldedResults> {
     fold_by(ir, op, |model| {
+        if let [left, right] = op.operands(ir) {
+            return model.fold(ir, op, &[left.constant(ir), right.constant(ir)]);
+        }
         let mut constants = SmallVec::<[Option<Attr>; 8]>::new();
         op.operands(ir).iter().for_each(|operand| constants.push(operand.constant(ir)));
         model.fold(ir, op, &constants)
@@ -128,6 +131,9 @@ pub fn index_constant(rw: &mut Rewriter, value: i64) -> Value {
 /// Builds, just before an op, the values that it folds to. The op stays, and `None` means that nothing was built.
 pub fn build_folded(rw: &mut Rewriter, op: Op) -> Option<Values> {
     let folded = fold(rw, op)?;
+    if let [Folded::Value(only)] = folded[..] {
+        return Some(Values::from_slice(&[only]));
+    }
     rw.at(Point::Before(op), |rw| {
         rw.location = op.location(rw);
         let previous = op.prev(rw);

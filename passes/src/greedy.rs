@@ -329,7 +329,7 @@ fn try_pattern(rw: &mut Rewriter, op: Op, pattern: &Pattern) -> Result<bool> {
 fn move_constants_right(rw: &mut Rewriter, op: Op) -> Option<()> {
     require(op.has(rw, Traits::COMMUTATIVE))?;
     let is_constant = |value: &Value| value.constant(rw).is_some();
-    require(!op.operands(rw).is_sorted_by_key(is_constant))?;
+    require(op.operands(rw).windows(2).any(|pair| is_constant(&pair[0]) && !is_constant(&pair[1])))?;
     let mut operands = Values::from_slice(op.operands(rw));
     operands.sort_by_key(is_constant);
     rw.set_operands(op, &operands);

@@ -3,7 +3,7 @@
 //! An *input* is a result of the op, or an argument of one of its regions, that receives operands along edges.
 
 use petgraph::unionfind::UnionFind;
-use purlin_interfaces::{Known, LoopLike, RegionBranch, region_edges, region_exits, require};
+use purlin_interfaces::{Carried, Known, LoopLike, RegionBranch, region_edges, region_exits, require};
 use purlin_ir::{Attr, Block, Context, Ir, Op, OpDef, Point, Rewriter, Use, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -57,8 +57,21 @@ enum Sources {
     Many,
 }
 
+/// Whether the op is a loop that may repeat, and all that it carries is the result of an op directly in its body. Most
+/// loops are, and that is quicker to see than where each input comes from.
+fn is_all_computed_inside(ir: &Ir, op: Op) -> bool {
+    let Some(model) = op.model::<dyn LoopLike>(ir).filter(|_| op.regions(ir).len() == 1) else { return false };
+    let is_computed = |carried: Carried| {
+        let definition = carried.yielded.and_then(|yielded| yielded.value(ir).defining_op(ir));
+        definition.is_some_and(|definition| definition.parent_op(ir) == Some(op))
+    };
+    let is_carried = |position| model.carried_at(ir, op, position).is_some_and(is_computed);
+    (0..op.results(ir).len()).all(is_carried) && model.trip_count(ir, op).is_none_or(|trips| trips > 1)
+}
+
 /// An input that only one value from outside the op can reach is that value.
 fn forward_invariant_inputs(rw: &mut Rewriter, op: Op) -> Option<()> {
+    require(!is_all_computed_inside(rw, op))?;
     let inputs = Inputs::reachable(rw, op)?;
     let (mut sources, mut feeds) = (vec![Sources::None; inputs.values.len()], vec![Vec::new(); inputs.values.len()]);
     let mut pending = Vec::new();

@@ -6,7 +6,7 @@ use crate::{Arity, Ir, Op, Result, TypeRule, Types, bail};
 /// The types that an existing op has at a slot of its declaration.
 pub(crate) fn slot_types(ir: &Ir, op: Op, slot: Slot) -> Types {
     match slot {
-        Slot::Property(_) => op.properties(ir)[slot.index()].and_then(|attr| attr.ty(ir)).into_iter().collect(),
+        Slot::Property(_) => Types::from_slice(op.properties(ir)[slot.index()].and_then(|attr| attr.ty(ir)).as_slice()),
         _ => ir.types_of(op.slot_values(ir, slot)),
     }
 }
@@ -19,6 +19,12 @@ pub(crate) fn infer_result_types(ir: &Ir, op: Op) -> Result<Types> {
     }
     let mut types = Types::new();
     for result in def.signature.results {
+        if let (Arity::One, Some(only)) = (result.arity, result.constraint.only)
+            && !matches!(result.rule, TypeRule::Derived(..))
+        {
+            types.push(only);
+            continue;
+        }
         let sources = match (result.rule, result.constraint.only) {
             (TypeRule::Derived(Slot::ResultType(earlier), _), _) => {
                 types.get(usize::from(earlier)).copied().into_iter().collect()

@@ -145,6 +145,7 @@ impl Rewriter<'_> {
         })
     }
 
+    #[inline]
     pub(crate) fn add_missing_regions(&mut self, state: &mut OpState) {
         for _ in state.def.signature.regions.iter().filter(|def| def.arity == Arity::One).skip(state.regions.len()) {
             state.regions.push(self.new_region());

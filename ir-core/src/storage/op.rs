@@ -33,7 +33,8 @@ impl Op {
 
     /// The part of the name before the first dot.
     pub fn dialect(self, ir: &Ir) -> &str {
-        self.name(ir).split('.').next().unwrap_or_default()
+        let name = self.name(ir);
+        &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())]
     }
 
     /// Whether a dialect declares this op.

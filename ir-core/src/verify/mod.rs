@@ -95,8 +95,8 @@ pub fn verify_each_function(ir: &Ir, root: Op) -> Vec<Diagnostic> {
 #[derive(Default)]
 struct Verifier {
     caches: Caches,
-    /// The latest op of each kind that fits its declaration, if that depends only on what `is_like` compares.
-    well_typed: SideTable<OpKind, Option<Op>>,
+    /// The outline of the latest op of each kind that fits its declaration. Most ops are like the one before.
+    well_typed: SideTable<OpKind, Option<Box<signature::Outline>>>,
     dominance: Dominance,
     symbols: SymbolTables,
     /// Ops whose symbol references wait for the end of their table, and where each open table's ops start.
@@ -121,8 +121,9 @@ impl Verifier {
     }
 
     fn enter(&mut self, ir: &Ir, op: Op, is_root: bool) -> Result {
-        let hooks = &op.def(ir).hooks;
-        let is_known = self.well_typed[op.kind(ir)].is_some_and(|earlier| signature::is_like(ir, op, earlier));
+        let (def, regions) = (op.def(ir), op.regions(ir));
+        let hooks = &def.hooks;
+        let is_known = self.well_typed[op.kind(ir)].as_ref().is_some_and(|earlier| earlier.matches(ir, op));
         if !is_known {
             check_inputs(ir, op)?;
             check_result_count(ir, op)?;
@@ -133,27 +134,40 @@ impl Verifier {
         }
         if !is_known {
             signature::check_types(ir, op)?;
-            self.well_typed[op.kind(ir)] = Some(op).filter(|_| op.regions(ir).is_empty() && hooks.infer.is_none());
+            if regions.is_empty() && hooks.infer.is_none() {
+                self.well_typed[op.kind(ir)].get_or_insert_default().record(ir, op);
+            }
         }
         check_own(ir, op)?;
         hooks.verify_cached.map_or(Ok(()), |verify| verify(ir, op, &mut self.caches))?;
-        op.regions(ir).iter().try_for_each(|region| structure::check_region(ir, op, *region))?;
+        regions.iter().try_for_each(|region| structure::check_region(ir, op, *region))?;
         if !is_root && self.misplaced_use.is_none() {
             self.misplaced_use = structure::check_uses(ir, op, &self.open_ops, &mut self.dominance).err();
         }
-        if !op.regions(ir).is_empty() {
+        if !regions.is_empty() {
             self.open_ops.push(op.parent_block(ir).filter(|_| !op.has(ir, Traits::ISOLATED)).map(|block| (block, op)));
         }
         if hooks.verify_symbols.is_some() {
             self.symbol_users.push(op);
         }
-        if op.has(ir, Traits::SYMBOL_TABLE) {
+        if def.traits.contains(Traits::SYMBOL_TABLE) {
             self.open_tables.push(self.symbol_users.len());
         }
         Ok(())
     }
 
+    #[inline]
     fn exit(&mut self, ir: &Ir, op: Op) -> Result {
+        let has_checks =
+            || op.def(ir).hooks.verify_regions.is_some() || !ir.kind_info(op.kind(ir)).interface_verifiers.is_empty();
+        if op.regions(ir).is_empty() && !op.has(ir, Traits::SYMBOL_TABLE) && !has_checks() {
+            Ok(())
+        } else {
+            self.check_after_regions(ir, op)
+        }
+    }
+
+    fn check_after_regions(&mut self, ir: &Ir, op: Op) -> Result {
         if !op.regions(ir).is_empty() {
             self.open_ops.pop();
         }

@@ -1,7 +1,7 @@
 //! Checks an op against its declared operands, results, properties, regions and successors.
 
 use crate::op::{group_range, slot_types};
-use crate::{Arity, ArityCounts, Blocks, Ir, Op, Result, Traits, TypeRule, Value, ValueDef, bail, ensure};
+use crate::{Arity, ArityCounts, Attr, Blocks, Ir, Op, Result, Traits, Type, TypeRule, Value, ValueDef, bail, ensure};
 
 #[inline]
 fn check_count(what: &str, counts: ArityCounts, found: usize) -> Result {
@@ -51,16 +51,38 @@ pub(crate) fn check_inputs(ir: &Ir, op: Op) -> Result {
     Ok(())
 }
 
-/// Whether an op has no regions, and has the types, properties and number of successors of another of its kind.
-#[inline]
-pub(super) fn is_like(ir: &Ir, op: Op, other: Op) -> bool {
-    let same_types =
-        |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.ty(ir) == b.ty(ir));
-    same_types(op.results(ir), other.results(ir))
-        && same_types(op.operands(ir), other.operands(ir))
-        && op.properties(ir).iter().zip(other.properties(ir)).all(|(a, b)| a == b)
-        && op.regions(ir).is_empty()
-        && op.successors(ir).len() == other.successors(ir).len()
+/// All that decides whether an op with no regions fits its declaration, unless a hook infers its types.
+#[derive(Default)]
+pub(super) struct Outline {
+    /// Those of the results, and then those of the operands.
+    types: Vec<Type>,
+    results: usize,
+    properties: Vec<Option<Attr>>,
+    /// `None` until an op is recorded.
+    successors: Option<usize>,
+}
+
+impl Outline {
+    pub fn record(&mut self, ir: &Ir, op: Op) {
+        self.types.clear();
+        self.types.extend(op.results(ir).iter().chain(op.operands(ir)).map(|value| value.ty(ir)));
+        op.properties(ir).clone_into(&mut self.properties);
+        (self.results, self.successors) = (op.results(ir).len(), Some(op.successors(ir).len()));
+    }
+
+    /// Whether an op of the recorded one's kind has this outline.
+    #[inline]
+    pub fn matches(&self, ir: &Ir, op: Op) -> bool {
+        let have = |values: &[Value], types: &[Type]| {
+            values.len() == types.len() && values.iter().zip(types).all(|(value, ty)| value.ty(ir) == *ty)
+        };
+        let (results, operands) = self.types.split_at(self.results);
+        self.successors == Some(op.successors(ir).len())
+            && op.regions(ir).is_empty()
+            && op.properties(ir).iter().zip(&self.properties).all(|(own, recorded)| own == recorded)
+            && have(op.results(ir), results)
+            && have(op.operands(ir), operands)
+    }
 }
 
 /// Checks what the accessors of results rely on.

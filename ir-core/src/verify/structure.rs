@@ -1,6 +1,6 @@
 //! Checks how ops, blocks and regions fit together.
 
-use crate::{Block, Diagnostic, Dominance, Ir, Op, Region, Result, Traits, Value, bail, ensure};
+use crate::{Block, Diagnostic, Dominance, Ir, Op, Owner, Region, Result, Traits, Value, bail, ensure};
 
 pub(super) fn check_traits(ir: &Ir, op: Op) -> Result {
     let def = op.def(ir);
@@ -68,10 +68,13 @@ pub(super) fn check_terminators(ir: &Ir, op: Op) -> Result {
 pub(super) fn check_uses(ir: &Ir, op: Op, open_ops: &[Option<(Block, Op)>], dominance: &mut Dominance) -> Result {
     let Some(block) = op.parent_block(ir) else { return Ok(()) };
     for (position, &value) in op.operands(ir).iter().enumerate() {
-        let home = value.parent_block(ir);
+        let (home, definition) = match value.owner(ir) {
+            Owner::Op(definition) => (definition.parent_block(ir), Some(definition)),
+            Owner::Block(block) => (Some(block), None),
+        };
         let around = || open_ops.iter().rev().map_while(|open| *open).find(|(block, _)| Some(*block) == home);
         let user = if home == Some(block) { Some(op) } else { around().map(|(_, user)| user) };
-        if user.is_some_and(|user| value.defining_op(ir).is_none_or(|definition| definition.is_before(ir, user))) {
+        if user.is_some_and(|user| definition.is_none_or(|definition| definition.is_before(ir, user))) {
             continue;
         }
         let Some(problem) = problem_with_use(ir, value, op, dominance) else { continue };

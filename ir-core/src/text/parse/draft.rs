@@ -62,6 +62,9 @@ impl<'s> Draft<'s> {
         if let Some((_, ty)) = self.types.iter().find(|(other, _)| *other == slot) {
             return Some(*ty);
         }
+        if let Slot::Property(_) = slot {
+            return self.state.properties[slot.index()]?.ty(ctx);
+        }
         let def = value_def(self.state.def.signature, slot).filter(|def| def.arity == Arity::One && steps_left > 0)?;
         match def.rule {
             TypeRule::Derived(source, derive) => derive(ctx, self.single_type(ctx, source, steps_left - 1)?),
@@ -81,6 +84,14 @@ impl<'s> Draft<'s> {
             None => bail!("cannot work out the type of '{}' from {}", def.name, from.display(ctx)),
         };
         self.complete_types(ctx, source, steps_left - 1)?.into_iter().map(derive).collect()
+    }
+
+    /// Whether each item is under a declared name, with the operands in the order of the declaration.
+    #[inline]
+    fn is_in_declared_order(&self) -> bool {
+        self.operands.iter().all(|(slot, _)| *slot != Slot::Operands)
+            && self.operands.is_sorted_by_key(|(slot, _)| slot.index())
+            && self.types.iter().all(|(slot, _)| !matches!(slot, Slot::OperandTypes | Slot::ResultTypes))
     }
 
     /// Deals the items of `operands`, `type(operands)` and `type(results)` out to the declared names.
@@ -130,10 +141,14 @@ impl OpParser<'_> {
     /// Moves the operands, result types and regions of a draft into its state.
     #[inline]
     pub(super) fn finish_draft(&mut self, draft: &mut Draft) -> Result {
-        draft.split_whole_lists()?;
+        if !draft.is_in_declared_order() {
+            draft.split_whole_lists()?;
+        }
         self.finish_operands(draft)?;
         self.finish_results(draft)?;
-        self.finish_regions(draft);
+        if !draft.state.def.signature.regions.is_empty() {
+            self.finish_regions(draft);
+        }
         Ok(())
     }
 

@@ -58,7 +58,10 @@ impl OpParser<'_> {
     fn group(&mut self, group: &Group, draft: &mut Draft) -> Result<bool> {
         let mut steps = group.then.iter().filter(|step| !matches!(step, Directive::Space | Directive::Newline));
         let start = self.offset();
-        self.step(steps.next().expect("a group is not empty"), draft, false)?;
+        match *steps.next().expect("a group is not empty") {
+            Directive::Literal(Token::Word, word) => _ = self.eat_keyword(word),
+            ref first => self.step(first, draft, false)?,
+        }
         if self.offset() == start {
             return self.steps(group.otherwise, draft).map(|()| false);
         }

@@ -137,7 +137,7 @@ impl<'a> OpParser<'a> {
         let mut names = SmallVec::<[(OperandRef, u32); 2]>::new();
         if self.at(Token::ValueName) {
             self.separated(|p| p.result_group().map(|group| names.push(group)))?;
-            self.expect(Token::Equal)?;
+            self.expect_length(Token::Equal)?;
         }
         self.rw.location = self.here();
         let mut state;
@@ -195,7 +195,7 @@ impl<'a> OpParser<'a> {
 
     fn custom_op(&mut self, state: &mut OpState) -> Result {
         let (def, location) = (state.def, self.here());
-        self.bump();
+        self.eat(Token::Word);
         let outer = std::mem::replace(&mut self.default_dialect, def.hooks.default_dialect);
         let parsed = match (def.hooks.parse, def.signature.format) {
             (Some(parse), _) => parse(self, state).map(|()| self.rw.add_missing_regions(state)),

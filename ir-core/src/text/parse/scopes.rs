@@ -81,7 +81,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn value_name(&mut self) -> Result<OperandRef> {
         let start = self.offset();
-        Ok(OperandRef { start, len: self.expect(Token::ValueName)?.len() as u32, number: 0 })
+        Ok(OperandRef { start, len: self.expect_length(Token::ValueName)? as u32, number: 0 })
     }
 
     /// The name and the result number of an operand; equal ones mean the same value.

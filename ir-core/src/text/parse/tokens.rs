@@ -130,6 +130,13 @@ impl<'a> Parser<'a> {
         if self.at(token) { Ok(self.bump()) } else { Err(self.expected(token.describe())) }
     }
 
+    /// Consumes a token of this kind and returns its length.
+    #[inline]
+    pub(super) fn expect_length(&mut self, token: Token) -> Result<usize> {
+        let length = self.end - self.start;
+        if self.eat(token) { Ok(length) } else { Err(self.expected(token.describe())) }
+    }
+
     /// Whether the next token is this keyword.
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {

@@ -65,11 +65,13 @@ impl OpPrinter<'_> {
             let hidden = elided_slots.get(slot) == Some(&true)
                 || signature.segments_slot == Some(slot)
                 || *value == info.defaults[slot];
-            entries.extend(
-                value.filter(|_| !hidden && !elided.contains(name)).map(|value| (info.property_names[slot], value)),
-            );
+            if let Some(value) = value.filter(|_| !hidden && !elided.contains(name)) {
+                entries.push((info.property_names[slot], value));
+            }
         }
-        entries.extend(op.discardable_attrs(ir).iter().copied().filter(|(name, _)| !elided.contains(&name.as_str(ir))));
+        for entry in op.discardable_attrs(ir).iter().filter(|(name, _)| !elided.contains(&name.as_str(ir))) {
+            entries.push(*entry);
+        }
         if !entries.is_empty() {
             entries.sort_by_key(|(name, _)| name.as_str(ir));
             self.write(prefix);
