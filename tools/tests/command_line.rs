@@ -345,12 +345,16 @@ fn a_large_input_may_be_its_own_output() {
 #[cfg(unix)]
 fn a_write_that_fails_half_way_puts_the_old_contents_back() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, old) = (folder.path().join("out.mlir"), "// kept\n".repeat(1000));
-    std::fs::write(&file, &old).unwrap();
+    let file = folder.path().join("out.mlir");
     let limited = "trap '' XFSZ; ulimit -f 500; exec \"$0\" -o \"$1\"";
     let arguments = ["-c", limited, env!("CARGO_BIN_EXE_purlin-opt"), file.to_str().unwrap()];
-    start("sh", &arguments, large_module()).fails_with("cannot write");
-    assert_eq!(std::fs::read_to_string(&file).unwrap(), old);
+    // The old contents end before the write fails, or go on past that point.
+    for lines in [1000, 100_000] {
+        let old: String = (0..lines).map(|line| format!("// kept {line}\n")).collect();
+        std::fs::write(&file, &old).unwrap();
+        start("sh", &arguments, large_module()).fails_with("cannot write");
+        assert!(std::fs::read_to_string(&file).unwrap() == old, "{lines} lines");
+    }
 }
 
 #[test]

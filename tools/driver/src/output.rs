@@ -36,7 +36,8 @@ fn write_file(path: &Path, exists: bool, write: impl FnOnce(&mut dyn Write) -> i
     let file = File::options().write(true).create(true).truncate(false).open(path)?;
     let old_length = file.metadata()?.len();
     let old = File::open(path).ok().map(|old| old.take(old_length));
-    let mut overwrite = Overwrite { file, old, position: 0, read: Vec::new(), saved: Vec::new(), signals: &signals };
+    let mut overwrite =
+        Overwrite { file, old, position: 0, read: Vec::new(), saved: Vec::new(), has_failed: false, signals: &signals };
     let outcome = write(&mut overwrite).and_then(|()| overwrite.finish());
     if outcome.is_err() {
         // The first error is the one to tell. Through a dangling link, the new file is the link's target.
@@ -58,16 +59,21 @@ struct Overwrite<'a> {
     read: Vec<u8>,
     /// Each stretch that has been overwritten, with its position.
     saved: Vec<(u64, Vec<u8>)>,
+    /// After a failed write, `old` and `file` are out of step, and another write would save the wrong contents.
+    has_failed: bool,
     signals: &'a DeferredSignals,
 }
 
 impl Overwrite<'_> {
-    fn check_signals(&self) -> io::Result<()> {
-        if self.signals.has_pending() { Err(io::Error::other("a signal ended the run")) } else { Ok(()) }
+    fn check_may_go_on(&self) -> io::Result<()> {
+        if self.signals.has_pending() {
+            return Err(io::Error::other("a signal ended the run"));
+        }
+        if self.has_failed { Err(io::Error::other("an earlier write failed")) } else { Ok(()) }
     }
 
     fn finish(&mut self) -> io::Result<()> {
-        self.check_signals()?;
+        self.check_may_go_on()?;
         self.file.set_len(self.position)
     }
 
@@ -81,11 +87,8 @@ impl Overwrite<'_> {
         }
         cut
     }
-}
 
-impl Write for Overwrite<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.check_signals()?;
+    fn write_stretch(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Some(old) = self.old.as_mut().filter(|old| old.limit() > 0) else {
             return self.file.write(bytes).inspect(|written| self.position += *written as u64);
         };
@@ -98,6 +101,13 @@ impl Write for Overwrite<'_> {
         }
         self.position = self.file.seek(SeekFrom::Start(self.position + stretch.len() as u64))?;
         Ok(stretch.len())
+    }
+}
+
+impl Write for Overwrite<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.check_may_go_on()?;
+        self.write_stretch(bytes).inspect_err(|error| self.has_failed = error.kind() != ErrorKind::Interrupted)
     }
 
     fn flush(&mut self) -> io::Result<()> {
