@@ -51,11 +51,6 @@ impl Analysis {
         result
     }
 
-    /// How many values and parts of expressions the analysis has looked at since it last started afresh.
-    pub fn node_count(&self) -> usize {
-        self.graph.nodes.len()
-    }
-
     fn index_new_nodes(&mut self, ir: &Ir) {
         let (graph, dependents) = (&mut self.graph, &mut self.dependents);
         let indexed = dependents.of_node.len();

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use purlin::dataflow::{IntRanges, Solution, Solved};
+use purlin::dialects::tensor::ExtractSlice;
 use purlin::in_place::{Analysis, OpFilter, Options};
 use purlin::ir::{Dominance, OpAnalysis};
 use purlin::prelude::*;
@@ -54,6 +55,32 @@ fn a_solution_goes_to_other_threads() {
     let (ir, module) = parse(TWO_FUNCTIONS);
     let (ranges, one) = (ir.analysis::<Solved<IntRanges>>(module), find(&ir, module, "arith.constant").result(&ir, 0));
     assert!(std::thread::spawn(move || ranges.fact(one).is_some()).join().unwrap());
+}
+
+#[test]
+fn slices_are_compared_by_their_bounds() {
+    let (ir, module) = parse(
+        "func.func @f(%t: tensor<?xf32>, %i: index, %j: index) {
+           %same = affine.apply affine_map<()[i] -> (i)>()[%i]
+           %next = affine.apply affine_map<()[i] -> (i + 3)>()[%i]
+           %far = affine.apply affine_map<()[i] -> (i + 4)>()[%i]
+           %0 = tensor.extract_slice %t[%i] [4] [1] : tensor<?xf32> to tensor<4xf32>
+           %1 = tensor.extract_slice %t[%same] [4] [1] : tensor<?xf32> to tensor<4xf32>
+           %2 = tensor.extract_slice %t[%next] [4] [1] : tensor<?xf32> to tensor<4xf32>
+           %3 = tensor.extract_slice %t[%far] [4] [1] : tensor<?xf32> to tensor<4xf32>
+           %4 = tensor.extract_slice %t[%j] [4] [1] : tensor<?xf32> to tensor<4xf32>
+           return
+         }",
+    );
+    let extractions = module.walk(&ir).filter(|op| op.is::<ExtractSlice>(&ir));
+    let slices: Vec<_> = extractions.map(|op| ExtractSlice(op).slice(&ir)).collect();
+    let mut bounds = purlin::value_bounds::Analysis::default();
+    let compare = |other| (bounds.equivalence(&ir, &slices[0], other), bounds.overlap(&ir, &slices[0], other));
+    let answers: Vec<_> = slices[1..].iter().map(compare).collect();
+    assert_eq!(
+        answers,
+        [(Some(true), Some(true)), (Some(false), Some(true)), (Some(false), Some(false)), (None, None)]
+    );
 }
 
 const UPDATES: &str = "func.func @f(%x: f32, %i: index) -> (f32, f32, f32) {

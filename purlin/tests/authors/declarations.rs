@@ -53,6 +53,13 @@ fn a_recursive_type_reads_back() {
 }
 
 #[test]
+fn an_op_tells_the_traits_of_its_dialect() {
+    let (ir, module) = parse_in(context(), "%0 = db.open : i1");
+    assert!(find(&ir, module, "db.open").has_dialect_trait(&ir, &AT_TOP));
+    assert!(!module.has_dialect_trait(&ir, &AT_TOP));
+}
+
+#[test]
 fn bad_types_and_traits_get_located_errors() {
     assert_says(&error_in("\n%0 = db.open : !db.table<0>"), &[":2:", "needs a row"]);
     assert_says(&error_in("module { module { %0 = db.open : i1 } }"), &[":1:", "must be at the top of the file"]);

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use proptest::prelude::*;
 
-use super::Program;
+use super::{DIVISIONS_AND_SHIFTS, Program};
 
 /// Writes index arithmetic, branches and loops, as a tape of random numbers directs.
 struct Writer {
@@ -108,20 +108,7 @@ impl Writer {
                 format!("{} {a}, {} : index", ["arith.addi", "arith.subi"][self.below(2)], self.constant(k % 3 + 1))
             }
             5 | 6 => {
-                let ops = [
-                    "divsi",
-                    "divui",
-                    "remsi",
-                    "remui",
-                    "floordivsi",
-                    "ceildivsi",
-                    "ceildivui",
-                    "shli",
-                    "shrsi",
-                    "shrui",
-                    "andi",
-                    "muli",
-                ];
+                let ops = [&DIVISIONS_AND_SHIFTS[..], &["andi", "muli"]].concat();
                 format!("arith.{} {a}, {} : index", ops[self.below(ops.len())], self.constant(k))
             }
             7 => {

@@ -1,6 +1,6 @@
 //! Integer arithmetic that is never undefined.
 
-use super::{Type, Writer};
+use super::{DIVISIONS_AND_SHIFTS, Type, Writer};
 
 fn width(ty: Type) -> u32 {
     ty[1..].parse().expect("an integer type")
@@ -41,18 +41,7 @@ impl Writer {
                 }
             }
             4 | 5 if ty != "i1" => {
-                let op = self.one_of(&[
-                    "divsi",
-                    "divui",
-                    "remsi",
-                    "remui",
-                    "floordivsi",
-                    "ceildivsi",
-                    "ceildivui",
-                    "shli",
-                    "shrsi",
-                    "shrui",
-                ]);
+                let op = self.one_of(&DIVISIONS_AND_SHIFTS);
                 // From 1 to 7, which suits both a division and a shift.
                 let (one, mask) = (self.one_of(&[1, 2, 4]), self.one_of(&[7, 3, 0]));
                 let (one, mask) = (self.constant(ty, one), self.constant(ty, mask));

@@ -17,6 +17,10 @@ use proptest::prelude::*;
 const TOTAL_INTEGER_OPS: [&str; 10] =
     ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"];
 
+/// The binary ops of `arith` that are defined where the second operand is small and positive.
+const DIVISIONS_AND_SHIFTS: [&str; 10] =
+    ["divsi", "divui", "remsi", "remui", "floordivsi", "ceildivsi", "ceildivui", "shli", "shrsi", "shrui"];
+
 /// What a program works on. All kinds have branches, loops, calls and recursion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
