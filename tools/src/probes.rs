@@ -110,6 +110,9 @@ fn run_reify_bound(m: &mut Machine, op: Op) -> Run<Data> {
     if ReifyBound(op).r#type(m.ir) != "EQ" {
         return Err(m.unsupported("asks for a bound, which has no one value"));
     }
+    if ReifyBound(op).vscale_min(m.ir).is_some_and(|least| least > 1) {
+        return Err(m.unsupported("promises a larger scale than the interpreter's, which is one"));
+    }
     let asked = m.get(op.operand(m.ir, 0));
     let size = |dim: i64| asked.shape().get(dim as usize).map_or(m.poison(), |size| Datum::index(*size));
     Ok([ReifyBound(op).dim(m.ir).map_or(asked.clone(), size)].into_iter().collect())
