@@ -82,7 +82,7 @@ impl Groups {
 
 enum Method {
     Products(Box<Products>),
-    Windows(Windows),
+    Windows(Box<Windows>),
 }
 
 struct Plan {
@@ -102,8 +102,10 @@ impl Plan {
             axes.iter_mut().for_each(|axis| axis.strides.swap(A, B));
         }
         let groups = Groups::of(&axes);
-        let method = Windows::plan(&groups)
-            .map_or_else(|| Method::Products(Products::plan(groups, element_size).into()), Method::Windows);
+        let method = Windows::plan(&groups).map_or_else(
+            || Method::Products(Products::plan(groups, element_size).into()),
+            |it| Method::Windows(it.into()),
+        );
         Self { is_swapped, method }
     }
 }
