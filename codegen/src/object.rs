@@ -68,7 +68,8 @@ fn c_number(ir: &Ir, ty: Type) -> String {
         (Type::F32, _) => "float".into(),
         (Type::F64, _) => "double".into(),
         (_, Some(1)) => "bool".into(),
-        (_, Some(bits @ (8 | 16 | 32 | 64))) => format!("{}int{bits}_t", if ty.is_float(ir) { "u" } else { "" }),
+        (_, Some(bits @ (8 | 16 | 32 | 64))) if !ty.is_float(ir) => format!("int{bits}_t"),
+        (_, Some(bits @ (2..=16 | 25..=32 | 57..=64))) => format!("uint{}_t", bits.next_multiple_of(8)),
         _ => "void".into(),
     }
 }

@@ -20,7 +20,7 @@ use crate::{Array, Options, Program, Target, prepare};
 /// The trials that must all differ before a pass is blamed. In one, a near tie may have fallen the other way.
 const TRIALS: usize = 2;
 
-/// The ops that native code runs, and the bytes that it may have, for each step of the interpreter's budget.
+/// The instructions that native code runs, and the bytes that it may have, for each step of the interpreter's budget.
 const STEPS_PER_STEP: u64 = 1000;
 const BYTES_PER_STEP: u64 = 512;
 

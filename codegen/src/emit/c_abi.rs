@@ -21,8 +21,8 @@ pub(crate) enum CType {
 
 impl CType {
     pub fn of(ir: &Ir, ty: Type) -> Result<Self> {
-        let is_plain = [Type::F32, Type::F64].contains(&ty)
-            || !ty.is_float(ir) && matches!(ty.bit_width(ir), Some(1 | 8 | 16 | 32 | 64));
+        let is_plain =
+            [Type::F32, Type::F64].contains(&ty) || !ty.is_float(ir) && matches!(ty.byte_size(ir), Some(1 | 2 | 4 | 8));
         match number_type(ir, ty) {
             Some(machine) if is_plain => Ok(Self::Number(machine)),
             _ if ty.is_memref(ir) && ty.is_ranked(ir) && !ty.element(ir).is_memref(ir) => Ok(Self::Memref(ty.rank(ir))),
@@ -180,7 +180,10 @@ impl Emitter<'_, '_> {
         }
         let callee = self.callee(id);
         let call = self.b.ins().call(callee, &given);
-        let mut returned = [vec![self.zero(STATUS)], self.b.inst_results(call).to_vec()].concat();
+        let mut returned = vec![self.zero(STATUS)];
+        if let &[number] = self.b.inst_results(call) {
+            returned.push(self.wrapped(number, results[0].ty(ir).bit_width(ir).unwrap_or_default()));
+        }
         if let Some(address) = result_struct {
             for (result, at) in results.iter().zip(places) {
                 returned.extend(self.load_from_c(result.ty(ir), address, at)?);

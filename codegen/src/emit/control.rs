@@ -40,9 +40,12 @@ impl Emitter<'_, '_> {
             if let Some(&own) = self.blocks.get(&block) {
                 self.b.switch_to_block(own);
             }
-            self.spend(|e| e.word(block.ops(ir).count() as i64));
+            let earlier = self.b.func.dfg.num_insts();
             for op in block.ops(ir) {
                 self.op = op;
+                if op.next(ir).is_none() {
+                    self.spend(|e| e.word((e.b.func.dfg.num_insts() - earlier) as i64));
+                }
                 self.operation()?;
             }
         }

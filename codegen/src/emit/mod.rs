@@ -89,7 +89,7 @@ pub(crate) fn global_symbol(position: usize) -> String {
 pub(crate) struct Setting {
     pub target: Target,
     pub buffers: Buffers,
-    /// The address of a budget, from which each block takes a step for each of its ops.
+    /// The address of a budget, from which each block takes a step for each of its instructions.
     pub steps_left: Option<usize>,
 }
 

@@ -84,7 +84,7 @@ fn command(name: &'static str) -> Command {
                 .value_parser(value_parser!(u64)),
         )
         .arg(
-            valued("check-budget", "STEPS", "The ops that --check-by-running may interpret; native code gets 1000 for each")
+            valued("check-budget", "STEPS", "The ops that --check-by-running may interpret; native code gets 1000 instructions for each")
                 .value_parser(value_parser!(u64)),
         )
         .arg(valued("mlir-pass-pipeline-crash-reproducer", "FILE", "If the pipeline fails, write it and its input here"))
