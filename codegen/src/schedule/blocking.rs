@@ -77,9 +77,13 @@ impl Blocking {
             nest.loops.iter().filter(|it| test(it)).map(extent).fold(1, i64::saturating_mul)
         };
         let bits = init.ty(ir).element(ir).bit_width(ir).filter(|bits| matches!(bits, 32 | 64))?;
-        // Two vectors of each row, and three more registers for the inputs, fill those that there are.
+        // Each row has two vectors of sums. Of 16 registers, Cranelift needs half for the inputs and for its moves.
         let lanes = i64::from(2 * target.vector_bits / bits);
-        let rows = if target.vector_bits == 512 || cfg!(target_arch = "aarch64") { 8 } else { 6 };
+        let rows = match target.vector_bits {
+            128 if cfg!(target_arch = "x86_64") => 4,
+            256 => 6,
+            _ => 8,
+        };
 
         let packed_for = |columns: &Loop| {
             let packed = (0..2).find(|&packed| moves(columns, packed) && !moves(columns, 1 - packed))?;
