@@ -117,7 +117,7 @@ pub fn is_top_level(ir: &Ir, value: Value, scope: Option<Region>) -> bool {
     scope.zip(value.parent_region(ir)).is_some_and(|(scope, region)| region == scope || region.contains(ir, scope))
 }
 
-fn is_loop_variable(ir: &Ir, value: Value) -> bool {
+pub(crate) fn is_loop_variable(ir: &Ir, value: Value) -> bool {
     let counts = |owner: Op| owner.is::<Parallel>(ir) || (owner.is::<For>(ir) && value.position(ir) == 0);
     value.argument_of(ir).and_then(|block| block.parent_op(ir)).is_some_and(counts)
 }

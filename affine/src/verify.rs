@@ -5,6 +5,7 @@ use purlin_ir::affine::AffineMap;
 use purlin_ir::{Caches, DYNAMIC, Ir, Op, Result, Type, Value, bail, ensure};
 
 use crate::ops::*;
+use crate::scope::is_loop_variable;
 use crate::{Access, Role, Roles, scope_of};
 
 fn input_count(wanted: usize, operands: &[Value]) -> Result {
@@ -14,6 +15,10 @@ fn input_count(wanted: usize, operands: &[Value]) -> Result {
 
 /// Checks that the first `num_dims` operands are valid dimensions, and the others valid symbols.
 fn roles(ir: &Ir, op: Op, caches: &mut Caches, num_dims: usize, operands: &[Value]) -> Result {
+    // Most maps take only loop variables, which are dimensions in any scope.
+    if operands.len() <= num_dims && operands.iter().all(|&operand| is_loop_variable(ir, operand)) {
+        return Ok(());
+    }
     let (roles, scope) = (caches.get::<Roles>(), scope_of(ir, op));
     for (position, &operand) in operands.iter().enumerate() {
         let problem = match roles.verified_role(ir, operand, scope) {

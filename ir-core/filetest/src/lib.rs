@@ -9,6 +9,7 @@
 //! ```
 //!
 //! [`run_folder`] runs the passes in the test's own process, and [`run_folder_with`] runs a tool instead.
+//! [`Applied`] tests a transformation that is no pass.
 //!
 //! | Comment | Meaning |
 //! |---|---|
@@ -35,6 +36,7 @@ mod expectations;
 #[cfg(feature = "harness")]
 mod harness;
 mod in_process;
+mod step;
 
 use std::ops::Range;
 
@@ -43,6 +45,7 @@ pub use expectations::check_expected_diagnostics;
 #[cfg(feature = "harness")]
 pub use harness::{run_folder, run_folder_with, run_folders_with};
 pub use in_process::run_with_flags;
+pub use step::Applied;
 
 /// The parts of a text under `--split-input-file`: the ranges between markers. A longer line of dashes is not a marker.
 pub fn split_input(text: &str, marker: Option<&str>) -> Vec<Range<usize>> {

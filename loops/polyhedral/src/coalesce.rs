@@ -56,9 +56,12 @@ fn body(ir: &Ir, looping: Op) -> purlin_ir::Block {
     looping.region(ir, 0).entry(ir)
 }
 
+fn bounds(ir: &Ir, looping: Op) -> &[Value] {
+    &looping.operands(ir)[..looping.operands(ir).len() - looping.results(ir).len()]
+}
+
 fn inits(ir: &Ir, looping: Op) -> &[Value] {
-    let operands = looping.operands(ir);
-    &operands[operands.len() - looping.results(ir).len()..]
+    &looping.operands(ir)[bounds(ir, looping).len()..]
 }
 
 /// The loop that is all of a body, if it takes the carried values over and gives them back, and nothing else reads them.
@@ -72,18 +75,14 @@ fn only_inner_loop(ir: &Ir, outer: Op) -> Option<Op> {
 }
 
 fn has_bounds_from_before(ir: &Ir, inner: Op, outermost: Op) -> bool {
-    let operands = inner.operands(ir);
-    operands[..operands.len() - inner.results(ir).len()].iter().all(|bound| !bound.is_defined_inside(ir, outermost))
+    bounds(ir, inner).iter().all(|bound| !bound.is_defined_inside(ir, outermost))
 }
 
 /// A map can divide only by symbols.
 fn has_symbolic_bounds(ir: &Ir, op: For) -> bool {
-    let scope = purlin_affine::scope_of(ir, op.0);
-    let bounds = [op.lower(ir), op.upper(ir)];
-    bounds
-        .iter()
-        .flat_map(|bound| &bound.operands)
-        .all(|&value| Roles::default().role(ir, value, scope) == Role::Symbol)
+    let is_symbol =
+        |&value: &Value| Roles::default().role(ir, value, purlin_affine::scope_of(ir, op.0)) == Role::Symbol;
+    bounds(ir, op.0).iter().all(is_symbol)
 }
 
 /// Makes the outermost loop run the body of the innermost, whose variables have been replaced.

@@ -1,7 +1,7 @@
 //! `--affine-parallelize`.
 
 use purlin_ir::pass::{PassDef, PassOptions, from_local_fn};
-use purlin_ir::{Ir, Op, Point, Rewriter, Traits, Value, Values};
+use purlin_ir::{Ir, MAX_NESTING, Op, Point, Rewriter, Traits, Value, Values};
 use purlin_memref::AtomicRmwKind;
 
 use crate::Dependences;
@@ -28,8 +28,7 @@ pub(crate) static PASS: PassDef = PassDef {
         from_local_fn(move |rw, root| {
             let candidates = plan(rw, root, parallel_reductions);
             for op in candidates {
-                let around = op.0.ancestors(rw).take_while(|outer| !outer.has(rw, Traits::AFFINE_SCOPE));
-                if around.filter(|outer| outer.is::<Parallel>(rw)).count() < max_nested {
+                if max_nested > MAX_NESTING || parallel_depth(rw, op) < max_nested {
                     parallelize(rw, op);
                 }
             }
@@ -37,6 +36,12 @@ pub(crate) static PASS: PassDef = PassDef {
         })
     },
 };
+
+/// The parallel loops around a loop in its scope.
+fn parallel_depth(ir: &Ir, op: For) -> usize {
+    let around = op.0.ancestors(ir).take_while(|outer| !outer.has(ir, Traits::AFFINE_SCOPE));
+    around.filter(|outer| outer.is::<Parallel>(ir)).count()
+}
 
 /// The loops to convert, outer ones first. Those that are parallel only if no arguments overlap get a guard, around
 /// the op of the function's top level that holds them.
@@ -46,16 +51,20 @@ fn plan(rw: &mut Rewriter, root: Op, with_reductions: bool) -> Vec<For> {
     let mut candidates: Vec<(For, bool)> = Vec::new();
     for op in root.walk(rw).filter_map(|op| op.cast::<For>(rw)).filter(|op| with_reductions || op.inits(rw).is_empty())
     {
-        let is_proved = proved.is_parallel(rw, op);
+        if reductions(rw, op).is_none() || repeats_a_store(rw, op) {
+            continue;
+        }
+        let is_proved = proved.carries_nothing(rw, op);
         // The two differ only in what they know of origins.
         std::mem::swap(&mut proved.expansions, &mut hoped.expansions);
-        if is_proved || !rw.assume_no_overlap && hoped.is_parallel(rw, op) {
+        if is_proved || !rw.assume_no_overlap && hoped.carries_nothing(rw, op) {
             candidates.push((op, !is_proved));
         }
         std::mem::swap(&mut proved.expansions, &mut hoped.expansions);
     }
     let top_of = |ir: &Ir, op: For| scope_of(ir, op.0).and_then(|scope| scope.ancestor_of(ir, op.0));
-    let nests: Vec<_> = candidates.chunk_by(|a, b| top_of(rw, a.0) == top_of(rw, b.0)).collect();
+    let in_one_nest = |a: For, b: For| b.0.parent_op(rw) == Some(a.0) || top_of(rw, a) == top_of(rw, b);
+    let nests: Vec<_> = candidates.chunk_by(|a, b| in_one_nest(a.0, b.0)).collect();
     let (mut chosen, mut outcomes) = (Vec::new(), Outcomes::default());
     for nest in nests {
         let doubtful: Vec<Op> = nest.iter().filter(|(_, needs_guard)| *needs_guard).map(|(op, _)| op.0).collect();
@@ -121,8 +130,11 @@ impl Dependences {
 
     /// Whether no iteration touches memory that another writes.
     pub(crate) fn has_independent_accesses(&mut self, ir: &Ir, op: For) -> bool {
-        !repeats_a_store(ir, op)
-            && self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, Wanted::Any))
+        !repeats_a_store(ir, op) && self.carries_nothing(ir, op)
+    }
+
+    fn carries_nothing(&mut self, ir: &Ir, op: For) -> bool {
+        self.shared_accesses(ir, op).is_some_and(|shared| !self.any_carried(ir, &shared, op, Wanted::Any))
     }
 }
 

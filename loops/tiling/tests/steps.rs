@@ -2,34 +2,16 @@
 //!
 //! Each test has `CHECK` comments, which `purlin-filetest` describes. The transform dialect's tests also run the results.
 
-use purlin_ir::{Context, Ir, Op, Result, Rewriter};
+use purlin_filetest::Applied;
+use purlin_ir::Context;
 use purlin_linalg::Structured;
 use purlin_tiling::*;
 
-/// Applies a step to the last op called `name`. Returns the new text, or the reason why the step changed nothing.
-fn apply<T>(text: &str, name: &str, step: impl FnOnce(&mut Rewriter, Op) -> Result<T>) -> Result<String, String> {
+fn context() -> Context {
     let mut ctx = Context::new();
     purlin_func::register(&mut ctx);
     register(&mut ctx);
-    let mut ir = Ir::new(ctx);
-    let module = ir.parse(text).unwrap();
-    let (before, op) = (module.to_text(&ir), module.walk(&ir).filter(|op| op.name(&ir) == name).last().unwrap());
-    let outcome = step(&mut ir.rewriter(), op);
-    purlin_ir::verify(&ir, module).unwrap();
-    assert!(outcome.is_ok() || module.to_text(&ir) == before, "a refusal changed the IR");
-    outcome.map(|_| module.to_text(&ir)).map_err(|error| error.message.to_string())
-}
-
-#[track_caller]
-fn check(outcome: Result<String, String>, checks: &str) {
-    let output = outcome.unwrap();
-    purlin_filetest::check_output(checks, &output).unwrap_or_else(|problem| panic!("{problem}\n{output}"));
-}
-
-#[track_caller]
-fn check_refusal(outcome: Result<String, String>, reason: &str) {
-    let message = outcome.unwrap_err();
-    assert!(message.contains(reason), "{message}");
+    ctx
 }
 
 const MATMUL: &str = r#"
@@ -54,9 +36,9 @@ const MAXIMUM: &str = r#"
 
 #[test]
 fn the_last_tile_is_smaller() {
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| tile_to_for(rw, op, &[2.into(), 5.into()], &[]));
-    check(
-        outcome,
+    let outcome =
+        Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| tile_to_for(rw, op, &[2.into(), 5.into()], &[]));
+    outcome.check(
         "// CHECK: scf.for
          // CHECK: affine.min
          // CHECK: linalg.matmul {{.*}} -> tensor<?x5xi32>",
@@ -65,13 +47,12 @@ fn the_last_tile_is_smaller() {
 
 #[test]
 fn a_producer_joins_the_loop() {
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| {
+    let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| {
         let nest = tile_to_for(rw, op, &[1.into()], &[])?;
         fuse_producers(rw, &nest, Fusion::default());
         Ok(())
     });
-    check(
-        outcome,
+    outcome.check(
         "// CHECK: scf.for
          // CHECK: linalg.copy {{.*}} -> tensor<1x4xi32>
          // CHECK: linalg.matmul",
@@ -80,9 +61,8 @@ fn a_producer_joins_the_loop() {
 
 #[test]
 fn an_op_splits_in_two() {
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| split(rw, Structured(op), 1, 2.into()));
-    check(
-        outcome,
+    let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| split(rw, Structured(op), 1, 2.into()));
+    outcome.check(
         "// CHECK: -> tensor<3x2xi32>
          // CHECK: -> tensor<3x3xi32>",
     );
@@ -91,9 +71,8 @@ fn an_op_splits_in_two() {
 #[test]
 fn a_sum_is_padded_with_zeros() {
     let how = Padding { loops: vec![(2, 3)], ..Padding::default() };
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| pad(rw, Structured(op), &how));
-    check(
-        outcome,
+    let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| pad(rw, Structured(op), &how));
+    outcome.check(
         "// CHECK-COUNT-2: tensor.pad
          // CHECK: linalg.matmul {{.*}} : tensor<3x6xi32>, tensor<6x5xi32>)",
     );
@@ -102,15 +81,16 @@ fn a_sum_is_padded_with_zeros() {
 #[test]
 fn a_maximum_is_not() {
     let how = Padding { loops: vec![(0, 4)], ..Padding::default() };
-    let outcome = apply(MAXIMUM, "linalg.generic", |rw, op| pad(rw, Structured(op), &how));
-    check_refusal(outcome, "the padding is not neutral");
+    let outcome = Applied::new(context(), MAXIMUM, "linalg.generic", |rw, op| pad(rw, Structured(op), &how));
+    outcome.check_refusal("the padding is not neutral");
 }
 
 #[test]
 fn operands_are_packed_into_tiles() {
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| pack(rw, Structured(op), &[3.into(), 0.into(), 2.into()]));
-    check(
-        outcome,
+    let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| {
+        pack(rw, Structured(op), &[3.into(), 0.into(), 2.into()])
+    });
+    outcome.check(
         "// CHECK: linalg.pack {{.*}} -> tensor<1x2x3x2xi32>
          // CHECK: linalg.generic
          // CHECK: linalg.unpack",
@@ -120,9 +100,8 @@ fn operands_are_packed_into_tiles() {
 #[test]
 fn partial_results_start_from_the_neutral_value() {
     let how = ReductionSplit { factor: 2, position: 0, partition: Partition::Blocks, allocates: false };
-    let outcome = apply(MAXIMUM, "linalg.generic", |rw, op| split_reduction(rw, Structured(op), how));
-    check(
-        outcome,
+    let outcome = Applied::new(context(), MAXIMUM, "linalg.generic", |rw, op| split_reduction(rw, Structured(op), how));
+    outcome.check(
         "// CHECK: into tensor<2x3xi32>
          // CHECK: arith.constant -2147483648
          // CHECK-COUNT-2: arith.maxsi",
@@ -131,11 +110,10 @@ fn partial_results_start_from_the_neutral_value() {
 
 #[test]
 fn each_thread_has_a_partial_result() {
-    let outcome = apply(MAXIMUM, "linalg.generic", |rw, op| {
+    let outcome = Applied::new(context(), MAXIMUM, "linalg.generic", |rw, op| {
         tile_reduction_to_forall(rw, Structured(op), Split::Threads(&[3.into()]), &[], &[])
     });
-    check(
-        outcome,
+    outcome.check(
         "// CHECK: linalg.fill {{.*}} -> tensor<3xi32>
          // CHECK: scf.forall
          // CHECK: linalg.reduce",
@@ -144,9 +122,9 @@ fn each_thread_has_a_partial_result() {
 
 #[test]
 fn a_destination_gets_a_buffer() {
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| give_buffer(rw, op, NewBuffer::default(), false));
-    check(
-        outcome,
+    let outcome =
+        Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| give_buffer(rw, op, NewBuffer::default(), false));
+    outcome.check(
         "// CHECK: memref.alloc() : memref<3x5xi32>
          // CHECK: bufferization.to_tensor
          // CHECK: linalg.matmul",
@@ -155,6 +133,7 @@ fn a_destination_gets_a_buffer() {
 
 #[test]
 fn only_subviews_are_promoted() {
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| promote(rw, Structured(op), &Promotion::default()));
-    check_refusal(outcome, "has no subview");
+    let outcome =
+        Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| promote(rw, Structured(op), &Promotion::default()));
+    outcome.check_refusal("has no subview");
 }

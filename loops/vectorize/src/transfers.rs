@@ -74,6 +74,7 @@ fn read_from_source(rw: &mut Rewriter, read: TransferRead) -> Option<()> {
     replace(rw, masked.root, &[result])
 }
 
+/// The write must leave nothing of its base, since the insertion copies that too.
 fn write_to_destination(rw: &mut Rewriter, insert: InsertSlice) -> Option<()> {
     let insertion = Insertion(insert.0);
     let op = Transfer(insertion.source(rw).defining_op(rw)?.cast::<TransferWrite>(rw)?.0);

@@ -2,33 +2,15 @@
 //!
 //! Each test has `CHECK` comments, which `purlin-filetest` describes. The transform dialect's tests also run the results.
 
-use purlin_ir::{Context, Ir, Op, Result, Rewriter};
+use purlin_filetest::Applied;
+use purlin_ir::Context;
 use purlin_vectorize::*;
 
-/// Applies a step to the last op called `name`. Returns the new text, or the reason why the step changed nothing.
-fn apply<T>(text: &str, name: &str, step: impl FnOnce(&mut Rewriter, Op) -> Result<T>) -> Result<String, String> {
+fn context() -> Context {
     let mut ctx = Context::new();
     purlin_func::register(&mut ctx);
     register(&mut ctx);
-    let mut ir = Ir::new(ctx);
-    let module = ir.parse(text).unwrap();
-    let (before, op) = (module.to_text(&ir), module.walk(&ir).filter(|op| op.name(&ir) == name).last().unwrap());
-    let outcome = step(&mut ir.rewriter(), op);
-    purlin_ir::verify(&ir, module).unwrap();
-    assert!(outcome.is_ok() || module.to_text(&ir) == before, "a refusal changed the IR");
-    outcome.map(|_| module.to_text(&ir)).map_err(|error| error.message.to_string())
-}
-
-#[track_caller]
-fn check(outcome: Result<String, String>, checks: &str) {
-    let output = outcome.unwrap();
-    purlin_filetest::check_output(checks, &output).unwrap_or_else(|problem| panic!("{problem}\n{output}"));
-}
-
-#[track_caller]
-fn check_refusal(outcome: Result<String, String>, reason: &str) {
-    let message = outcome.unwrap_err();
-    assert!(message.contains(reason), "{message}");
+    ctx
 }
 
 const MATMUL: &str = r#"
@@ -67,9 +49,9 @@ const UPDATE: &str = r#"
 
 #[test]
 fn a_reduction_keeps_its_kind() {
-    let outcome = apply(MAXIMUM, "linalg.generic", |rw, op| vectorize(rw, op, Vectorization::default()));
-    check(
-        outcome,
+    let outcome =
+        Applied::new(context(), MAXIMUM, "linalg.generic", |rw, op| vectorize(rw, op, Vectorization::default()));
+    outcome.check(
         "// CHECK-NOT: vector.mask
          // CHECK: vector.multi_reduction <maxsi>",
     );
@@ -78,9 +60,8 @@ fn a_reduction_keeps_its_kind() {
 #[test]
 fn masks_cover_the_idle_lanes() {
     let how = Vectorization { sizes: &[4, 8, 4], contracts: true, ..Vectorization::default() };
-    let outcome = apply(MATMUL, "linalg.matmul", |rw, op| vectorize(rw, op, how));
-    check(
-        outcome,
+    let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| vectorize(rw, op, how));
+    outcome.check(
         "// CHECK: vector.constant_mask [3, 5, 4]
          // CHECK: vector.mask {{.*}} vector.contract",
     );
@@ -89,18 +70,17 @@ fn masks_cover_the_idle_lanes() {
 #[test]
 fn too_few_lanes_are_refused() {
     let how = Vectorization { sizes: &[4], ..Vectorization::default() };
-    let outcome = apply(MAXIMUM, "linalg.generic", |rw, op| vectorize(rw, op, how));
-    check_refusal(outcome, "less than its loop's extent");
+    let outcome = Applied::new(context(), MAXIMUM, "linalg.generic", |rw, op| vectorize(rw, op, how));
+    outcome.check_refusal("less than its loop's extent");
 }
 
 #[test]
 fn every_op_of_a_function() {
-    let outcome = apply(MATMUL, "func.func", |rw, op| {
+    let outcome = Applied::new(context(), MATMUL, "func.func", |rw, op| {
         vectorize_all(rw, op, Vectorization::default(), false);
         Ok(())
     });
-    check(
-        outcome,
+    outcome.check(
         "// CHECK-NOT: linalg.
          // CHECK-COUNT-2: vector.transfer_write",
     );
@@ -108,12 +88,11 @@ fn every_op_of_a_function() {
 
 #[test]
 fn an_update_leaves_its_loop() {
-    let outcome = apply(UPDATE, "func.func", |rw, op| {
+    let outcome = Applied::new(context(), UPDATE, "func.func", |rw, op| {
         hoist_transfers(rw, op, true);
         Ok(())
     });
-    check(
-        outcome,
+    outcome.check(
         "// CHECK: vector.transfer_read
          // CHECK: scf.for {{.*}} -> (vector<2xi32>)
          // CHECK: scf.yield

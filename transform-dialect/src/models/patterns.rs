@@ -36,10 +36,7 @@ pub(super) fn register(ctx: &mut Context) {
         ResolveResultDims => purlin_tensor::add_dim_resolution(set, ir),
         ForLoopCanonicalization => purlin_loops::add_loop_canonicalization(set, ir),
         DecomposeConcat => set.add(ir, purlin_tiling::decompose_concat),
-        FoldTensorSubsetOps => {
-            fusion::add_subset_folds(set, ir);
-            vectorize::add_slice_folds(set, ir);
-        },
+        FoldTensorSubsetOps => fusion::add_subset_folds(set, ir),
         FoldSubsetsIntoTransfers => vectorize::add_slice_folds(set, ir),
         MergeConsecutiveSlices => fusion::add_subset_folds(set, ir),
         ReassociativeReshapeFolding => purlin_tiling::add_unit_reshape_folds(set, ir),
