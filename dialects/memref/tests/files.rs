@@ -2,6 +2,7 @@
 
 fn main() {
     purlin_filetest::run_folder("tests/files", |ctx| {
+        purlin_affine::register(ctx);
         purlin_arith::register(ctx);
         purlin_func::register(ctx);
         purlin_memref::register(ctx);

@@ -68,9 +68,9 @@ func.func @a_cheap_op_goes_into_each_user(%a: tensor<64xi8>, %o: tensor<i32>) ->
 }
 
 // CHECK-LABEL: @constants_are_computed(
-// CHECK: dense<[4, 5, 6]>
+// CHECK: dense<[4, 5, 10]>
 func.func @constants_are_computed() -> tensor<3xi32> {
-  %k = arith.constant dense<[4, 4, 4]> : tensor<3xi32>
+  %k = arith.constant dense<[4, 4, 8]> : tensor<3xi32>
   %e = tensor.empty() : tensor<3xi32>
   %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
     iterator_types = ["parallel"]} ins(%k : tensor<3xi32>) outs(%e : tensor<3xi32>) {
