@@ -10,6 +10,7 @@ pub(crate) mod slots;
 pub(crate) mod threads;
 
 use std::cell::Cell;
+use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use contraction::Contractions;
@@ -122,7 +123,15 @@ unsafe extern "C" fn contract<T: contraction::Real>(
     0
 }
 
-/// The functions of the run time, by the names under which the emitter imports them. The rest are the C library's.
+unsafe extern "C" {
+    fn memset(to: *mut c_void, byte: c_int, count: usize) -> *mut c_void;
+    fn memmove(to: *mut c_void, from: *const c_void, count: usize) -> *mut c_void;
+    fn nearbyint(x: f64) -> f64;
+    fn nearbyintf(x: f32) -> f32;
+}
+
+/// All that native code calls, by the names under which it is imported. The C library's functions are here too, since a
+/// program that is linked statically cannot look them up.
 pub(crate) fn symbols() -> Vec<(&'static str, *const u8)> {
     macro_rules! of_libm {
         ($($name:ident($($argument:ident),*): $ty:ty),*) => {[$({
@@ -152,6 +161,10 @@ pub(crate) fn symbols() -> Vec<(&'static str, *const u8)> {
         ("purlin_call_back", call_back as *const u8),
         ("purlin_contract_f32", contract::<f32> as *const u8),
         ("purlin_contract_f64", contract::<f64> as *const u8),
+        ("memset", memset as *const u8),
+        ("memmove", memmove as *const u8),
+        ("nearbyint", nearbyint as *const u8),
+        ("nearbyintf", nearbyintf as *const u8),
     ];
     own.into_iter().chain(maths).collect()
 }
