@@ -32,6 +32,8 @@ pub struct Program<'a> {
     contractions: Contractions,
     heap: Heap,
     _steps_left: Option<std::sync::Arc<AtomicU64>>,
+    /// The address and the first contents of each global that every call finds afresh.
+    fresh_globals: Vec<(usize, Vec<u8>)>,
     /// Whether the last call failed for want of steps, memory or a host function, and not by a fault of its own.
     pub(crate) was_cut_short: bool,
     host_functions: FxHashMap<String, Box<HostFunction<'a>>>,
@@ -71,7 +73,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Emits a prepared module. With a budget, all calls together may take no more. `absent` may give the data of a
+    /// Emits a prepared module. With a budget, its calls are trials: together they may take no more, and each starts from
+    /// the first values of the globals. `absent` may give the data of a
     /// constant that has none.
     pub(crate) fn load(
         mut ir: Ir,
@@ -90,7 +93,7 @@ impl<'a> Program<'a> {
         let (has_only_values, mut heap) = (buffers == Buffers::Compiler, Heap::default());
         heap.bytes_left = budget.map(|budget| budget.bytes);
         let (mut blocks, mut constants, mut by_name) = (Vec::new(), Vec::new(), FxHashMap::default());
-        let mut made_up = Vec::new();
+        let (mut made_up, mut fresh_globals) = (Vec::new(), Vec::new());
         for (position, &(global, _)) in emitted.globals.iter().enumerate() {
             let bytes = if let Some(mut array) = global.initial_value(&ir).and_then(|value| absent(&ir, value)) {
                 let bytes = array.bytes_mut().unwrap_or_default().as_mut_ptr_range();
@@ -100,6 +103,12 @@ impl<'a> Program<'a> {
                 place(&ir, global, has_only_values, &mut blocks).map_err(|error| global.0.blame(&ir, error))?
             };
             by_name.insert(emit::global_symbol(position), bytes.start);
+            if budget.is_some() && !global.constant(&ir) {
+                // SAFETY: the global has just been placed there.
+                let contents =
+                    unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(bytes.start), bytes.len()) };
+                fresh_globals.push((bytes.start, contents.to_vec()));
+            }
             constants.extend(global.constant(&ir).then_some(bytes));
         }
         addresses.get_or_init(|| by_name);
@@ -116,6 +125,7 @@ impl<'a> Program<'a> {
             contractions: Contractions::new(constants),
             heap,
             _steps_left: counter,
+            fresh_globals,
             was_cut_short: false,
             host_functions: FxHashMap::default(),
             output: Box::new(std::io::sink()),
@@ -175,6 +185,12 @@ impl NativeFunction<'_, '_> {
     /// holds the function's changes afterwards.
     pub fn call(&mut self, arguments: &mut [Array]) -> Result<Vec<Array<'static>>> {
         self.program.was_cut_short = true;
+        for (address, contents) in &self.program.fresh_globals {
+            // SAFETY: the program owns so many bytes there, and no call is running.
+            unsafe {
+                std::ptr::with_exposed_provenance_mut::<u8>(*address).copy_from(contents.as_ptr(), contents.len())
+            }
+        }
         let outcome = self.call_on_heap(arguments);
         self.program.heap.reset();
         let _ = self.program.output.flush();

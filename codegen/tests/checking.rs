@@ -103,3 +103,23 @@ fn what_native_code_cannot_finish_or_judge_is_not_checked() -> Result {
     assert!(check(LAYER, &slow)?.ends_with("1 over the budget"));
     Ok(())
 }
+
+/// The first two kinds of input fail the assertion, and so are not tried again after the pass.
+#[test]
+fn a_trial_leaves_nothing_in_the_globals() -> Result {
+    let counter = "memref.global @calls : memref<i32> = dense<0>
+                   func.func @count(%t: tensor<?xi8>) -> i32 {
+                     affine.for %i = 0 to 100000 {}
+                     %one = arith.constant 1 : i32
+                     %calls = memref.get_global @calls : memref<i32>
+                     %earlier = memref.atomic_rmw addi %one, %calls[] : (i32, memref<i32>) -> i32
+                     %c0 = arith.constant 0 : index
+                     %c5 = arith.constant 5 : index
+                     %size = tensor.dim %t, %c0 : tensor<?xi8>
+                     %is_short = arith.cmpi ult, %size, %c5 : index
+                     cf.assert %is_short, \"too long\"
+                     return %earlier : i32
+                   }";
+    assert_eq!(check(counter, counter)?, CHECKED);
+    Ok(())
+}
