@@ -232,8 +232,9 @@ pub(crate) fn parse_parallel(p: &mut OpParser, state: &mut OpState) -> Result {
     for word in BOUND_WORDS {
         expect_bound_word(p, word)?;
         let bounds = p.operand_list(Token::LParen)?;
+        // The generic form may hold surplus bounds, and what is printed for it must read back.
         ensure!(
-            bounds.len() == variables.len(),
+            bounds.len() == variables.len() || (bounds.len() > variables.len() && word != "step"),
             "needs {} values after '{word}', found {}",
             variables.len(),
             bounds.len()

@@ -96,3 +96,16 @@ func.func @a_switch_that_stays(%n: index, %x: i32, %y: i32) -> i32 {
   default { scf.yield %y : i32 }
   return %r : i32
 }
+
+// A bound without a variable means nothing, so this loop runs once.
+// CHECK-LABEL: func.func @surplus_bounds(
+// CHECK-NOT: scf.parallel
+// CHECK: memref.store %c0, %arg0[%c0]
+func.func @surplus_bounds(%m: memref<4xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%i) = (%c0, %c1) to (%c1, %c1) step (%c1) {
+    memref.store %i, %m[%i] : memref<4xindex>
+  }
+  return
+}
