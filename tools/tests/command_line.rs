@@ -572,3 +572,38 @@ fn links_with_c_and_runs(kind: &str, output: &str, compiler: &str) {
         stray.stderr
     );
 }
+
+const DOUBLING: &str = "func.func @double(%a: tensor<2x2xi16>, %n: i16) -> (tensor<2x2xi16>, i16) {
+    %b = arith.addi %a, %a : tensor<2x2xi16>
+    return %b, %n : tensor<2x2xi16>, i16
+}";
+
+/// Writes the matrix `[[1, 3], [2, 4]]` column by column, with the high bytes first.
+fn unusual_array(name: &str) -> String {
+    let path = format!("{}/{name}.npy", env!("CARGO_TARGET_TMPDIR"));
+    let header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 2), }\n";
+    let start = [b"\x93NUMPY\x01\x00".as_slice(), &(header.len() as u16).to_le_bytes(), header.as_bytes()].concat();
+    std::fs::write(&path, [start, vec![0, 1, 0, 2, 0, 3, 0, 4]].concat()).unwrap();
+    path
+}
+
+#[test]
+fn machine_code_takes_and_gives_what_the_interpreter_does() {
+    let array = unusual_array("to-double");
+    let call = |flags: &[&str]| run(&[&["-e", "double", "--arg", &array, "--arg", "7"], flags].concat(), DOUBLING);
+    let expected = "( ( 2, 6 ), ( 4, 8 ) )\n7\n";
+    assert_eq!(call(&[]).succeeds(), expected);
+    let native = call(&["--native", "--unchecked", "--repeat", "2", "--stats"]);
+    assert!(native.stderr.contains("fastest call"), "{}", native.stderr);
+    assert_eq!(native.succeeds(), expected);
+
+    let saved = format!("{array}.doubled.npy");
+    assert_eq!(call(&["--native", "--result", &saved]).succeeds(), "7\n");
+    assert!(std::fs::read(saved).unwrap().ends_with(&[2, 0, 6, 0, 4, 0, 8, 0]));
+}
+
+#[test]
+fn a_call_that_does_not_fit_the_function_says_why() {
+    run(&["-e", "doubel"], DOUBLING).fails_with("'double'");
+    run(&["-e", "double", "--arg", "7"], DOUBLING).fails_with("tensor<2x2xi16>, i16");
+}

@@ -79,7 +79,10 @@ fn check_all(text: &str, seen: &mut HashSet<String>) -> Vec<String> {
         let operands =
             op.operands(&ir).iter().map(|it| (it.ty(&ir).display(&ir).to_string(), it.constant(&ir).is_some()));
         let is_plain = !op.might_have(&ir, Traits::TERMINATOR) && !op.has(&ir, Traits::ISOLATED);
+        // A large tensor shows nothing that a small one does not, and takes long to make up.
+        let mut values = op.operands(&ir).iter().chain(op.results(&ir));
         is_plain
+            && values.all(|it| it.ty(&ir).element_count(&ir).is_none_or(|count| count <= 4096))
             && !op.operands(&ir).is_empty()
             && seen.insert(format!("{} {:?}", op.name(&ir), operands.collect::<Vec<_>>()))
     };
