@@ -223,3 +223,34 @@ fn large_convolutions_in_each_layout() -> Result {
     }
     Ok(())
 }
+
+/// A small weight is transposed when compiling, and a large one is read where it is.
+#[test]
+fn transposed_weights_of_each_size_and_width() -> Result {
+    for (element, rows, columns) in [("f32", 33, 70), ("f32", 131, 150), ("f64", 65, 31), ("i16", 1, 97), ("i8", 40, 3)]
+    {
+        let weight = |row: usize, column: usize| (row * 7 + column * 3) % 101;
+        let point = if element.starts_with('f') { ".0" } else { "" };
+        let list = |items: Vec<String>| format!("[{}]", items.join(", "));
+        let row = |row| list((0..columns).map(|column| format!("{}{point}", weight(row, column))).collect());
+        let weights = list((0..rows).map(row).collect());
+        let [w, t] = [[rows, columns], [columns, rows]].map(|[m, n]| format!("tensor<{m}x{n}x{element}>"));
+        let [x, y] = [columns, rows].map(|n| format!("tensor<2x{n}xf32>"));
+        let text = format!(
+            "func.func @f(%x: {x}, %y: {y}) -> {y} {{
+               %w = arith.constant dense<{weights}> : {w}
+               %empty = tensor.empty() : {t}
+               %t = linalg.transpose ins(%w : {w}) outs(%empty : {t}) permutation = [1, 0]
+               %r = linalg.matmul ins(%x, %t : {x}, {t}) outs(%y : {y}) -> {y}
+               return %r : {y}
+             }}"
+        );
+        let inputs: Vec<f32> = (0..2 * columns).map(|position| (position % 5) as f32).collect();
+        let zeros = vec![0f32; 2 * rows];
+        let mut arguments = [Array::new(&[2, columns as i64], &inputs), Array::new(&[2, rows as i64], &zeros)];
+        let dot = |input: &[f32], row| input.iter().enumerate().map(|(at, x)| x * weight(row, at) as f32).sum();
+        let expected: Vec<f32> = inputs.chunks(columns).flat_map(|x| (0..rows).map(|row| dot(x, row))).collect();
+        assert_eq!(call(&text, &mut arguments)?[0].numbers::<f32>().unwrap(), expected, "{w}");
+    }
+    Ok(())
+}

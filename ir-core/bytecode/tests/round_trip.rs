@@ -94,6 +94,14 @@ fn a_newer_version_names_its_producer() {
 }
 
 #[test]
+fn only_a_newer_producer_is_told_to_write_text() {
+    for (producer, is_newer) in [("MLIR24.0.0git", true), ("MLIR22.1.8", false), ("other 99", false)] {
+        let Err(error) = read([b"ML\xEFR\x0D", producer.as_bytes(), b"\0"].concat()) else { panic!("it was read") };
+        assert!(error.message.contains(producer) && error.message.contains("as text") == is_newer, "{error}");
+    }
+}
+
+#[test]
 fn every_truncation_is_an_error() {
     let (.., bytes) = sample();
     for length in 0..bytes.len() {

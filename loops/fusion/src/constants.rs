@@ -79,7 +79,13 @@ fn position(map: &AffineMap, shape: &[i64], point: &[i64]) -> Option<usize> {
 /// Moves the bytes of each element, for an op whose body only yields its input.
 fn rearrange(ir: &Ir, op: Structured, input: Attr) -> Option<Attr> {
     let [from, to] = [0, 1].map(|at| op.0.operand(ir, at).ty(ir));
-    let width = from.element(ir).bit_width(ir).filter(|width| [8, 16, 32, 64].contains(width))? as usize / 8;
+    let gather = match from.element(ir).bit_width(ir)? {
+        8 => gather_rows::<1>,
+        16 => gather_rows::<2>,
+        32 => gather_rows::<4>,
+        64 => gather_rows::<8>,
+        _ => return None,
+    };
     require(op.yielded(ir) == [op.body(ir).argument(ir, 0)] && op.map(ir, 1).is_permutation())?;
     let data =
         Some(input.as_elements(ir)?.stored_bytes()).filter(|data| Some(data.len() as u64) == from.byte_size(ir))?;
@@ -90,17 +96,30 @@ fn rearrange(ir: &Ir, op: Structured, input: Attr) -> Option<Attr> {
     };
     let steps: Vec<usize> = order.iter().map(|&dim| step(dim)).collect();
     let ((&length, rows), &last_step) = (to.shape(ir).split_last()?, steps.last()?);
-    let mut bytes = Vec::with_capacity(to.byte_size(ir)? as usize);
+    let mut row_starts = Vec::new();
     for_each_point(rows, |row| {
-        let first: usize = row.iter().zip(&steps).map(|(&index, step)| index as usize * step).sum();
-        let positions = (0..length as usize).map(|column| first + column * last_step);
-        match width {
-            4 => bytes.extend(positions.flat_map(|position| data.as_chunks::<4>().0[position])),
-            _ => positions.for_each(|position| bytes.extend_from_slice(&data[position * width..][..width])),
-        }
+        row_starts.push(row.iter().zip(&steps).map(|(&index, step)| index as usize * step).sum());
         Some(())
     })?;
-    Some(Attr::dense_from_bytes(ir, to, bytes))
+    Some(Attr::dense_from_bytes(ir, to, gather(data, &row_starts, length as usize, last_step)))
+}
+
+/// Collects rows of `length` elements that are `step` apart in `data`. It goes tile by tile, so that a transposition
+/// uses all of a cache line before losing it.
+fn gather_rows<const WIDTH: usize>(data: &[u8], row_starts: &[usize], length: usize, step: usize) -> Vec<u8> {
+    const TILE: usize = 32;
+    let elements = data.as_chunks::<WIDTH>().0;
+    let mut gathered = vec![[0; WIDTH]; row_starts.len() * length];
+    for (band, starts) in gathered.chunks_mut(TILE * length).zip(row_starts.chunks(TILE)) {
+        for first in (0..length).step_by(TILE) {
+            for (row, start) in band.chunks_mut(length).zip(starts) {
+                for (column, element) in row.iter_mut().enumerate().skip(first).take(TILE) {
+                    *element = elements[start + column * step];
+                }
+            }
+        }
+    }
+    gathered.into_flattened()
 }
 
 /// The value of all elements of an init that is a constant splat or a fill.

@@ -57,8 +57,17 @@ fn read_file(rw: &mut Rewriter, file: &SharedBytes) -> Result<Op> {
     let read = read_sections(rw, file, cursor, version);
     read.map_err(|mut error| {
         error.message += &format!(" (written by {producer:?})");
+        if is_newer_mlir(&producer) {
+            error.message += "; that is newer than MLIR 22, whose encodings are known here, so save the module as text";
+        }
         error
     })
+}
+
+/// MLIR adds encodings without raising the format's version. It signs a file as `MLIR24.0.0git` does.
+fn is_newer_mlir(producer: &str) -> bool {
+    let major = producer.strip_prefix("MLIR").and_then(|release| release.split('.').next()?.parse::<u32>().ok());
+    major.is_some_and(|major| major > 22)
 }
 
 fn read_sections(rw: &mut Rewriter, file: &SharedBytes, mut cursor: Cursor, version: u64) -> Result<Op> {

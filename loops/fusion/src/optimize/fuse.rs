@@ -6,8 +6,8 @@ use purlin_linalg::{Generic, IteratorKind, Structured};
 use purlin_passes::{GreedyOptions, Growth, PatternSet, apply_patterns};
 use purlin_tensor::{CollapseShape, ExpandShape};
 
-use super::cost::{is_cheap, is_contraction, is_move, own_bytes, repeats_elements};
-use super::structured_ops;
+use super::cost::{bytes, is_cheap, is_contraction, is_move, own_bytes, repeats_elements};
+use super::{Aim, structured_ops};
 use crate::constants::fold_constant_op;
 use crate::expansion::{absorb_collapse, absorb_expansion};
 use crate::nest::result_map;
@@ -20,9 +20,10 @@ const NEAR_CONSUMER_DISTANCE: Limit = Limit::new("near-consumer-distance", 48);
 /// The users into each of which a cheap producer is copied. Past it, it is computed once.
 const COPIES_OF_A_PRODUCER: Limit = Limit::new("copies-of-a-producer", 8);
 
-pub(super) fn fuse_all(rw: &mut Rewriter, function: Op, growth: &mut Growth) -> Result {
+pub(super) fn fuse_all(rw: &mut Rewriter, function: Op, aim: Aim, growth: &mut Growth) -> Result {
     for op in structured_ops(rw, function) {
-        if fold_constant_op(rw, op, growth).is_none() {
+        let is_left_to_kernels = aim == Aim::FastKernels && only_moves_for_contractions(rw, op);
+        if is_left_to_kernels || fold_constant_op(rw, op, growth).is_none() {
             free_inits(rw, op);
         }
     }
@@ -40,6 +41,27 @@ pub(super) fn fuse_all(rw: &mut Rewriter, function: Op, growth: &mut Growth) -> 
         apply_patterns(rw, function, &patterns, options)?;
     }
     Ok(())
+}
+
+/// Whether an op only moves a large tensor that contractions can as well read where it is. Other moves may follow, as
+/// when a weight is transposed and then broadcast over a batch.
+fn only_moves_for_contractions(ir: &Ir, op: Structured) -> bool {
+    const LARGE_BYTES: u64 = 1 << 16;
+    let is_read_in_place = |result: Value| {
+        result.uses(ir).all(|operand| {
+            operand.user(ir).cast(ir).is_some_and(|user| is_contraction(ir, user))
+                && is_foldable_into_contraction(ir, operand)
+        })
+    };
+    let next_move = |result: Value| {
+        let user = result.only_use(ir)?.user(ir).cast::<Structured>(ir).filter(|&user| is_move(ir, user))?;
+        user.0.results(ir).first().copied()
+    };
+    let ([result], [input]) = (op.0.results(ir), op.inputs(ir)) else { return false };
+    is_move(ir, op)
+        && bytes(ir, *input) >= LARGE_BYTES
+        && !input.constant(ir).is_some_and(|value| value.is_splat(ir))
+        && is_read_in_place(next_move(*result).unwrap_or(*result))
 }
 
 /// An init that another op computes would keep that op alive. Bufferization finds a buffer to reuse by itself.

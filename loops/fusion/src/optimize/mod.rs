@@ -23,15 +23,22 @@ use tracing::info_span;
 /// Contractions and convolutions keep their bodies and their reduction loops, and no arithmetic is reordered. A
 /// function that has memrefs is only canonicalized: there, the moment at which a tensor is read matters.
 pub fn optimize_tensors(rw: &mut Rewriter, root: Op) -> Result {
-    optimize(rw, root, true)
+    optimize(rw, root, Aim::LowPeak)
 }
 
-/// [`optimize_tensors`] without its last step, which saves memory at the price of smaller and slower contractions.
+/// [`optimize_tensors`] for a back end whose contractions pack their own operands. It leaves out the last step, which
+/// makes contractions smaller and slower, and does not transpose a large weight that only contractions read.
 pub fn fuse_tensors(rw: &mut Rewriter, root: Op) -> Result {
-    optimize(rw, root, false)
+    optimize(rw, root, Aim::FastKernels)
 }
 
-fn optimize(rw: &mut Rewriter, root: Op, tiles: bool) -> Result {
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    LowPeak,
+    FastKernels,
+}
+
+fn optimize(rw: &mut Rewriter, root: Op, aim: Aim) -> Result {
     let mut tidying = PatternSet::default();
     tidying.extend(rw, &PatternSet::canonical(rw));
     crate::add_empty_folds(&mut tidying, rw);
@@ -49,12 +56,12 @@ fn optimize(rw: &mut Rewriter, root: Op, tiles: bool) -> Result {
         tidy(rw, function)?;
         eliminate_common_subexpressions(rw, function);
         let mut growth = Growth::of(rw, function);
-        info_span!("fuse").in_scope(|| fuse::fuse_all(rw, function, &mut growth))?;
+        info_span!("fuse").in_scope(|| fuse::fuse_all(rw, function, aim, &mut growth))?;
         tidy(rw, function)?;
         let mut is_tiled = false;
         for block in tensor_blocks(rw, function) {
             let peak = info_span!("schedule").in_scope(|| schedule::reorder(rw, block));
-            is_tiled |= tiles && info_span!("tile").in_scope(|| tile::tile_large_chains(rw, block, peak));
+            is_tiled |= aim == Aim::LowPeak && info_span!("tile").in_scope(|| tile::tile_large_chains(rw, block, peak));
         }
         if is_tiled {
             tidy(rw, function)?;
