@@ -104,6 +104,22 @@ fn what_native_code_cannot_finish_or_judge_is_not_checked() -> Result {
     Ok(())
 }
 
+/// These are a few instructions for each product, but each of them calls the interpreter.
+#[test]
+fn arithmetic_that_native_code_leaves_to_the_interpreter_counts_in_full() -> Result {
+    let text = LAYER.replace("f32", "f8E5M2");
+    assert!(check(&text, &text)?.ends_with("1 over the budget"));
+    Ok(())
+}
+
+#[test]
+fn narrow_floats_are_made_up_too() -> Result {
+    let text = LAYER.replace("f32", "f16");
+    assert_eq!(check(&text, &text)?, CHECKED);
+    assert!(check(&text, &text.replace("arith.addf", "arith.subf")).is_err());
+    Ok(())
+}
+
 /// The first two kinds of input fail the assertion, and so are not tried again after the pass.
 #[test]
 fn a_trial_leaves_nothing_in_the_globals() -> Result {

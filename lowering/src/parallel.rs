@@ -22,9 +22,12 @@ pub fn forall_to_parallel(rw: &mut Rewriter, op: Forall) -> Result<Parallel> {
     if !op.outputs(rw).is_empty() {
         return Err(op.0.error(rw, "has shared outputs, which 'scf.parallel' cannot have; bufferize it first"));
     }
+    let mut bounds = op.bounds(rw);
+    if bounds[2].iter().any(|step| step.constant(rw).is_some_and(|step| step <= 0)) {
+        return Err(op.0.error(rw, "has a step that is not positive, which 'scf.parallel' cannot have"));
+    }
     rw.before(op.0);
     // An `scf.parallel` needs at least one loop.
-    let mut bounds = op.bounds(rw);
     bounds
         .iter_mut()
         .zip([0, 1, 1])

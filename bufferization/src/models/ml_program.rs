@@ -28,7 +28,7 @@ fn buffer_type(ir: &Ir, tensor: Type) -> Result<Type> {
     Ok(emit::contiguous_type(ir, tensor, None))
 }
 
-fn global(rw: &mut Rewriter, _: &mut Buffers, op: Op) -> Result {
+fn global(rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
     let old = Global(op);
     let ty = buffer_type(rw, old.r#type(rw))?;
     let plain = purlin_memref::types::tensor_of(rw, ty);
@@ -43,18 +43,19 @@ fn global(rw: &mut Rewriter, _: &mut Buffers, op: Op) -> Result {
     new.set_initial_value(rw, value);
     new.set_constant(rw, !old.is_mutable(rw));
     rw.erase_op(op);
+    buffers.symbols.insert(rw, new.0);
     Ok(())
 }
 
-fn global_name(ir: &Ir, access: Op) -> Result<Name> {
+fn global_name(ir: &Ir, buffers: &mut Buffers, access: Op) -> Result<Name> {
     match GlobalAccess(access).reference(ir).as_symbol_ref(ir) {
-        Some(&[name]) => Ok(name),
+        Some(&[name]) if buffers.symbols.lookup(ir, access, name).is_some() => Ok(name),
         _ => bail!("names a global of another module, which 'memref.get_global' cannot do"),
     }
 }
 
-fn store(rw: &mut Rewriter, _: &mut Buffers, op: Op) -> Result {
-    let (value, name) = (op.operand(rw, 0), global_name(rw, op)?);
+fn store(rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
+    let (value, name) = (op.operand(rw, 0), global_name(rw, buffers, op)?);
     let global = GetGlobal::build(rw, buffer_type(rw, value.ty(rw))?, name).result(rw);
     let copy = emit::copy(rw, value, global);
     give_reason(rw, copy, "it is stored in a global");
@@ -72,7 +73,7 @@ impl BufferRoles for LoadModel {
 
 impl Bufferizable for LoadModel {
     fn bufferize(&self, rw: &mut Rewriter, buffers: &mut Buffers, op: Op) -> Result {
-        let (ty, name) = (buffers.ty(rw, op.result(rw, 0)), global_name(rw, op)?);
+        let (ty, name) = (buffers.ty(rw, op.result(rw, 0)), global_name(rw, buffers, op)?);
         let needs_copy = op.is::<GlobalLoad>(rw) && may_outlive_contents(rw, op);
         let mut buffer = GetGlobal::build(rw, buffer_type(rw, op.result(rw, 0).ty(rw))?, name).result(rw);
         if needs_copy {

@@ -23,7 +23,8 @@ pub struct Buffers<'a> {
     /// The views that the current op makes and that are to be copied.
     moved_views: FxHashMap<Value, OutOfPlace>,
     allocations: Vec<Value>,
-    symbols: SymbolTables,
+    /// A model that replaces a symbol records the new one here.
+    pub(crate) symbols: SymbolTables,
     globals: FxHashMap<Op, FxHashMap<(Attr, Type), Name>>,
     /// The name that a global of each type asks for.
     global_names: FxHashMap<Type, Name>,

@@ -135,6 +135,11 @@ impl<'a> BufferTypes<'a> {
                 let marked = attrs
                     .get(ir, "bufferization.buffer_layout")
                     .filter(|_| ty.is_ranked(ir) && side == Side::Arguments);
+                if marked.is_some_and(|layout| layout.layout_rank(ir) != Some(ty.rank(ir))) {
+                    let message =
+                        format!("has a 'bufferization.buffer_layout' of another rank than {}", ty.display(ir));
+                    return Err(function.op().error(ir, message));
+                }
                 Ok(marked.map_or(buffer, |layout| buffer.with_layout(ir, Some(layout))))
             });
             entries.collect()

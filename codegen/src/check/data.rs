@@ -15,6 +15,9 @@ type Interval = [f64; 2];
 /// By how much of itself a twin's float is off, unless its format is too coarse for that.
 const NUDGE: f64 = 4e-6;
 
+/// Rounding to a narrow float is slow, so only so many numbers are drawn. The rest are random runs of those.
+const ROUNDED: usize = 1 << 12;
+
 /// A vector may be a variance, so it is positive. A matrix keeps the size of what it multiplies.
 fn weight_interval(shape: &[i64]) -> Interval {
     if shape.iter().filter(|&&size| size > 1).count() <= 1 {
@@ -43,9 +46,16 @@ fn numbers(
     let kind = kind_in(ir, ty);
     let mut array = Array::zeros(kind, shape);
     let (mut state, nudge) = (FxBuildHasher.hash_one(seed), kind.format.filter(|_| is_twin).map_or(0.0, nudge));
-    for number in array.bytes_mut().into_iter().flat_map(|bytes| bytes.chunks_exact_mut(kind.size)) {
+    let Some(bytes) = array.bytes_mut() else { return array };
+    let is_narrow = kind.format.is_some_and(|format| !matches!(format, FloatFormat::F32 | FloatFormat::F64));
+    let (fresh, rest) = bytes.split_at_mut(if is_narrow { bytes.len().min(ROUNDED * kind.size) } else { bytes.len() });
+    let mut random = || {
         // Only the high bits of a linear congruential generator are random.
         state = state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(0x1405_7B7E_F767_814F);
+        state
+    };
+    for number in fresh.chunks_exact_mut(kind.size) {
+        let state = random();
         let [position, offset] = [state >> 40, state >> 24 & 0xFFFF].map(|bits| f64::from(bits as u32));
         let float = (least + (most - least) * position / f64::from(1 << 24)) * (1.0 + nudge * (offset / 32768.0 - 1.0));
         match kind.format {
@@ -57,6 +67,10 @@ fn numbers(
             }
             None => number[0] = (state >> 63) as u8,
         }
+    }
+    for run in rest.chunks_mut(ROUNDED / 64 * kind.size) {
+        let start = (random() >> 40) as usize % (ROUNDED - ROUNDED / 64);
+        run.copy_from_slice(&fresh[start * kind.size..][..run.len()]);
     }
     array
 }

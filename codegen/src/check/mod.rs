@@ -21,7 +21,7 @@ use crate::{Array, Options, Program, Target, prepare};
 const TRIALS: usize = 2;
 
 /// The instructions that native code runs, and the bytes that it may have, for each step of the interpreter's budget.
-const STEPS_PER_STEP: u64 = 1000;
+pub(crate) const STEPS_PER_STEP: u64 = 1000;
 const BYTES_PER_STEP: u64 = 512;
 
 const OVER_BUDGET: &str = "over the budget";

@@ -44,7 +44,8 @@ pub(crate) fn number_type(ctx: &Context, ty: Type) -> Option<cl::Type> {
 /// The type of the numbers that a number, a complex number or a vector is made of, and how many there are.
 pub(crate) fn numbers_of(ctx: &Context, ty: Type) -> (Type, usize) {
     let (number, parts) = ty.element(ctx).number_parts(ctx);
-    (number, parts * if ty.is_vector(ctx) { ty.element_count(ctx).unwrap_or_default() as usize } else { 1 })
+    let lanes = if ty.is_vector(ctx) { ty.element_count(ctx).unwrap_or(i64::MAX) as usize } else { 1 };
+    (number, lanes.saturating_mul(parts))
 }
 
 /// How many sizes and strides a descriptor has room for.

@@ -1,7 +1,7 @@
 //! The `bufferization.*` attributes that other ops may carry.
 
 use purlin_interfaces::{EffectKind, own_effects};
-use purlin_ir::{Attr, AttrData, AttrHost, Ir, Op, Result, bail, ensure};
+use purlin_ir::{Attr, AttrHost, Ir, Op, Result, bail, ensure};
 
 pub(crate) fn verify(ir: &Ir, op: Op, host: AttrHost, name: &str, value: Attr) -> Result {
     match (host, name) {
@@ -22,7 +22,7 @@ pub(crate) fn verify(ir: &Ir, op: Op, host: AttrHost, name: &str, value: Attr) -
             );
         }
         (AttrHost::Argument, "buffer_layout") => {
-            let is_layout = matches!(value.data(ir), AttrData::AffineMap(_) | AttrData::Strided { .. });
+            let is_layout = value.layout_rank(ir).is_some();
             ensure!(is_layout, "needs a memref layout for 'bufferization.buffer_layout', found {}", value.display(ir));
         }
         (AttrHost::Op, "manual_deallocation") => {

@@ -325,6 +325,15 @@ impl Attr {
         Some(self.as_name(ctx)?.as_str(ctx))
     }
 
+    /// The rank of the memrefs that a layout is for. Any other attribute has none.
+    pub fn layout_rank(self, ctx: &Context) -> Option<usize> {
+        match self.data(ctx) {
+            AttrData::AffineMap(map) => Some(map.num_dims()),
+            AttrData::Strided { strides, .. } => Some(strides.len()),
+            _ => None,
+        }
+    }
+
     /// The entry of a dictionary.
     pub fn get(self, ctx: &Context, key: &str) -> Option<Attr> {
         let entries = self.as_dictionary(ctx)?;

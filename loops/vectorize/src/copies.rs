@@ -9,7 +9,7 @@ use purlin_tensor::{Empty, InsertSlice, Pad};
 use purlin_value_bounds::{Analysis, Comparison, Quantity, Side};
 use purlin_vector::TransferWrite;
 
-use crate::structured::{self, is_lane_type, read_padded, zero};
+use crate::structured::{self, filler, is_lane_type, read_padded};
 use crate::{Refusal, Vectorization, ensure};
 
 pub(super) fn is_copy(ir: &Ir, op: Op) -> bool {
@@ -121,7 +121,7 @@ fn insertion(rw: &mut Rewriter, op: InsertSlice, sizes: &[i64]) -> Refusal {
         rw.set_operand(op.0, 0, copy.0.result(rw, 0));
         return structured::vectorize(rw, copy, Vectorization { sizes, ..Default::default() });
     };
-    let padding = zero(rw, source.ty(rw).element(rw));
+    let padding = filler(rw, source.ty(rw).element(rw));
     let vector = read_padded(rw, source, &lanes, padding);
     let starts: Values = slice.offsets.iter().map(|start| start.materialize(rw)).collect();
     let mask = (!source.ty(rw).has_static_shape(rw)).then(|| {

@@ -18,8 +18,15 @@ pub(super) fn is_lane_type(ir: &Ir, ty: Type) -> bool {
     ty == Type::INDEX || ty.is_int(ir) || ty.is_float(ir)
 }
 
-pub(super) fn zero(rw: &mut Rewriter, ty: Type) -> Value {
-    if ty.is_float(rw) { Constant::float(rw, ty, 0.0) } else { Constant::int(rw, ty, 0) }
+/// What a read gives in the lanes that nothing uses. An integer with a sign has no constants, and so gets poison.
+pub(super) fn filler(rw: &mut Rewriter, ty: Type) -> Value {
+    if ty.is_float(rw) {
+        Constant::float(rw, ty, 0.0)
+    } else if ty == Type::INDEX || ty.is_signless_int(rw) {
+        Constant::int(rw, ty, 0)
+    } else {
+        purlin_interfaces::build_poison(rw, ty).expect("the vector dialect brings poison with it")
+    }
 }
 
 fn loops_of(expr: &AffineExpr, count: usize) -> Vec<usize> {
@@ -201,7 +208,7 @@ impl Lanes {
         let bound = |(expr, &size): (&&AffineExpr, &i64)| expr.as_dim().map_or(size.into(), |dim| self.extents[dim]);
         let bounds: MixedList = exprs.iter().zip(&sizes).map(bound).collect();
         let mask = partial_mask(rw, Type::vector(rw, &sizes, Type::I1), &bounds);
-        let (padding, order) = (zero(rw, element), AffineMap::projection(map.num_results(), dims));
+        let (padding, order) = (filler(rw, element), AffineMap::projection(map.num_results(), dims));
         let vector = Type::vector(rw, &sizes, element);
         let read = TransferRead::of(rw, vector, operand, &starts, padding, &order, &vec![true; sizes.len()]);
         let mut value = Mask::apply(rw, read.0, mask).result(rw, 0);
@@ -356,7 +363,7 @@ impl Lanes {
             let rows = MulI::build(rw, offsets, size).result(rw);
             offsets = AddI::build(rw, rows, index).result(rw);
         }
-        let (yes, filler) = (Constant::bool(rw, true), zero(rw, tensor.ty(rw).element(rw)));
+        let (yes, filler) = (Constant::bool(rw, true), filler(rw, tensor.ty(rw).element(rw)));
         let (mask, filler) = (mask.unwrap_or_else(|| self.whole(rw, yes)), self.whole(rw, filler));
         if indices.is_empty() {
             let element = purlin_tensor::Extract::build(rw, tensor, &[]).result(rw);

@@ -58,6 +58,16 @@ fn a_reduction_keeps_its_kind() {
 }
 
 #[test]
+fn integers_with_a_sign_are_padded_with_poison() {
+    let text = "func.func @f(%a: memref<?xui8>, %b: memref<?xui8>) {
+      linalg.copy ins(%a : memref<?xui8>) outs(%b : memref<?xui8>)
+      return
+    }";
+    let how = Vectorization { sizes: &[4], ..Vectorization::default() };
+    Applied::new(context(), text, "linalg.copy", |rw, op| vectorize(rw, op, how)).check("// CHECK: ub.poison : ui8");
+}
+
+#[test]
 fn masks_cover_the_idle_lanes() {
     let how = Vectorization { sizes: &[4, 8, 4], contracts: true, ..Vectorization::default() };
     let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| vectorize(rw, op, how));

@@ -70,3 +70,13 @@ func.func @subview_of_a_subview(%m: memref<8x8xi32>) -> i32 {
   %r = affine.load %w[1] : memref<2xi32, strided<[2], offset: 27>>
   return %r : i32
 }
+
+// The inner view is too long only if its offset is known, so the merged one keeps that in an operand.
+// CHECK-LABEL: @merged_past_the_end(
+// CHECK: memref.subview %arg0[%c6{{.*}}] [3] [1]
+func.func @merged_past_the_end(%m: memref<8xi32>) -> memref<3xi32, strided<[1], offset: ?>> {
+  %c5 = arith.constant 5 : index
+  %inner = memref.subview %m[%c5] [4] [1] : memref<8xi32> to memref<4xi32, strided<[1], offset: ?>>
+  %outer = memref.subview %inner[1] [3] [1] : memref<4xi32, strided<[1], offset: ?>> to memref<3xi32, strided<[1], offset: ?>>
+  return %outer : memref<3xi32, strided<[1], offset: ?>>
+}

@@ -8,3 +8,12 @@ func.func @f(%t: tensor<2xi32>) {
   }
   return
 }
+
+// -----
+
+func.func @standing_still(%n: index) {
+  // expected-error @below {{has a step that is not positive}}
+  scf.forall (%i) = (0) to (%n) step (0) {
+  }
+  return
+}

@@ -193,7 +193,10 @@ impl<'a> Parser<'a> {
         if shape.contains(&0) {
             return Err(Diagnostic::error(at, "the sizes of a vector must be positive"));
         }
-        Ok(self.ctx.intern_type(TypeData::Vector { shape, scalable, element }))
+        let ty = self.ctx.intern_type(TypeData::Vector { shape, scalable, element });
+        ty.element_count(self.ctx)
+            .ok_or_else(|| Diagnostic::error(at, "a vector must have fewer than 2^63 elements"))?;
+        Ok(ty)
     }
 
     fn tensor_type(&mut self, _: Location) -> Result<Type> {
@@ -226,7 +229,7 @@ impl<'a> Parser<'a> {
             if space.is_some() {
                 return Err(self.error("a memref has one memory space, which comes last"));
             }
-            match (layout_rank(attr.data(ctx)), &shape) {
+            match (attr.layout_rank(ctx), &shape) {
                 (None, _) => space = Some(attr),
                 (Some(_), None) => return Err(self.error("an unranked memref cannot have a layout")),
                 (Some(rank), Some(shape)) if rank == shape.len() => layout = Some(attr),
@@ -250,14 +253,6 @@ impl<'a> Parser<'a> {
 }
 
 /// The rank of the memrefs that an attribute can be the layout of.
-fn layout_rank(attr: &AttrData) -> Option<usize> {
-    match attr {
-        AttrData::AffineMap(map) => Some(map.num_dims()),
-        AttrData::Strided { strides, .. } => Some(strides.len()),
-        _ => None,
-    }
-}
-
 fn can_be_memory_space(attr: &AttrData) -> bool {
     use AttrData::*;
     matches!(attr, Integer { .. } | String { .. } | Dictionary(_) | Enum { .. } | Dialect { .. } | Opaque { .. })
