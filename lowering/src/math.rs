@@ -7,7 +7,7 @@ use std::f64::consts::LN_2;
 use purlin_arith::CmpFPredicate::{Oge, Ogt, Olt, One};
 use purlin_arith::FastMath;
 use purlin_ir::pass::{PassDef, PassOptions};
-use purlin_ir::{Context, OpDef, Result, Rewriter, ensure};
+use purlin_ir::{Context, OpDef, Result, Rewriter, Type, ensure};
 use purlin_math::*;
 use purlin_passes::PatternSet;
 
@@ -55,7 +55,7 @@ pub fn math_expansions(ctx: &Context, names: &[String]) -> Result<PatternSet> {
     ensure!(known.filter(|def| is_named(def)).count() == names.len(), "cannot expand each of {names:?} once");
     let mut patterns = PatternSet::default();
     for (def, formula) in FORMULAS.into_iter().filter(|(def, _)| names.is_empty() || is_named(def)) {
-        patterns.add_for(ctx, &[def], move |rw, op| replace_by_formula(rw, op, formula));
+        patterns.add_for(ctx, &[def], move |rw, op| replace_by_formula(rw, op, |x| rounding_once(x, formula)));
     }
     if names.is_empty() || is_named(FPowI::DEF) {
         patterns.add(ctx, constant_power);
@@ -66,6 +66,16 @@ pub fn math_expansions(ctx: &Context, names: &[String]) -> Result<PatternSet> {
         replace_by_formula(rw, op.0, |x| x[0] * x[1] + x[2])
     });
     Ok(patterns)
+}
+
+/// A float narrower than `f32` would lose several of its few bits in a formula's steps, so those are taken in `f32`.
+fn rounding_once<'b>(x: &[Term<'b>], formula: impl FnOnce(&[Term<'b>]) -> Term<'b>) -> Term<'b> {
+    let element = x[0].element();
+    if x[0].width() >= 32 || !x[0].ask(|rw| element.is_float(rw)) {
+        return formula(x);
+    }
+    let widened: Vec<Term> = x.iter().map(|term| term.converted(Type::F32)).collect();
+    formula(&widened).converted(element)
 }
 
 /// `exp(|x|) / 2`, which is finite a little further than `exp(|x|)` is.
@@ -154,7 +164,7 @@ fn whole_power(base: Term, exponent: i64) -> Term {
 
 fn constant_power(rw: &mut Rewriter, op: FPowI) -> Option<()> {
     let exponent = op.rhs(rw).constant(rw)?.as_scalar_or_splat(rw)?.as_int()?.to_i64()?;
-    replace_by_formula(rw, op.0, |x| whole_power(x[0], exponent))
+    replace_by_formula(rw, op.0, |x| rounding_once(&x[..1], |x| whole_power(x[0], exponent)))
 }
 
 /// A binary search for the highest bit that is set.

@@ -30,8 +30,9 @@ pub(super) fn vectorize(rw: &mut Rewriter, op: Op, sizes: &[i64]) -> Refusal {
         let (from, to) = (op.operand(rw, 0), op.operand(rw, 1));
         ensure(source.has_static_shape(rw) && to.ty(rw).has_static_shape(rw), "its shape is dynamic")?;
         let copy = CopyElements::of(rw, from, to);
-        rw.erase_op(op);
-        structured::vectorize(rw, copy, Vectorization::default())
+        let outcome = structured::vectorize(rw, copy, Vectorization::default());
+        rw.erase_op(if outcome.is_ok() { op } else { copy.0 });
+        outcome
     } else {
         packing(rw, op, sizes)
     }

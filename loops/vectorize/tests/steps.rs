@@ -68,6 +68,17 @@ fn integers_with_a_sign_are_padded_with_poison() {
 }
 
 #[test]
+fn a_copy_that_no_vector_holds_stays_as_it_is() {
+    let ty = "memref<4611686018427387904x4xi8>";
+    let text = format!("func.func @f(%a: {ty}, %b: {ty}) {{\n memref.copy %a, %b : {ty} to {ty}\n return\n}}");
+    let outcome = Applied::new(context(), &text, "func.func", |rw, op| {
+        vectorize_all(rw, op, Vectorization::default(), true);
+        Ok(())
+    });
+    outcome.check("// CHECK-NOT: linalg\n// CHECK: memref.copy");
+}
+
+#[test]
 fn masks_cover_the_idle_lanes() {
     let how = Vectorization { sizes: &[4, 8, 4], contracts: true, ..Vectorization::default() };
     let outcome = Applied::new(context(), MATMUL, "linalg.matmul", |rw, op| vectorize(rw, op, how));

@@ -1,6 +1,8 @@
 //! Affine expressions as `arith` ops.
 
-use purlin_arith::{AddI, CmpI, CmpIPredicate, Constant, DivSI, MulI, Overflow, RemSI, Select, SubI};
+use purlin_arith::{
+    AddI, CeilDivSI, CmpI, CmpIPredicate, Constant, DivSI, FloorDivSI, MulI, Overflow, RemSI, Select, SubI,
+};
 use purlin_ir::affine::{AffineExpr, BinaryKind};
 use purlin_ir::{Result, Rewriter, Value, Values, ensure};
 
@@ -20,6 +22,7 @@ pub fn expand_expr(rw: &mut Rewriter, applied: &AppliedMap, expr: &AffineExpr) -
     };
     let divides = !matches!(kind, BinaryKind::Add | BinaryKind::Mul);
     ensure!(!divides || rhs.as_const().is_none_or(|by| by > 0), "needs a positive divisor in '{expr}'");
+    let is_positive = rhs.as_const().is_some();
     let (lhs, rhs) = (expand_expr(rw, applied, lhs)?, expand_expr(rw, applied, rhs)?);
     Ok(match kind {
         BinaryKind::Add => AddI::build(rw, lhs, rhs).result(rw),
@@ -29,8 +32,11 @@ pub fn expand_expr(rw: &mut Rewriter, applied: &AppliedMap, expr: &AffineExpr) -
             product.result(rw)
         }
         BinaryKind::Mod => modulo(rw, lhs, rhs),
-        BinaryKind::FloorDiv => floor_div(rw, lhs, rhs),
-        BinaryKind::CeilDiv => ceil_div(rw, lhs, rhs),
+        BinaryKind::FloorDiv if is_positive => floor_div(rw, lhs, rhs),
+        BinaryKind::CeilDiv if is_positive => ceil_div(rw, lhs, rhs),
+        // A symbol may be negative, which the two formulas get wrong.
+        BinaryKind::FloorDiv => FloorDivSI::build(rw, lhs, rhs).result(rw),
+        BinaryKind::CeilDiv => CeilDivSI::build(rw, lhs, rhs).result(rw),
     })
 }
 

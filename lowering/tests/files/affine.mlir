@@ -152,3 +152,15 @@ func.func @transfers(%a: memref<8xi32>, %b: memref<8xi32, 1>, %tag: memref<1xi32
   affine.dma_wait %tag[0], %c4 : memref<1xi32>
   return
 }
+
+// CHECK-LABEL: @negative_divisors(
+// CHECK: arith.floordivsi
+// CHECK: arith.ceildivsi
+func.func @negative_divisors(%any: index) -> (index, index) {
+  %seven = arith.constant 7 : index
+  %high_bits = arith.constant -8 : index
+  %negative = arith.ori %any, %high_bits : index
+  %down = affine.apply affine_map<(x)[n] -> (x floordiv n)>(%seven)[%negative]
+  %up = affine.apply affine_map<(x)[n] -> (x ceildiv n)>(%seven)[%negative]
+  return %down, %up : index, index
+}

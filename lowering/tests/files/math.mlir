@@ -145,3 +145,12 @@ func.func @only_a_contracted_fma_may_round_twice(%a: f32) -> (f32, f32) {
   %s = math.fma %a, %a, %a fastmath<contract> : f32
   return %r, %s : f32, f32
 }
+
+// CHECK-LABEL: @narrow_floats_round_once(
+// CHECK: math.sqrt {{.*}} : vector<7xf32>
+// CHECK: arith.truncf
+func.func @narrow_floats_round_once(%x: vector<7xf8E5M2>, %y: f16) -> (vector<7xf8E5M2>, f16) {
+  %inverse_root = math.rsqrt %x : vector<7xf8E5M2>
+  %power = math.exp2 %y : f16
+  return %inverse_root, %power : vector<7xf8E5M2>, f16
+}
