@@ -1,10 +1,7 @@
 //! Dense numbers for part of a module, and a worklist over them.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::hash::Hash;
 
-use fixedbitset::FixedBitSet;
 use purlin_ir::Entity;
 use rustc_hash::FxHashMap;
 
@@ -46,24 +43,39 @@ impl<K: Entity + Hash> Numbering<K> {
 
 /// A set of numbers that gives up the smallest first.
 pub(crate) struct Worklist {
-    heap: BinaryHeap<Reverse<u32>>,
-    pending: FixedBitSet,
+    /// The first level has a bit for each number. Each further one has a bit for each word of the one before, which is
+    /// set if that word is not zero. The last is one word.
+    levels: Vec<Vec<u64>>,
 }
 
 impl Worklist {
     pub fn new(size: usize) -> Self {
-        Self { heap: BinaryHeap::new(), pending: FixedBitSet::with_capacity(size) }
+        let lengths =
+            std::iter::successors(Some(size.div_ceil(64).max(1)), |&words| (words > 1).then(|| words.div_ceil(64)));
+        Self { levels: lengths.map(|words| vec![0; words]).collect() }
     }
 
     pub fn push(&mut self, number: usize) {
-        if !self.pending.put(number) {
-            self.heap.push(Reverse(number as u32));
+        let mut bit = number;
+        for level in &mut self.levels {
+            level[bit / 64] |= 1 << (bit % 64);
+            bit /= 64;
         }
     }
 
     pub fn pop(&mut self) -> Option<usize> {
-        let number = self.heap.pop()?.0 as usize;
-        self.pending.remove(number);
+        let mut number = 0;
+        for level in self.levels.iter().rev() {
+            number = number * 64 + std::num::NonZero::new(level[number])?.trailing_zeros() as usize;
+        }
+        let mut bit = number;
+        for level in &mut self.levels {
+            level[bit / 64] &= !(1 << (bit % 64));
+            bit /= 64;
+            if level[bit] != 0 {
+                break;
+            }
+        }
         Some(number)
     }
 }
@@ -87,5 +99,20 @@ impl<T> Lists<T> {
     #[inline]
     pub fn get(&self, number: usize) -> &[T] {
         &self.items[self.ends[number] as usize..self.ends[number + 1] as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Worklist;
+
+    #[test]
+    fn a_worklist_gives_each_number_once_and_the_smallest_first() {
+        assert_eq!(Worklist::new(0).pop(), None);
+        let mut pending = Worklist::new(300_000);
+        [299_999, 64, 4096, 63, 64].into_iter().for_each(|number| pending.push(number));
+        assert_eq!(pending.pop(), Some(63));
+        pending.push(0);
+        assert_eq!(Vec::from_iter(std::iter::from_fn(|| pending.pop())), [0, 64, 4096, 299_999]);
     }
 }

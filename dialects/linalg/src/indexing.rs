@@ -14,9 +14,9 @@ pub(crate) struct Indexing(pub &'static str);
 
 impl Indexing {
     fn parts(self) -> (&'static str, impl Iterator<Item = &'static str>, &'static str) {
-        let (loops, operands) = self.0.split_once(':').unwrap_or_default();
-        let (inputs, output) = operands.split_once('>').unwrap_or_default();
-        (loops, inputs.trim_matches([' ', '-']).split(','), output.trim_start())
+        let (loops, operands) = self.0.split_once([':']).unwrap_or_default();
+        let (inputs, output) = operands.rsplit_once(['>']).unwrap_or_default();
+        (loops, inputs.trim_matches([' ', '-']).split([',']), output.trim_start())
     }
 
     /// The number of sliding windows.
@@ -26,7 +26,16 @@ impl Indexing {
 
     pub(crate) fn iterators(self) -> Vec<IteratorKind> {
         let (loops, _, output) = self.parts();
-        loops.chars().map(|name| IteratorKind::parallel_if(output.contains(name))).collect()
+        loops.chars().map(|name| IteratorKind::parallel_if(output.contains([name]))).collect()
+    }
+
+    /// Whether these are the maps of an iteration space that has no windows. It builds nothing.
+    pub(crate) fn has_maps(self, maps: &[&AffineMap]) -> bool {
+        let (loops, inputs, output) = self.parts();
+        inputs.chain([output]).zip(maps).all(|(operand, map)| {
+            let names = map.results().iter().map(|subscript| loops.as_bytes().get(subscript.as_dim()?));
+            map.num_dims() == loops.len() && names.eq(operand.as_bytes().iter().map(Some))
+        })
     }
 
     /// The map of each operand. `window(i)` gives the stride and dilation of the `i`th window.

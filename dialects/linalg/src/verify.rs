@@ -140,7 +140,11 @@ fn contraction_maps(ir: &Ir, op: Op) -> Result<[&AffineMap; 3]> {
 /// Checks that maps other than the usual ones only transpose or broadcast an input.
 pub(crate) fn matmul(ir: &Ir, op: Op) -> Result {
     let Form::Fixed(indexing, _) = Structured(op).form(ir) else { return Ok(()) };
-    let (maps, usual) = (contraction_maps(ir, op)?, Indexing(indexing).maps(|_| (1, 1)));
+    let maps = contraction_maps(ir, op)?;
+    if Indexing(indexing).has_maps(&maps) {
+        return Ok(());
+    }
+    let usual = Indexing(indexing).maps(|_| (1, 1));
     let is_batched = usual[0].num_results() == 3;
     for (position, (map, usual)) in maps.iter().zip(&usual).enumerate().take(2) {
         let (dims, usual_dims) = (map.results(), usual.results());

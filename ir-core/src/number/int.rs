@@ -12,16 +12,14 @@ use num_traits::{One, ToPrimitive, Zero};
 /// Widths up to 64 need no allocation. Both operands of a binary operation must have the same width. Operations that
 /// can be undefined (division by zero, signed division overflow, too long a shift) return `None` there.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct ApInt {
-    width: u32,
-    bits: Bits,
-}
+pub struct ApInt(Bits);
 
-/// The unsigned value, always below `2^width`; `Small` exactly when the width is at most 64.
+/// The unsigned value and the width. The value is always below `2^width`, and `Small` exactly when the width is at most
+/// 64. With the width beside the tag, the whole takes two words.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Bits {
-    Small(u64),
-    Big(Box<BigUint>),
+    Small(u64, u32),
+    Big(Box<BigUint>, u32),
 }
 
 const fn low_mask(width: u32) -> u64 {
@@ -36,7 +34,7 @@ const fn sign_extend(bits: u64, width: u32) -> i64 {
 macro_rules! signed_exact {
     ($lhs:expr, $rhs:expr, |$a:ident, $b:ident| $exact:expr) => {{
         let width = $lhs.same_width($rhs);
-        if let (Bits::Small(a), Bits::Small(b)) = (&$lhs.bits, &$rhs.bits) {
+        if let (Bits::Small(a, _), Bits::Small(b, _)) = (&$lhs.0, &$rhs.0) {
             let ($a, $b) = (&i128::from(sign_extend(*a, width)), &i128::from(sign_extend(*b, width)));
             let exact: i128 = $exact;
             (ApInt::from_u64(width, exact as u64), i128::from(sign_extend(exact as u64, width)) != exact)
@@ -54,7 +52,7 @@ macro_rules! signed_exact {
 macro_rules! unsigned_exact {
     ($lhs:expr, $rhs:expr, |$a:ident, $b:ident| $exact:expr) => {{
         let width = $lhs.same_width($rhs);
-        if let (Bits::Small(a), Bits::Small(b)) = (&$lhs.bits, &$rhs.bits) {
+        if let (Bits::Small(a, _), Bits::Small(b, _)) = (&$lhs.0, &$rhs.0) {
             let ($a, $b) = (&u128::from(*a), &u128::from(*b));
             let exact: u128 = $exact;
             (ApInt::from_u64(width, exact as u64), exact >> width != 0)
@@ -82,8 +80,11 @@ impl ApInt {
     /// `value`, zero-extended or wrapped to `width` bits.
     #[inline]
     pub fn from_u64(width: u32, value: u64) -> Self {
-        let bits = if width <= 64 { Bits::Small(value & low_mask(width)) } else { Bits::Big(Box::new(value.into())) };
-        Self { width, bits }
+        Self(if width <= 64 {
+            Bits::Small(value & low_mask(width), width)
+        } else {
+            Bits::Big(Box::new(value.into()), width)
+        })
     }
 
     /// `value`, zero-extended or wrapped to `width` bits.
@@ -109,7 +110,7 @@ impl ApInt {
         if value.bits() > u64::from(width) {
             value &= (BigUint::one() << width) - 1u8;
         }
-        Self { width, bits: Bits::Big(Box::new(value)) }
+        Self(Bits::Big(Box::new(value), width))
     }
 
     /// Reads little-endian bytes as an unsigned number, wrapped to `width` bits.
@@ -125,10 +126,10 @@ impl ApInt {
     /// Appends `ceil(width / 8)` little-endian bytes.
     #[inline]
     pub fn write_le_bytes(&self, out: &mut Vec<u8>) {
-        let length = self.width.div_ceil(8) as usize;
-        match &self.bits {
-            Bits::Small(bits) => out.extend_from_slice(&bits.to_le_bytes()[..length]),
-            Bits::Big(bits) => {
+        let length = self.width().div_ceil(8) as usize;
+        match &self.0 {
+            Bits::Small(bits, _) => out.extend_from_slice(&bits.to_le_bytes()[..length]),
+            Bits::Big(bits, _) => {
                 let end = out.len() + length;
                 out.extend(bits.to_bytes_le());
                 out.resize(end, 0);
@@ -164,78 +165,79 @@ impl ApInt {
     /// The number of bits.
     #[inline]
     pub fn width(&self) -> u32 {
-        self.width
+        let (Bits::Small(_, width) | Bits::Big(_, width)) = self.0;
+        width
     }
 
     /// The signed value, if it fits.
     #[inline]
     pub fn to_i64(&self) -> Option<i64> {
-        match &self.bits {
-            Bits::Small(bits) => Some(sign_extend(*bits, self.width)),
-            Bits::Big(_) => self.to_signed_big().to_i64(),
+        match &self.0 {
+            Bits::Small(bits, _) => Some(sign_extend(*bits, self.width())),
+            Bits::Big(..) => self.to_signed_big().to_i64(),
         }
     }
 
     /// The unsigned value, if it fits.
     #[inline]
     pub fn to_u64(&self) -> Option<u64> {
-        match &self.bits {
-            Bits::Small(bits) => Some(*bits),
-            Bits::Big(bits) => bits.to_u64(),
+        match &self.0 {
+            Bits::Small(bits, _) => Some(*bits),
+            Bits::Big(bits, _) => bits.to_u64(),
         }
     }
 
     /// The unsigned value, if it fits.
     pub fn to_u128(&self) -> Option<u128> {
-        match &self.bits {
-            Bits::Small(bits) => Some((*bits).into()),
-            Bits::Big(bits) => bits.to_u128(),
+        match &self.0 {
+            Bits::Small(bits, _) => Some((*bits).into()),
+            Bits::Big(bits, _) => bits.to_u128(),
         }
     }
 
     /// The signed value.
     pub fn to_signed_big(&self) -> BigInt {
         let unsigned = BigInt::from(self.to_unsigned_big());
-        if self.is_negative() { unsigned - (BigInt::one() << self.width) } else { unsigned }
+        if self.is_negative() { unsigned - (BigInt::one() << self.width()) } else { unsigned }
     }
 
     /// The unsigned value.
     pub fn to_unsigned_big(&self) -> BigUint {
-        match &self.bits {
-            Bits::Small(bits) => (*bits).into(),
-            Bits::Big(bits) => (**bits).clone(),
+        match &self.0 {
+            Bits::Small(bits, _) => (*bits).into(),
+            Bits::Big(bits, _) => (**bits).clone(),
         }
     }
 
     /// Zero-extends or truncates.
     pub fn zext_or_trunc(&self, width: u32) -> Self {
-        match &self.bits {
-            Bits::Small(bits) => Self::from_u64(width, *bits),
-            Bits::Big(bits) => Self::from_magnitude(width, (**bits).clone()),
+        match &self.0 {
+            Bits::Small(bits, _) => Self::from_u64(width, *bits),
+            Bits::Big(bits, _) => Self::from_magnitude(width, (**bits).clone()),
         }
     }
 
     /// Sign-extends or truncates.
     pub fn sext_or_trunc(&self, width: u32) -> Self {
-        match &self.bits {
-            Bits::Small(bits) => Self::new(width, sign_extend(*bits, self.width)),
-            Bits::Big(_) => Self::from_big(width, &self.to_signed_big()),
+        match &self.0 {
+            Bits::Small(bits, _) => Self::new(width, sign_extend(*bits, self.width())),
+            Bits::Big(..) => Self::from_big(width, &self.to_signed_big()),
         }
     }
 
     /// Appends the value in decimal, read as signed or unsigned.
     pub fn write_decimal(&self, signed: bool, out: &mut String) {
-        match (&self.bits, signed) {
-            (Bits::Small(bits), true) => out.push_str(itoa::Buffer::new().format(sign_extend(*bits, self.width))),
-            (Bits::Small(bits), false) => out.push_str(itoa::Buffer::new().format(*bits)),
-            (Bits::Big(_), true) => out.push_str(&self.to_signed_big().to_string()),
-            (Bits::Big(bits), false) => out.push_str(&bits.to_string()),
+        match (&self.0, signed) {
+            (Bits::Small(bits, _), true) => out.push_str(itoa::Buffer::new().format(sign_extend(*bits, self.width()))),
+            (Bits::Small(bits, _), false) => out.push_str(itoa::Buffer::new().format(*bits)),
+            (Bits::Big(..), true) => out.push_str(&self.to_signed_big().to_string()),
+            (Bits::Big(bits, _), false) => out.push_str(&bits.to_string()),
         }
     }
 
     fn same_width(&self, other: &Self) -> u32 {
-        debug_assert_eq!(self.width, other.width, "operands of different widths");
-        self.width
+        debug_assert_eq!(self.width(), other.width(), "operands of different widths");
+        self.width()
     }
 }
 
@@ -244,9 +246,9 @@ impl ApInt {
     /// Whether no bit is set.
     #[inline]
     pub fn is_zero(&self) -> bool {
-        match &self.bits {
-            Bits::Small(bits) => *bits == 0,
-            Bits::Big(bits) => bits.is_zero(),
+        match &self.0 {
+            Bits::Small(bits, _) => *bits == 0,
+            Bits::Big(bits, _) => bits.is_zero(),
         }
     }
 
@@ -257,12 +259,12 @@ impl ApInt {
 
     /// Whether every bit is set.
     pub fn is_all_ones(&self) -> bool {
-        self.count_ones() == self.width
+        self.count_ones() == self.width()
     }
 
     /// Whether the top bit is set.
     pub fn is_negative(&self) -> bool {
-        self.width > 0 && self.active_bits() == self.width
+        self.width() > 0 && self.active_bits() == self.width()
     }
 
     /// Whether the signed value is above zero.
@@ -272,55 +274,57 @@ impl ApInt {
 
     /// Whether this is the smallest signed value.
     pub fn is_signed_min(&self) -> bool {
-        self.trailing_zeros() + 1 == self.width
+        self.trailing_zeros() + 1 == self.width()
     }
 
     /// Whether this is the largest signed value.
     pub fn is_signed_max(&self) -> bool {
-        !self.is_negative() && self.count_ones() + 1 == self.width
+        !self.is_negative() && self.count_ones() + 1 == self.width()
     }
 
     /// The bits that the unsigned value needs.
     pub fn active_bits(&self) -> u32 {
-        match &self.bits {
-            Bits::Small(bits) => 64 - bits.leading_zeros(),
-            Bits::Big(bits) => bits.bits() as u32,
+        match &self.0 {
+            Bits::Small(bits, _) => 64 - bits.leading_zeros(),
+            Bits::Big(bits, _) => bits.bits() as u32,
         }
     }
 
     /// The zeros above the highest set bit.
     pub fn leading_zeros(&self) -> u32 {
-        self.width - self.active_bits()
+        self.width() - self.active_bits()
     }
 
     /// The zeros below the lowest set bit; the width for zero.
     pub fn trailing_zeros(&self) -> u32 {
-        match &self.bits {
-            Bits::Small(bits) => bits.trailing_zeros().min(self.width),
-            Bits::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
+        match &self.0 {
+            Bits::Small(bits, _) => bits.trailing_zeros().min(self.width()),
+            Bits::Big(bits, _) => bits.trailing_zeros().map_or(self.width(), |count| count as u32),
         }
     }
 
     /// The number of set bits.
     pub fn count_ones(&self) -> u32 {
-        match &self.bits {
-            Bits::Small(bits) => bits.count_ones(),
-            Bits::Big(bits) => bits.count_ones() as u32,
+        match &self.0 {
+            Bits::Small(bits, _) => bits.count_ones(),
+            Bits::Big(bits, _) => bits.count_ones() as u32,
         }
     }
 
     /// Compares the unsigned values.
     pub fn ucmp(&self, other: &Self) -> Ordering {
-        match (&self.bits, &other.bits) {
-            (Bits::Small(a), Bits::Small(b)) => a.cmp(b),
+        match (&self.0, &other.0) {
+            (Bits::Small(a, _), Bits::Small(b, _)) => a.cmp(b),
             _ => self.to_unsigned_big().cmp(&other.to_unsigned_big()),
         }
     }
 
     /// Compares the signed values.
     pub fn scmp(&self, other: &Self) -> Ordering {
-        match (&self.bits, &other.bits) {
-            (Bits::Small(a), Bits::Small(b)) => sign_extend(*a, self.width).cmp(&sign_extend(*b, other.width)),
+        match (&self.0, &other.0) {
+            (Bits::Small(a, _), Bits::Small(b, _)) => {
+                sign_extend(*a, self.width()).cmp(&sign_extend(*b, other.width()))
+            }
             _ => self.to_signed_big().cmp(&other.to_signed_big()),
         }
     }
@@ -365,19 +369,19 @@ impl ApInt {
 
     /// The high half of the unsigned product.
     pub fn umul_high(&self, other: &Self) -> Self {
-        unsigned_exact!(self, other, |a, b| (a * b) >> self.width).0
+        unsigned_exact!(self, other, |a, b| (a * b) >> self.width()).0
     }
 
     /// The high half of the signed product.
     pub fn smul_high(&self, other: &Self) -> Self {
-        signed_exact!(self, other, |a, b| (a * b) >> self.width).0
+        signed_exact!(self, other, |a, b| (a * b) >> self.width()).0
     }
 
     /// The wrapped negation.
     pub fn neg(&self) -> Self {
-        match &self.bits {
-            Bits::Small(bits) => Self::from_u64(self.width, bits.wrapping_neg()),
-            Bits::Big(bits) => Self::from_magnitude(self.width, (BigUint::one() << self.width) - &**bits),
+        match &self.0 {
+            Bits::Small(bits, _) => Self::from_u64(self.width(), bits.wrapping_neg()),
+            Bits::Big(bits, _) => Self::from_magnitude(self.width(), (BigUint::one() << self.width()) - &**bits),
         }
     }
 
@@ -403,22 +407,22 @@ impl ApInt {
 
     /// Bitwise complement.
     pub fn not(&self) -> Self {
-        self.xor(&Self::all_ones(self.width))
+        self.xor(&Self::all_ones(self.width()))
     }
 
     /// Shifts left; by the width or more gives zero.
     pub fn shl(&self, amount: u32) -> Self {
-        match &self.bits {
-            Bits::Small(bits) => Self::from_u64(self.width, bits.unbounded_shl(amount)),
-            Bits::Big(bits) => Self::from_magnitude(self.width, &**bits << amount.min(self.width)),
+        match &self.0 {
+            Bits::Small(bits, _) => Self::from_u64(self.width(), bits.unbounded_shl(amount)),
+            Bits::Big(bits, _) => Self::from_magnitude(self.width(), &**bits << amount.min(self.width())),
         }
     }
 
     /// Shifts right, filling with zeros.
     pub fn lshr(&self, amount: u32) -> Self {
-        match &self.bits {
-            Bits::Small(bits) => Self::from_u64(self.width, bits.unbounded_shr(amount)),
-            Bits::Big(bits) => Self::from_magnitude(self.width, &**bits >> amount),
+        match &self.0 {
+            Bits::Small(bits, _) => Self::from_u64(self.width(), bits.unbounded_shr(amount)),
+            Bits::Big(bits, _) => Self::from_magnitude(self.width(), &**bits >> amount),
         }
     }
 
@@ -429,7 +433,7 @@ impl ApInt {
 
     /// This value as a shift amount for integers of its own width, if it is below that width.
     pub fn shift_amount(&self) -> Option<u32> {
-        self.to_u64().filter(|&amount| amount < u64::from(self.width)).map(|amount| amount as u32)
+        self.to_u64().filter(|&amount| amount < u64::from(self.width())).map(|amount| amount as u32)
     }
 }
 
@@ -535,6 +539,6 @@ impl fmt::Display for ApInt {
 
 impl fmt::Debug for ApInt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self} : i{}", self.width)
+        write!(f, "{self} : i{}", self.width())
     }
 }
