@@ -54,12 +54,14 @@ impl AppliedMap {
     /// Composes each result, and builds an `apply`, `min` or `max` unless the value is a constant or an operand.
     pub fn build_composed(&self, rw: &mut Rewriter, def: &'static OpDef) -> Mixed {
         let roles = &mut Roles::default();
-        let parts: Vec<_> =
-            self.map.results().iter().map(|result| self.with_results([result.clone()]).composed(rw, roles)).collect();
-        let composed = match &parts[..] {
-            [only] => only.canonical(rw, roles),
-            _ => Self::concat(&parts).canonical(rw, roles),
+        let composed = match self.map.results() {
+            [_] => self.composed(rw, roles),
+            results => {
+                let part = |result: &AffineExpr| self.with_results([result.clone()]).composed(rw, roles);
+                Self::concat(&Vec::from_iter(results.iter().map(part)))
+            }
         };
+        let composed = composed.canonical(rw, roles);
         let constant = composed.evaluate(rw).and_then(|results| extreme(def, results));
         constant.map(Mixed::Static).or(composed.as_mixed()).unwrap_or_else(|| composed.build(rw, def).into())
     }

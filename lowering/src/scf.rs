@@ -37,8 +37,9 @@ pub fn lower_to_branches(rw: &mut Rewriter, root: Op) -> Result {
             None => parallel_to_for(rw, Parallel(op)),
         };
     }
-    // From the last to the first, so that splitting a block moves each op only once.
-    let ops: Vec<Op> = root.walk(rw).skip(1).filter(|op| !op.regions(rw).is_empty()).collect();
+    // From the last to the first, so that splitting a block moves each op only once, and from the outside in, so that
+    // each block moves only once.
+    let ops: Vec<Op> = root.walk_post_order(rw).filter(|&op| op != root && !op.regions(rw).is_empty()).collect();
     for op in ops.into_iter().rev() {
         rw.before(op);
         if let Some(op) = op.cast(rw) {

@@ -8,7 +8,8 @@ impl AffineExpr {
     /// Collects like terms and cancels common factors. Symbolic divisors are taken to be positive, as the affine
     /// dialect requires.
     pub fn simplify(&self, num_dims: usize, num_symbols: usize) -> Self {
-        if self.as_binary().is_none() {
+        let is_one_step = |(_, lhs, rhs): (_, &Self, &Self)| lhs.as_variable().is_some() && rhs.as_const() > Some(1);
+        if self.as_binary().is_none_or(is_one_step) {
             return self.clone();
         }
         let expr = cancel_symbolic_divisors(self, num_dims, num_symbols);
