@@ -107,9 +107,11 @@ impl Checks<'_, '_> {
     }
 
     fn exact_product(&mut self, a: Mixed, b: Mixed, excuse: Option<Value>) -> Mixed {
-        if [a, b].iter().all(|factor| factor.constant(self.rw) != Some(1))
-            && (a.as_value().is_some() || b.as_value().is_some())
-        {
+        let is_exact = match [a, b].map(|factor| factor.constant(self.rw)) {
+            [Some(a), Some(b)] => a.checked_mul(b).is_some(),
+            factors => factors.contains(&Some(1)),
+        };
+        if !is_exact {
             let [a, b] = [a, b].map(|factor| factor.materialize(self.rw));
             let halves = purlin_arith::MulSIExtended::build(self.rw, a, b).op();
             let (low, high) = (halves.result(self.rw, 0), halves.result(self.rw, 1));

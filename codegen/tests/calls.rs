@@ -33,6 +33,20 @@ fn each_undefined_step_is_an_error() {
             "out of bounds",
         ),
         ("%r = memref.cast %m : memref<?xi32> to memref<4xi32>", 0, "does not fit memref<4xi32>"),
+        (
+            "%b = memref.alloc() : memref<8xi8>
+             %r = memref.view %b[%i][] : memref<8xi8> to memref<4294967296x4294967296xi8>",
+            0,
+            "'memref.view' op is out of bounds",
+        ),
+        ("%r = memref.alloc() : memref<4294967296x4294967296xi8>", 0, "runs out of memory"),
+        ("%r = memref.alloca() : memref<4294967296x4294967296xi8>", 0, "runs out of memory"),
+        (
+            "%r = memref.reinterpret_cast %m to offset: [0], sizes: [4294967297, 2], strides: [4294967296, 1]
+               : memref<?xi32> to memref<4294967297x2xi32, strided<[4294967296, 1]>>",
+            0,
+            "is out of bounds",
+        ),
         ("%r = arith.divsi %i, %i : index", 0, "divides by zero"),
         ("%k = arith.constant -1 : index\n%r = arith.divsi %i, %k : index", i64::MIN, "overflows"),
         ("%r = memref.alloc(%i) : memref<?xf64>", -2, "negative size"),
