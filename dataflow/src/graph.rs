@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use purlin_interfaces::{
     Branch, Call, CallGraph, Function, RegionBranch, RegionEdge, has_only_visible_uses, region_exits,
 };
-use purlin_ir::{DominatorTree, Ir, Op, Region, Traits, Use, Value};
+use purlin_ir::{DominatorTree, Ir, Limit, Op, Region, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -16,6 +16,10 @@ use crate::{Edge, EdgeKind, Target};
 
 /// An op with more successors than this has an index of the edges that carry each operand.
 const FEW_SUCCESSORS: usize = 8;
+
+/// The calls of a function or its returns, whichever are fewer, since each pair has an edge. Past it, the results of its
+/// calls are unknown.
+const CALLS_AND_RETURNS: Limit = Limit::new("calls-and-returns", 32);
 
 /// How far an analysis looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +57,14 @@ impl FlowGraph {
         let ops = ordered_ops(ir, root);
         let calls =
             (scope == Scope::AcrossCalls && root.has(ir, Traits::SYMBOL_TABLE)).then(|| ir.analysis::<CallGraph>(root));
-        let mut builder = Builder { ir, root, calls, edges: Vec::new(), open_returns: FxHashSet::default() };
+        let mut builder = Builder {
+            ir,
+            root,
+            calls,
+            edges: Vec::new(),
+            open_returns: FxHashSet::default(),
+            followed_returns: FxHashMap::default(),
+        };
         let (mut values, mut joins) = (Vec::new(), FixedBitSet::with_capacity(ops.len()));
         for (number, &op) in ops.iter().enumerate() {
             values.extend(op.results(ir).iter().chain(op.blocks(ir).flat_map(|block| block.arguments(ir))));
@@ -193,6 +204,7 @@ struct Builder<'ir> {
     calls: Option<Arc<CallGraph>>,
     edges: Vec<Edge>,
     open_returns: FxHashSet<Op>,
+    followed_returns: FxHashMap<Op, Option<SmallVec<[Op; 2]>>>,
 }
 
 impl Builder<'_> {
@@ -255,12 +267,25 @@ impl Builder<'_> {
         let ir = self.ir;
         let Some((body, model)) = callee.body(ir).zip(call.model::<dyn Call>(ir)) else { return false };
         self.add(call, Target::Block(body.entry(ir)), EdgeKind::Call, model.arguments(ir, call));
-        if has_unknown_exit(ir, body) {
-            return false;
+        let Some(returns) = self.followed_returns(callee, body) else { return false };
+        for exit in returns {
+            self.add(exit, Target::After(call), EdgeKind::Return, 0..exit.operands(ir).len());
         }
-        callee
-            .returns(ir)
-            .for_each(|exit| self.add(exit, Target::After(call), EdgeKind::Return, 0..exit.operands(ir).len()));
         true
+    }
+
+    /// The returns that lead back to each call of a function; `None` if its calls are to give unknown results.
+    fn followed_returns(&mut self, callee: Function, body: Region) -> Option<SmallVec<[Op; 2]>> {
+        let ir = self.ir;
+        let known = self.followed_returns.entry(callee.op()).or_insert_with(|| {
+            let returns: SmallVec<_> = callee.returns(ir).collect();
+            let calls = self.calls.as_ref().and_then(|calls| calls.node(callee)).map_or(0, |node| node.calls.len());
+            if has_unknown_exit(ir, body) || !CALLS_AND_RETURNS.allows(calls.min(returns.len())) {
+                self.open_returns.extend(returns);
+                return None;
+            }
+            Some(returns)
+        });
+        known.clone()
     }
 }

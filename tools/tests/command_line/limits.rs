@@ -93,3 +93,22 @@ fn a_small_job_runs_in_little_address_space() {
         assert!(start("sh", &["-c", &command, env!("CARGO_BIN_EXE_purlin-opt")], text).succeeds().contains("@b"));
     }
 }
+
+#[test]
+fn many_calls_of_a_function_with_many_returns_give_unknown_results() {
+    let program = |count: usize| {
+        let exit = |k| format!("cf.cond_br %c, ^out{k}, ^on{k}\n^out{k}: return %five : i32\n^on{k}:\n");
+        let call = |k| format!("%x{k} = call @five(%c) : (i1) -> i32\nvector.print %x{k} : i32\n");
+        let (exits, calls): (String, String) = (0..count).map(|k| (exit(k), call(k))).unzip();
+        format!(
+            "func.func private @five(%c: i1) -> i32 {{\n%five = arith.constant 5 : i32\n{exits}return %five : i32\n}}
+             func.func @caller(%c: i1) {{\n{calls}return\n}}"
+        )
+    };
+    let flags = ["--sccp", "--remove-dead-values", "--check-by-running", "--mlir-pass-statistics"];
+    assert!(opt(&flags, program(8)).succeeds().contains("vector.print %c5_i32"));
+    let many = opt(&flags, program(40));
+    assert!(many.stderr.contains("calls-and-returns"), "{}", many.stderr);
+    let output = many.succeeds();
+    assert!(output.contains("vector.print %39") && output.contains("return %c5_i32"), "{output}");
+}
