@@ -71,6 +71,20 @@ fn each_undefined_step_is_an_error() {
 }
 
 #[test]
+fn a_vector_with_too_many_lanes_to_count_is_refused() {
+    let ty = "vector<4294967296x4294967296xf32>";
+    let text = format!(
+        "func.func @f(%v: {ty}) -> f32 {{
+           %same = vector.shape_cast %v : {ty} to vector<4294967296x1x4294967296xf32>
+           %first = vector.extract %v[0, 0] : f32 from {ty}
+           return %first : f32
+         }}"
+    );
+    let Err(error) = compile(&text) else { panic!("it was compiled") };
+    assert!(error.message.contains("native code has no values of type"), "{error}");
+}
+
+#[test]
 fn arguments_must_fit() {
     let text = "func.func @f(%t: tensor<2x?xf32>) { return }";
     let error = |array| call(text, &mut [array]).unwrap_err().to_string();

@@ -66,7 +66,6 @@ fn mistakes_are_named() {
         ("dense<[1, 2]> : tensor<3xi8>", "shape [2]"),
         ("dense<\"0x010203\"> : tensor<2xi8>", "expected 2 bytes"),
         ("dense<0> : tensor<4294967296x4294967296xi8>", "more than 2^63"),
-        ("vector<4294967296x4294967296xi8>", "fewer than 2^63"),
         ("sparse<[[2]], [1]> : tensor<2xi8>", "outside"),
         ("memref<2xf32, strided<[1, 1]>>", "rank 2"),
         ("{a, a}", "already has"),

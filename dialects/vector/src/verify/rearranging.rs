@@ -138,7 +138,9 @@ pub fn shape_cast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     same_element(ir, from, to)?;
     let size = |ty: Type| (ty.element_count(ir), ty.scalable_dims(ir).iter().filter(|&&scalable| scalable).count());
-    let is_same = size(from) == size(to) && from.element_count(ir).is_some();
+    // A type may have too many elements to count, and a rewrite of one must still verify.
+    let wrapped_count = |ty: Type| ty.shape(ir).iter().fold(1i128, |count, &size| count.wrapping_mul(size.into()));
+    let is_same = size(from) == size(to) && wrapped_count(from) == wrapped_count(to);
     ensure!(is_same, "needs as many elements in {} as in {}", to.display(ir), from.display(ir));
     Ok(())
 }

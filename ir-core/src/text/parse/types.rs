@@ -193,10 +193,7 @@ impl<'a> Parser<'a> {
         if shape.contains(&0) {
             return Err(Diagnostic::error(at, "the sizes of a vector must be positive"));
         }
-        let ty = self.ctx.intern_type(TypeData::Vector { shape, scalable, element });
-        ty.element_count(self.ctx)
-            .ok_or_else(|| Diagnostic::error(at, "a vector must have fewer than 2^63 elements"))?;
-        Ok(ty)
+        Ok(self.ctx.intern_type(TypeData::Vector { shape, scalable, element }))
     }
 
     fn tensor_type(&mut self, _: Location) -> Result<Type> {
