@@ -85,6 +85,21 @@ fn a_vector_with_too_many_lanes_to_count_is_refused() {
 }
 
 #[test]
+fn a_global_with_a_layout_is_refused() {
+    let ty = "memref<2xi32, strided<[?]>>";
+    let text = format!(
+        "memref.global @g : {ty} = dense<1>
+         func.func @f(%i: index) -> i32 {{
+           %g = memref.get_global @g : {ty}
+           %r = memref.load %g[%i] : {ty}
+           return %r : i32
+         }}"
+    );
+    let Err(error) = compile(&text) else { panic!("it was compiled") };
+    assert!(error.message.contains("a global with a layout"), "{error}");
+}
+
+#[test]
 fn arguments_must_fit() {
     let text = "func.func @f(%t: tensor<2x?xf32>) { return }";
     let error = |array| call(text, &mut [array]).unwrap_err().to_string();

@@ -91,6 +91,11 @@ fn what_native_code_cannot_finish_or_judge_is_not_checked() -> Result {
     for (body, reason) in [
         ("cf.br ^again\n^again:\ncf.br ^again", "1 over the budget"),
         ("%m = memref.alloc() : memref<100000000xf32>\nreturn", "1 over the budget"),
+        (
+            "%w = arith.constant dense_resource<w> : tensor<4611686018427387904xi64>
+             affine.for %i = 0 to 100000 { vector.print %i : index }\nreturn",
+            "1 over the budget",
+        ),
         ("scf.forall (%i) in (100000) {}\nreturn", "not fit for native code"),
         ("affine.for %i = 0 to 100000 {}\nreturn", "no result that is steady enough"),
         ("affine.for %i = 0 to 100000 {}\nub.unreachable", "undefined on every input tried"),

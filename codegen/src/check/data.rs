@@ -139,8 +139,8 @@ impl Weights {
             let global = op.cast::<purlin_memref::Global>(ir).map(|global| global.r#type(ir));
             let values = || op.properties(ir).iter().flatten();
             let ty = global.or_else(|| values().find_map(|value| value.ty(ir).filter(|ty| ty.is_tensor(ir))));
-            weights.bytes =
-                weights.bytes.saturating_add(ty.and_then(|ty| ty.byte_size(ir)).unwrap_or_default() as usize);
+            let bytes = ty.map_or(0, |ty| ty.byte_size(ir).unwrap_or(u64::MAX));
+            weights.bytes = weights.bytes.saturating_add(bytes as usize);
             for (identity, ty) in values().filter_map(|&value| identity(ir, value)) {
                 // Elided constants all have one name. If one of a size must be positive, all are.
                 let own = weight_interval(ty.shape(ir));
