@@ -65,9 +65,6 @@ impl Roles {
         if is_loop_variable(ir, value) {
             return Role::Dim;
         }
-        if let Some(region) = value.argument_of(ir).and_then(|block| block.parent_region(ir)) {
-            return if value.ty(ir) == Type::INDEX && starts_scope(ir, region) { Role::Symbol } else { Role::Other };
-        }
         let scope =
             value.parent_region(ir).and_then(|region| region.ancestors(ir).find(|region| starts_scope(ir, *region)));
         self.role(ir, value, scope)

@@ -102,14 +102,19 @@ fn keep_only(ir: &mut Ir, module: Op, entry: &str) -> Result {
     purlin_passes::erase_dead_symbols(rw, module)
 }
 
+/// The size of a global in bytes. The error is that native code cannot hold it.
+pub(crate) fn global_size(ir: &Ir, global: Global) -> Result<usize> {
+    let ty = global.r#type(ir);
+    purlin_ir::ensure!(ty.layout(ir).is_none(), "is a global with a layout, which native code cannot hold");
+    match ty.byte_size(ir) {
+        Some(size) if !ty.element(ir).is_memref(ir) => Ok(size as usize),
+        _ => bail!("has a type that native code has no globals of"),
+    }
+}
+
 /// The bytes that repeat through a global at the start, which are none if it is uninitialised; its size; its alignment.
 pub(crate) fn initial_bytes(ir: &Ir, global: Global) -> Result<(&[u8], usize, usize)> {
-    let (ty, initial) = (global.r#type(ir), global.initial_value(ir));
-    let Some(size) =
-        ty.byte_size(ir).filter(|_| ty.layout(ir).is_none() && !ty.element(ir).is_memref(ir)).map(|size| size as usize)
-    else {
-        bail!("has a type that native code has no globals of");
-    };
+    let (size, initial) = (global_size(ir, global)?, global.initial_value(ir));
     let stored = match initial.map(|initial| (initial, initial.as_elements(ir))) {
         Some((_, Some(elements))) => elements.stored_bytes(),
         Some((Attr::UNIT, _)) => &[],

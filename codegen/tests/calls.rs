@@ -16,6 +16,12 @@ fn call(text: &str, arguments: &mut [Array]) -> Result<Vec<Array<'static>>> {
     compile(text)?.function("f")?.call(arguments)
 }
 
+#[track_caller]
+fn is_refused(text: &str, message: &str) {
+    let Err(error) = compile(text) else { panic!("it was compiled") };
+    assert!(error.message.contains(message), "{error}");
+}
+
 #[test]
 fn each_undefined_step_is_an_error() {
     let numbers = [1i32, 2, 3];
@@ -80,8 +86,7 @@ fn a_vector_with_too_many_lanes_to_count_is_refused() {
            return %first : f32
          }}"
     );
-    let Err(error) = compile(&text) else { panic!("it was compiled") };
-    assert!(error.message.contains("native code has no values of type"), "{error}");
+    is_refused(&text, "native code has no values of type");
 }
 
 #[test]
@@ -95,8 +100,7 @@ fn a_global_with_a_layout_is_refused() {
            return %r : i32
          }}"
     );
-    let Err(error) = compile(&text) else { panic!("it was compiled") };
-    assert!(error.message.contains("a global with a layout"), "{error}");
+    is_refused(&text, "a global with a layout");
 }
 
 #[test]

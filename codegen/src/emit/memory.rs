@@ -59,8 +59,7 @@ impl Emitter<'_, '_> {
     pub(super) fn global(&mut self, op: GetGlobal) -> Result<Parts> {
         let (ir, unit) = (self.ir, &mut *self.unit);
         let global = Global(unit.symbols[&op.name(ir)]);
-        let ty = global.r#type(ir);
-        purlin_ir::ensure!(ty.layout(ir).is_none(), "names a global with a layout, which native code cannot hold");
+        let size = crate::target::global_size(ir, global).map_err(|error| global.0.blame(ir, error))?;
         if !unit.globals.contains_key(&global.0) {
             let symbol = global_symbol(unit.emitted.globals.len());
             let linkage = if unit.setting.target.stands_alone { Linkage::Local } else { Linkage::Import };
@@ -73,7 +72,7 @@ impl Emitter<'_, '_> {
         let symbol = unit.module.declare_data_in_func(unit.globals[&global.0], self.b.func);
         let mut parts = Parts::from_elem(self.b.ins().symbol_value(WORD, symbol), 2);
         if self.unit.layout.has_limits {
-            parts.push(self.b.ins().iadd_imm(parts[0], ty.byte_size(ir).unwrap_or_default() as i64));
+            parts.push(self.b.ins().iadd_imm(parts[0], size as i64));
         }
         Ok(parts)
     }

@@ -14,6 +14,7 @@ pub(crate) struct Indexing(pub &'static str);
 
 impl Indexing {
     fn parts(self) -> (&'static str, impl Iterator<Item = &'static str>, &'static str) {
+        // On strings this short, a list of one character is found sooner than the character itself.
         let (loops, operands) = self.0.split_once([':']).unwrap_or_default();
         let (inputs, output) = operands.rsplit_once(['>']).unwrap_or_default();
         (loops, inputs.trim_matches([' ', '-']).split([',']), output.trim_start())

@@ -22,7 +22,7 @@ pub fn expand_expr(rw: &mut Rewriter, applied: &AppliedMap, expr: &AffineExpr) -
     };
     let divides = !matches!(kind, BinaryKind::Add | BinaryKind::Mul);
     ensure!(!divides || rhs.as_const().is_none_or(|by| by > 0), "needs a positive divisor in '{expr}'");
-    let is_positive = rhs.as_const().is_some();
+    let is_by_constant = rhs.as_const().is_some();
     let (lhs, rhs) = (expand_expr(rw, applied, lhs)?, expand_expr(rw, applied, rhs)?);
     Ok(match kind {
         BinaryKind::Add => AddI::build(rw, lhs, rhs).result(rw),
@@ -32,8 +32,8 @@ pub fn expand_expr(rw: &mut Rewriter, applied: &AppliedMap, expr: &AffineExpr) -
             product.result(rw)
         }
         BinaryKind::Mod => modulo(rw, lhs, rhs),
-        BinaryKind::FloorDiv if is_positive => floor_div(rw, lhs, rhs),
-        BinaryKind::CeilDiv if is_positive => ceil_div(rw, lhs, rhs),
+        BinaryKind::FloorDiv if is_by_constant => floor_div(rw, lhs, rhs),
+        BinaryKind::CeilDiv if is_by_constant => ceil_div(rw, lhs, rhs),
         // A symbol may be negative, which the two formulas get wrong.
         BinaryKind::FloorDiv => FloorDivSI::build(rw, lhs, rhs).result(rw),
         BinaryKind::CeilDiv => CeilDivSI::build(rw, lhs, rhs).result(rw),

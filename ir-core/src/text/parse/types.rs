@@ -249,7 +249,6 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The rank of the memrefs that an attribute can be the layout of.
 fn can_be_memory_space(attr: &AttrData) -> bool {
     use AttrData::*;
     matches!(attr, Integer { .. } | String { .. } | Dictionary(_) | Enum { .. } | Dialect { .. } | Opaque { .. })
