@@ -32,6 +32,13 @@ impl Slice {
         self.offsets.iter().chain(&self.sizes).chain(&self.strides).filter_map(|item| item.as_value())
     }
 
+    /// Whether the slice may name one element several times, as it does with a stride of 0.
+    pub fn may_repeat(&self, ir: &Ir) -> bool {
+        self.sizes.iter().zip(&self.strides).any(|(size, stride)| {
+            stride.constant(ir).is_none_or(|stride| stride == 0) && size.constant(ir).is_none_or(|size| size > 1)
+        })
+    }
+
     /// The half-open range that holds one dimension's indices, if constants give it.
     pub fn static_extent(&self, ir: &Ir, dim: usize) -> Option<std::ops::Range<i64>> {
         let (offset, size) = (self.offsets[dim].constant(ir)?, self.sizes[dim].constant(ir)?);

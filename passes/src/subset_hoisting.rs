@@ -111,7 +111,7 @@ fn collect_accesses(ir: &Ir, carried: Carried, is_outermost: bool, accesses: &mu
                 op,
                 container: operand,
                 inserted,
-                slice: subset.slice(ir, op)?,
+                slice: subset.slice(ir, op).filter(|slice| !slice.may_repeat(ir))?,
                 version: is_outermost.then_some(version),
             });
         }

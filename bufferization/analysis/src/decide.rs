@@ -39,6 +39,8 @@ struct Decider<'a> {
     graph: &'a Graph,
     classes: Classes,
     hazards: Hazards<'a>,
+    /// The writes that a parallel loop's result must not show, each with that loop's init.
+    uninserted: FxHashMap<OperandId, OperandId>,
     conflicts: Table<OperandId, Option<Conflict>>,
 }
 
@@ -50,12 +52,14 @@ impl Decisions {
         summaries: &Summaries,
         slices: &mut dyn CompareSlices,
     ) -> Result<Self> {
-        let graph = &Graph::new(ir, scope, options, summaries);
+        let mut graph = Graph::new(ir, scope, options, summaries);
+        let uninserted = crate::shared::uninserted_writes(ir, &mut graph, slices);
+        let graph = &graph;
         let tiles = Tiles::new(ir, graph);
         let hazards = Hazards::new(ir, graph, &tiles, slices);
         let classes = Classes::new(graph, &hazards);
         let conflicts = graph.operands.ids().map(|_| None).collect();
-        let mut decider = Decider { ir, graph, classes, hazards, conflicts };
+        let mut decider = Decider { ir, graph, classes, hazards, uninserted, conflicts };
         let is_listed = |function: Function| options.unanalysed_functions.iter().any(|name| name == function.name(ir));
         let copies_all_writes = options.copy_before_write || Function::of(ir, scope).is_some_and(is_listed);
         decider.merge_forced_views();
@@ -189,6 +193,9 @@ impl Decider<'_> {
         let operand = &self.graph.operands[id];
         if operand.aliases.is_empty() && !operand.role.writes {
             return None;
+        }
+        if let Some(&init) = self.uninserted.get(&id) {
+            return Some(Conflict::ReadAfterWrite { write: operand.at, read: self.graph.operands[init].at });
         }
         let mut parts = SmallVec::<[Class; 4]>::new();
         for &tensor in [operand.tensor].iter().chain(&operand.aliases) {

@@ -19,6 +19,7 @@ mod options;
 mod order;
 mod place;
 mod queries;
+mod shared;
 mod summary;
 mod tiles;
 mod timeline;

@@ -8,7 +8,7 @@ use purlin_tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice};
 
 use super::tensor::source_type;
 use crate::explain::give_reason;
-use crate::{BufferRoles, BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, emit};
+use crate::{BufferRoles, BufferTypes, Bufferizable, Buffers, OperandRole, Relation, Summaries, ValueRole, emit};
 use purlin_in_place::compose_slices;
 
 pub fn register(ctx: &mut Context) {
@@ -26,6 +26,12 @@ impl BufferRoles for ExtractModel {
     fn operand_role(&self, ir: &Ir, _: &Summaries, operand: Use) -> OperandRole {
         let op = operand.user(ir);
         OperandRole::view(op.result(ir, 0), Relation::Slice(Box::new(slice_of(ir, op))))
+    }
+
+    /// In a view that repeats an element, a write at one index would show at others.
+    fn value_role(&self, ir: &Ir, _: &Summaries, value: Value) -> ValueRole {
+        let read_only = value.defining_op(ir).is_some_and(|op| slice_of(ir, op).may_repeat(ir));
+        ValueRole { read_only, ..ValueRole::default() }
     }
 }
 

@@ -112,7 +112,8 @@ fn extract_slice(ir: &Ir, op: Op, constants: Constants) -> Option<Folded> {
             return Some(op.source(ir).into());
         }
         let insert = op.source(ir).defined_by::<InsertSlice>(ir)?;
-        (insert.slice(ir) == op.slice(ir)).then(|| insert.source(ir).into())
+        let slice = op.slice(ir);
+        (insert.slice(ir) == slice && !slice.may_repeat(ir)).then(|| insert.source(ir).into())
     })
 }
 

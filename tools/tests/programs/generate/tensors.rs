@@ -27,8 +27,13 @@ impl Writer {
     }
 
     fn slice(&mut self) -> String {
-        match self.below(6) {
+        match self.below(8) {
             0 | 1 => format!("[{}] [4] [1]", self.value("index")),
+            6 => format!("[{}] [4] [0]", self.below(8)),
+            7 => {
+                let (any, two) = (self.value("index"), self.constant("index", 2));
+                format!("[1] [4] [{}]", self.temporary(format!("arith.remui {any}, {two} : index")))
+            }
             2 => format!("[{}] [4] [2]", self.below(2)),
             _ => format!("[{}] [4] [1]", self.one_of(&[0, 4, 2])),
         }
@@ -154,7 +159,7 @@ impl Writer {
         self.define(LONG, format!("tensor.collapse_shape {changed} [[0, 1]] : {SQUARE} into {LONG}"));
     }
 
-    /// Two iterations, each of which replaces its half of a tensor.
+    /// Two iterations, each of which works on its half of a tensor, and replaces that or only a part of it.
     pub fn parallel_loop(&mut self, body: &[Statement]) {
         let (init, result, index, shared) = (self.value(LONG), self.name(), self.name(), self.name());
         self.line(format!(
@@ -162,7 +167,16 @@ impl Writer {
         ));
         let half = self.temporary(format!("tensor.extract_slice {shared}[{index}] [4] [1] : {LONG} to {SHORT}"));
         let new = self.nested(&[half, index.clone()], &[SHORT, "index"], body, &[SHORT]).remove(0);
-        self.line(format!("scf.forall.in_parallel {{\ntensor.parallel_insert_slice {new} into {shared}[{index}] [4] [1] : {SHORT} into {LONG}\n}}\n}}"));
+        let size = self.one_of(&[4, 4, 3]);
+        let ty = format!("tensor<{size}xi32>");
+        let part = if size == 4 {
+            new
+        } else {
+            self.temporary(format!("tensor.extract_slice {new}[1] [3] [1] : {SHORT} to {ty}"))
+        };
+        let insertion =
+            format!("tensor.parallel_insert_slice {part} into {shared}[{index}] [{size}] [1] : {ty} into {LONG}");
+        self.line(format!("scf.forall.in_parallel {{\n{insertion}\n}}\n}}"));
         self.scope.push((result, LONG));
     }
 }
