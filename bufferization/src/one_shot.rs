@@ -95,6 +95,8 @@ impl OneShotOptions {
             (false, false) => MemorySpace::Default,
         };
         ensure!(self.unknown_type_conversion != Layout::Infer, "'unknown-type-conversion' has no layout to infer");
+        let alignment = self.buffer_alignment;
+        ensure!(alignment.count_ones() <= 1 && alignment < 1 << 63, "'buffer-alignment' must be a power of two, or 0");
         Ok(Options {
             function_boundaries: self.bufferize_function_boundaries,
             // As in MLIR, where a nested module is often a kernel that has a pipeline of its own.
@@ -113,7 +115,7 @@ impl OneShotOptions {
                 Heuristic::Fuzzer => Order::Random(self.analysis_fuzzer_seed),
             },
             memory_space,
-            alignment: self.buffer_alignment,
+            alignment,
             ..Options::default()
         })
     }

@@ -1,6 +1,6 @@
 //! Escape analysis: what may happen to each buffer, as far as that decides where it may be allocated and freed.
 
-use purlin_interfaces::{Call, Function, Side};
+use purlin_interfaces::{Call, CallGraph, CallNode, Function, Side, has_only_visible_uses};
 use purlin_ir::{Ir, Op, Region, Traits, Use, Value, with_stack};
 use rustc_hash::FxHashSet;
 
@@ -46,16 +46,27 @@ impl EscapeAnalysis {
     }
 
     /// Whether some buffer plainly leaks, so that deallocation must be still to come. If none does, nothing may come
-    /// that mends a new leak.
+    /// that mends a new leak. A function that cannot run leaks nothing.
     pub fn await_deallocation(&self, ir: &Ir, root: Op) -> bool {
         let is_kept = |value: Value| is_allocated(ir, value) && !self.is_released(ir, value);
         let keeps_more_than_it_returns = |function: Function| {
             let results = function.types(ir, Side::Results).iter().filter(|ty| may_point(ir, **ty)).count();
             function.body(ir).is_some_and(|body| most_on_one_path(ir, body, &is_kept) > results)
         };
-        root.walk(ir).flat_map(|op| op.results(ir)).any(|&value| is_kept(value) && !self.is_returned(value))
-            || root.walk(ir).filter_map(|op| Function::of(ir, op)).any(keeps_more_than_it_returns)
+        let calls = ir.analysis::<CallGraph>(root);
+        let is_dead = |function: Function| calls.node(function).is_some_and(|node| !may_run(ir, node, root));
+        let mut results = root.walk(ir).flat_map(|op| op.results(ir)).copied();
+        let is_in_dead_function =
+            |value: Value| value.owner_op(ir).and_then(|op| Function::around(ir, op)).is_some_and(is_dead);
+        results.any(|value| is_kept(value) && !self.is_returned(value) && !is_in_dead_function(value))
+            || calls.nodes().any(|node| may_run(ir, node, root) && keeps_more_than_it_returns(node.function))
     }
+}
+
+/// Whether anything may call a function of `root`.
+pub(super) fn may_run(ir: &Ir, node: &CallNode, root: Op) -> bool {
+    let function = node.function.op();
+    !node.calls.is_empty() || node.address_taken || function == root || !has_only_visible_uses(ir, function, root)
 }
 
 /// How many results that `counts` picks are certainly defined in one run of a region, on the path that has the most.

@@ -34,8 +34,8 @@ pub fn expand_reallocs(rw: &mut Rewriter, root: Op, frees: impl Fn(Value) -> boo
             }
             let new = emit::allocate(rw, ty, op.alignment(rw).unwrap_or(0) as u64, |_, _| new_size);
             let start = Slice::dense([Mixed::Static(0)][..].into(), [old_size][..].into());
-            // A buffer that certainly shrinks never gets here, and its old size would not fit.
-            if old_size.constant(rw).zip(new_size.constant(rw)).is_none_or(|(old, new)| old <= new) {
+            // A buffer that certainly does not grow never gets here, and its old size might not fit.
+            if new_size.constant(rw).is_none_or(|new| old_size.constant(rw).unwrap_or(0).max(1) <= new) {
                 let part = emit::subview(rw, new, &start, &[old_size.or_dynamic()]);
                 emit::copy(rw, old, part);
             }

@@ -6,7 +6,7 @@ use purlin_ir::{Attr, Ir, Op, Result, Rewriter, Type, Use, Value, Values, Visibi
 use purlin_memref::{Alloc, Cast};
 use rustc_hash::FxHashSet;
 
-use super::escape::EscapeAnalysis;
+use super::escape::{EscapeAnalysis, may_run};
 use crate::dealloc::{Unmanaged, deallocate_within};
 use crate::emit;
 use crate::explain::give_reason;
@@ -106,12 +106,14 @@ pub(crate) fn results_to_out_params(rw: &mut Rewriter, root: Op, choices: OutPar
     if nodes.is_empty() {
         return Ok(());
     }
-    let (escapes, mut to_free) = (EscapeAnalysis::new(rw, root), Vec::new());
-    if !escapes.await_deallocation(rw, root) {
-        let may_run =
-            |node: &&CallNode| !node.calls.is_empty() || node.function.op().visibility(rw) == Visibility::Public;
-        to_free.extend(nodes.iter().filter(may_run).map(|node| node.function));
-    }
+    let escapes = EscapeAnalysis::new(rw, root);
+    let is_deallocated = !escapes.await_deallocation(rw, root);
+    // A leak elsewhere is no reason to add one where a caller has freed the result so far.
+    let is_freed_by_caller = |node: &CallNode| {
+        node.calls.iter().flat_map(|call| call.results(rw)).any(|&result| escapes.is_released(rw, result))
+    };
+    let must_free = |node: &&CallNode| is_deallocated && may_run(rw, node, root) || is_freed_by_caller(node);
+    let to_free: Vec<Function> = nodes.iter().filter(must_free).map(|node| node.function).collect();
     let owned = owned_by_hand(rw, root, &escapes.flow, &to_free);
     for node in &nodes {
         let (results, arguments) = (node.function.entries(rw, Side::Results), node.function.arguments(rw).len());

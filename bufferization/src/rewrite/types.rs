@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Moved;
 use crate::emit::{contiguous_type, dynamic_type};
-use crate::{Layout, MemorySpace, Options, Summaries};
+use crate::{Layout, MemorySpace, Options, Relation, Summaries};
 
 /// What the rewrite needs to know of the IR as it was.
 #[derive(Default)]
@@ -64,6 +64,21 @@ fn default_space(ir: &Ir, options: &Options, tensor: Type) -> Result<Option<Attr
 pub(super) fn unseen_type(ir: &Ir, options: &Options, tensor: Type, layout: Layout) -> Result<Type> {
     let space = default_space(ir, options, tensor)?;
     Ok(if layout == Layout::Identity { contiguous_type(ir, tensor, space) } else { dynamic_type(ir, tensor, space) })
+}
+
+/// Only a strided buffer has views, and a type in common with other layouts.
+fn require_strides(ir: &Ir, buffer: Type) -> Result {
+    if buffer.is_ranked(ir) && buffer.strides_and_offset(ir).is_none() {
+        bail!("needs a strided layout, which {} does not have", buffer.display(ir));
+    }
+    Ok(())
+}
+
+/// Whether an op gives a function that takes or returns tensors as a value, as `func.constant` does.
+fn names_function_on_tensors(ir: &Ir, op: Op) -> bool {
+    let signature = op.results(ir).first().and_then(|result| result.ty(ir).as_function(ir));
+    signature.is_some_and(|(inputs, results)| inputs.iter().chain(results).any(|ty| ty.is_tensor(ir)))
+        && op.has(ir, purlin_ir::Traits::CONSTANT)
 }
 
 /// For models.
@@ -204,6 +219,11 @@ impl<'a> BufferTypes<'a> {
             || !op.regions(ir).is_empty()
                 && (op.blocks(ir).any(|block| block.arguments(ir).iter().any(is_tensor))
                     || Function::of(ir, op).is_some_and(|function| self.plan.signatures.contains_key(&function)));
+        if !self.plan.signatures.is_empty() && names_function_on_tensors(ir, op) {
+            let message =
+                "takes the address of a function on tensors, whose signature is to be bufferized; call it by name";
+            return Err(op.error(ir, message));
+        }
         let model = if has_tensors { crate::interface::model_to_rewrite(ir, self.options, op)? } else { None };
         let tensor_operands = || op.operand_uses(ir).filter(|operand| is_tensor(&operand.value(ir)));
         if let Some(model) = model {
@@ -214,10 +234,18 @@ impl<'a> BufferTypes<'a> {
                 if !role.reads && self.plan.callees.contains_key(&op) {
                     self.plan.unread.insert(operand);
                 }
-                let same_shape = role
-                    .aliases
-                    .iter()
-                    .filter(|(_, relation)| matches!(relation, crate::Relation::Same | crate::Relation::Choice));
+                let is_viewed = role.part.is_some()
+                    || role
+                        .aliases
+                        .iter()
+                        .any(|(_, relation)| matches!(relation, Relation::Slice(_) | Relation::Reshape));
+                if is_viewed {
+                    self.of_operand(operand)
+                        .and_then(|ty| require_strides(ir, ty))
+                        .map_err(|error| op.blame(ir, error))?;
+                }
+                let same_shape =
+                    role.aliases.iter().filter(|(_, relation)| matches!(relation, Relation::Same | Relation::Choice));
                 for target in same_shape.map(|(alias, _)| *alias).chain(role.carried_to) {
                     self.of_operand(operand)
                         .and_then(|ty| self.pass(ty, target))
@@ -246,6 +274,9 @@ impl<'a> BufferTypes<'a> {
         };
         if known.memory_space(ir) != ty.memory_space(ir) {
             bail!("mixes memory spaces: {} and {} reach one value", known.display(ir), ty.display(ir));
+        }
+        if known != ty {
+            require_strides(ir, known).and(require_strides(ir, ty))?;
         }
         let joined = if known == ty { ty } else { dynamic_type(ir, target.ty(ir), ty.memory_space(ir)) };
         self.passed.insert(target, joined);
