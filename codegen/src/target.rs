@@ -19,13 +19,14 @@ pub(crate) struct Target {
     pub has_fma: bool,
     /// Whether a large kernel is cut into parts, for several threads.
     pub has_threads: bool,
-    /// Whether generated loops must reduce in the op's own order.
-    pub keeps_order: bool,
+    /// Whether each op must run as it is written: not fused, with the tests of all its operands, and reducing in its
+    /// own order.
+    pub is_literal: bool,
 }
 
 impl Default for Target {
     fn default() -> Self {
-        Self { stands_alone: false, vector_bits: 128, has_fma: true, has_threads: false, keeps_order: false }
+        Self { stands_alone: false, vector_bits: 128, has_fma: true, has_threads: false, is_literal: false }
     }
 }
 

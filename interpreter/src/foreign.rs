@@ -31,6 +31,8 @@ pub(crate) struct World<'a> {
     pub hides_addresses: bool,
     /// How many of the running ops promise no order of their iterations.
     pub unordered_ops: u32,
+    /// The relative step between the numbers of the coarsest float format that such an op has reduced into.
+    pub reduction_epsilon: f64,
     pub seed: u64,
     pub events: Vec<Event>,
     repeats: FxHashMap<u64, u64>,

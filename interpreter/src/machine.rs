@@ -168,9 +168,9 @@ impl<'a> Machine<'a> {
         if exit.op.has(ir, Traits::RETURN_LIKE) {
             return Ok(exit.operands);
         }
-        // An unknown terminator may return anything.
+        // An unknown terminator may return anything, as an unknown call may.
         self.current = exit.op;
-        self.observe(exit.op.interned_name(ir), false, &exit.operands, function.types(ir, Side::Results))
+        self.observe(exit.op.interned_name(ir), true, &exit.operands, function.types(ir, Side::Results))
     }
 
     /// Runs a region, and gives the operands of the terminator that leaves it. An empty region gives none.

@@ -63,3 +63,32 @@ fn a_function_that_no_caller_runs_is_not_counted_as_checked() {
     checker.after_pass(&mut ir, "nothing", module).unwrap();
     assert_eq!(checker.tally().0, 1);
 }
+
+#[test]
+fn distinct_objects_must_not_overlap() {
+    let halves = |start: i64| {
+        format!(
+            "%m = memref.alloca() : memref<6xi8>
+             %a = memref.subview %m[0] [3] [1] : memref<6xi8> to memref<3xi8, strided<[1]>>
+             %b = memref.subview %m[{start}] [3] [1] : memref<6xi8> to memref<3xi8, strided<[1], offset: {start}>>
+             %apart:2 = memref.distinct_objects %a, %b
+               : memref<3xi8, strided<[1]>>, memref<3xi8, strided<[1], offset: {start}>>"
+        )
+    };
+    assert!(is_undefined(&halves(2)));
+    assert!(!is_undefined(&halves(3)));
+}
+
+#[test]
+fn a_buffer_of_rank_zero_has_one_lane() {
+    let store = |lanes: i64| {
+        format!(
+            "%m = memref.alloca() : memref<i8>
+             %ones = arith.constant dense<1> : vector<3xi8>
+             %mask = vector.constant_mask [{lanes}] : vector<3xi1>
+             vector.maskedstore %m[], %mask, %ones : memref<i8>, vector<3xi1>, vector<3xi8>"
+        )
+    };
+    assert!(is_undefined(&store(2)));
+    assert!(!is_undefined(&store(1)));
+}

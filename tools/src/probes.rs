@@ -23,6 +23,9 @@ purlin_ir::ops! {
             let (ty, dim) = (ReifyBound(op).var(ir).ty(ir), ReifyBound(op).dim(ir));
             let is_suitable = dim.map_or(!ty.is_shaped(ir), |_| ty.is_shaped(ir));
             purlin_ir::ensure!(is_suitable, "needs a 'dim' of a shaped value, and none for an index");
+            let (probe, is_scalable) = (ReifyBound(op), ReifyBound(op).scalable(ir));
+            let has_range = [probe.vscale_min(ir), probe.vscale_max(ir)].iter().all(|end| end.is_some() == is_scalable);
+            purlin_ir::ensure!(has_range, "needs 'vscale_min' and 'vscale_max' exactly if it is 'scalable'");
             Ok(())
         };
     }
@@ -110,8 +113,9 @@ fn run_reify_bound(m: &mut Machine, op: Op) -> Run<Data> {
     if ReifyBound(op).r#type(m.ir) != "EQ" {
         return Err(m.unsupported("asks for a bound, which has no one value"));
     }
-    if ReifyBound(op).vscale_min(m.ir).is_some_and(|least| least > 1) {
-        return Err(m.unsupported("promises a larger scale than the interpreter's, which is one"));
+    if ReifyBound(op).vscale_min(m.ir).zip(ReifyBound(op).vscale_max(m.ir)).is_some_and(|(min, max)| min > 1 || max < 1)
+    {
+        return Err(m.unsupported("promises another scale than the interpreter's, which is one"));
     }
     let asked = m.get(op.operand(m.ir, 0));
     let size = |dim: i64| asked.shape().get(dim as usize).map_or(m.poison(), |size| Datum::index(*size));
@@ -127,7 +131,7 @@ fn run_with_bounds(m: &mut Machine, op: Op) -> Run<Data> {
         };
         [&umax, &smin, &umin, &smax].into_iter().find(is_inside).cloned()
     });
-    let element = member.map_or(m.poison(), |member| Datum::Scalar(member.into()));
+    let element = Datum::Scalar(member.ok_or_else(|| m.undefined("promises bounds that no number has"))?.into());
     Ok([if ty.is_shaped(m.ir) { m.filled(ty.shape(m.ir), element)? } else { element }].into_iter().collect())
 }
 

@@ -21,8 +21,12 @@ use crate::{Array, Options, Program, Target, prepare};
 const TRIALS: usize = 2;
 
 /// The instructions that native code runs, and the bytes that it may have, for each step of the interpreter's budget.
-pub(crate) const STEPS_PER_STEP: u64 = 1000;
+const STEPS_PER_STEP: u64 = 1000;
 const BYTES_PER_STEP: u64 = 512;
+
+/// The instructions that an op is charged if native code leaves it to the interpreter. The way there and back takes many
+/// times as long as a step, and each trial has the whole budget.
+pub(crate) const STEPS_PER_CALL_BACK: u64 = 32 * STEPS_PER_STEP;
 
 const OVER_BUDGET: &str = "over the budget";
 const CANNOT_RUN: &str = "over the budget, and not fit for native code";
@@ -90,7 +94,7 @@ impl LargeChecker for NativeChecker {
 
 impl Trials {
     fn compile(&self, source: &Ir, function: Function, is_twin: bool) -> Result<Program<'static>, &'static str> {
-        let target = Target { keeps_order: is_twin, ..Target::host() };
+        let target = Target { is_literal: is_twin, ..Target::host() };
         let options = Options { entry: Some(function.name(source).to_owned()), target, ..Options::default() };
         if self.weights.bytes > self.budget.bytes {
             return Err(OVER_BUDGET);

@@ -77,7 +77,7 @@ impl Emitter<'_, '_> {
     fn call_runtime(&mut self, site: Site, operands: &[Value], results: &[Value]) -> Result {
         let [given, taken] = [operands, results].map(|values| self.ir.types_of(values));
         self.require_data(&[&given[..], &taken].concat())?;
-        self.spend(|e| e.word(crate::check::STEPS_PER_STEP as i64));
+        self.spend(|e| e.word(crate::check::STEPS_PER_CALL_BACK as i64));
         let slots = self.stack_bytes(SLOT * slot_count(self.ir, &given).max(slot_count(self.ir, &taken)));
         self.put_in_slots(operands, slots)?;
         let site = self.site(site);

@@ -16,7 +16,7 @@ use purlin_memref as memref;
 use purlin_passes::{GreedyOptions, apply_patterns};
 use tracing::info_span;
 
-use crate::{Options, schedule};
+use crate::{Options, Target, schedule};
 
 /// Who chose the buffers of a prepared module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub(crate) fn mentions(ir: &Ir, root: Op, test: impl Fn(Type) -> bool) -> bool {
 pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result<Buffers> {
     let buffers = if mentions(rw, root, |ty| ty.is_memref(rw)) { Buffers::Program } else { Buffers::Compiler };
     let has = |ir: &Ir, dialect: &str| root.walk(ir).any(|op| op.dialect(ir) == dialect);
-    bufferize(rw, root, buffers)?;
+    bufferize(rw, root, buffers, options.target)?;
     if options.target.stands_alone {
         printing::define_printers(rw, root);
     }
@@ -78,7 +78,7 @@ pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result<Buffers
 }
 
 /// Leaves only memrefs with strided layouts, and none of the ops that lead to those.
-fn bufferize(rw: &mut Rewriter, root: Op, buffers: Buffers) -> Result {
+fn bufferize(rw: &mut Rewriter, root: Op, buffers: Buffers, target: Target) -> Result {
     for softmax in root.walk(rw).filter_map(|op| op.cast(rw)).collect::<Vec<_>>() {
         let softmax = on_tensors(rw, softmax);
         purlin_tiling::decompose_softmax(rw, softmax)?;
@@ -87,7 +87,9 @@ fn bufferize(rw: &mut Rewriter, root: Op, buffers: Buffers) -> Result {
         if root.walk(rw).any(|op| op.is::<Call>(rw)) {
             info_span!("inline").in_scope(|| purlin_passes::inline_calls(rw, root))?;
         }
-        purlin_fusion::fuse_tensors(rw, root)?;
+        if !target.is_literal {
+            purlin_fusion::fuse_tensors(rw, root)?;
+        }
         purlin_bufferization::tensors_to_buffers(rw, root, false)?;
     }
     if buffers == Buffers::Program {

@@ -87,7 +87,7 @@ impl Nest {
         }
         nest.loops.sort_by_key(|it| it.is_reduction);
         nest.merge_loops(rw, op);
-        nest.choose_lanes(rw, op, !target.keeps_order);
+        nest.choose_lanes(rw, op, !target.is_literal);
         nest.blocking = Blocking::plan(rw, op, &mut nest, target);
         nest
     }

@@ -11,6 +11,9 @@ use crate::print::spell;
 /// Passes may reassociate floats where flags or reductions allow it.
 const TOLERANCE: f64 = 1e-5;
 
+/// The roundings by which a reduction in another order may differ. In a narrow format, that is more than [`TOLERANCE`].
+const REDUCTION_ROUNDINGS: f64 = 16.0;
+
 fn describe(datum: &Datum) -> String {
     const SHOWN: usize = 8;
     match datum {
@@ -31,7 +34,7 @@ pub(super) fn describe_all(data: &[Datum]) -> String {
 }
 
 /// How `after` differs from `before`, in words that follow the name of the value.
-fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
+fn mismatch(before: &Datum, after: &Datum, tolerance: f64) -> Option<String> {
     let agree = match (before, after) {
         (Datum::Undefined(_), _) | (Datum::Buffer(_), Datum::Buffer(_)) | (Datum::Function(_), Datum::Function(_)) => {
             true
@@ -40,14 +43,15 @@ fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
             let (a, b) = (a.to_f64(), b.to_f64());
             a == b
                 || a.is_nan() && b.is_nan()
-                || (a - b).is_finite() && (a - b).abs() <= TOLERANCE * a.abs().max(b.abs())
+                || (a - b).is_finite() && (a - b).abs() <= tolerance * a.abs().max(b.abs())
         }
         (Datum::Scalar(a), Datum::Scalar(b)) => a == b,
         (Datum::Custom(a), Datum::Custom(b)) => a.equals(&**b),
         (Datum::Opaque(a), Datum::Opaque(b)) => a == b,
         (Datum::Array(a), Datum::Array(b)) if a.shape == b.shape => {
             let mut pairs = a.elements.iter().zip(&b.elements).enumerate();
-            return pairs.find_map(|(position, (a, b))| Some(format!("at element {position} {}", mismatch(a, b)?)));
+            return pairs
+                .find_map(|(position, (a, b))| Some(format!("at element {position} {}", mismatch(a, b, tolerance)?)));
         }
         (Datum::Array(a), Datum::Undefined(_)) => {
             a.elements.iter().all(|element| matches!(element, Datum::Undefined(_)))
@@ -57,12 +61,12 @@ fn mismatch(before: &Datum, after: &Datum) -> Option<String> {
     (!agree).then(|| format!("was {} and is now {}", describe(before), describe(after)))
 }
 
-fn first_mismatch(what: &str, before: &[Datum], after: &[Datum]) -> Option<String> {
+fn first_mismatch(what: &str, before: &[Datum], after: &[Datum], tolerance: f64) -> Option<String> {
     before
         .iter()
         .zip(after)
         .enumerate()
-        .find_map(|(position, (a, b))| Some(format!("{what} #{position} {}", mismatch(a, b)?)))
+        .find_map(|(position, (a, b))| Some(format!("{what} #{position} {}", mismatch(a, b, tolerance)?)))
 }
 
 /// The first way in which `after` is not allowed. `is_visible` picks the arguments whose final contents count.
@@ -72,17 +76,20 @@ pub(super) fn difference(
     after: &Outcome,
     is_visible: impl Fn(usize) -> bool,
 ) -> Option<String> {
+    let tolerance = TOLERANCE.max(REDUCTION_ROUNDINGS * before.reduction_epsilon);
     let argument = |position: usize| match (&before.arguments_after[position], &after.arguments_after[position]) {
-        (Some(old), Some(new)) => Some(format!("what is left in argument #{position} {}", mismatch(old, new)?)),
+        (Some(old), Some(new)) => {
+            Some(format!("what is left in argument #{position} {}", mismatch(old, new, tolerance)?))
+        }
         _ => None,
     };
     let global = |(name, old): &(purlin_ir::Name, Datum)| {
         let (_, new) = after.globals.iter().find(|(other, _)| other == name)?;
-        Some(format!("what is left in @{} {}", name.as_str(ir), mismatch(old, new)?))
+        Some(format!("what is left in @{} {}", name.as_str(ir), mismatch(old, new, tolerance)?))
     };
-    first_mismatch("result", &before.results, &after.results)
+    first_mismatch("result", &before.results, &after.results, tolerance)
         .or_else(|| output(&before.printed, &after.printed))
-        .or_else(|| events(ir, &before.events, &after.events))
+        .or_else(|| events(ir, &before.events, &after.events, tolerance))
         .or_else(|| (0..before.arguments.len()).filter(|position| is_visible(*position)).find_map(argument))
         .or_else(|| before.globals.iter().find_map(global))
         .or_else(|| (after.stack_grows && !before.stack_grows).then(|| "the stack now grows with a loop".to_owned()))
@@ -100,7 +107,7 @@ fn output(before: &str, after: &str) -> Option<String> {
 }
 
 /// Calls keep their order, unless a structured op makes them. Those, and unknown ops, need only all happen, since loop transformations reorder them.
-fn events(ir: &Ir, before: &[Event], after: &[Event]) -> Option<String> {
+fn events(ir: &Ir, before: &[Event], after: &[Event], tolerance: f64) -> Option<String> {
     let [before, after] = [before, after].map(|events| {
         let mut ordered: Vec<&Event> = events.iter().collect();
         ordered.sort_by_key(|event| (!event.is_ordered).then_some(event.digest));
@@ -109,7 +116,7 @@ fn events(ir: &Ir, before: &[Event], after: &[Event]) -> Option<String> {
     let changed = before.iter().zip(&after).find_map(|(old, new)| {
         let name = old.name.as_str(ir);
         match old.name == new.name && old.operands.len() == new.operands.len() {
-            true => first_mismatch(&format!("in a use of '{name}', operand"), &old.operands, &new.operands),
+            true => first_mismatch(&format!("in a use of '{name}', operand"), &old.operands, &new.operands, tolerance),
             false => Some(format!("it used '{name}' where it now uses '{}'", new.name.as_str(ir))),
         }
     });

@@ -40,6 +40,8 @@ pub(super) struct Outcome {
     pub printed: String,
     pub events: Vec<Event>,
     pub stack_grows: bool,
+    /// See [`World::reduction_epsilon`](crate::foreign::World::reduction_epsilon).
+    pub reduction_epsilon: f64,
     /// The functions that ran.
     pub entered: Vec<Op>,
 }
@@ -92,6 +94,7 @@ pub(super) fn run(
         printed,
         events,
         stack_grows,
+        reduction_epsilon: m.world.reduction_epsilon,
         entered,
     })
 }

@@ -122,7 +122,8 @@ fn delinearize(m: &mut Machine, op: Op) -> Run<Data> {
 fn linearize(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, op) = (m.ir, LinearizeIndex(op));
     let (indices, basis) = (m.ints(op.multi_index(ir))?, op.basis(ir));
-    let inner = inner_basis(m, &basis, indices.len())?;
+    // The op only multiplies and adds, so a bad basis cannot stop the program.
+    let Ok(inner) = inner_basis(m, &basis, indices.len()) else { return one(m.poison()) };
     let is_disjoint = indices.iter().rev().zip(m.mixed(&basis)?.iter().rev()).all(|(at, size)| (0..*size).contains(at));
     let sum =
         indices[1..].iter().zip(inner).try_fold(indices[0], |sum, (at, size)| sum.checked_mul(size)?.checked_add(*at));

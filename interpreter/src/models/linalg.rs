@@ -45,8 +45,14 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
         indices.collect::<Option<Shape>>().ok_or_else(|| m.undefined("has an index with no value"))
     };
     m.afford(&extents, (view.body(ir).ops(ir).count() + arguments.len()) as u64)?;
-    // Tiling may change the order of the iterations, and so of the calls that they make.
+    // Tiling may change the order of the iterations, and so that of their calls, and how a reduction is rounded.
     m.world.unordered_ops += 1;
+    if !view.is_all_parallel(ir) {
+        for format in view.inits(ir).iter().filter_map(|init| init.ty(ir).element(ir).float_format(ir)) {
+            let epsilon = 0.5f64.powi(format.precision() as i32 - 1);
+            m.world.reduction_epsilon = m.world.reduction_epsilon.max(epsilon);
+        }
+    }
     let outcome = for_each_index(&extents, |point| {
         m.spend(arguments.len() as u64)?;
         index_ops.iter().for_each(|index| m.set(index.result(ir), Datum::index(point[index.dim(ir) as usize])));

@@ -29,8 +29,20 @@ fn cast(m: &mut Machine, op: Op) -> Run<Data> {
     checked(m, op, source(m, op)?)
 }
 
+/// Views of one allocation must have no element in common. Those that regroup its cells are not compared.
 fn distinct(m: &mut Machine, op: Op) -> Run<Data> {
-    Ok(m.take_operands(op))
+    let (buffers, mut owners) = (m.take_operands(op), rustc_hash::FxHashMap::default());
+    let views: Vec<&View> = buffers.iter().filter_map(Datum::as_view).filter(|it| it.reinterpreted.is_none()).collect();
+    for (operand, view) in views.iter().enumerate() {
+        if views.iter().filter(|other| other.allocation == view.allocation).count() > 1 {
+            m.count(&view.sizes)?;
+            crate::for_each_index(&view.sizes, |index| {
+                let owner = *owners.entry((view.allocation, view.position(index))).or_insert(operand);
+                m.require(owner == operand, format_args!("has operands that overlap"))
+            })?;
+        }
+    }
+    Ok(buffers)
 }
 
 fn subview(m: &mut Machine, op: Op) -> Run<Data> {

@@ -49,11 +49,16 @@ fn insert(m: &mut Machine, op: Op) -> Run<Data> {
     one(dest)
 }
 
-/// `start`, with a vector's index added to its last dimensions.
-fn shifted(start: &[i64], index: &[i64]) -> Shape {
+/// `start`, with a vector's index added to its last dimensions. A dimension that the buffer lacks has one element.
+fn shifted(m: &Machine, start: &[i64], index: &[i64]) -> Run<Shape> {
+    let lacking = &index[..index.len().saturating_sub(start.len())];
+    m.require(
+        lacking.iter().all(|at| *at == 0),
+        format_args!("is out of bounds: lane {index:?} lies past a buffer of rank {}", start.len()),
+    )?;
     let mut sum = Shape::from_slice(start);
     sum.iter_mut().rev().zip(index.iter().rev()).for_each(|(at, more)| *at = at.saturating_add(*more));
-    sum
+    Ok(sum)
 }
 
 /// The vector of a type that starts at an index of a buffer. In a buffer of vectors, that is one element.
@@ -62,7 +67,7 @@ pub(super) fn load_at(m: &mut Machine, base: purlin_ir::Value, start: &[i64], ty
     if base.ty(m.ir).element(m.ir) == ty {
         return one(m.read(&buffer, start)?);
     }
-    one(m.generate(ty.shape(m.ir), |m, index| m.read(&buffer, &shifted(start, index)))?)
+    one(m.generate(ty.shape(m.ir), |m, index| m.read(&buffer, &shifted(m, start, index)?))?)
 }
 
 /// The reverse of [`load_at`].
@@ -71,7 +76,7 @@ pub(super) fn store_at(m: &mut Machine, base: purlin_ir::Value, start: &[i64], v
     match base.ty(m.ir).element(m.ir) == value.ty(m.ir) {
         true => m.write(&mut buffer, start, vector),
         false => for_each_index(vector.shape(), |index| {
-            m.read(&vector, index).and_then(|it| m.write(&mut buffer, &shifted(start, index), it))
+            m.read(&vector, index).and_then(|it| m.write(&mut buffer, &shifted(m, start, index)?, it))
         }),
     }
     .map(|()| Data::new())
@@ -141,10 +146,10 @@ fn access_lanes(m: &mut Machine, op: Op) -> Run<Data> {
         let target = match &offsets {
             Some(offsets) => {
                 let offset = m.read(offsets, lane)?;
-                run_on(shifted(&start, &[m.int_of(&offset)?.to_i64().unwrap_or(i64::MAX)]), base.shape())
+                run_on(shifted(m, &start, &[m.int_of(&offset)?.to_i64().unwrap_or(i64::MAX)])?, base.shape())
             }
-            None if view.is_packed(ir) => shifted(&start, &[active]),
-            None => shifted(&start, lane),
+            None if view.is_packed(ir) => shifted(m, &start, &[active])?,
+            None => shifted(m, &start, lane)?,
         };
         active += 1;
         let (from, to) = if view.is_write(ir) {

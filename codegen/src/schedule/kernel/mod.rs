@@ -137,7 +137,7 @@ impl Kernel {
         let inits = op.num_inputs(rw)..op.0.operands(rw).len();
         match (carried, rest.first()) {
             (Some(carried), None) => {
-                let has_fma = self.target.has_fma && !self.target.keeps_order;
+                let has_fma = self.target.has_fma && !self.target.is_literal;
                 let copy = |(at, own): (&Cursor, _)| body::build(rw, op, &at.iteration, &at.inputs, own, has_fma);
                 block.iter().zip(carried.chunks(inits.len())).flat_map(copy).collect()
             }
