@@ -169,7 +169,13 @@ fn merge_delinearized_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()
         let length = 1 + digits[start..].iter().zip(made).skip(1).take_while(|(used, made)| used == made).count();
         (length > 1).then_some((start..start + length, source, first))
     })?;
-    let (mut made, merged) = (source.digits(rw), digits[run.clone()].to_vec());
+    let (mut made, mut merged) = (source.digits(rw), digits[run.clone()].to_vec());
+    // The size of a leading digit does not count, so it may be anything. The new ops go before the source, and can use
+    // only a size that is as good as the source's own.
+    if merged[0].1 != made[first].1 && !matches!(merged[0].1, None | Some(Mixed::Static(1..))) {
+        require(run.start == 0)?;
+        merged[0].1 = None;
+    }
     let (size, replacements) = rw.at(Point::Before(source.0), |rw| {
         let sizes: Option<MixedList> = merged.iter().map(|digit| digit.1).collect();
         let product = (0..merged.len()).map(AffineExpr::symbol).reduce(|product, size| product * size);

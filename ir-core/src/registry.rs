@@ -238,7 +238,7 @@ impl Context {
 
     /// The check of a discardable attribute, and the attribute's name without its dialect.
     pub(crate) fn attr_check(&self, name: Name) -> Option<(AttrCheck, &str)> {
-        let (prefix, rest) = name.as_str(self).split_once('.')?;
+        let (prefix, rest) = name.as_str(self).split_once('.').filter(|(_, rest)| !rest.is_empty())?;
         self.registry.attr_checks.iter().find(|(dialect, _)| *dialect == prefix).map(|(_, check)| (*check, rest))
     }
 

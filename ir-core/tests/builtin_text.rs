@@ -52,6 +52,7 @@ fn other_spellings_become_canonical() {
     check("255 : i8", "-1 : i8");
     check("memref<4 x f32, affine_map<(i) -> (i)>, 0>", "memref<4xf32>");
     check("dense<[7, 7]> : vector<2xi4>", "dense<7> : vector<2xi4>");
+    check("dense<\"0x03\"> : tensor<4294967296x4294967296xi8>", "dense<3> : tensor<4294967296x4294967296xi8>");
     check("dense<\"0x05\"> : tensor<3xi1>", "dense<[true, false, true]> : tensor<3xi1>");
     check("dense<\"0xF1F2\"> : tensor<2xi4>", "dense<[1, 2]> : tensor<2xi4>");
     check("{b = distinct[7]<>, a = #other<name<1>>}", "{a = #other.name<1>, b = distinct[0]<>}");
@@ -65,7 +66,8 @@ fn mistakes_are_named() {
         ("1 : f32", "decimal point"),
         ("dense<[1, 2]> : tensor<3xi8>", "shape [2]"),
         ("dense<\"0x010203\"> : tensor<2xi8>", "expected 2 bytes"),
-        ("dense<0> : tensor<4294967296x4294967296xi8>", "more than 2^63"),
+        ("dense<> : tensor<4294967296x4294967296xi8>", "found 0"),
+        ("strided<[-9223372036854775808]>", "too far below zero"),
         ("sparse<[[2]], [1]> : tensor<2xi8>", "outside"),
         ("memref<2xf32, strided<[1, 1]>>", "rank 2"),
         ("{a, a}", "already has"),

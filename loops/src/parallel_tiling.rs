@@ -44,6 +44,11 @@ fn fills_tiles(ir: &Ir, op: Parallel, dim: usize, size: i64) -> bool {
 fn tile(rw: &mut Rewriter, op: Parallel, given: &[i64], tests_in_body: bool) {
     let [lowers, uppers, steps] = [op.lower_bounds(rw), op.upper_bounds(rw), op.steps(rw)].map(Values::from_slice);
     let sizes: Vec<i64> = (0..steps.len()).map(|dim| given.get(dim).copied().unwrap_or(1)).collect();
+    let overflows =
+        |(step, size): (&Value, &i64)| step.constant_int(rw).is_some_and(|it| it.checked_mul(*size).is_none());
+    if steps.iter().zip(&sizes).any(overflows) {
+        return;
+    }
     let is_full: Vec<bool> = (0..steps.len()).map(|dim| fills_tiles(rw, op, dim, sizes[dim])).collect();
     rw.before(op.0);
     let zeros = Values::from_elem(Constant::index(rw, 0), steps.len());

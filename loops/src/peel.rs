@@ -46,10 +46,13 @@ pub(crate) static SCF_FOR_LOOP_PEELING: PassDef = PassDef {
     },
 };
 
-/// The lower bound, upper bound and step of a loop over signed indices.
+/// The lower bound, upper bound and step of a loop over signed indices. It is `None` if one is a constant so large that
+/// the point of a split could overflow.
 fn index_bounds(ir: &Ir, op: For) -> Option<[Value; 3]> {
     require(op.step(ir).ty(ir) == Type::INDEX && !op.unsigned_cmp(ir))?;
-    Some([op.lower_bound(ir), op.upper_bound(ir), op.step(ir)])
+    let bounds = [op.lower_bound(ir), op.upper_bound(ir), op.step(ir)];
+    let is_huge = |bound: &Value| bound.constant_int(ir).is_some_and(|bound| bound.unsigned_abs() >= 1 << 62);
+    (!bounds.iter().any(is_huge)).then_some(bounds)
 }
 
 /// Whether `lower + margin <= upper` follows from how each is defined.

@@ -71,6 +71,7 @@ pub fn structured_to_loops(rw: &mut Rewriter, op: Structured, kind: LoopKind) ->
         .map(|extent| [Constant::index(rw, 0), extent.materialize(rw), Constant::index(rw, 1)])
         .collect();
     let (mut loops, mut variables) = (Vec::new(), Values::new());
+    let kind = if kind == LoopKind::Parallel && op.check_iterations_apart(rw).is_err() { LoopKind::Scf } else { kind };
     let is_parallel = independent_loops(rw, op);
     while let Some(&extent) = extents.get(variables.len()) {
         let at = variables.len();

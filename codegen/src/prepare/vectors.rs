@@ -71,6 +71,8 @@ fn fix_scale(rw: &mut Rewriter, root: Op) {
 /// Replaces an op that combines the product of its first operands into its last one.
 fn through_buffers(rw: &mut Rewriter, op: Op, maps: Vec<AffineMap>, kind: CombiningKind) -> Option<()> {
     let operands = op.operands(rw).to_vec();
+    kind.op_for(rw, op.result(rw, 0).ty(rw).element(rw))?;
+    CombiningKind::Mul.op_for(rw, operands[0].ty(rw).element(rw))?;
     let mut extents = vec![1; maps[0].num_dims()];
     for (map, operand) in maps.iter().zip(&operands) {
         map.dim_positions()?

@@ -32,6 +32,7 @@ mod builders;
 mod indexing;
 mod models;
 mod ops;
+mod overlap;
 mod packing;
 mod patterns;
 mod structured;

@@ -1,7 +1,7 @@
 //! The ops' verifiers.
 
 use purlin_ir::affine::AffineMap;
-use purlin_ir::{DYNAMIC, Ir, Op, Result, TypeData, Types, Value, bail, ensure};
+use purlin_ir::{DYNAMIC, Ir, Op, Result, Type, TypeData, Types, Value, bail, ensure};
 use purlin_shaped::verify as shaped;
 
 use crate::body::Scalar;
@@ -29,6 +29,8 @@ pub(crate) fn structured(ir: &Ir, op: Op) -> Result {
         ensure!(op.attr(ir, MEMOIZED_MAPS) == implied, "has a '{MEMOIZED_MAPS}' that is not the one that it implies");
     }
     maps(ir, view)?;
+    let last = view.body(ir).last_op(ir);
+    ensure!(last.is_some_and(|last| last.is::<Yield>(ir)), "needs a body that ends with 'linalg.yield'");
     body_arguments(ir, op)
 }
 
@@ -69,15 +71,26 @@ fn maps(ir: &Ir, op: Structured) -> Result {
     if extents.contains(&DYNAMIC) {
         return Ok(());
     }
-    for (position, (map, operand)) in maps.iter().zip(operands).enumerate() {
-        let dims = map.results().iter().zip(indexed_shape(ir, operand.ty(ir))).enumerate();
+    subscripts_in_bounds(ir, &maps, operands.iter().map(|operand| operand.ty(ir)), &extents)
+}
+
+/// Checks that each subscript whose loops have static extents stays inside its operand, for operands of these types.
+pub(crate) fn subscripts_in_bounds(
+    ir: &Ir,
+    maps: &[&AffineMap],
+    types: impl IntoIterator<Item = Type>,
+    extents: &[i64],
+) -> Result {
+    for (position, (map, ty)) in maps.iter().zip(types).enumerate() {
+        let dims = map.results().iter().zip(indexed_shape(ir, ty)).enumerate();
         for (dim, (subscript, &size)) in dims.filter(|(_, (_, size))| **size > 0) {
-            if subscript.as_dim().is_some_and(|walked| extents[walked] == size) {
+            let is_open = || (0..extents.len()).any(|it| extents[it] == DYNAMIC && subscript.uses_dim(it));
+            if subscript.as_dim().is_some_and(|walked| extents[walked] == size) || is_open() {
                 continue;
             }
-            let (first, last): (Extents, Extents) = extents.iter().map(|extent| (0, extent - 1)).unzip();
+            let (first, last): (Extents, Extents) = extents.iter().map(|extent| (0, extent.max(&0) - 1)).unzip();
             let (Some(start), Some(end)) = (subscript.evaluate(&first, &[]), subscript.evaluate(&last, &[])) else {
-                continue;
+                bail!("indexes dimension {dim} of operand {position} at {subscript}, which overflows or divides by 0");
             };
             ensure!(start.min(end) >= 0, "indexes dimension {dim} of operand {position} at {}", start.min(end));
             let needed = start.max(end).saturating_add(1);

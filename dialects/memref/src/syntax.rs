@@ -10,8 +10,8 @@ use crate::types::tensor_of;
 
 property_kinds! {
     /// A number of bytes.
-    pub Alignment "an i64 that is not negative" -> i64,
-        |ctx, attr| Int64::read(ctx, attr).filter(|&bytes| bytes >= 0), |ctx, bytes| Int64::write(ctx, bytes);
+    pub Alignment "an i64 that is a power of two" -> i64,
+        |ctx, attr| Int64::read(ctx, attr).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1), |ctx, bytes| Int64::write(ctx, bytes);
     /// A map that is spelled without `affine_map<>`.
     pub BareMap "an affine map" -> &'static purlin_ir::affine::AffineMap,
         |ctx, attr| Map::read(ctx, attr), |ctx, map| Map::write(ctx, map),

@@ -55,7 +55,6 @@ pub(crate) fn distinct_objects(ir: &Ir, op: Op) -> Result {
 
 /// Checks an op whose operands from `MEMREF` on are a memref and its indices.
 pub(crate) fn access<const MEMREF: usize>(ir: &Ir, op: Op) -> Result {
-    verify::alignment(op.attr(ir, "alignment").and_then(|attr| attr.as_i64(ir)))?;
     verify::subscripts(ir, op.operand(ir, MEMREF), &op.operands(ir)[MEMREF + 1..])
 }
 

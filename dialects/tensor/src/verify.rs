@@ -60,6 +60,8 @@ pub(crate) fn concat(ir: &Ir, op: Op) -> Result {
         );
         verify::same_element(ir, input, result)?;
     }
+    let mut sizes = inputs.iter().map(|input| input.shape(ir)[dim as usize]).filter(|&size| size != DYNAMIC);
+    ensure!(sizes.try_fold(0, i64::checked_add).is_some(), "joins more than 2^63 indices along dimension {dim}");
     match types::concatenated_shape(ir, &inputs, dim as usize) {
         Some(shape) => verify::compatible_shapes(ir, result.with_shape(ir, &shape), result),
         None => bail!("needs inputs that differ only in dimension {dim}, found {}", ir.display_types(&inputs)),

@@ -65,17 +65,24 @@ impl CombiningKind {
         COMBINERS.iter().find(|(_, on_ints, on_floats)| *on_ints == def || *on_floats == def).map(|row| row.0)
     }
 
-    /// The `arith` op that combines elements of a type, if this kind suits the type.
+    /// Whether this kind can combine elements of a type.
+    pub fn suits(self, ctx: &Context, element: Type) -> bool {
+        let (_, on_ints, on_floats) = COMBINERS[self as usize];
+        element.bit_width(ctx).is_some() && if element.is_float(ctx) { on_floats } else { on_ints }.is_some()
+    }
+
+    /// The `arith` op that combines elements of a type, if this kind suits the type. There is none for signed and
+    /// unsigned integers, which `arith` does not take.
     pub fn op_for(self, ctx: &Context, element: Type) -> Option<&'static OpDef> {
         let (_, on_ints, on_floats) = COMBINERS[self as usize];
-        element.bit_width(ctx)?;
+        purlin_interfaces::require(element.is_float(ctx) || element == Type::INDEX || element.is_signless_int(ctx))?;
         if element.is_float(ctx) { on_floats } else { on_ints }
     }
 
     /// Builds the op that combines two scalars or vectors.
     ///
     /// # Panics
-    /// If the kind does not suit their elements.
+    /// If there is no [op for](Self::op_for) their elements.
     pub fn build(self, rw: &mut Rewriter, lhs: Value, rhs: Value) -> Value {
         let ty = lhs.ty(rw);
         let mut state = OpState::new(self.op_for(rw, ty.element(rw)).expect("the kind suits the elements"));
@@ -114,7 +121,7 @@ impl CombiningKind {
 
     /// The element that changes no other when it is combined with it. For a sum of floats that is `-0.0`.
     pub fn neutral(self, ctx: &Context, element: Type) -> Option<Attr> {
-        self.op_for(ctx, element)?;
+        purlin_interfaces::require(self.suits(ctx, element))?;
         let width = element.bit_width(ctx)?;
         let int = |value: ApInt| Attr::scalar(ctx, element, value.into());
         Some(match self {

@@ -21,7 +21,7 @@ impl<'c> Elements<'c> {
     fn new(ctx: &'c Context, ty: Type, bytes: &'c Blob, splat: bool) -> Option<Self> {
         let (number, parts) = ty.element(ctx).number_parts(ctx);
         let number_size = number.byte_size(ctx)? as usize;
-        let len = usize::try_from(ty.element_count(ctx)?).ok()?.checked_mul(parts)?;
+        let len = usize::try_from(saturating_count(ctx, ty)?).ok()?.checked_mul(parts)?;
         let stored = if splat { parts } else { len };
         let view = Self { number: number.data(ctx), bytes, number_size, len, stored };
         (stored.checked_mul(number_size)? == bytes.len()).then_some(view)
@@ -56,6 +56,12 @@ impl<'c> Elements<'c> {
     pub fn iter(self) -> impl ExactSizeIterator<Item = Scalar> + Clone + 'c {
         (0..self.len).map(move |position| self.get(position))
     }
+}
+
+/// The number of elements of a static shape. A splat may have more than can be counted, and then this is the most.
+pub(crate) fn saturating_count(ctx: &Context, ty: Type) -> Option<i64> {
+    let count = || ty.shape(ctx).iter().fold(1i64, |count, &size| count.saturating_mul(size));
+    ty.has_static_shape(ctx).then(count)
 }
 
 /// The position of an element among those of a shape. `None` out of bounds.
@@ -96,7 +102,7 @@ impl Attr {
     /// A `dense` constant from data as files have it: one element or all, with booleans packed eight to a byte.
     pub fn dense_from_raw(ctx: &Context, ty: Type, raw: Blob) -> Result<Attr> {
         let element = ty.element(ctx);
-        let (Some(count), Some(width)) = (ty.element_count(ctx), element.number_parts(ctx).0.bit_width(ctx)) else {
+        let (Some(count), Some(width)) = (saturating_count(ctx, ty), element.number_parts(ctx).0.bit_width(ctx)) else {
             bail!("expected numbers in a static shape, found {}", ty.display(ctx));
         };
         let (is_packed, size) = (element.bit_width(ctx) == Some(1), element.byte_size(ctx).unwrap_or(0));
@@ -149,7 +155,7 @@ impl Attr {
             Some(format) => Float::from_f64(format, value as f64).into(),
             None => ApInt::new(element.bit_width(ctx)?, value).into(),
         };
-        (element == ty || ty.element_count(ctx).is_some()).then(|| Attr::splat(ctx, ty, number))
+        (element == ty || ty.has_static_shape(ctx)).then(|| Attr::splat(ctx, ty, number))
     }
 
     /// The numbers of a `dense` constant.

@@ -72,7 +72,8 @@ impl RankReduction {
                 ExtractSlice::typed(rw, ty, shaped, &all).result(rw)
             }
             (Self::Slices, false) => {
-                let all = whole(rw, shaped);
+                let mut all = whole(rw, shaped);
+                all.offsets = purlin_shaped::offsets_past_the_end_as_values(rw, &all.offsets, shaped);
                 let full = purlin_memref::SubView::type_for(rw, shaped.ty(rw), &all);
                 let ty = purlin_memref::types::rank_reduced(rw, full, &shape).unwrap_or(ty);
                 purlin_memref::SubView::typed(rw, ty, shaped, &all).result(rw)
@@ -118,6 +119,18 @@ fn reduced_map(ir: &Ir, operand: &Operand, new_loops: &[AffineExpr], count: usiz
     (map.with_results(kept.map(|(subscript, _)| subscript.clone())), dropped)
 }
 
+/// The dimensions of an operand whose subscript has become one loop, though they may be longer than that loop, each with
+/// the loop. A window of size 1 need not reach the end of its input, but a plain subscript must.
+fn spare_dims(ir: &Ir, operand: &Operand, new: &AffineMap, dropped: &[bool], extents: &[i64]) -> Vec<(usize, usize)> {
+    let kept = (0..dropped.len()).filter(|&dim| !dropped[dim]);
+    let spare = kept.zip(new.results()).filter_map(|(dim, subscript)| {
+        let (walker, size) = (subscript.as_dim()?, operand.value.ty(ir).shape(ir)[dim]);
+        let is_exact = size != purlin_ir::DYNAMIC && size == extents[walker];
+        (operand.map.results()[dim].as_dim().is_none() && !is_exact).then_some((dim, walker))
+    });
+    spare.collect()
+}
+
 /// Replaces an op by one without its loops of extent 1, and returns that.
 pub(crate) fn drop_unit_loops(rw: &mut Rewriter, op: Structured, by: RankReduction) -> Option<Structured> {
     require(op.0.operand_types(rw).iter().all(|ty| !ty.is_memref(rw) || is_reducible(rw, *ty)))?;
@@ -133,9 +146,21 @@ pub(crate) fn drop_unit_loops(rw: &mut Rewriter, op: Structured, by: RankReducti
     let reduced: Vec<_> = nest.operands().map(|operand| reduced_map(rw, operand, &new_loops, count)).collect();
     require(nest.operands().zip(&reduced).any(|(operand, (map, _))| operand.map != *map))?;
     require(bound_all_loops(reduced.iter().map(|(map, _)| map), count))?;
+    let spare = nest.operands().zip(&reduced).map(|(operand, (map, dropped))| {
+        spare_dims(rw, operand, map, dropped, &without_dropped::<_, Shape>(&extents, &is_unit))
+    });
+    let spare: Vec<Vec<(usize, usize)>> = spare.collect();
+    let can_cut = |position: usize| position < nest.inputs.len() && op.0.operand(rw, position).ty(rw).is_tensor(rw);
+    require(spare.iter().enumerate().all(|(position, dims)| dims.is_empty() || can_cut(position)))?;
     rw.before(op.0);
-    for (operand, (map, dropped)) in nest.operands_mut().zip(&reduced) {
+    let old_loops: Vec<usize> = (0..is_unit.len()).filter(|&dim| !is_unit[dim]).collect();
+    for ((operand, (map, dropped)), spare) in nest.operands_mut().zip(&reduced).zip(spare) {
         operand.map = map.clone();
+        if !spare.is_empty() {
+            let mut part = whole(rw, operand.value);
+            spare.into_iter().for_each(|(dim, new_loop)| part.sizes[dim] = op.extent(rw, old_loops[new_loop]));
+            operand.value = ExtractSlice::of(rw, operand.value, &part).result(rw);
+        }
         if dropped.contains(&true) {
             operand.value = by.reduce(rw, operand.value, dropped);
         }

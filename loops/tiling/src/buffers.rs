@@ -238,6 +238,7 @@ pub fn multiply_buffer(rw: &mut Rewriter, op: Alloc, count: i64, is_scratch: boo
         ty.layout(rw).is_none() && takes_any_layout(rw, buffer),
         "has a layout, or a use that needs its own",
     )?;
+    refuse_unless(rw, op, !ty.shape(rw).contains(&0), "has no elements")?;
     let inductions = model.inductions(rw, around);
     let ([induction], Some(start)) = (&inductions[..], around.region(rw, 0).ops(rw).next()) else {
         return Err(around.error(rw, "does not have one induction variable"));
@@ -300,7 +301,9 @@ pub fn make_loop_independent(rw: &mut Rewriter, op: Op, depth: usize) -> Result<
         let larger = rw.clone_op(op, &mut Default::default());
         rw.set_operand_group(larger, 0, &dynamic);
         rw.set_type(larger.result(rw, 0), ty.with_shape(rw, &shape));
-        let view = SubView::of(rw, larger.result(rw, 0), &from_origin(sizes));
+        let (buffer, mut part) = (larger.result(rw, 0), from_origin(sizes));
+        part.offsets = purlin_shaped::offsets_past_the_end_as_values(rw, &part.offsets, buffer);
+        let view = SubView::of(rw, buffer, &part);
         if !takes_any_layout(rw, result) {
             rw.erase_op(view.0);
             rw.erase_op(larger);

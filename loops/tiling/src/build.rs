@@ -11,6 +11,26 @@ pub(super) fn refuse_unless(ir: &Ir, op: Op, holds: bool, reason: &str) -> Resul
     if holds { Ok(()) } else { Err(op.error(ir, reason.to_owned())) }
 }
 
+/// Refuses a size that is a value which code in the place of `op` cannot use.
+pub(super) fn check_available(ir: &Ir, op: Op, sizes: &[Mixed]) -> Result {
+    let mut dominance = purlin_ir::Dominance::default();
+    let scope = op.ancestors(ir).skip(1).find(|around| around.has(ir, purlin_ir::Traits::ISOLATED));
+    let are_available = sizes.iter().filter_map(|size| size.as_value()).all(|size| {
+        size.ty(ir) == purlin_ir::Type::INDEX
+            && scope.is_none_or(|scope| size.is_defined_inside(ir, scope))
+            && dominance.value_dominates(ir, size, op)
+    });
+    refuse_unless(ir, op, are_available, "is given a size that is not an index which is defined before it")
+}
+
+/// A tile size or a number of threads. One that is not positive at run time would make the loops undefined, so it
+/// counts as 1.
+pub(super) fn at_least_one(rw: &mut Rewriter, size: Mixed) -> Mixed {
+    let is_positive =
+        |size| purlin_value_bounds::Analysis::local().proves(rw, size, purlin_value_bounds::Comparison::Gt, 0);
+    if size.constant(rw).is_some() || is_positive(size) { size } else { crate::index::max(rw, Mixed::Static(1), size) }
+}
+
 pub(super) fn from_origin(sizes: MixedList) -> Slice {
     Slice::dense(MixedList::from_elem(Mixed::Static(0), sizes.len()), sizes)
 }

@@ -9,6 +9,7 @@ use purlin_ir::{Ir, Mapping, Op, Point, Result, Rewriter, Value, Values};
 use purlin_scf::{For, Forall};
 use purlin_tensor::{Empty, InsertSlice, Insertion, ParallelInsertSlice};
 
+use crate::build::{at_least_one, check_available};
 use crate::index;
 
 /// What took the place of a tiled op.
@@ -51,6 +52,7 @@ impl Plan {
         if given.iter().any(|size| size.constant(rw).is_some_and(|size| size < 0)) {
             return Err(op.error(rw, "cannot have tiles of negative size"));
         }
+        check_available(rw, op, given)?;
         if has_empty_operand(rw, op) {
             return Err(op.error(rw, "has an operand with no elements, which cannot be sliced"));
         }
@@ -60,6 +62,7 @@ impl Plan {
             .check_split(rw, op, &splits.iter().map(Option::is_some).collect::<Vec<_>>())
             .map_err(|error| op.blame(rw, error))?;
         rw.before(op);
+        let splits = splits.into_iter().map(|size| Some(at_least_one(rw, size?))).collect();
         let extents = model.extents(rw, op);
         let destinations =
             (0..op.results(rw).len()).map(|result| destination(rw, op, result)).collect::<Result<_>>()?;

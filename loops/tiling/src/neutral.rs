@@ -72,7 +72,7 @@ fn greatest_finite(ir: &Ir, ty: Type) -> f64 {
 
 /// The zero of an integer, an index or a float.
 pub fn zero_of(ir: &Ir, ty: Type) -> Option<Attr> {
-    Attr::splat_of(ir, ty, 0)
+    Attr::splat_of(ir, ty, 0).filter(|&zero| Constant::can_hold(ir, zero))
 }
 
 fn is_zero_attr(ir: &Ir, value: Attr, ty: Type) -> bool {

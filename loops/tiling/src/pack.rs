@@ -181,6 +181,8 @@ pub fn pack(rw: &mut Rewriter, op: Structured, sizes: &[Mixed]) -> Result<Struct
         sizes.iter().all(|it| it.constant(rw).is_none_or(|it| it >= 0)),
         "cannot have tiles of negative size",
     )?;
+    refuse_unless(rw, op.0, op.has_consistent_sizes(rw), "has operands whose sizes contradict each other")?;
+    check_available(rw, op.0, sizes)?;
     let packed: Vec<usize> = (0..sizes.len()).filter(|&axis| sizes[axis].constant(rw) != Some(0)).collect();
     let reads_index = op.index_ops(rw).any(|it| packed.contains(&(it.dim(rw) as usize)));
     refuse_unless(rw, op.0, !reads_index, "reads the index of a packed loop")?;
@@ -210,6 +212,10 @@ pub fn pack(rw: &mut Rewriter, op: Structured, sizes: &[Mixed]) -> Result<Struct
     let zeros: Vec<_> = plain.iter().map(|it| zero_of(rw, indexed_element(rw, it.ty(rw)))).collect();
     check_padding(rw, op, &growing, &zeros)?;
     rw.before(op.0);
+    let tiles: Vec<(Mixed, Mixed)> = sizes.iter().map(|&size| (size, at_least_one(rw, size))).collect();
+    for tile in layouts.iter_mut().flat_map(|layout| &mut layout.tiles) {
+        *tile = tiles.iter().find(|(given, _)| given == tile).map_or(*tile, |&(_, positive)| positive);
+    }
     let mut operands = plain.clone();
     for ((operand, layout), zero) in operands.iter_mut().zip(&layouts).zip(zeros).filter(|it| !it.0.1.dims.is_empty()) {
         let shape = operand.ty(rw).shape(rw);

@@ -58,6 +58,7 @@ pub struct Padded {
 /// with a value that would change it.
 pub fn pad(rw: &mut Rewriter, op: Structured, how: &Padding) -> Result<Padded> {
     refuse_unless(rw, op.0, !op.is_on_buffers(rw), "is not on tensors")?;
+    refuse_unless(rw, op.0, op.has_consistent_sizes(rw), "has operands whose sizes contradict each other")?;
     refuse_unless(rw, op.0, how.loops.iter().all(|it| it.1 > 0), "can only be padded to positive multiples")?;
     let (operands, extents) = (Values::from(op.0.operands(rw)), op.static_extents(rw));
     let element = |position: usize| indexed_element(rw, operands[position].ty(rw));
@@ -202,6 +203,7 @@ pub fn promote(rw: &mut Rewriter, op: Structured, how: &Promotion) -> Result {
     let view = |position: usize| Some((position, op.0.operand(rw, position).defining_op(rw)?.cast::<SubView>(rw)?));
     let views: Vec<(usize, SubView)> = (0..op.0.operands(rw).len()).filter(is_chosen).filter_map(view).collect();
     refuse_unless(rw, op.0, op.is_on_buffers(rw) && !views.is_empty(), "has no subview to promote")?;
+    op.check_iterations_apart(rw).map_err(|error| op.0.blame(rw, error))?;
     let has_size = views.iter().all(|it| it.1.result(rw).ty(rw).element(rw).byte_size(rw).is_some());
     refuse_unless(rw, op.0, has_size, "has elements of no known size")?;
     refuse_unless(
@@ -216,6 +218,8 @@ pub fn promote(rw: &mut Rewriter, op: Structured, how: &Promotion) -> Result {
     };
     let sizes: Vec<MixedList> =
         views.iter().map(|it| it.1.result_sizes(rw).into_iter().map(&mut bound).collect()).collect();
+    let is_negative = |size: &Mixed| size.constant(rw).is_some_and(|size| size < 0);
+    refuse_unless(rw, op.0, !sizes.iter().flatten().any(is_negative), "has a subview of negative size")?;
     let is_full = |position: usize| how.full_tiles.get(position) == Some(&true);
     // A loop that runs over a whole buffer must do so in every operand.
     let size_in = |position: usize, axis: usize| {

@@ -17,6 +17,7 @@ use crate::{Combiner, Split, index};
 pub fn split(rw: &mut Rewriter, op: Structured, axis: usize, count: Mixed) -> Result<(Op, Option<Op>)> {
     let (model, rank) = (op.0.require::<dyn Tiling>(rw)?, op.num_loops(rw));
     refuse_unless(rw, op.0, axis < rank, &format!("has no loop #{axis}"))?;
+    check_available(rw, op.0, &[count])?;
     refuse_unless(
         rw,
         op.0,

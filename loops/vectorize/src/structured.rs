@@ -100,6 +100,8 @@ fn check(ir: &Ir, op: Structured, extents: &[i64], shape: &[i64], gathers: bool)
     let fits = |(&extent, &size): (&i64, &i64)| extent == DYNAMIC || extent <= size;
     ensure(extents.iter().zip(shape).all(fits), "a vector size is less than its loop's extent")?;
     ensure(shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size)).is_some(), "it is too large")?;
+    ensure(op.has_consistent_sizes(ir), "its operands' sizes contradict each other")?;
+    ensure(op.check_iterations_apart(ir).is_ok(), "an init may overlap another operand")?;
     let iterators = op.iterators(ir);
     for (position, (map, operand)) in op.maps(ir).into_iter().zip(op.0.operands(ir)).enumerate() {
         let is_lanes = is_lane_type(ir, indexed_element(ir, operand.ty(ir)));

@@ -45,7 +45,10 @@ pub fn lower_affine(rw: &mut Rewriter, root: Op) -> Result {
     // An apply may have become another's result, so later ones go first. Those in an erased loop are gone already.
     for (op, results) in applies.into_iter().rev() {
         if !op.is_erased(rw) && !results[0].is_erased(rw) {
+            let loops: Vec<Op> = op.result(rw, 0).users(rw).filter(|user| user.is::<scf::Parallel>(rw)).collect();
             rw.replace_op(op, &results);
+            // A step that has become a constant may need mending.
+            loops.into_iter().for_each(|parallel| fold_on_the_way(rw, parallel, &in_place));
         } else if !op.is_erased(rw) {
             bail!("cannot lower an 'affine.apply' that comes before the definition of its operand");
         }

@@ -111,7 +111,8 @@ fn merge_subviews(rw: &mut Rewriter, outer: SubView) -> Option<()> {
     }
     // Composing may have found constants that the old type does not show, or the reverse.
     let (source, ty) = (inner.source(rw), outer.result(rw).ty(rw));
-    if !purlin_shaped::may_fit(&slice, source.ty(rw).shape(rw)) {
+    let is_negative = slice.offsets.iter().any(|offset| matches!(offset, Mixed::Static(..0)));
+    if is_negative || !purlin_shaped::may_fit(&slice, source.ty(rw).shape(rw)) {
         // The view may be empty, or never be made. The verifier takes such a slice only with operands for its offsets.
         slice.offsets = slice.offsets.iter().map(|offset| offset.materialize(rw).into()).collect();
     }

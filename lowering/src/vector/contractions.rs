@@ -94,6 +94,7 @@ pub fn lower_contraction(rw: &mut Rewriter, op: Contract, form: ContractionForm)
     let (dims, extents, kind, ty) =
         ([0, 1, 2].map(|operand| op.dims(rw, operand)), op.extents(rw), op.kind(rw), op.acc(rw).ty(rw));
     let (from, element) = (op.lhs(rw).ty(rw).element(rw), ty.element(rw));
+    kind.op_for(rw, element).and(CombiningKind::Mul.op_for(rw, from))?;
     let is_widened = from != Type::INDEX && element != Type::INDEX && from.bit_width(rw) < element.bit_width(rw);
     require(
         from == element
@@ -148,6 +149,7 @@ pub fn lower_contraction(rw: &mut Rewriter, op: Contract, form: ContractionForm)
 /// Lowers a `vector.outerproduct` to a multiply-add for each row.
 pub fn lower_outer_product(rw: &mut Rewriter, op: OuterProduct) -> Option<()> {
     let (lhs, rhs, acc, kind, ty) = (op.lhs(rw), op.rhs(rw), op.acc(rw), op.kind(rw), op.result(rw).ty(rw));
+    if acc.is_some() { kind } else { CombiningKind::Mul }.op_for(rw, ty.element(rw))?;
     let counts = super::row_counts(rw, ty)?;
     let MaybeMasked { root, mask } = MaybeMasked::enter(rw, op.0);
     let row_type = part_type(rw, ty, counts.len());

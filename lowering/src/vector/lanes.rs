@@ -77,10 +77,11 @@ pub fn lower_print(rw: &mut Rewriter, op: Print) -> Option<()> {
     let ty = source.ty(rw);
     let mut lanes: Vec<Dimension> = dimensions(rw, ty).collect();
     purlin_interfaces::require(lanes.len() == 1 || !is_scalable(rw, ty))?;
+    let count = ty.element_count(rw)?;
     if lanes.is_empty() {
         lanes.push(UNIT);
     }
-    let flat = vector_of(rw, [(lanes.iter().map(|it| it.0).product(), lanes[0].1)], ty.element(rw));
+    let flat = vector_of(rw, [(count, lanes[0].1)], ty.element(rw));
     let flat = ShapeCast::to(rw, flat, source);
     print_part(rw, flat, &lanes, &[]);
     op.set_source(rw, None);

@@ -56,6 +56,7 @@ pub fn lower_multi_reduction(rw: &mut Rewriter, op: MultiReduction, form: Reduct
 /// Lowers a `vector.scan` to elementwise ops on the slices along its dimension.
 pub fn lower_scan(rw: &mut Rewriter, op: Scan) -> Option<()> {
     let (source, along, ty) = (op.source(rw), op.reduction_dim(rw), op.source(rw).ty(rw));
+    op.kind(rw).op_for(rw, ty.element(rw))?;
     let length = unrollable([dimension(rw, ty, along as usize)])?;
     let order: Vec<i64> = [along].into_iter().chain((0..ty.rank(rw) as i64).filter(|&dim| dim != along)).collect();
     let (slices, initial, lag) =

@@ -62,6 +62,10 @@ fn interchange(step: &mut Step) -> Outcome {
     let order = loop_order(Interchange(step.op).iterator_interchange(step).iter().copied().map(Some))?;
     step.for_each_target(|step, target| {
         let generic = step.expect(target, "a 'linalg.generic'")?;
+        if !order.is_sorted() {
+            let apart = purlin_linalg::Structured(target).check_iterations_apart(step);
+            apart.map_err(|error| Failure::refusal(target.blame(step, error)))?;
+        }
         if !order.is_empty() && purlin_linalg::interchange(step.rw, generic, &order).is_none() {
             return Err(Failure::refusal(target.error(step, format!("does not have {} loops", order.len()))));
         }

@@ -9,6 +9,7 @@ use purlin_tensor::{self as tensor, Cast};
 
 use crate::ops::Softmax;
 use crate::structured::Form;
+use crate::verify::subscripts_in_bounds;
 use crate::{Structured, indexed_shape};
 
 pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
@@ -43,7 +44,18 @@ fn extents_for(ir: &Ir, op: Structured, types: &[Type]) -> Option<Shape> {
             extents[dim] = known(size).unwrap_or(extents[dim]);
         }
     }
+    // An op with no iterations touches nothing, but the verifier holds its subscripts to the same rule.
+    let is_exempt = extents.contains(&0) && extents.contains(&DYNAMIC);
+    require(is_exempt || subscripts_in_bounds(ir, &op.maps(ir), types.iter().copied(), &extents).is_ok())?;
     Some(extents)
+}
+
+impl Structured {
+    /// Whether the static sizes of the operands agree. The verifier asks that only once every loop has a static
+    /// extent, so an op for which this fails must not learn more sizes.
+    pub fn has_consistent_sizes(self, ir: &Ir) -> bool {
+        extents_for(ir, self, &self.0.operand_types(ir)).is_some()
+    }
 }
 
 /// `types`, with each dynamic size that a loop indexes directly replaced by that loop's extent.

@@ -33,8 +33,11 @@ fn replace_pad(rw: &mut Rewriter, old: Pad, ty: Type, source: Value, low: &[Mixe
 /// The type of `pad`, refined by what this source and these sizes imply.
 fn refined_type(ir: &Ir, pad: Pad, source: Value, low: &[Mixed], high: &[Mixed]) -> Option<Type> {
     let ty = pad.result(ir).ty(ir);
-    let implied = types::padded_shape(source.ty(ir).shape(ir), &Mixed::split(low).0, &Mixed::split(high).0);
-    require(implied.iter().all(|&size| size >= 0 || size == purlin_ir::DYNAMIC))?;
+    let (shape, low, high) = (source.ty(ir).shape(ir), Mixed::split(low).0, Mixed::split(high).0);
+    let implied = types::padded_shape(shape, &low, &high);
+    // A size that is not known though all its terms are has overflowed.
+    let is_open = |dim: usize| [shape[dim], low[dim], high[dim]].contains(&purlin_ir::DYNAMIC);
+    require((0..shape.len()).all(|dim| implied[dim] >= 0 || is_open(dim)))?;
     Some(ty.with_shape(ir, &join(&implied, ty.shape(ir))?))
 }
 

@@ -29,7 +29,7 @@ fn squeezed(rw: &mut Rewriter, vector: Value, ty: Type) -> Value {
 fn reduce_one_element(rw: &mut Rewriter, op: Reduction) -> Option<()> {
     let (source, ty, acc) = (op.source(rw), op.result(rw).ty(rw), op.acc(rw));
     require(dimensions(rw, source.ty(rw)).all(|dim| dim == UNIT))?;
-    require(acc.is_some() || Mask::around(rw, op.0).is_none())?;
+    require(if acc.is_some() { op.kind(rw).op_for(rw, ty).is_some() } else { Mask::around(rw, op.0).is_none() })?;
     let MaybeMasked { root, mask } = MaybeMasked::enter(rw, op.0);
     let mask = mask.map(|mask| squeezed(rw, mask, Type::I1));
     let element = squeezed(rw, source, ty);

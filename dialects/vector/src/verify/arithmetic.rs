@@ -7,7 +7,7 @@ use crate::*;
 
 fn suits(ir: &Ir, kind: CombiningKind, ty: Type) -> Result {
     let element = ty.element(ir);
-    ensure!(kind.op_for(ir, element).is_some(), "cannot compute '{}' of {}", kind.keyword(), element.display(ir));
+    ensure!(kind.suits(ir, element), "cannot compute '{}' of {}", kind.keyword(), element.display(ir));
     Ok(())
 }
 

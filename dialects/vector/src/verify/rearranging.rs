@@ -134,13 +134,26 @@ pub fn halved(ctx: &Context, ty: Type) -> Option<Type> {
     with_last_size(ctx, ty, |size| (size % 2 == 0).then_some(size / 2))
 }
 
+/// Compares the products of positive sizes, which may be too large to form, by cancelling their common factors.
+fn have_equal_products(left: &[i64], right: &[i64]) -> bool {
+    let mut right: purlin_ir::Shape = right.iter().copied().filter(|&size| size != 1).collect();
+    for mut size in left.iter().copied().filter(|&size| size != 1) {
+        for other in &mut right {
+            let common = num_integer::gcd(size, *other);
+            (size, *other) = (size / common, *other / common);
+        }
+        if size != 1 {
+            return false;
+        }
+    }
+    right.iter().all(|&size| size == 1)
+}
+
 pub fn shape_cast(ir: &Ir, op: Op) -> Result {
     let (from, to) = conversion_types(ir, op);
     same_element(ir, from, to)?;
-    let size = |ty: Type| (ty.element_count(ir), ty.scalable_dims(ir).iter().filter(|&&scalable| scalable).count());
-    // A type may have too many elements to count, and a rewrite of one must still verify.
-    let wrapped_count = |ty: Type| ty.shape(ir).iter().fold(1i128, |count, &size| count.wrapping_mul(size.into()));
-    let is_same = size(from) == size(to) && wrapped_count(from) == wrapped_count(to);
+    let scalable = |ty: Type| ty.scalable_dims(ir).iter().filter(|&&scalable| scalable).count();
+    let is_same = scalable(from) == scalable(to) && have_equal_products(from.shape(ir), to.shape(ir));
     ensure!(is_same, "needs as many elements in {} as in {}", to.display(ir), from.display(ir));
     Ok(())
 }

@@ -120,7 +120,10 @@ impl Parser<'_> {
 
     fn static_or_dynamic(&mut self) -> Result<i64> {
         match self.peek() {
-            Token::Integer | Token::Minus => self.integer(),
+            Token::Integer | Token::Minus => match (self.here(), self.integer()?) {
+                (at, DYNAMIC) => Err(Diagnostic::error(at, "this number is too far below zero")),
+                (_, number) => Ok(number),
+            },
             _ if self.eat(Token::Question) => Ok(DYNAMIC),
             _ => Err(self.expected("an integer or '?'")),
         }

@@ -64,12 +64,12 @@ impl<'a> Parser<'a> {
 
     fn constant_type(&mut self, given: Option<Type>, at: Location) -> Result<Type> {
         let ty = given.map_or_else(|| self.part(Self::colon_type), Ok)?;
-        let problem = match ty.element_count(self.ctx) {
-            Some(_) => return Ok(ty),
-            None if ty.has_static_shape(self.ctx) => "has more than 2^63 elements",
-            None => "is not a statically shaped type",
-        };
-        Err(Diagnostic::error(at, format!("a constant cannot have type {}, which {problem}", ty.display(self.ctx))))
+        if ty.has_static_shape(self.ctx) {
+            return Ok(ty);
+        }
+        let message =
+            format!("a constant cannot have type {}, which is not a statically shaped type", ty.display(self.ctx));
+        Err(Diagnostic::error(at, message))
     }
 
     fn no_data(&self) -> Data<'a> {
@@ -138,7 +138,9 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error(at, message));
         }
         let is_splat = data.shape.is_empty() && data.items > 0;
-        let needed = (if is_splat { 1 } else { ty.element_count(ctx).unwrap_or(0) as usize }).saturating_mul(parts);
+        let count =
+            if is_splat { 1 } else { crate::builtin::elements::saturating_count(ctx, ty).unwrap_or(0) as usize };
+        let needed = count.saturating_mul(parts);
         if data.items != needed {
             let message = format!("expected {needed} numbers for {}, found {}", ty.display(ctx), data.items);
             return Err(Diagnostic::error(at, message));

@@ -224,6 +224,9 @@ impl<'a> OpParser<'a> {
         let operands = self.operand_list(Token::LParen)?;
         if self.at(Token::LBracket) {
             state.successors = self.list(Token::LBracket, Self::successor)?;
+            if state.successors.is_empty() {
+                return Err(Diagnostic::error(location, "a list of successors cannot be empty"));
+            }
         }
         if self.eat(Token::Less) {
             self.generic_properties(&mut state).map_err(|error| error.or_at(location))?;
@@ -231,6 +234,9 @@ impl<'a> OpParser<'a> {
         }
         if self.at(Token::LParen) {
             state.regions = self.list(Token::LParen, |p| p.region(&[]))?;
+            if state.regions.is_empty() {
+                return Err(Diagnostic::error(location, "a list of regions cannot be empty"));
+            }
         }
         self.attr_dict(&mut state)?;
         self.expect(Token::Colon)?;
@@ -245,6 +251,12 @@ impl<'a> OpParser<'a> {
             ));
         }
         (state.operands, state.result_types) = (self.resolve_all(&operands, inputs)?, results.into());
+        // Segment sizes that are left out are zeros, which is right for an op without operands.
+        if let Some(slot) = state.def.signature.segments_slot.filter(|_| operands.is_empty()) {
+            let zeros =
+                || crate::Attr::int_array(self.ctx, crate::Type::I32, &vec![0; state.def.signature.operands.len()]);
+            state.properties[slot] = state.properties[slot].or_else(|| Some(zeros()));
+        }
         if state.def == &UNREGISTERED && !self.ctx.accepts_unknown_op(text) {
             return Err(Diagnostic::error(location, self.ctx.unknown_op_message(text, true)));
         }

@@ -114,13 +114,14 @@ impl Tiling for StructuredTiling {
     }
 
     fn check_split(&self, ir: &Ir, op: Op, is_split: &[bool]) -> Result {
+        ensure!(Structured(op).has_consistent_sizes(ir), "has operands whose sizes contradict each other");
         let subscripts = Structured(op).maps(ir).into_iter().flat_map(|map| map.results());
         for subscript in subscripts.filter(|subscript| !is_increasing(subscript)) {
             if let Some(dim) = (0..is_split.len()).find(|&dim| is_split[dim] && subscript.uses_dim(dim)) {
                 bail!("cannot be tiled along d{dim}: its subscript {subscript} does not grow evenly");
             }
         }
-        Ok(())
+        if is_split.contains(&true) { Structured(op).check_iterations_apart(ir) } else { Ok(()) }
     }
 
     fn build_tile(&self, rw: &mut Rewriter, op: Op, tile: &Slice) -> TiledOp {
