@@ -41,12 +41,13 @@ fn each_undefined_step_is_an_error() {
         ("%r = memref.cast %m : memref<?xi32> to memref<4xi32>", 0, "does not fit memref<4xi32>"),
         (
             "%b = memref.alloc() : memref<8xi8>
-             %r = memref.view %b[%i][] : memref<8xi8> to memref<4294967296x4294967296xi8>",
+             %r = memref.view %b[%i][] : memref<8xi8> to memref<4294967296x1073741824xi64>",
             0,
             "'memref.view' op is out of bounds",
         ),
-        ("%r = memref.alloc() : memref<4294967296x4294967296xi8>", 0, "runs out of memory"),
-        ("%r = memref.alloca() : memref<4294967296x4294967296xi8>", 0, "runs out of memory"),
+        ("%r = memref.alloc() : memref<4294967296x1073741824xi64>", 0, "runs out of memory"),
+        ("%r = memref.alloca() : memref<4294967296x1073741824xi64>", 0, "runs out of memory"),
+        ("%r = memref.alloc() : memref<4294967296x4294967296xi8>", 0, "too large for native code"),
         (
             "%r = memref.reinterpret_cast %m to offset: [0], sizes: [4294967297, 2], strides: [4294967296, 1]
                : memref<?xi32> to memref<4294967297x2xi32, strided<[4294967296, 1]>>",
@@ -86,7 +87,7 @@ fn a_vector_with_too_many_lanes_to_count_is_refused() {
            return %first : f32
          }}"
     );
-    is_refused(&text, "native code has no values of type");
+    is_refused(&text, "too large for native code");
 }
 
 #[test]

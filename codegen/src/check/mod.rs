@@ -10,7 +10,7 @@ mod tolerance;
 use data::{Inputs, Weights};
 use purlin_interfaces::{Function, Side};
 use purlin_interpreter::{LargeChecker, Recording, Verdict};
-use purlin_ir::{Diagnostic, Ir, Op};
+use purlin_ir::{Diagnostic, Ir, Limit, Op, Type};
 use tolerance::Expected;
 
 use crate::program::Budget;
@@ -27,6 +27,9 @@ const BYTES_PER_STEP: u64 = 512;
 /// The instructions that an op is charged if native code leaves it to the interpreter. The way there and back takes many
 /// times as long as a step, and each trial has the whole budget.
 pub(crate) const STEPS_PER_CALL_BACK: u64 = 32 * STEPS_PER_STEP;
+
+/// The lanes of a vector in a module that is checked natively, which compiles it for each pass. Past it, its large functions are not checked.
+const CHECKED_LANES: Limit = Limit::new("natively-checked-lanes", 1024);
 
 const OVER_BUDGET: &str = "over the budget";
 const CANNOT_RUN: &str = "over the budget, and not fit for native code";
@@ -59,6 +62,9 @@ fn is_unsteady(ir: &Ir, op: Op) -> bool {
 impl LargeChecker for NativeChecker {
     fn record(&self, ir: &Ir, function: Function, seed: u64, steps: u64) -> Result<Box<dyn Recording>, &'static str> {
         let module = function.op().parent_op(ir).filter(|module| !module.walk(ir).any(|op| is_unsteady(ir, op)));
+        let is_short =
+            |ty: Type| !ty.is_vector(ir) || ty.element_count(ir).is_some_and(|it| CHECKED_LANES.allows(it as usize));
+        let module = module.filter(|&module| !prepare::mentions(ir, module, |ty| !is_short(ty)));
         let types = function.types(ir, Side::Arguments);
         let mut all = Trials {
             seed,

@@ -71,6 +71,9 @@ impl Emitter<'_, '_> {
         }
         let symbol = unit.module.declare_data_in_func(unit.globals[&global.0], self.b.func);
         let mut parts = Parts::from_elem(self.b.ins().symbol_value(WORD, symbol), 2);
+        // A type leaves a stride open if a size inside it is 0. There is no element to find then, so any will do.
+        let strides = purlin_ir::row_major_strides(op.result(ir).ty(ir).shape(ir));
+        parts.extend(strides.iter().filter(|&&stride| stride == purlin_ir::DYNAMIC).map(|_| self.word(0)));
         if self.unit.layout.has_limits {
             parts.push(self.b.ins().iadd_imm(parts[0], size as i64));
         }

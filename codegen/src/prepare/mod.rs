@@ -4,6 +4,7 @@ mod memory;
 mod printing;
 mod ranks;
 mod scalars;
+mod sizes;
 mod vectors;
 
 use purlin_bufferization_ops::{MaterializeInDestination, ToTensor};
@@ -39,6 +40,7 @@ pub(crate) fn mentions(ir: &Ir, root: Op, test: impl Fn(Type) -> bool) -> bool {
 
 /// Lowers a module, on tensors or on memrefs, to branches, numbers, vectors of one row and strided memrefs.
 pub fn prepare(rw: &mut Rewriter, root: Op, options: &Options) -> Result<Buffers> {
+    sizes::check(rw, root)?;
     let buffers = if mentions(rw, root, |ty| ty.is_memref(rw)) { Buffers::Program } else { Buffers::Compiler };
     let has = |ir: &Ir, dialect: &str| root.walk(ir).any(|op| op.dialect(ir) == dialect);
     bufferize(rw, root, buffers, options.target)?;
@@ -126,7 +128,11 @@ fn on_tensors(rw: &mut Rewriter, op: Softmax) -> Softmax {
 fn keep_reorderable_ops(rw: &mut Rewriter, root: Op, buffers: Buffers) {
     let mut origins = (buffers == Buffers::Program).then(|| Origins::new(rw, root));
     for op in root.walk_post_order(rw).filter_map(|op| op.cast::<Structured>(rw)).collect::<Vec<_>>() {
-        if !schedule::can_reorder(rw, op, buffers == Buffers::Compiler) {
+        // The kernels go in `root`, whose symbols a nested module cannot name.
+        let table = op.0.ancestors(rw).find(|around| around.has(rw, purlin_ir::Traits::SYMBOL_TABLE));
+        if op.is_on_buffers(rw) && op.static_extents(rw).contains(&0) {
+            rw.erase_op(op.0);
+        } else if table != Some(root) || !schedule::can_reorder(rw, op, buffers == Buffers::Compiler) {
             structured_to_loops(rw, op, LoopKind::Scf);
         } else if let Some(origins) = &mut origins {
             schedule::guard_against_overlap(rw, op, origins);

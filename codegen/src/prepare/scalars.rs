@@ -61,7 +61,9 @@ fn integer_power(rw: &mut Rewriter, op: IPowI) -> Option<()> {
     let [zero, one] = [0, 1].map(|number| Constant::of(rw, Attr::int(rw, ty, number)));
     let compare = |rw: &mut Rewriter, value: Value, predicate| CmpI::build(rw, value, zero, predicate).result(rw);
     let is_negative = compare(rw, exponent, CmpIPredicate::Slt);
-    let divisor = Select::build(rw, is_negative, base, one).result(rw);
+    // Zero to a negative power is poison, which must not stop the program.
+    let is_invertible = compare(rw, base, CmpIPredicate::Ne);
+    let divisor = Select::build(rw, is_invertible, base, one).result(rw);
     let inverse = DivSI::build(rw, one, divisor).result(rw);
     let base = Select::build(rw, is_negative, inverse, base).result(rw);
     let squaring = purlin_scf::While::create(

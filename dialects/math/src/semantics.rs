@@ -95,8 +95,11 @@ fn int_power(_: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalar> {
 }
 
 fn float_power(_: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalar> {
-    let (base, power) = (operands[0].as_float()?, Float::from_int(FloatFormat::F64, operands[1].as_int()?, true));
-    Some(rounded(pxfm::f_pow(base.to_f64(), power.to_f64()), &[base]))
+    let (base, exponent) = (operands[0].as_float()?, operands[1].as_int()?);
+    let magnitude = pxfm::f_pow(base.to_f64().abs(), Float::from_int(FloatFormat::F64, exponent, true).to_f64());
+    // A large exponent is even once it is a float, so the sign comes from the integer.
+    let is_odd = exponent.trailing_zeros() == 0;
+    Some(rounded(if is_odd { magnitude.copysign(base.to_f64()) } else { magnitude }, &[base]))
 }
 
 fn fused_multiply_add(_: &Ir, _: Op, operands: &[Scalar]) -> Option<Scalar> {

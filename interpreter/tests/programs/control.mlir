@@ -193,3 +193,11 @@ func.func @integer_powers() -> (i32, i32, i32, i32, index) {
   %bits = index.sizeof
   return %a, %b, %c, %d, %bits : i32, i32, i32, i32, index
 }
+
+// GIVES: -1
+func.func @huge_odd_power() -> f32 {
+  %base = arith.constant -1.0 : f32
+  %odd = arith.constant 9007199254740993 : i64
+  %power = math.fpowi %base, %odd : f32, i64
+  return %power : f32
+}

@@ -267,3 +267,23 @@ func.func @freeing_twice() {
   memref.dealloc %m : memref<i32>
   return
 }
+
+memref.global "private" constant @nothing : memref<3x0xf32> = dense<>
+
+// GIVES: 3
+func.func @empty_global_in_a_loop() -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %start = memref.get_global @nothing : memref<3x0xf32>
+  %last = scf.for %i = %c0 to %c5 step %c1 iter_args(%old = %start) -> memref<3x0xf32> {
+    func.call @takes_nothing(%old) : (memref<3x0xf32>) -> ()
+    scf.yield %start : memref<3x0xf32>
+  }
+  %rows = memref.dim %last, %c0 : memref<3x0xf32>
+  return %rows : index
+}
+
+func.func private @takes_nothing(%empty: memref<3x0xf32>) {
+  return
+}

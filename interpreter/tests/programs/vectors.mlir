@@ -155,3 +155,13 @@ func.func @many_terms() -> (f32, f32) {
   %sum = vector.multi_reduction <add>, %table, %zero [0, 1] : vector<20x20xf32> to f32
   return %corner, %sum : f32, f32
 }
+
+// The product 1 + 2^-11 + 2^-24 is no f32, and its last term is all that the sum leaves.
+// GIVES: ( ( 5.96046e-08 ) )
+func.func @outer_product_rounds_once() {
+  %factor = arith.constant dense<1.000244140625> : vector<1xf32>
+  %start = arith.constant dense<-1.00048828125> : vector<1x1xf32>
+  %sum = vector.outerproduct %factor, %factor, %start : vector<1xf32>, vector<1xf32>
+  vector.print %sum : vector<1x1xf32>
+  return
+}

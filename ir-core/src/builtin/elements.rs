@@ -223,7 +223,7 @@ impl Attr {
     ///
     /// `None` for other attributes, or if the numbers of elements differ and this is no splat.
     pub fn reshaped(self, ctx: &Context, ty: Type) -> Option<Attr> {
-        let fits = ty.element_count(ctx)? == self.ty(ctx)?.element_count(ctx)? || self.is_splat(ctx);
+        let fits = saturating_count(ctx, ty)? == saturating_count(ctx, self.ty(ctx)?)? || self.is_splat(ctx);
         let data = match self.data(ctx) {
             AttrData::Dense { data, splat, .. } if fits => AttrData::Dense { ty, data: data.clone(), splat: *splat },
             AttrData::DenseStrings { values, .. } if fits => AttrData::DenseStrings { ty, values: values.clone() },

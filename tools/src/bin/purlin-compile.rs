@@ -42,7 +42,9 @@ fn main() -> ExitCode {
 fn compile(ir: &Ir, module: Op, flags: &ArgMatches) -> Result {
     let path = |name| flags.get_one::<PathBuf>(name).cloned();
     let output = path("output").expect("is required");
-    let beside = |extension| (output.as_os_str() != "-").then(|| output.with_extension(extension));
+    // Nothing belongs beside a stream or a device.
+    let is_file = output.as_os_str() != "-" && output.metadata().ok().is_none_or(|found| found.is_file());
+    let beside = |extension| is_file.then(|| output.with_extension(extension));
     let header_file = path("header").or_else(|| beside("h"));
     // The assembler looks for a relative path from wherever it runs.
     let weights_file = path("weights").or_else(|| std::path::absolute(beside("weights")?).ok());

@@ -38,6 +38,7 @@ fn large_weights_stay_out_of_llvm_ir() {
     }
     for (flags, complaint) in [
         (&["--emit=llvm-ir", "-o", "-"][..], "needs --weights"),
+        (&["--emit=llvm-ir", "-o", "/dev/null"], "needs --weights"),
         (&["--emit=llvm-ir", "--vector-bits=100", "-o", "-"], "and not 100"),
         (&["--vector-bits=128", "-o", "-"], "need --emit=llvm-ir"),
         (&["-o", "model.h"], "a name of their own"),
