@@ -1,7 +1,7 @@
 //! The ops at which a buffer is allocated, freed, stored or returned.
 
 use purlin_dataflow::may_point;
-use purlin_interfaces::{Call, EffectKind, Function, MayFree, Resource, allocated_in, own_effects};
+use purlin_interfaces::{Call, EffectKind, Function, Resource, allocated_in, freed_by, own_effects};
 use purlin_ir::{Ir, Op, Traits, Type, Value, Values};
 use rustc_hash::FxHashSet;
 
@@ -30,15 +30,6 @@ pub(crate) fn only_freed_by(ir: &Ir, op: Op) -> Option<Value> {
 pub(crate) fn is_allocated(ir: &Ir, value: Value) -> bool {
     let makes_it = |op: Op| op.model::<dyn Call>(ir).is_some() || allocated_in(ir, value) == Some(Resource::DEFAULT);
     value.ty(ir).is_memref(ir) && value.defining_op(ir).is_some_and(makes_it)
-}
-
-/// The operands that an op may free.
-pub(crate) fn freed_by(ir: &Ir, op: Op) -> Values {
-    if let Some(model) = op.model::<dyn MayFree>(ir) {
-        return model.candidates(ir, op);
-    }
-    let effects = own_effects(ir, op).unwrap_or_default();
-    effects.iter().filter(|effect| effect.kind == EffectKind::Free).filter_map(|effect| effect.value).collect()
 }
 
 /// The operands whose descriptors an op may store: it may write, and has a memref whose elements are of their type.

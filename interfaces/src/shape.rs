@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use purlin_ir::{Context, DYNAMIC, Ir, Op, Result, Rewriter, Type, Use, Value};
 
-use crate::{Mixed, MixedList};
+use crate::{EffectKind, Mixed, MixedList, own_effects};
 
 /// An op whose first result is another way to see the memory of one of its operands.
 pub trait ViewLike: Sync {
@@ -85,6 +85,15 @@ impl<F: Fn(&Ir, Op) -> purlin_ir::Values + Sync> MayFree for F {
     fn candidates(&self, ir: &Ir, op: Op) -> purlin_ir::Values {
         self(ir, op)
     }
+}
+
+/// The operands that an op may free.
+pub fn freed_by(ir: &Ir, op: Op) -> purlin_ir::Values {
+    if let Some(model) = op.model::<dyn MayFree>(ir) {
+        return model.candidates(ir, op);
+    }
+    let effects = own_effects(ir, op).unwrap_or_default();
+    effects.iter().filter(|effect| effect.kind == EffectKind::Free).filter_map(|effect| effect.value).collect()
 }
 
 /// An op whose one result is one of two operands.

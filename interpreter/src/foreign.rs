@@ -31,7 +31,7 @@ pub(crate) struct World<'a> {
     pub hides_addresses: bool,
     /// How many of the running ops promise no order of their iterations.
     pub unordered_ops: u32,
-    /// The relative step between the numbers of the coarsest float format that such an op has reduced into.
+    /// The relative step between the numbers of the coarsest float format that a reduction in no fixed order has had.
     pub reduction_epsilon: f64,
     pub seed: u64,
     pub events: Vec<Event>,
@@ -90,6 +90,13 @@ impl<'a> Machine<'a> {
             true if function.types(ir, Side::Results).is_empty() => Ok(Data::new()),
             _ => self.observe(ir.name(function.name(ir)), true, &arguments, function.types(ir, Side::Results)),
         }
+    }
+
+    /// Notes that elements of a type are combined in an order, or with roundings, that a pass may change.
+    #[cfg(any(feature = "linalg", feature = "vector"))]
+    pub(crate) fn note_reduction(&mut self, element: Type) {
+        let epsilon = element.float_format(self.ir).map_or(0.0, |format| 0.5f64.powi(format.precision() as i32 - 1));
+        self.world.reduction_epsilon = self.world.reduction_epsilon.max(epsilon);
     }
 
     fn require_open_world(&self, name: Name) -> Run {

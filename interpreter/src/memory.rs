@@ -36,7 +36,7 @@ pub(crate) struct Allocation {
     cells: Vec<Datum>,
     pub place: Place,
     bytes: u64,
-    made_at: Location,
+    pub made_at: Location,
     freed_at: Option<Location>,
     /// Whether tensors have taken it over, so that what it holds is nobody's business.
     pub is_given_up: bool,
@@ -169,9 +169,9 @@ impl Machine<'_> {
         self.memory.allocations[view.allocation].freed_at.is_some()
     }
 
-    /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to. A kept
-    /// tensor may lead to any buffer that a tensor was made of.
-    pub fn leak(&self, kept: &[Datum]) -> Option<Diagnostic> {
+    /// The heap buffers that are still allocated, and that neither `kept` nor a global leads to. A kept tensor may lead
+    /// to any buffer that a tensor was made of.
+    pub(crate) fn leaked(&self, kept: &[Datum]) -> impl Iterator<Item = &Allocation> {
         let buffers =
             |data: &[Datum]| data.iter().filter_map(Datum::as_view).map(|view| view.allocation).collect::<Vec<_>>();
         let (all, mut pending) = (&self.memory.allocations, buffers(kept));
@@ -185,11 +185,14 @@ impl Machine<'_> {
                 pending.extend(buffers(&all[number].cells));
             }
         }
-        let mut leaked = all
-            .iter()
-            .zip(is_reached)
-            .filter(|(it, is_reached)| it.place == Place::Heap && it.freed_at.is_none() && !is_reached);
-        let (first, _) = leaked.next()?;
+        let lost = all.iter().zip(is_reached).filter(|(_, is_reached)| !is_reached);
+        lost.map(|(it, _)| it).filter(|it| it.place == Place::Heap && it.freed_at.is_none())
+    }
+
+    /// An error for the first heap buffer that is still allocated, and that neither `kept` nor a global leads to.
+    pub fn leak(&self, kept: &[Datum]) -> Option<Diagnostic> {
+        let mut leaked = self.leaked(kept);
+        let first = leaked.next()?;
         let others = match leaked.count() {
             0 => String::new(),
             count => format!(", and {count} more buffers leak"),

@@ -109,6 +109,19 @@ fn a_hang_and_a_leak_are_faults_but_a_huge_tile_is_not() -> Result {
 }
 
 #[test]
+fn a_leak_of_the_programs_own_doing_is_no_fault_of_deallocation() -> Result {
+    let text = "func.func @f(%frees: i1) {
+        %m = memref.alloc() : memref<4xf32>
+        scf.if %frees { memref.dealloc %m : memref<4xf32> }
+        return
+    }";
+    assert!(check("buffer-deallocation-pipeline", text, "%m", "%same")?.starts_with("checked 1 of 1"));
+    let lost = check("buffer-deallocation-pipeline", text, "memref.dealloc %m : memref<4xf32>", "");
+    assert!(lost.unwrap_err().to_string().contains("is a leak"));
+    Ok(())
+}
+
+#[test]
 fn absent_data_is_made_up_by_name() -> Result {
     let text = "func.func @f() -> tensor<9xf32> {\n%w = arith.constant dense_resource<a> : tensor<9xf32>\nreturn %w : tensor<9xf32>\n}";
     check("edit", text, "%w", "%renamed")?;

@@ -1,10 +1,10 @@
 //! Escape analysis: what may happen to each buffer, as far as that decides where it may be allocated and freed.
 
-use purlin_interfaces::{Call, CallGraph, CallNode, Function, Side, has_only_visible_uses};
+use purlin_interfaces::{Call, CallGraph, CallNode, Function, Side, freed_by, has_only_visible_uses};
 use purlin_ir::{Ir, Op, Region, Traits, Use, Value, with_stack};
 use rustc_hash::FxHashSet;
 
-use crate::lifecycle::{freed_by, is_allocated, is_return, managed_by_hand, only_freed_by, stored_by};
+use crate::lifecycle::{is_allocated, is_return, managed_by_hand, only_freed_by, stored_by};
 use purlin_dataflow::{Link, Scope, ViewFlow, may_point, pointers};
 
 pub(super) struct EscapeAnalysis {

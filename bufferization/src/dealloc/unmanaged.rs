@@ -1,11 +1,11 @@
 //! The buffers that are not the deallocator's to free: the input frees them, stores them, or marks them as its own.
 
-use purlin_interfaces::branch_flows;
+use purlin_interfaces::{branch_flows, freed_by};
 use purlin_ir::{Diagnostic, Ir, Op, Result, Traits, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ownership::starts_owned;
-use crate::lifecycle::{MANUAL_DEALLOCATION, freed_by, is_reallocation, is_return, managed_by_hand, stored_by};
+use crate::lifecycle::{MANUAL_DEALLOCATION, is_reallocation, is_return, managed_by_hand, stored_by};
 use purlin_dataflow::{Link, Scope, ViewFlow, may_point, pointers};
 use purlin_interfaces::edges_from;
 

@@ -108,9 +108,12 @@ fn output(before: &str, after: &str) -> Option<String> {
 
 /// Calls keep their order, unless a structured op makes them. Those, and unknown ops, need only all happen, since loop transformations reorder them.
 fn events(ir: &Ir, before: &[Event], after: &[Event], tolerance: f64) -> Option<String> {
+    // Lowering gives an order to calls that had none.
+    let unordered = before.iter().chain(after).filter(|event| !event.is_ordered);
+    let unordered: rustc_hash::FxHashSet<_> = unordered.map(|event| event.name).collect();
     let [before, after] = [before, after].map(|events| {
         let mut ordered: Vec<&Event> = events.iter().collect();
-        ordered.sort_by_key(|event| (!event.is_ordered).then_some(event.digest));
+        ordered.sort_by_key(|event| unordered.contains(&event.name).then_some(event.digest));
         ordered
     });
     let changed = before.iter().zip(&after).find_map(|(old, new)| {

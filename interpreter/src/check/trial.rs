@@ -1,7 +1,8 @@
 //! One run of one function on made-up inputs, and all that a caller could see of it.
 
-use purlin_interfaces::{Function, Side};
-use purlin_ir::{Ir, Name, Op};
+use purlin_interfaces::{Function, Side, freed_by, view_source};
+use purlin_ir::{Ir, Name, Op, Value};
+use rustc_hash::FxHashSet;
 
 use crate::foreign::Event;
 use crate::invent::{Inventor, hash};
@@ -26,6 +27,8 @@ pub(super) const TRIALS: usize = SHAPES.len();
 pub(super) struct Rules {
     pub frees: bool,
     pub protects_arguments: bool,
+    /// Whether the original leaked by its own doing in this trial.
+    pub may_leak: bool,
 }
 
 /// Buffers are replaced by their contents throughout.
@@ -40,6 +43,9 @@ pub(super) struct Outcome {
     pub printed: String,
     pub events: Vec<Event>,
     pub stack_grows: bool,
+    /// Whether a buffer has leaked that the program frees on other paths, or marks as its own. Deallocation leaves
+    /// that alone.
+    pub leaks_by_hand: bool,
     /// See [`World::reduction_epsilon`](crate::foreign::World::reduction_epsilon).
     pub reduction_epsilon: f64,
     /// The functions that ran.
@@ -75,9 +81,13 @@ pub(super) fn run(
     let arguments = contents(m, &passed)?;
     let returned = m.call(function, passed.clone())?;
     m.current = function.op();
-    if rules.is_some_and(|rules| rules.frees) {
-        check_ownership(m, function, &passed, &returned)?;
+    let lent = passed.iter().enumerate().filter(|(position, _)| !is_donated(ir, function, *position));
+    let kept: Data = lent.map(|(_, datum)| datum).chain(&returned).cloned().collect();
+    if let Some(rules) = rules.filter(|rules| rules.frees) {
+        check_ownership(m, &returned)?;
+        m.leak(&kept).filter(|_| !rules.may_leak).map_or(Ok(()), |leak| Err(Stop::Undefined(leak)))?;
     }
+    let leaks_by_hand = rules.is_none() && leaks_by_hand(m, &kept);
     let left_in = |datum: Datum| (!is_gone(m, &datum)).then(|| m.contents(datum)).transpose();
     let arguments_after = passed.into_iter().map(left_in).collect::<Run<_>>()?;
     let globals = variables(m)?;
@@ -94,6 +104,7 @@ pub(super) fn run(
         printed,
         events,
         stack_grows,
+        leaks_by_hand,
         reduction_epsilon: m.world.reduction_epsilon,
         entered,
     })
@@ -122,8 +133,20 @@ fn contents(m: &mut Machine, data: &[Datum]) -> Run<Data> {
     data.iter().map(|datum| m.contents(datum.clone())).collect()
 }
 
-/// The caller owns each result, and nothing else that the function allocated is left.
-fn check_ownership(m: &Machine, function: Function, passed: &[Datum], returned: &[Datum]) -> Run {
+fn leaks_by_hand(m: &Machine, kept: &[Datum]) -> bool {
+    let (ir, leaked) = (m.ir, m.leaked(kept).map(|buffer| buffer.made_at).collect::<FxHashSet<_>>());
+    let made_by =
+        |buffer: Value| std::iter::successors(Some(buffer), |&view| view_source(ir, view)).last()?.defining_op(ir);
+    let is_leaked = |op: Op| leaked.contains(&op.location(ir));
+    !leaked.is_empty()
+        && m.open_calls.keys().flat_map(|function| function.walk(ir)).any(|op| {
+            op.attr(ir, "bufferization.manual_deallocation").is_some() && is_leaked(op)
+                || freed_by(ir, op).into_iter().filter_map(made_by).any(is_leaked)
+        })
+}
+
+/// The caller owns each result.
+fn check_ownership(m: &Machine, returned: &[Datum]) -> Run {
     let mut seen = Vec::new();
     for (position, result) in returned.iter().enumerate() {
         let Datum::Buffer(view) = result else { continue };
@@ -131,10 +154,5 @@ fn check_ownership(m: &Machine, function: Function, passed: &[Datum], returned: 
         m.require(is_own, format_args!("gives as result #{position} a buffer that its caller cannot own"))?;
         seen.push(view.allocation);
     }
-    let lent = passed
-        .iter()
-        .enumerate()
-        .filter(|(position, _)| !is_donated(m.ir, function, *position))
-        .map(|(_, datum)| datum);
-    m.leak(&lent.chain(returned).cloned().collect::<Data>()).map_or(Ok(()), |leak| Err(Stop::Undefined(leak)))
+    Ok(())
 }

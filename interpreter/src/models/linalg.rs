@@ -48,10 +48,7 @@ fn structured(m: &mut Machine, op: Op) -> Run<Data> {
     // Tiling may change the order of the iterations, and so that of their calls, and how a reduction is rounded.
     m.world.unordered_ops += 1;
     if !view.is_all_parallel(ir) {
-        for format in view.inits(ir).iter().filter_map(|init| init.ty(ir).element(ir).float_format(ir)) {
-            let epsilon = 0.5f64.powi(format.precision() as i32 - 1);
-            m.world.reduction_epsilon = m.world.reduction_epsilon.max(epsilon);
-        }
+        view.inits(ir).iter().for_each(|init| m.note_reduction(init.ty(ir).element(ir)));
     }
     let outcome = for_each_index(&extents, |point| {
         m.spend(arguments.len() as u64)?;

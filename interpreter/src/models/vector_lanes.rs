@@ -178,6 +178,7 @@ fn contract(m: &mut Machine, op: Op) -> Run<Data> {
     let (extents, element): (Shape, _) =
         (view.extents(ir).iter().map(|(size, _)| *size).collect(), view.acc(ir).ty(ir).element(ir));
     m.count(&extents)?;
+    m.note_reduction(element);
     for_each_index(&extents, |index| {
         if !is_active(m, op, index)? {
             return Ok(());
@@ -197,7 +198,13 @@ fn outer_product(m: &mut Machine, op: Op) -> Run<Data> {
         let product = combine(m, CombiningKind::Mul, &left, &right)?;
         let old = operands.get(2).map(|acc| m.read(acc, index)).transpose()?;
         match (old, is_active(m, op, index)?) {
-            (Some(old), true) => combine(m, kind, &old, &product),
+            (Some(old), true) => match [&left, &right, &old].map(|it| it.as_scalar()?.as_float()) {
+                // A sum of floats is rounded once.
+                [Some(left), Some(right), Some(old)] if kind == CombiningKind::Add => {
+                    Ok(purlin_ir::number::Scalar::Float(left.mul_add(right, old)).into())
+                }
+                _ => combine(m, kind, &old, &product),
+            },
             (None, true) => Ok(product),
             (old, false) => Ok(old.unwrap_or(m.poison())),
         }

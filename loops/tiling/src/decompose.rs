@@ -60,6 +60,7 @@ pub fn convolution_to_columns(rw: &mut Rewriter, op: Structured) -> Result<(Op, 
     let is_static = op.0.operands(rw).iter().all(|it| it.ty(rw).is_tensor(rw) && it.ty(rw).has_static_shape(rw));
     let windows = windows(rw, op).filter(|_| is_static && op.index_ops(rw).next().is_none());
     let windows = windows.ok_or_else(|| op.0.error(rw, "is no 2-D convolution on tensors of static shape"))?;
+    refuse_unless(rw, op.0, !crate::nest::has_empty_operand(rw, op.0), "has an operand with no elements")?;
     let (maps, extents, iterators) = (all_maps(rw, op), op.static_extents(rw), op.iterators(rw));
     let [filter, output] = [1, 2].map(|it| maps[it].dim_positions().unwrap_or_default());
     // The new loops: the result's, with the image as one, and then all the reductions as one.

@@ -82,6 +82,7 @@ pub fn pad(rw: &mut Rewriter, op: Structured, how: &Padding) -> Result<Padded> {
             }
         }
     }
+    refuse_unless(rw, op.0, bounds.iter().all(|&it| it >= 0 || it == DYNAMIC), "has a size that is always negative")?;
     let gets_static = loops.iter().all(|&(axis, multiple)| multiple > 1 || bounds[axis] != DYNAMIC);
     refuse_unless(rw, op.0, gets_static || how.keeps_dynamic, "has a loop with no constant bound to pad it to")?;
     refuse_unless(rw, op.0, !values.contains(&None), "has elements with no zero, and no value to pad them with")?;
