@@ -78,6 +78,15 @@ fn each_undefined_step_is_an_error() {
 }
 
 #[test]
+fn a_bitcast_of_a_memref_is_refused() {
+    let text = "func.func @f(%m: memref<*xf32>) -> memref<*xi32> {
+        %cast = arith.bitcast %m : memref<*xf32> to memref<*xi32>
+        return %cast : memref<*xi32>
+    }";
+    is_refused(text, "cannot be compiled to native code");
+}
+
+#[test]
 fn a_vector_with_too_many_lanes_to_count_is_refused() {
     let ty = "vector<4294967296x4294967296xf32>";
     let text = format!(

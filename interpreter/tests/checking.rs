@@ -122,6 +122,14 @@ fn a_leak_of_the_programs_own_doing_is_no_fault_of_deallocation() -> Result {
 }
 
 #[test]
+fn a_part_of_a_complex_number_may_differ_by_a_little_of_the_other() -> Result {
+    let text = "func.func @f() -> complex<f32> {\n%z = complex.constant [1.0 : f32, 0.0 : f32] : complex<f32>\nreturn %z : complex<f32>\n}";
+    check("edit", text, "0.0 :", "1.0e-7 :")?;
+    assert!(check("edit", text, "0.0 :", "1.0e-3 :").is_err());
+    Ok(())
+}
+
+#[test]
 fn absent_data_is_made_up_by_name() -> Result {
     let text = "func.func @f() -> tensor<9xf32> {\n%w = arith.constant dense_resource<a> : tensor<9xf32>\nreturn %w : tensor<9xf32>\n}";
     check("edit", text, "%w", "%renamed")?;

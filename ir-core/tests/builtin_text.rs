@@ -51,6 +51,8 @@ fn canonical_spellings_print_back() {
 fn other_spellings_become_canonical() {
     check("255 : i8", "-1 : i8");
     check("memref<4 x f32, affine_map<(i) -> (i)>, 0>", "memref<4xf32>");
+    let twice = "sparse<[[0, 0], [0, 0]], [1, 2]> : tensor<2x2xi8>";
+    check(twice, twice);
     check("dense<[7, 7]> : vector<2xi4>", "dense<7> : vector<2xi4>");
     check("dense<\"0x03\"> : tensor<4294967296x4294967296xi8>", "dense<3> : tensor<4294967296x4294967296xi8>");
     check("dense<\"0x05\"> : tensor<3xi1>", "dense<[true, false, true]> : tensor<3xi1>");

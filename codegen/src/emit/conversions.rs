@@ -20,7 +20,7 @@ impl Emitter<'_, '_> {
         let is_float = |ty: Type| MACHINE_FLOATS.contains(&ty) || NARROW_FLOATS.contains(&ty);
         match self.name() {
             "extsi" | "extui" | "trunci" | "index_cast" | "index_castui" | "casts" | "castu" | "bitcast" => {
-                self.op.dialect(self.ir) != "vector"
+                self.op.dialect(self.ir) != "vector" && !self.op.operand(self.ir, 0).ty(self.ir).is_memref(self.ir)
             }
             "sitofp" | "uitofp" => is_word(from) && is_float(to),
             "fptosi" | "fptoui" => is_float(from) && is_word(to),

@@ -24,7 +24,7 @@ pub(crate) const WORD: cl::Type = types::I64;
 /// The rank of a memref that native code holds as an unranked one. Past it, an error.
 pub(crate) const UNRANKED_RANK: Limit = Limit::new("native-unranked-rank", 8);
 
-/// The lanes of a vector in native code. Past it, an error.
+/// The lanes of a vector in native code, where one of a type that no register holds several of counts 16 times. Past it, an error.
 const VECTOR_LANES: Limit = Limit::new("native-vector-lanes", 1 << 14);
 
 /// The machine type of an integer or a float.
@@ -94,7 +94,8 @@ impl Layout {
             return Ok(smallvec![WORD]);
         }
         let (number, count) = numbers_of(ctx, ty);
-        let Some(machine) = number_type(ctx, number).filter(|_| !ty.is_tensor(ctx) && VECTOR_LANES.allows(count))
+        let lanes = if self.chunk_type(ctx, ty).is_some() { count } else { count.saturating_mul(16) };
+        let Some(machine) = number_type(ctx, number).filter(|_| !ty.is_tensor(ctx) && VECTOR_LANES.allows(lanes))
         else {
             bail!("native code has no values of type {}", ty.display(ctx));
         };

@@ -33,6 +33,19 @@ pub(super) fn describe_all(data: &[Datum]) -> String {
     data.iter().map(describe).collect::<Vec<_>>().join(", ")
 }
 
+/// A complex number is a pair of floats, and the error of each part counts against the magnitude of both.
+fn are_close_pairs(before: &Datum, after: &Datum, tolerance: f64) -> bool {
+    let parts = |datum: &Datum| {
+        let Datum::Array(array) = datum else { return None };
+        let number = |at: usize| Some(array.elements[at].as_scalar()?.as_float()?.to_f64());
+        (array.shape[..] == [2]).then(|| number(0).zip(number(1)))?
+    };
+    parts(before).zip(parts(after)).is_some_and(|(old, new)| {
+        let (error, magnitude) = ((old.0 - new.0).hypot(old.1 - new.1), old.0.hypot(old.1));
+        magnitude.is_finite() && error <= tolerance * magnitude
+    })
+}
+
 /// How `after` differs from `before`, in words that follow the name of the value.
 fn mismatch(before: &Datum, after: &Datum, tolerance: f64) -> Option<String> {
     let agree = match (before, after) {
@@ -48,6 +61,7 @@ fn mismatch(before: &Datum, after: &Datum, tolerance: f64) -> Option<String> {
         (Datum::Scalar(a), Datum::Scalar(b)) => a == b,
         (Datum::Custom(a), Datum::Custom(b)) => a.equals(&**b),
         (Datum::Opaque(a), Datum::Opaque(b)) => a == b,
+        (Datum::Array(_), Datum::Array(_)) if are_close_pairs(before, after, tolerance) => true,
         (Datum::Array(a), Datum::Array(b)) if a.shape == b.shape => {
             let mut pairs = a.elements.iter().zip(&b.elements).enumerate();
             return pairs

@@ -80,6 +80,7 @@ fn softmax(m: &mut Machine, op: Op) -> Run<Data> {
         format_args!("has operands of different sizes"),
     )?;
     m.count(input.shape())?;
+    m.note_reduction(op.operand(m.ir, 0).ty(m.ir).element(m.ir));
     let mut rows = Shape::from_slice(input.shape());
     let length = std::mem::replace(&mut rows[axis], 1);
     for_each_index(&rows, |row| {

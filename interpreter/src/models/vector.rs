@@ -94,8 +94,8 @@ fn store(m: &mut Machine, op: Op) -> Run<Data> {
 
 fn transfer(m: &mut Machine, op: Op) -> Run<Data> {
     let (ir, view) = (m.ir, Transfer(op));
-    if view.base(ir).ty(ir).element(ir).is_vector(ir) {
-        return Err(m.unsupported("transfers elements that are vectors themselves"));
+    if view.base(ir).ty(ir).element(ir) != view.vector(ir).ty(ir).element(ir) {
+        return Err(m.unsupported("transfers elements that are not of the type of its lanes"));
     }
     let (mut base, start, shape) =
         (m.take(view.base_use(ir)), m.ints(view.indices(ir))?, view.vector(ir).ty(ir).shape(m.ir));

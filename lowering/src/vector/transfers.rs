@@ -83,8 +83,9 @@ pub(super) fn sum(rw: &mut Rewriter, start: Value, offset: Mixed) -> Value {
     apply(rw, AffineExpr::symbol(0) + AffineExpr::symbol(1), &[start.into(), offset]).materialize(rw)
 }
 
+/// Whether each lane is one element of the base, and no `vector.mask` is around the op.
 pub(super) fn is_plain(ir: &purlin_ir::Ir, op: Transfer) -> bool {
-    !op.base(ir).ty(ir).element(ir).is_vector(ir) && Mask::around(ir, op.0).is_none()
+    op.base(ir).ty(ir).element(ir) == op.vector(ir).ty(ir).element(ir) && Mask::around(ir, op.0).is_none()
 }
 
 /// Replaces a transfer by one for each index of its leading dimension, in a loop or unrolled. Those of a transfer of

@@ -17,7 +17,11 @@ impl Printer<'_> {
             AttrData::Sparse { indices, values, .. } if !is_elided(indices) && !is_elided(values) => {
                 self.write("sparse<");
                 if count(indices) > 0 {
-                    self.element_data(indices, false);
+                    // One number for all coordinates would read back as one entry, too few for a list of values.
+                    match indices.as_dense(ctx).zip(indices.ty(ctx)).filter(|_| !values.is_splat(ctx)) {
+                        Some((all, ty)) => self.rows(ty, false, |printer, at| printer.element(all, at, Type::I64)),
+                        None => self.element_data(indices, false),
+                    }
                     self.write(", ");
                     self.element_data(values, true);
                 }

@@ -38,3 +38,12 @@ func.func @zero_to_a_negative_power(%base: i16, %m: memref<i16>) {
 func.func @huge_vector(%v: vector<512x512xf80>) {
   return
 }
+
+// -----
+
+// CHECK-LABEL: @lanes_of_another_type(
+// CHECK: vector.transfer_write
+func.func @lanes_of_another_type(%v: vector<3xf32>, %m: memref<?xi32>, %i: index) {
+  vector.transfer_write %v, %m[%i] : vector<3xf32>, memref<?xi32>
+  return
+}
