@@ -63,13 +63,13 @@ impl Writer {
 
     pub fn tensor_op(&mut self) {
         let ty = self.one_of(&[LONG, SHORT]);
-        let (op, ty) = match self.below(19) {
+        let (op, ty) = match self.below(20) {
             0..3 => return self.generic(ty),
             3 | 4 => {
                 let (tensor, index) = (self.value(ty), self.element_index(ty));
-                let element = self.define("i32", format!("tensor.extract {tensor}[{index}] : {ty}"));
-                return self.line(format!("vector.print {element} : i32"));
+                return self.print_element(&tensor, &index, ty);
             }
+            19 => return self.write_beside_read(),
             5 | 6 => {
                 let mark = self.names as i64;
                 (
@@ -137,6 +137,22 @@ impl Writer {
         self.define(ty, op);
     }
 
+    fn print_element(&mut self, tensor: &str, index: &str, ty: Type) {
+        let element = self.define("i32", format!("tensor.extract {tensor}[{index}] : {ty}"));
+        self.line(format!("vector.print {element} : i32"));
+    }
+
+    /// Writes one element of a slice of a new tensor, and prints another. With a stride of 0, both are in one place.
+    fn write_beside_read(&mut self) {
+        let (start, empty) = (self.value("i32"), self.temporary(format!("tensor.empty() : {LONG}")));
+        let whole = self.temporary(format!("linalg.fill ins({start} : i32) outs({empty} : {LONG}) -> {LONG}"));
+        let (slice, mark) = (self.slice(), self.constant("i32", 77));
+        let part = self.temporary(format!("tensor.extract_slice {whole}{slice} : {LONG} to {SHORT}"));
+        let [written, read] = [0, 2].map(|index| self.constant("index", index));
+        let new = self.define(SHORT, format!("tensor.insert {mark} into {part}[{written}] : {SHORT}"));
+        self.print_element(&new, &read, SHORT);
+    }
+
     /// Extracts a slice, changes it, and puts it back in the same place.
     fn update_slice(&mut self) {
         let (whole, slice) = (self.value(LONG), self.slice());
@@ -166,17 +182,20 @@ impl Writer {
             "{result} = scf.forall ({index}) = (0) to (8) step (4) shared_outs({shared} = {init}) -> ({LONG}) {{"
         ));
         let half = self.temporary(format!("tensor.extract_slice {shared}[{index}] [4] [1] : {LONG} to {SHORT}"));
-        let new = self.nested(&[half, index.clone()], &[SHORT, "index"], body, &[SHORT]).remove(0);
+        let mut part = self.nested(&[half.clone(), index.clone()], &[SHORT, "index"], body, &[SHORT]).remove(0);
         let size = self.one_of(&[4, 4, 3]);
         let ty = format!("tensor<{size}xi32>");
-        let part = if size == 4 {
-            new
-        } else {
-            self.temporary(format!("tensor.extract_slice {new}[1] [3] [1] : {SHORT} to {ty}"))
-        };
+        if size == 3 {
+            let scratch = self.temporary(format!(
+                "linalg.add ins({part}, {half} : {SHORT}, {SHORT}) outs({half} : {SHORT}) -> {SHORT}"
+            ));
+            part = self.temporary(format!("tensor.extract_slice {scratch}[0] [3] [1] : {SHORT} to {ty}"));
+        }
         let insertion =
             format!("tensor.parallel_insert_slice {part} into {shared}[{index}] [{size}] [1] : {ty} into {LONG}");
         self.line(format!("scf.forall.in_parallel {{\n{insertion}\n}}\n}}"));
+        let last = self.constant("index", 7);
+        self.print_element(&result, &last, LONG);
         self.scope.push((result, LONG));
     }
 }
