@@ -58,6 +58,8 @@ pub struct Machine<'a> {
     /// How many calls of each function are open.
     pub(crate) open_calls: FxHashMap<Op, u32>,
     pub(crate) last_uses: FxHashMap<Use, bool>,
+    /// Of the shaped values in each region that `last_uses` has asked about.
+    pub(crate) liveness: FxHashMap<Region, purlin_dataflow::BlockLiveness>,
     pub(crate) symbols: SymbolTables,
     pub(crate) memory: Memory,
     pub(crate) races: Races,
@@ -80,7 +82,7 @@ pub enum Observation<'d> {
 impl<'a> Machine<'a> {
     /// A machine for the ops in `root`.
     pub fn new(ir: &'a Ir, root: Op, budget: Budget) -> Self {
-        let (values, open_calls, last_uses, symbols, memory, races, world) = Default::default();
+        let (values, open_calls, last_uses, liveness, symbols, memory, races, world) = Default::default();
         Self {
             ir,
             current: root,
@@ -90,6 +92,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             open_calls,
             last_uses,
+            liveness,
             symbols,
             memory,
             races,
@@ -268,7 +271,7 @@ impl<'a> Machine<'a> {
         let taken = model.taken(ir, op, &known).or((op.successors(ir).len() == 1).then_some(0));
         let taken = taken.ok_or_else(|| self.not_a_number(self.get(op.operand(ir, 0))))?;
         let arguments =
-            op.operands(ir)[model.forwarded(ir, op, taken)].iter().map(|value| self.get(*value).clone()).collect();
+            model.forwarded(ir, op, taken).map(|position| self.take(op.operand_use(ir, position))).collect();
         Ok((op.successors(ir)[taken], arguments))
     }
 

@@ -1,5 +1,6 @@
 //! What each value holds during a run.
 
+use purlin_dataflow::BlockLiveness;
 use purlin_interfaces::Mixed;
 use purlin_ir::number::{ApInt, Scalar};
 use purlin_ir::{Op, Shape, Use, Value};
@@ -23,20 +24,28 @@ impl Machine<'_> {
 
     /// An operand's datum. At its last use it is moved, so that updating a tensor in a chain copies nothing.
     pub fn take(&mut self, operand: Use) -> Datum {
-        let (ir, value) = (self.ir, operand.value(self.ir));
-        let is_last = || {
-            let (user, block) = (operand.user(ir), operand.user(ir).parent_block(ir));
-            let is_earlier = |other: Use| {
-                block.and_then(|b| b.ancestor_of(ir, other.user(ir))).is_some_and(|op| op.is_before(ir, user))
-            };
-            value.parent_block(ir) == block && value.uses(ir).all(|other| other == operand || is_earlier(other))
-        };
-        match self.values[value] {
-            Datum::Array(_) if *self.last_uses.entry(operand).or_insert_with(is_last) => {
-                std::mem::take(&mut self.values[value])
-            }
-            _ => self.values[value].clone(),
+        let value = operand.value(self.ir);
+        if matches!(self.values[value], Datum::Array(_)) && self.is_last_use(operand) {
+            std::mem::take(&mut self.values[value])
+        } else {
+            self.values[value].clone()
         }
+    }
+
+    /// Whether nothing uses an operand's value after it, before the value is defined anew.
+    fn is_last_use(&mut self, operand: Use) -> bool {
+        let (ir, liveness) = (self.ir, &mut self.liveness);
+        let (value, user) = (operand.value(ir), operand.user(ir));
+        *self.last_uses.entry(operand).or_insert_with(|| {
+            let region = value.parent_block(ir).and_then(|block| block.parent_region(ir));
+            let Some(region) = region.filter(|&region| user.parent_region(ir) == Some(region)) else { return false };
+            let is_used_inside = |other: Use| other != operand && user.contains(ir, other.user(ir));
+            let liveness = liveness.entry(region).or_insert_with(|| match region.only_block(ir) {
+                Some(_) => BlockLiveness::default(),
+                None => BlockLiveness::of_region(ir, region, |value| value.ty(ir).is_shaped(ir)),
+            });
+            value.ty(ir).is_shaped(ir) && liveness.is_dead_after(ir, value, user) && !value.uses(ir).any(is_used_inside)
+        })
     }
 
     /// [`Machine::take`] for all operands.

@@ -122,6 +122,16 @@ fn a_leak_of_the_programs_own_doing_is_no_fault_of_deallocation() -> Result {
 }
 
 #[test]
+fn a_function_that_frees_its_argument_may_return_it_instead() -> Result {
+    let copies = "%new = bufferization.clone %m : memref<3xi8> to memref<3xi8>
+        memref.dealloc %m : memref<3xi8>
+        return %new";
+    let text = format!("func.func @f(%m: memref<3xi8>) -> memref<3xi8> {{\n{copies} : memref<3xi8>\n}}");
+    assert!(check("buffer-deallocation-pipeline", &text, copies, "return %m")?.starts_with("checked 1 of 1"));
+    Ok(())
+}
+
+#[test]
 fn a_part_of_a_complex_number_may_differ_by_a_little_of_the_other() -> Result {
     let text = "func.func @f() -> complex<f32> {\n%z = complex.constant [1.0 : f32, 0.0 : f32] : complex<f32>\nreturn %z : complex<f32>\n}";
     check("edit", text, "0.0 :", "1.0e-7 :")?;

@@ -108,7 +108,7 @@ impl Baseline {
         for before in &self.outcomes {
             // Lowering adds steps, but not without bound.
             let steps = before.steps.saturating_mul(200).saturating_add(100_000);
-            let rules = Rules { may_leak: before.leaks_by_hand, ..self.rules };
+            let rules = Rules { is_managed_by_hand: before.is_managed_by_hand, ..self.rules };
             let problem = match trial::run(machine, function, seed, before.trial, budget(steps), Some(rules)) {
                 Ok(after) => match difference(ir, before, &after, |argument| self.is_visible(ir, function, argument)) {
                     Some(difference) => Diagnostic::unlocated(difference),

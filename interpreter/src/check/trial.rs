@@ -27,8 +27,8 @@ pub(super) const TRIALS: usize = SHAPES.len();
 pub(super) struct Rules {
     pub frees: bool,
     pub protects_arguments: bool,
-    /// Whether the original leaked by its own doing in this trial.
-    pub may_leak: bool,
+    /// See [`Outcome::is_managed_by_hand`], for the original in this trial.
+    pub is_managed_by_hand: bool,
 }
 
 /// Buffers are replaced by their contents throughout.
@@ -43,9 +43,9 @@ pub(super) struct Outcome {
     pub printed: String,
     pub events: Vec<Event>,
     pub stack_grows: bool,
-    /// Whether a buffer has leaked that the program frees on other paths, or marks as its own. Deallocation leaves
-    /// that alone.
-    pub leaks_by_hand: bool,
+    /// Whether the function keeps a convention of its own, which deallocation leaves alone: it has freed an argument
+    /// that was only lent, or leaked a buffer that it frees on other paths or marks as its own.
+    pub is_managed_by_hand: bool,
     /// See [`World::reduction_epsilon`](crate::foreign::World::reduction_epsilon).
     pub reduction_epsilon: f64,
     /// The functions that ran.
@@ -82,12 +82,13 @@ pub(super) fn run(
     let returned = m.call(function, passed.clone())?;
     m.current = function.op();
     let lent = passed.iter().enumerate().filter(|(position, _)| !is_donated(ir, function, *position));
+    let frees_lent = lent.clone().any(|(_, datum)| datum.as_view().is_some_and(|view| m.is_freed(view)));
     let kept: Data = lent.map(|(_, datum)| datum).chain(&returned).cloned().collect();
-    if let Some(rules) = rules.filter(|rules| rules.frees) {
+    if rules.is_some_and(|rules| rules.frees && !rules.is_managed_by_hand) {
         check_ownership(m, &returned)?;
-        m.leak(&kept).filter(|_| !rules.may_leak).map_or(Ok(()), |leak| Err(Stop::Undefined(leak)))?;
+        m.leak(&kept).map_or(Ok(()), |leak| Err(Stop::Undefined(leak)))?;
     }
-    let leaks_by_hand = rules.is_none() && leaks_by_hand(m, &kept);
+    let is_managed_by_hand = rules.is_none() && (frees_lent || leaks_by_hand(m, &kept));
     let left_in = |datum: Datum| (!is_gone(m, &datum)).then(|| m.contents(datum)).transpose();
     let arguments_after = passed.into_iter().map(left_in).collect::<Run<_>>()?;
     let globals = variables(m)?;
@@ -104,7 +105,7 @@ pub(super) fn run(
         printed,
         events,
         stack_grows,
-        leaks_by_hand,
+        is_managed_by_hand,
         reduction_epsilon: m.world.reduction_epsilon,
         entered,
     })

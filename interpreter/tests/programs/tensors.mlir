@@ -159,3 +159,28 @@ func.func @scattering_twice() -> tensor<2xi32> {
   %r = tensor.scatter %t into %t[%to] scatter_dims([0]) unique : (tensor<2xi32>, tensor<2xi32>, tensor<2x1xindex>) -> tensor<2xi32>
   return %r : tensor<2xi32>
 }
+
+// The loop may move what it carries, but not the tensor that it starts from, which is read again.
+// GIVES: 5 9 5
+func.func @updates_in_a_cycle_of_blocks() -> (i32, i32, i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %five = arith.constant 5 : i32
+  %nine = arith.constant 9 : i32
+  %start = tensor.splat %five : tensor<3xi32>
+  cf.br ^head(%c0, %start : index, tensor<3xi32>)
+^head(%i: index, %carried: tensor<3xi32>):
+  %goes_on = arith.cmpi slt, %i, %c2 : index
+  cf.cond_br %goes_on, ^body, ^exit
+^body:
+  %unused = tensor.insert %nine into %start[%c0] : tensor<3xi32>
+  %new = tensor.insert %nine into %carried[%i] : tensor<3xi32>
+  %next = arith.addi %i, %c1 : index
+  cf.br ^head(%next, %new : index, tensor<3xi32>)
+^exit:
+  %old = tensor.extract %start[%c0] : tensor<3xi32>
+  %changed = tensor.extract %carried[%c1] : tensor<3xi32>
+  %kept = tensor.extract %carried[%c2] : tensor<3xi32>
+  return %old, %changed, %kept : i32, i32, i32
+}
