@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use purlin_ir::{Attr, Ir, Op, SymbolTables, Value, Visibility};
-use rustc_hash::FxHashMap;
+use purlin_ir::{Attr, Ir, Name, Op, SymbolTables, Traits, Value, Visibility};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Function;
 
@@ -88,6 +88,12 @@ impl CallGraph {
                     .insert(op, this.graph.add_node(CallNode { function, calls: Vec::new(), address_taken: false }));
             }
             op.for_each_symbol_ref(ir, |reference| references.push((op, reference)));
+        }
+        // To resolve a name from a lone function indexes its whole module, so only names that may be of a node are.
+        if !root.has(ir, Traits::SYMBOL_TABLE) {
+            let names: FxHashSet<Name> = this.nodes.keys().filter_map(|function| function.symbol_name(ir)).collect();
+            let leaf = |reference: Attr| reference.as_symbol_ref(ir)?.last().copied();
+            references.retain(|&(_, reference)| leaf(reference).is_some_and(|name| names.contains(&name)));
         }
         for (user, reference) in references {
             let Some(&node) = symbols.resolve(ir, user, reference).and_then(|target| this.nodes.get(&target)) else {
