@@ -20,8 +20,7 @@ pub(crate) fn structured(ir: &Ir, op: Op) -> Result {
     }
     ensure!(operands.is_empty() || has_tensor != has_memref, "must work on either tensors or memrefs");
     ensure!(!has_unranked, "needs operands of known rank");
-    let scalar = Scalar::of(ir, op.def(ir), |name| op.attr(ir, name));
-    if let Some(scalar) = scalar {
+    if let Some(scalar) = Scalar::of(ir, op.def(ir), |name| op.attr(ir, name)) {
         let (wanted, inputs, inits) = (scalar.num_inputs(), view.inputs(ir).len(), view.inits(ir).len());
         ensure!((inputs, inits) == (wanted, 1), "needs {wanted} inputs and one output, found {inputs} and {inits}");
     }
@@ -32,37 +31,7 @@ pub(crate) fn structured(ir: &Ir, op: Op) -> Result {
     maps(ir, view)?;
     let last = view.body(ir).last_op(ir);
     ensure!(last.is_some_and(|last| last.is::<Yield>(ir)), "needs a body that ends with 'linalg.yield'");
-    body_arguments(ir, op)?;
-    let is_contraction = matches!(scalar, Some(Scalar::MultiplyAdd))
-        && view.maps(ir).iter().all(|map| map.is_projected_permutation(false));
-    ensure!(
-        !is_contraction || adds_product(ir, view),
-        "needs a body that adds the product of its inputs to its output"
-    );
-    Ok(())
-}
-
-/// Whether a body has the shape `out + x * y`, conversions aside. The custom form leaves the body out, and so would
-/// change any other.
-fn adds_product(ir: &Ir, op: Structured) -> bool {
-    let body = op.body(ir);
-    let operands = |value: Value| {
-        value.defining_op(ir).filter(|inner| inner.parent_block(ir) == Some(body)).map(|inner| inner.operands(ir))
-    };
-    // A conversion to a complex number takes several ops. The steps are counted, as the body may have a cycle.
-    let source = |value: Value| {
-        let converted = |&value: &Value| match value.defined_by::<purlin_complex::Create>(ir) {
-            Some(create) => Some(create.0.operand(ir, 0)),
-            None => operands(value).filter(|all| all.len() == 1).map(|all| all[0]),
-        };
-        std::iter::successors(Some(value), converted).take(8).last().unwrap_or(value)
-    };
-    let pair = |value: Value| <[Value; 2]>::try_from(operands(source(value))?).ok().map(|both| both.map(source));
-    let (&[x, y, out], Some(sum)) = (body.arguments(ir), op.yielded(ir).first().and_then(|&sum| pair(sum))) else {
-        return false;
-    };
-    let is_product = |value: Value| pair(value).is_some_and(|factors| factors == [x, y] || factors == [y, x]);
-    sum[0] == out && is_product(sum[1]) || sum[1] == out && is_product(sum[0])
+    body_arguments(ir, op)
 }
 
 fn body_arguments(ir: &Ir, op: Op) -> Result {

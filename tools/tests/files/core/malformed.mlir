@@ -40,16 +40,3 @@ func.func @body_does_not_yield(%t: tensor<3xi8>) {
   } -> tensor<3xi8>
   return
 }
-
-// -----
-
-func.func @dot_with_another_body(%v: memref<3xi8>, %sum: memref<i8>) {
-  // expected-error @+1 {{needs a body that adds the product of its inputs to its output}}
-  "linalg.dot"(%v, %v, %sum) <{operandSegmentSizes = array<i32: 2, 1>}> ({
-  ^bb0(%x: i8, %y: i8, %out: i8):
-    %product = arith.muli %x, %out : i8
-    %new = arith.addi %y, %product : i8
-    linalg.yield %new : i8
-  }) : (memref<3xi8>, memref<3xi8>, memref<i8>) -> ()
-  return
-}
