@@ -134,6 +134,16 @@ impl AppliedMap {
         )
     }
 
+    /// Whether the map holds a constant so large that sums of its results may overflow, although no result does. Affine
+    /// ops must not overflow, so a transformation builds no new bounds from such a map.
+    pub fn has_huge_constant(&self) -> bool {
+        let mut is_huge = false;
+        for result in self.map.results() {
+            result.walk(&mut |part| is_huge |= part.as_const().is_some_and(|it| it.unsigned_abs() >= 1 << 62));
+        }
+        is_huge
+    }
+
     /// Simplifies each result.
     pub fn simplified(self) -> Self {
         Self { map: self.map.simplify(), ..self }

@@ -141,13 +141,17 @@ impl For {
         self.set_upper_operands(rw, &bound.operands);
     }
 
-    /// The expressions whose minimum, unless it is negative, is the number of iterations. It is `None` if the lower
-    /// bound has several results.
-    pub fn trip_counts(self, ir: &Ir) -> Option<AppliedMap> {
-        if self.constant_bounds(ir).is_some_and(|(lower, upper)| upper.checked_sub(lower).is_none()) {
-            return None;
-        }
+    /// The results of the upper and then of the lower bound, composed, if they and the step are far enough from the ends
+    /// of `index` to compute with.
+    pub fn bounds_with_room(self, ir: &Ir) -> Option<AppliedMap> {
         let bounds = AppliedMap::concat([&self.upper(ir), &self.lower(ir)]).composed(ir, &mut Default::default());
+        (!bounds.has_huge_constant() && !AppliedMap::constant(self.step(ir)).has_huge_constant()).then_some(bounds)
+    }
+
+    /// The expressions whose minimum, unless it is negative, is the number of iterations. It is `None` if the lower
+    /// bound has several results, or if they might overflow.
+    pub fn trip_counts(self, ir: &Ir) -> Option<AppliedMap> {
+        let bounds = self.bounds_with_room(ir)?;
         let (lower, uppers) =
             bounds.map.results().split_last().filter(|_| self.lower_bound_map(ir).num_results() == 1)?;
         let spans = bounds.with_results(uppers.iter().map(|upper| upper - lower)).simplified();

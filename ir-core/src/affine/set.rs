@@ -82,6 +82,7 @@ impl IntegerSet {
     pub fn contains(&self, inputs: &[i64]) -> Option<bool> {
         let (dims, symbols) = inputs.split_at_checked(self.num_dims)?;
         let mut constraints = self.constraints.iter();
-        constraints.try_fold(true, |all, each| Some(all && each.holds_for(each.expr.evaluate(dims, symbols)?)))
+        // Each constraint needs a value, also after one has failed, since a lowering computes them all.
+        constraints.try_fold(true, |all, each| Some(each.holds_for(each.expr.evaluate(dims, symbols)?) && all))
     }
 }

@@ -42,7 +42,7 @@ fn rescale(rw: &mut Rewriter, variable: Value, lower: &AppliedMap, step: i64, si
     rw.replace_uses_if(variable, old, |ir, operand| Some(operand.user(ir)) != old.defining_op(ir));
 }
 
-/// Makes a loop start at 0 and step by 1, unless its lower bound is a maximum.
+/// Makes a loop start at 0 and step by 1, unless its lower bound is a maximum, or a bound is huge.
 pub fn normalize_for(rw: &mut Rewriter, op: For) {
     let (lower, step) = (op.lower(rw), op.step(rw));
     let Some(counts) = op.trip_counts(rw).filter(|_| lower.map.as_single_constant() != Some(0) || step != 1) else {
@@ -55,7 +55,7 @@ pub fn normalize_for(rw: &mut Rewriter, op: For) {
     rescale(rw, op.induction_variable(rw), &lower, step, true);
 }
 
-/// Makes all loops of a nest start at 0 and step by 1, unless some bound is a minimum or a maximum.
+/// Makes all loops of a nest start at 0 and step by 1, unless some bound is a minimum or a maximum, or huge.
 pub fn normalize_parallel(rw: &mut Rewriter, op: Parallel) {
     let ([lower, upper], steps) = (op.joined_bounds(rw), op.steps(rw));
     let is_normal =
@@ -66,6 +66,9 @@ pub fn normalize_parallel(rw: &mut Rewriter, op: Parallel) {
     let both = AppliedMap::concat([&upper, &lower]);
     let (ends, starts) = both.map.results().split_at(steps.len());
     let roles = &mut Roles::default();
+    if both.clone().composed(rw, roles).has_huge_constant() {
+        return;
+    }
     let spans = both
         .with_results(ends.iter().zip(starts).map(|(end, start)| end - start))
         .composed(rw, roles)

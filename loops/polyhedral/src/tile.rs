@@ -83,8 +83,9 @@ impl Dependences {
 }
 
 /// Tiles a nest that [`Dependences::can_tile`]. Returns the loops over tiles and then those within a tile; `None` if a
-/// step overflows.
+/// step or a bound might overflow.
 pub fn tile(rw: &mut Rewriter, nest: &[For], sizes: &[i64]) -> Option<Vec<For>> {
+    require(nest.iter().all(|op| op.bounds_with_room(rw).is_some()))?;
     let spans: Vec<i64> =
         nest.iter().zip(sizes).map(|(op, &size)| op.step(rw).checked_mul(size)).collect::<Option<_>>()?;
     rw.before(nest[0].0);
