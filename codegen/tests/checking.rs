@@ -91,6 +91,7 @@ fn what_native_code_cannot_finish_or_judge_is_not_checked() -> Result {
     for (body, reason) in [
         ("cf.br ^again\n^again:\ncf.br ^again", "1 over the budget"),
         ("%m = memref.alloc() : memref<100000000xf32>\nreturn", "1 over the budget"),
+        ("cf.br ^again\n^again:\n%m = memref.alloc() : memref<0xf32>\ncf.br ^again", "1 over the budget"),
         (
             "%w = arith.constant dense_resource<w> : tensor<4611686018427387904xi64>
              affine.for %i = 0 to 100000 { vector.print %i : index }\nreturn",

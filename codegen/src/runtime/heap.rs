@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 /// Blocks start on a cache line.
 const LEAST_ALIGNMENT: usize = 64;
 
+/// What a block takes in the table of live ones at most: the table is half empty, and is copied when it grows.
+const ENTRY_BYTES: usize = 4 * size_of::<(usize, (Class, Block))>();
+
 /// Bytes that are owned, and that native code may write through a pointer.
 pub(crate) struct Block {
     start: NonNull<u8>,
@@ -79,13 +82,15 @@ impl Heap {
 
     fn new_block(&mut self, size: usize, alignment: usize) -> Option<Block> {
         if let Some(left) = &mut self.bytes_left {
-            *left = left.checked_sub(size.max(LEAST_ALIGNMENT))?;
+            *left =
+                left.checked_sub(size.saturating_add(alignment.max(LEAST_ALIGNMENT)).saturating_add(ENTRY_BYTES))?;
         }
         Block::new(size, alignment)
     }
 
     fn lend(&mut self, block: Option<Block>, class: Class, alignment: usize) -> *mut u8 {
-        let Some(block) = block else { return std::ptr::null_mut() };
+        // Of a program that leaks small blocks, the table may be what no longer fits.
+        let Some(block) = block.filter(|_| self.live.try_reserve(1).is_ok()) else { return std::ptr::null_mut() };
         let address = block.address(alignment);
         self.live.insert(address.addr(), (class, block));
         address
