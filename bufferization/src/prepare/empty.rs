@@ -4,7 +4,7 @@ use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
 use purlin_interfaces::{Subset, carried_into, is_pure, require, tied_init};
 use purlin_ir::Limit;
 use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Shape, Use, Value, Values};
-use purlin_linalg::CopyElements;
+use purlin_linalg::{CopyElements, Structured};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
 use purlin_shaped::reshape::groups_of;
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
@@ -104,7 +104,9 @@ pub(super) fn make_available(rw: &mut Rewriter, dominance: &mut Dominance, value
 
 /// The operand that an op copies into a destination.
 pub(super) fn inserted(ir: &Ir, op: Op) -> Option<Use> {
-    let is_plain_copy = op.is::<CopyElements>(ir) && op.result_types(ir)[..] == [op.operand(ir, 0).ty(ir)];
+    let is_plain_copy = op.is::<CopyElements>(ir)
+        && Structured(op).only_moves_input(ir)
+        && op.result_types(ir)[..] == [op.operand(ir, 0).ty(ir)];
     let source = match is_plain_copy || op.is::<MaterializeInDestination>(ir) {
         true => op.operand_use(ir, 0),
         false => op.model::<dyn Subset>(ir)?.inserted(ir, op)?,

@@ -3,7 +3,7 @@
 use purlin_arith as arith;
 use purlin_complex as complex;
 use purlin_ir::property::Property;
-use purlin_ir::{Attr, OpDef, OpState, Point, Region, Result, Rewriter, Type, Types, Value, bail, ensure};
+use purlin_ir::{Attr, Ir, OpDef, OpState, Point, Region, Result, Rewriter, Type, Types, Value, bail, ensure};
 use purlin_math as math;
 
 use crate::attrs::{Function, TypeFn};
@@ -27,11 +27,11 @@ pub(crate) enum Scalar {
 
 impl Scalar {
     /// The body of a named op. `attr` reads its properties, which may be invalid.
-    pub(crate) fn of(rw: &purlin_ir::Ir, def: &OpDef, attr: impl Fn(&str) -> Option<Attr>) -> Option<Self> {
+    pub(crate) fn of(ir: &Ir, def: &OpDef, attr: impl Fn(&str) -> Option<Attr>) -> Option<Self> {
         match Form::of(def) {
             Form::Pointwise(scalar) | Form::Fixed(_, scalar) => Some(scalar),
             Form::Contract => Some(Self::MultiplyAdd),
-            Form::Elementwise => Function::read(rw, attr("kind")?).map(Self::Apply),
+            Form::Elementwise => Function::read(ir, attr("kind")?).map(Self::Apply),
             Form::Transpose | Form::Broadcast => Some(Self::Convert),
             Form::Generic | Form::Map | Form::Reduce => None,
         }
@@ -46,31 +46,87 @@ impl Scalar {
         }
     }
 
-    fn build(self, rw: &mut Rewriter, inputs: &[Value], out: Value, cast: TypeFn) -> Result<Value> {
-        let ty = out.ty(rw);
+    fn spell(self, body: &mut impl Body, inputs: &[Value], out: Value, cast: TypeFn) -> Result<Value> {
+        let ty = out.ty(body.ir());
         let is_unsigned =
             cast == TypeFn::CastUnsigned || matches!(self, Self::Pool(Function::MaxUnsigned | Function::MinUnsigned));
-        let input = |rw: &mut Rewriter, position: usize| convert(rw, inputs[position], ty, is_unsigned);
-        let factor = |rw: &mut Rewriter, position: usize| match self {
+        let input = |body: &mut _, position: usize| convert(body, inputs[position], ty, is_unsigned);
+        let factor = |body: &mut _, position: usize| match self {
             Self::QuantizedMultiplyAdd => {
-                let operands = [input(rw, position), input(rw, position + 2)];
-                apply(rw, Function::Sub, &operands)
+                let operands = [input(body, position)?, input(body, position + 2)?];
+                apply(body, Function::Sub, &operands)
             }
-            _ => Ok(input(rw, position)),
+            _ => input(body, position),
         };
         match self {
-            Self::Convert => Ok(input(rw, 0)),
-            Self::Apply(function) => apply(rw, function, inputs),
+            Self::Convert => input(body, 0),
+            Self::Apply(function) => apply(body, function, inputs),
             Self::Pool(function) => {
-                let element = input(rw, 0);
-                apply(rw, function, &[out, element])
+                let element = input(body, 0)?;
+                apply(body, function, &[out, element])
             }
             Self::MultiplyAdd | Self::QuantizedMultiplyAdd => {
-                let factors = [factor(rw, 0)?, factor(rw, 1)?];
-                let product = apply(rw, Function::Mul, &factors)?;
-                apply(rw, Function::Add, &[out, product])
+                let factors = [factor(body, 0)?, factor(body, 1)?];
+                let product = apply(body, Function::Mul, &factors)?;
+                apply(body, Function::Add, &[out, product])
             }
         }
+    }
+}
+
+/// Takes the ops of an implied body in order, either to build them or to find them in a body that exists.
+pub(crate) trait Body {
+    fn ir(&self) -> &Ir;
+
+    /// The result of the next op.
+    fn op(&mut self, def: &'static OpDef, operands: &[Value], ty: Type) -> Result<Value>;
+
+    /// A constant that the next op uses.
+    fn float(&mut self, ty: Type, value: f64) -> Result<Value>;
+}
+
+impl Body for Rewriter<'_> {
+    fn ir(&self) -> &Ir {
+        self
+    }
+
+    fn op(&mut self, def: &'static OpDef, operands: &[Value], ty: Type) -> Result<Value> {
+        let mut state = OpState::new(def);
+        state.operands.extend_from_slice(operands);
+        state.result_types.push(ty);
+        Ok(self.create(state).result(self, 0))
+    }
+
+    fn float(&mut self, ty: Type, value: f64) -> Result<Value> {
+        Ok(arith::Constant::float(self, ty, value))
+    }
+}
+
+/// The body that the name and the properties of an op imply.
+#[derive(Clone, Copy)]
+pub(crate) struct Implied {
+    scalar: Scalar,
+    /// How inputs are converted. A `transpose` or a `broadcast` converts nothing.
+    cast: Option<TypeFn>,
+}
+
+impl Implied {
+    /// `attr` reads the op's properties, which may be invalid.
+    pub(crate) fn of(ir: &Ir, def: &OpDef, attr: impl Fn(&str) -> Option<Attr>) -> Option<Self> {
+        let converts = !matches!(Form::of(def), Form::Transpose | Form::Broadcast);
+        let cast = attr("cast").and_then(|attr| TypeFn::read(ir, attr)).unwrap_or(TypeFn::CastSigned);
+        Some(Self { scalar: Scalar::of(ir, def, attr)?, cast: converts.then_some(cast) })
+    }
+
+    /// The number of operands, and so of the body's arguments.
+    pub(crate) fn num_operands(self) -> usize {
+        self.scalar.num_inputs() + 1
+    }
+
+    /// Gives `body` each op, and returns the value to yield.
+    pub(crate) fn spell(self, body: &mut impl Body, arguments: &[Value]) -> Result<Value> {
+        let (inputs, out) = arguments.split_at(self.scalar.num_inputs());
+        self.cast.map_or(Ok(inputs[0]), |cast| self.scalar.spell(body, inputs, out[0], cast))
     }
 }
 
@@ -90,68 +146,61 @@ pub(crate) fn region_over(
 
 /// Gives the named op that `state` describes its body.
 pub(crate) fn add_implied_body(rw: &mut Rewriter, state: &mut OpState) -> Result {
-    let Some(scalar) = Scalar::of(rw, state.def, |name| state.attr(rw, name)) else { bail!("needs a body") };
-    let (wanted, found) = (scalar.num_inputs() + 1, state.operands.len());
+    let Some(implied) = Implied::of(rw, state.def, |name| state.attr(rw, name)) else { bail!("needs a body") };
+    let (wanted, found) = (implied.num_operands(), state.operands.len());
     ensure!(wanted == found, "needs {wanted} operands, the last of them an output, found {found}");
-    let cast = state.attr(rw, "cast").and_then(|attr| TypeFn::read(rw, attr)).unwrap_or(TypeFn::CastSigned);
-    let keeps_type = matches!(Form::of(state.def), Form::Transpose | Form::Broadcast);
-    let body = region_over(rw, &state.operands, |rw, arguments| {
-        let (inputs, out) = (&arguments[..wanted - 1], arguments[wanted - 1]);
-        Ok([if keeps_type { inputs[0] } else { scalar.build(rw, inputs, out, cast)? }].into_iter().collect())
-    })?;
+    let body = region_over(rw, &state.operands, |rw, arguments| Ok([implied.spell(rw, arguments)?][..].into()))?;
     state.regions.push(body);
     Ok(())
 }
 
-fn create(rw: &mut Rewriter, def: &'static OpDef, operands: &[Value], ty: Type) -> Value {
-    let mut state = OpState::new(def);
-    state.operands.extend_from_slice(operands);
-    state.result_types.push(ty);
-    rw.create(state).result(rw, 0)
-}
-
 /// `value` as a `to`. It is left as it is where no conversion exists, which the verifier then reports.
-fn convert(rw: &mut Rewriter, value: Value, to: Type, is_unsigned: bool) -> Value {
-    let from = value.ty(rw);
-    if let Some(part) = complex::part_type(rw, to).filter(|part| from != to && part.is_float(rw)) {
-        return convert_to_complex(rw, value, to, part, is_unsigned);
+fn convert(body: &mut impl Body, value: Value, to: Type, is_unsigned: bool) -> Result<Value> {
+    let ir = body.ir();
+    let from = value.ty(ir);
+    if from == to {
+        return Ok(value);
+    }
+    if let Some(part) = complex::part_type(ir, to).filter(|part| part.is_float(ir)) {
+        return convert_to_complex(body, value, to, part, is_unsigned);
     }
     let by_sign = |unsigned, signed| if is_unsigned { unsigned } else { signed };
-    let def = match (from.bit_width(rw).cmp(&to.bit_width(rw)), from.is_float(rw), to.is_float(rw)) {
-        _ if from == Type::INDEX && to.is_int(rw) => arith::IndexCast::DEF,
-        _ if ![from, to].iter().all(|ty| ty.is_int(rw) || ty.is_float(rw)) => return value,
+    let def = match (from.bit_width(ir).cmp(&to.bit_width(ir)), from.is_float(ir), to.is_float(ir)) {
+        _ if from == Type::INDEX && to.is_int(ir) => arith::IndexCast::DEF,
+        _ if ![from, to].iter().all(|ty| ty.is_int(ir) || ty.is_float(ir)) => return Ok(value),
         (_, true, false) => by_sign(arith::FPToUI::DEF, arith::FPToSI::DEF),
         (_, false, true) => by_sign(arith::UIToFP::DEF, arith::SIToFP::DEF),
         (std::cmp::Ordering::Less, false, _) => by_sign(arith::ExtUI::DEF, arith::ExtSI::DEF),
         (std::cmp::Ordering::Less, true, _) => arith::ExtF::DEF,
         (std::cmp::Ordering::Greater, false, _) => arith::TruncI::DEF,
         (std::cmp::Ordering::Greater, true, _) => arith::TruncF::DEF,
-        (std::cmp::Ordering::Equal, ..) => return value,
+        (std::cmp::Ordering::Equal, ..) => return Ok(value),
     };
-    create(rw, def, &[value], to)
+    body.op(def, &[value], to)
 }
 
-fn apply(rw: &mut Rewriter, function: Function, arguments: &[Value]) -> Result<Value> {
-    let ty = arguments[arguments.len() - 1].ty(rw);
-    let all = |is: fn(Type, &purlin_ir::Context) -> bool| arguments.iter().all(|argument| is(argument.ty(rw), rw));
+fn apply(body: &mut impl Body, function: Function, arguments: &[Value]) -> Result<Value> {
+    let ir = body.ir();
+    let ty = arguments[arguments.len() - 1].ty(ir);
+    let all = |is: fn(Type, &purlin_ir::Context) -> bool| arguments.iter().all(|argument| is(argument.ty(ir), ir));
     let def = match function {
         Function::Select => Some(arith::Select::DEF),
         _ if all(Type::is_float) => on_floats(function),
-        _ if all(|ty, ctx| ty.is_int(ctx) || ty == Type::INDEX) => on_integers(function, ty.bit_width(rw) == Some(1)),
+        _ if all(|ty, ctx| ty.is_int(ctx) || ty == Type::INDEX) => on_integers(function, ty.bit_width(ir) == Some(1)),
         _ if all(|ty, ctx| complex::part_type(ctx, ty).is_some()) => on_complex_numbers(function),
         _ => None,
     };
     let Some(def) = def else {
-        bail!("cannot compute '{}' of {}", function.keyword(), rw.display_types(&rw.types_of(arguments)));
+        bail!("cannot compute '{}' of {}", function.keyword(), ir.display_types(&ir.types_of(arguments)));
     };
-    Ok(match function {
-        Function::Square => create(rw, def, &[arguments[0]; 2], ty),
+    match function {
+        Function::Square => body.op(def, &[arguments[0]; 2], ty),
         Function::Reciprocal => {
-            let one = arith::Constant::float(rw, ty, 1.0);
-            create(rw, def, &[one, arguments[0]], ty)
+            let one = body.float(ty, 1.0)?;
+            body.op(def, &[one, arguments[0]], ty)
         }
-        _ => create(rw, def, arguments, ty),
-    })
+        _ => body.op(def, arguments, ty),
+    }
 }
 
 fn on_floats(function: Function) -> Option<&'static OpDef> {
@@ -205,17 +254,18 @@ fn on_complex_numbers(function: Function) -> Option<&'static OpDef> {
     })
 }
 
-fn convert_to_complex(rw: &mut Rewriter, value: Value, to: Type, part: Type, is_unsigned: bool) -> Value {
-    let from = value.ty(rw);
-    let [real, imaginary] = match complex::part_type(rw, from) {
-        Some(own) if own.is_float(rw) => {
-            let parts = [complex::Re::DEF, complex::Im::DEF].map(|def| create(rw, def, &[value], own));
-            parts.map(|own| convert(rw, own, part, is_unsigned))
+fn convert_to_complex(body: &mut impl Body, value: Value, to: Type, part: Type, is_unsigned: bool) -> Result<Value> {
+    let from = value.ty(body.ir());
+    let parts = match complex::part_type(body.ir(), from) {
+        Some(own) if own.is_float(body.ir()) => {
+            let real = body.op(complex::Re::DEF, &[value], own)?;
+            let imaginary = body.op(complex::Im::DEF, &[value], own)?;
+            [convert(body, real, part, is_unsigned)?, convert(body, imaginary, part, is_unsigned)?]
         }
-        None if from.is_int(rw) || from.is_float(rw) => {
-            [convert(rw, value, part, is_unsigned), arith::Constant::float(rw, part, 0.0)]
+        None if from.is_int(body.ir()) || from.is_float(body.ir()) => {
+            [convert(body, value, part, is_unsigned)?, body.float(part, 0.0)?]
         }
-        _ => return value,
+        _ => return Ok(value),
     };
-    create(rw, complex::Create::DEF, &[real, imaginary], to)
+    body.op(complex::Create::DEF, &parts, to)
 }

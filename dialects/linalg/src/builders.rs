@@ -2,7 +2,7 @@
 
 use purlin_interfaces::{Mixed, MixedList, size_of};
 use purlin_ir::affine::AffineMap;
-use purlin_ir::{Attr, OpDef, OpState, Result, Rewriter, Types, Value};
+use purlin_ir::{Attr, Ir, OpDef, OpState, Result, Rewriter, Types, Value};
 
 use crate::body::add_implied_body;
 use crate::ops::{CopyElements, Fill, Generic};
@@ -30,6 +30,12 @@ pub fn build_named(
 }
 
 impl Fill {
+    /// The value of every element of `tensor`, if it is the result of a fill that does not convert its value.
+    pub fn value_of(ir: &Ir, tensor: Value) -> Option<Value> {
+        let fill = Structured(tensor.defined_by::<Self>(ir)?.op());
+        fill.only_moves_input(ir).then(|| fill.inputs(ir)[0])
+    }
+
     /// Builds a fill of a tensor or a buffer.
     pub fn of(rw: &mut Rewriter, value: Value, init: Value) -> Structured {
         build_named(rw, Self::DEF, &[value], init, &[]).expect("any element can be stored")

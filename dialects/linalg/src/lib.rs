@@ -27,6 +27,7 @@
 
 mod attrs;
 mod body;
+mod body_check;
 mod bounds;
 mod builders;
 mod indexing;

@@ -121,6 +121,13 @@ impl Structured {
         !self.body(ir).argument(ir, position).is_unused(ir)
     }
 
+    /// Whether the body does nothing but yield the first operand's element. A `fill`, `copy`, `transpose` or
+    /// `broadcast` may not: it may convert the element, or have been given another body in the generic form.
+    pub fn only_moves_input(self, ir: &Ir) -> bool {
+        let body = self.body(ir);
+        body.first_op(ir) == body.last_op(ir) && self.yielded(ir) == body.arguments(ir).get(..1).unwrap_or_default()
+    }
+
     /// The `linalg.index` ops of the body.
     pub fn index_ops(self, ir: &Ir) -> impl Iterator<Item = Index> {
         self.body(ir).ops(ir).filter_map(|op| op.cast(ir))

@@ -5,7 +5,7 @@ use purlin_ir::text::{OpParser, OpPrinter, ParseLists, PrintLists, RegionStyle, 
 use purlin_ir::{Attr, Diagnostic, Ir, NamedAttr, Op, OpState, Result, Values, bail, ensure};
 
 use crate::attrs::IteratorKind;
-use crate::body::{Scalar, add_implied_body, region_over};
+use crate::body::{Implied, add_implied_body, region_over};
 use crate::ops::{Contract, Contraction, Elementwise, Generic};
 use crate::structured::{Form, MEMOIZED_MAPS, Structured, default_maps};
 
@@ -94,7 +94,7 @@ pub(crate) fn parse_named(p: &mut OpParser, state: &mut OpState) -> Result {
 }
 
 fn num_operands(p: &OpParser, state: &OpState) -> usize {
-    Scalar::of(&p.rw, state.def, |name| state.attr(p.ctx, name)).map_or(0, |scalar| scalar.num_inputs() + 1)
+    Implied::of(&p.rw, state.def, |name| state.attr(p.ctx, name)).map_or(0, Implied::num_operands)
 }
 
 pub(crate) fn print_named(p: &mut OpPrinter, op: Op) {

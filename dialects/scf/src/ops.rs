@@ -94,6 +94,7 @@ ops! {
         traits: TERMINATOR | RECURSIVE_EFFECTS;
         parents: &["scf.parallel"];
         format: "(`(` $values^ `:` type($values) `)`)? $reductions attr-dict";
+        fits_custom_form: syntax::reduce_is_unambiguous;
         verify_regions: verify::reduce;
     }
 

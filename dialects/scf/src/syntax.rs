@@ -3,7 +3,7 @@
 use purlin_interfaces::Mixed;
 use purlin_ir::format::{parse_mixed_list, print_mixed_list};
 use purlin_ir::text::{Argument, OpParser, OpPrinter, OperandRefs, ParseLists, PrintLists, RegionStyle, Token};
-use purlin_ir::{Attr, Op, OpDef, OpState, Region, Result, Rewriter, Shape, Type, Types, Value, Values, ensure};
+use purlin_ir::{Attr, Ir, Op, OpDef, OpState, Region, Result, Rewriter, Shape, Type, Types, Value, Values, ensure};
 
 use crate::*;
 
@@ -214,6 +214,11 @@ pub(crate) fn print_index_switch(p: &mut OpPrinter, op: Op) {
     let terminator = view.default_region(ir).entry(ir).last_op(ir);
     let says_something = |last: Op| !last.operands(ir).is_empty() || !last.discardable_attrs(ir).is_empty();
     print_body(p, view.default_region(ir), terminator.is_some_and(says_something));
+}
+
+/// Without regions, the attributes of an `scf.reduce` would be read as its first region.
+pub(crate) fn reduce_is_unambiguous(ir: &Ir, op: Op) -> bool {
+    !op.regions(ir).is_empty() || op.discardable_attrs(ir).is_empty()
 }
 
 /// What stands before the lower bounds, the upper bounds and the steps of a nest of loops.

@@ -229,6 +229,9 @@ pub struct Hooks {
     pub parse: Option<fn(&mut OpParser, &mut OpState) -> Result>,
     /// Prints the custom form after the op's name, with its leading space.
     pub print: Option<fn(&mut OpPrinter, Op)>,
+    /// Whether the custom form can spell this op, if it leaves out a part that is usually implied. An op for which it
+    /// cannot is printed in the generic form.
+    pub fits_custom_form: Option<fn(&Ir, Op) -> bool>,
     /// Checks the op after its declared constraints hold, and before the ops in its regions are checked.
     pub verify: Option<fn(&Ir, Op) -> Result>,
     /// Runs right after `verify`, with analyses that last for the whole verification.
@@ -262,6 +265,7 @@ impl Hooks {
     pub const NONE: Hooks = Hooks {
         parse: None,
         print: None,
+        fits_custom_form: None,
         verify: None,
         verify_cached: None,
         verify_regions: None,

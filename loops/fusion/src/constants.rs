@@ -124,8 +124,7 @@ fn gather_rows<const WIDTH: usize>(data: &[u8], row_starts: &[usize], length: us
 
 /// The value of all elements of an init that is a constant splat or a fill.
 fn initial_element(ir: &Ir, init: Value) -> Option<Scalar> {
-    let filled = init.defined_by::<purlin_linalg::Fill>(ir).map(|fill| fill.op().operand(ir, 0));
-    filled.filter(|value| value.ty(ir) == init.ty(ir).element(ir)).unwrap_or(init).constant(ir)?.as_scalar_or_splat(ir)
+    purlin_linalg::Fill::value_of(ir, init).unwrap_or(init).constant(ir)?.as_scalar_or_splat(ir)
 }
 
 fn evaluate(ir: &Ir, op: Structured, inputs: &[Attr], extents: &[i64]) -> Option<Attr> {

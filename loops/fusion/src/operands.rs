@@ -99,8 +99,8 @@ enum Uniform {
 
 fn uniform_element(ir: &Ir, tensor: Value) -> Option<Uniform> {
     let element = tensor.ty(ir).element(ir);
-    if let Some(fill) = tensor.defined_by::<Fill>(ir) {
-        return Some(fill.op().operand(ir, 0)).filter(|value| value.ty(ir) == element).map(Uniform::Value);
+    if let Some(value) = Fill::value_of(ir, tensor) {
+        return Some(Uniform::Value(value));
     }
     if let Some(splat) = tensor.defined_by::<purlin_tensor::Splat>(ir) {
         return Some(Uniform::Value(splat.0.operand(ir, 0)));

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use purlin_ir::text::PrintOptions;
+use purlin_ir::{Attr, Ir, Op, Traits};
 
 use crate::generate::{Kind, Program, programs};
 use crate::harness::{for_all, parse};
@@ -18,6 +19,28 @@ fn printing_then_parsing_changes_nothing() {
             root.print(&ir, PrintOptions { generic, local_scope, debug_info, elide_elements_above: None }).to_string();
         let (read_back, new_root) = parse(&printed)?;
         (new_root.to_text(&read_back) == root.to_text(&ir)).then_some(()).ok_or(printed)
+    });
+}
+
+/// The ops that a custom form always spells out: no terminator, and nothing in the body of a linalg op.
+fn spelled_ops(ir: &Ir, root: Op) -> impl Iterator<Item = Op> {
+    let is_in_body = |op: Op| op.parent_op(ir).is_some_and(|parent| parent.name(ir).starts_with("linalg."));
+    root.walk(ir).filter(move |&op| !op.has(ir, Traits::TERMINATOR) && !is_in_body(op))
+}
+
+#[test]
+fn custom_forms_keep_an_attribute_on_any_op() {
+    for_all(any_program(), |program| {
+        let (mut ir, root) = parse(&program.0)?;
+        let ops: Vec<Op> = root.walk(&ir).collect();
+        let mut rw = ir.rewriter();
+        for &op in &ops {
+            rw.set_attr(op, "user.mark", Attr::bool(true));
+        }
+        let printed = root.to_text(&ir);
+        let (read_back, new_root) = parse(&printed)?;
+        let is_marked = |op: Op| op.attr(&read_back, "user.mark").is_some();
+        spelled_ops(&read_back, new_root).all(is_marked).then_some(()).ok_or(printed)
     });
 }
 

@@ -119,6 +119,9 @@ fn copy_to_memref(rw: &mut Rewriter, op: purlin_linalg::CopyElements) -> Result<
     if !op.operands(rw).iter().all(is_buffer) || source.ty(rw).element(rw) != target.ty(rw).element(rw) {
         return Err(op.error(rw, "is not between buffers with elements of one type"));
     }
+    if !Structured(op).only_moves_input(rw) {
+        return Err(op.error(rw, "has a body that does more than copy"));
+    }
     rw.before(op);
     let copy = purlin_memref::CopyBuffer::build(rw, source, target).0;
     rw.replace_op_with(op, copy);

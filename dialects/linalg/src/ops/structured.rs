@@ -6,6 +6,7 @@ use purlin_ir::property::*;
 
 use crate::attrs::{Function, IteratorKinds, Maps, TypeFn, WindowSteps};
 use crate::body::Scalar::*;
+use crate::body_check::has_implied_body;
 use crate::structured::Form::{self, Fixed, Pointwise};
 use crate::structured::{name_arguments, prepare};
 use crate::{syntax, verify};
@@ -66,6 +67,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_payload;
         print: syntax::print_payload;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         verify: verify::transpose;
         result_name: "transposed";
@@ -79,6 +81,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_payload;
         print: syntax::print_payload;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         verify: verify::broadcast;
         result_name: "broadcasted";
@@ -92,6 +95,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
     }
 
@@ -103,6 +107,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         prepare: prepare;
     }
@@ -114,6 +119,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         prepare: prepare;
         verify: verify::matmul;
@@ -134,6 +140,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         prepare: prepare;
         verify: verify::contract;
@@ -145,6 +152,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         prepare: prepare;
     } {
@@ -230,6 +238,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
+        fits_custom_form: has_implied_body;
         verify_regions: verify::structured;
         prepare: prepare;
         verify: verify::windows;

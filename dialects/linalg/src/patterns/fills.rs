@@ -22,9 +22,7 @@ pub(super) fn add(set: &mut PatternSet, ctx: &Context) {
 
 /// The value and the init of the fill that defines a tensor.
 fn filled(ir: &Ir, tensor: Value) -> Option<(Value, Value)> {
-    let fill = tensor.defined_by::<Fill>(ir)?;
-    let value = fill.inputs(ir)[0];
-    (value.ty(ir) == tensor.ty(ir).element(ir)).then(|| (value, fill.outputs(ir)[0]))
+    Some((Fill::value_of(ir, tensor)?, tensor.defined_by::<Fill>(ir)?.outputs(ir)[0]))
 }
 
 fn are_equal(ir: &Ir, a: Value, b: Value) -> bool {
@@ -56,13 +54,17 @@ fn rearranged_fills(rw: &mut Rewriter, op: Op) -> Option<()> {
 
 fn moved_fill(rw: &mut Rewriter, op: Op) -> Option<()> {
     let ((value, _), init) = (filled(rw, op.operand(rw, 0))?, op.operand(rw, 1));
-    let padding = op.cast::<Pack>(rw).and_then(|pack| pack.padding_value(rw));
-    require(value.ty(rw) == init.ty(rw).element(rw) && padding.is_none_or(|padding| are_equal(rw, padding, value)))?;
+    require(match op.cast::<Pack>(rw) {
+        Some(pack) => pack.padding_value(rw).is_none_or(|padding| are_equal(rw, padding, value)),
+        None => Structured(op).only_moves_input(rw),
+    })?;
     replace_with_fill(rw, op, value, init)
 }
 
 fn copy_over_fill(rw: &mut Rewriter, copy: CopyElements) -> Option<()> {
-    rw.set_operand(copy.0, 1, filled(rw, Structured(copy.0).inits(rw)[0])?.1);
+    let (_, unfilled) = filled(rw, Structured(copy.0).inits(rw)[0])?;
+    require(!Structured(copy.0).reads_operand(rw, 1))?;
+    rw.set_operand(copy.0, 1, unfilled);
     Some(())
 }
 

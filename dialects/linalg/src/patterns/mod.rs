@@ -32,7 +32,8 @@ fn index_of_unit_loop(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
 }
 
 fn identity_transpose(ir: &Ir, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    (!op.results(ir).is_empty() && Transpose(op).permutation(ir).is_sorted()).then(|| op.operand(ir, 0).into())
+    let is_identity = Transpose(op).permutation(ir).is_sorted() && Structured(op).only_moves_input(ir);
+    (is_identity && !op.results(ir).is_empty()).then(|| op.operand(ir, 0).into())
 }
 
 fn repacked_splat(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {

@@ -1,7 +1,7 @@
 //! Ops that only move elements: removing those that change nothing, and merging the others.
 
 use purlin_interfaces::{MixedList, require, sizes_of};
-use purlin_ir::{Attr, Context, Op, OpDef, Rewriter, Shape, Type, Value, Values};
+use purlin_ir::{Attr, Context, Ir, Op, OpDef, OpView, Rewriter, Shape, Type, Value, Values};
 use purlin_passes::PatternSet;
 use purlin_tensor as tensor;
 
@@ -50,8 +50,14 @@ fn build_move(rw: &mut Rewriter, def: &'static OpDef, input: Value, init: Value,
     build_named(rw, def, &[input], init, &[property]).ok().map(Structured::op)
 }
 
+/// The `T` that defines the input of `outer`, if both only move elements.
+fn inner_move<T: OpView>(ir: &Ir, outer: Op) -> Option<T> {
+    let inner = outer.operand(ir, 0).defining_op(ir).filter(|inner| inner.is::<T>(ir))?;
+    [inner, outer].iter().all(|&op| Structured(op).only_moves_input(ir)).then(|| T::wrap(inner))
+}
+
 fn transpose_of_transpose(rw: &mut Rewriter, outer: Transpose) -> Option<()> {
-    let inner = outer.input(rw).defined_by::<Transpose>(rw)?;
+    let inner: Transpose = inner_move(rw, outer.0)?;
     let permutation: Shape = outer.permutation(rw).iter().map(|&dim| inner.permutation(rw)[dim as usize]).collect();
     outer.set_permutation(rw, &permutation);
     outer.set_input(rw, inner.input(rw));
@@ -61,7 +67,7 @@ fn transpose_of_transpose(rw: &mut Rewriter, outer: Transpose) -> Option<()> {
 /// Transposes first, while the tensor is still small.
 fn transpose_of_broadcast(rw: &mut Rewriter, transpose: Transpose) -> Option<()> {
     transpose.input(rw).only_use(rw)?;
-    let broadcast = transpose.input(rw).defined_by::<Broadcast>(rw)?;
+    let broadcast: Broadcast = inner_move(rw, transpose.0)?;
     let (added, order, input) = (broadcast.dimensions(rw), transpose.permutation(rw), broadcast.input(rw));
     let moved: Shape =
         added.iter().filter_map(|dim| order.iter().position(|from| from == dim)).map(|at| at as i64).collect();
@@ -77,7 +83,7 @@ fn transpose_of_broadcast(rw: &mut Rewriter, transpose: Transpose) -> Option<()>
 }
 
 fn broadcast_of_broadcast(rw: &mut Rewriter, outer: Broadcast) -> Option<()> {
-    let inner = outer.input(rw).defined_by::<Broadcast>(rw)?;
+    let inner: Broadcast = inner_move(rw, outer.0)?;
     let rank = outer.init(rw).ty(rw).rank(rw) as i64;
     let kept: Shape = (0..rank).filter(|dim| !outer.dimensions(rw).contains(dim)).collect();
     let mut added: Shape = inner.dimensions(rw).iter().map(|&dim| kept[dim as usize]).collect();

@@ -274,7 +274,9 @@ impl<'a> OpPrinter<'a> {
         if self.options.debug_info {
             self.printer.note_location(op.location(self.ir));
         }
-        let is_custom = !self.options.generic && (def.hooks.print.is_some() || def.signature.format.is_some());
+        let is_custom = !self.options.generic
+            && (def.hooks.print.is_some() || def.signature.format.is_some())
+            && def.hooks.fits_custom_form.is_none_or(|fits| fits(self.ir, op));
         if is_custom {
             let short = self.default_dialect.and_then(|dialect| def.name.strip_prefix(dialect)?.strip_prefix('.'));
             self.write(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
