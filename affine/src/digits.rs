@@ -158,6 +158,13 @@ fn split_last_digit(rw: &mut Rewriter, op: DelinearizeIndex) -> Option<()> {
     Some(())
 }
 
+/// The size of the one digit that stands for all of `digits`; `None` if the outermost has none.
+fn joint_size(rw: &mut Rewriter, digits: &[Digit]) -> Option<Mixed> {
+    let sizes: MixedList = digits.iter().map(|digit| digit.1).collect::<Option<_>>()?;
+    let product = (0..sizes.len()).map(AffineExpr::symbol).reduce(|product, size| product * size)?;
+    Some(apply(rw, product, &sizes))
+}
+
 /// Turns a run of digits that one `delinearize_index` produced, with the same sizes, into one digit.
 fn merge_delinearized_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()> {
     let (mut digits, disjoint) = (op.digits(rw), op.disjoint(rw));
@@ -169,24 +176,21 @@ fn merge_delinearized_digits(rw: &mut Rewriter, op: LinearizeIndex) -> Option<()
         let length = 1 + digits[start..].iter().zip(made).skip(1).take_while(|(used, made)| used == made).count();
         (length > 1).then_some((start..start + length, source, first))
     })?;
-    let (mut made, mut merged) = (source.digits(rw), digits[run.clone()].to_vec());
-    // The size of a leading digit does not count, so it may be anything. The new ops go before the source, and can use
-    // only a size that is as good as the source's own.
-    if merged[0].1 != made[first].1 && !matches!(merged[0].1, None | Some(Mixed::Static(1..))) {
-        require(run.start == 0)?;
-        merged[0].1 = None;
-    }
+    let mut made = source.digits(rw);
+    let (used, mut fine) = (digits[run.clone()].to_vec(), made[first..first + run.len()].to_vec());
+    // A leading size is a promise. The ops that replace the source may run where `op` does not, so they promise no
+    // more than the source did.
+    fine[0].1 = used[0].1.and(fine[0].1);
     let (size, replacements) = rw.at(Point::Before(source.0), |rw| {
-        let sizes: Option<MixedList> = merged.iter().map(|digit| digit.1).collect();
-        let product = (0..merged.len()).map(AffineExpr::symbol).reduce(|product, size| product * size);
-        let size = sizes.zip(product).map(|(sizes, product)| apply(rw, product, &sizes));
-        let replacements = (merged.len() < made.len()).then(|| {
-            made.splice(first..first + merged.len(), [(merged[0].0, size)]);
+        let size = joint_size(rw, &fine);
+        let replacements = (fine.len() < made.len()).then(|| {
+            made.splice(first..first + fine.len(), [(fine[0].0, size)]);
             let coarse = delinearize(rw, source.linear_index(rw), &made);
-            (coarse[first], [&coarse[..first], &delinearize(rw, coarse[first], &merged), &coarse[first + 1..]].concat())
+            (coarse[first], [&coarse[..first], &delinearize(rw, coarse[first], &fine), &coarse[first + 1..]].concat())
         });
         (size, replacements)
     });
+    let size = if used == fine { size } else { joint_size(rw, &used) };
     digits.splice(run, [(replacements.as_ref().map_or(source.linear_index(rw), |new| new.0), size)]);
     let index = linearize(rw, &digits, disjoint);
     rw.replace_op(op.0, &[index]);
