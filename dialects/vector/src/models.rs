@@ -67,13 +67,15 @@ fn is_on_tensor(ir: &Ir, op: Op) -> bool {
     Transfer(op).base(ir).ty(ir).is_tensor(ir)
 }
 
-/// A transfer checks only the dimensions that its vector runs along and that are not marked as in bounds.
+/// A transfer checks only the dimensions that its vector runs along and that are not marked as in bounds, and those
+/// only at their upper end.
 fn transfer_is_in_bounds(ir: &Ir, op: Op) -> bool {
     let transfer = Transfer(op);
     let (shape, footprint) = (transfer.base(ir).ty(ir).shape(ir), transfer.footprint(ir));
-    let is_checked = |dim| {
+    let is_checked = |dim: usize| {
         let along = transfer.permutation_map(ir).result_of_dim(dim);
         along.and_then(|along| transfer.in_bounds(ir).nth(along)) == Some(false)
+            && is_valid_size(ir, transfer.indices(ir)[dim])
     };
     let fits = |dim| footprint.as_ref().is_some_and(|part| purlin_shaped::must_fit(ir, part, shape, dim));
     (0..shape.len()).all(|dim| is_checked(dim) || fits(dim))

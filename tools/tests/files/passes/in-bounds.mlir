@@ -9,6 +9,7 @@
 // CHECK-NEXT: tensor.extract %arg0[%arg2]
 // CHECK-NEXT: tensor.extract_slice
 // CHECK-NEXT: in_bounds
+// CHECK-NEXT: vector.transfer_read %arg1[%arg2]
 // CHECK-NEXT: linalg.abs
 func.func @may_not_run(%t: tensor<4xf32>, %any: tensor<?xf32>, %at: index, %n: index) {
   %one = arith.constant 1 : index
@@ -18,6 +19,7 @@ func.func @may_not_run(%t: tensor<4xf32>, %any: tensor<?xf32>, %at: index, %n: i
     %part = tensor.extract_slice %any[0] [5] [1] : tensor<?xf32> to tensor<5xf32>
     %checked = vector.transfer_read %any[%one], %known : tensor<?xf32>, vector<4xf32>
     %promised = vector.transfer_read %any[%one], %known {in_bounds = [true]} : tensor<?xf32>, vector<4xf32>
+    %may_be_negative = vector.transfer_read %any[%at], %known : tensor<?xf32>, vector<4xf32>
     %abs = linalg.abs ins(%any : tensor<?xf32>) outs(%t : tensor<4xf32>) -> tensor<4xf32>
   }
   return
