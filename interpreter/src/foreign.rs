@@ -27,8 +27,9 @@ pub(crate) struct Event {
 pub(crate) struct World<'a> {
     /// Whether unknown things are recorded and answered, instead of being errors.
     pub is_open: bool,
-    /// Whether an address may only be compared, since what else is done with it may change with any pass.
-    pub hides_addresses: bool,
+    /// Whether later runs are compared with this one. It then stops at what any pass may change: an address that is not
+    /// just compared, or an affine division by a negative symbol.
+    pub is_baseline: bool,
     /// How many of the running ops promise no order of their iterations.
     pub unordered_ops: u32,
     /// The relative step between the numbers of the coarsest float format that a reduction in no fixed order has had.

@@ -1,6 +1,7 @@
 //! Makes up inputs, and the results of what is not known, from a seed.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use purlin_ir::number::{ApInt, Float, Scalar};
 use purlin_ir::{DYNAMIC, Shape, Type};
@@ -17,15 +18,15 @@ pub(crate) struct Inventor {
     state: u64,
     /// The size of every dimension that a type leaves open; random if `None`.
     pub size: Option<i64>,
-    /// The value of every index; random if `None`.
-    pub index: Option<i64>,
+    /// The values that an index may have.
+    pub indices: Range<i64>,
     /// Whether integers may be at the ends of their range.
     pub takes_extremes: bool,
 }
 
 impl Inventor {
     pub fn new(seed: u64) -> Self {
-        Self { state: seed, size: Some(4), index: None, takes_extremes: false }
+        Self { state: seed, size: Some(4), indices: 0..5, takes_extremes: false }
     }
 
     /// SplitMix64, reduced to `0..bound`.
@@ -35,6 +36,11 @@ impl Inventor {
             .into_iter()
             .fold(self.state, |bits, (shift, factor)| (bits ^ bits >> shift).wrapping_mul(factor));
         (mixed % bound) as i64
+    }
+
+    fn index(&mut self) -> i64 {
+        let Range { start, end } = self.indices;
+        start + self.below(end.abs_diff(start))
     }
 
     fn integer(&mut self, width: u32) -> ApInt {
@@ -60,7 +66,7 @@ impl Machine<'_> {
         if let Some(width) = ty.bit_width(ir) {
             self.spend_on_width(ty, 1)?;
             return Ok(match ty {
-                Type::INDEX => Datum::index(inventor.index.unwrap_or_else(|| inventor.below(5))),
+                Type::INDEX => Datum::index(inventor.index()),
                 _ => Scalar::Int(inventor.integer(width)).into(),
             });
         }

@@ -5,7 +5,7 @@ use purlin_ir::{Diagnostic, Ir, Name, Result, Type, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::compare::{describe_all, difference};
-use super::trial::{self, Outcome, Rules, TRIALS};
+use super::trial::{self, EDGE_TRIALS, Outcome, Rules, USUAL_TRIALS};
 use crate::{Budget, Machine, Recording, Stop, Verdict};
 
 pub(super) struct Baseline {
@@ -58,7 +58,10 @@ impl Baseline {
         let is_internal = function.op().visibility(ir) != Visibility::Public && !node.calls.is_empty();
         let (mut left, mut outcomes, mut reason) = (steps, Vec::<Outcome>::new(), THROUGH_CALLERS[0]);
         let (mut is_large, mut is_undefined) = (false, false);
-        for number in (0..TRIALS).filter(|_| !is_internal) {
+        for number in USUAL_TRIALS.chain(EDGE_TRIALS).filter(|_| !is_internal) {
+            if EDGE_TRIALS.contains(&number) && outcomes.is_empty() {
+                break;
+            }
             match trial::run(machine, function, seed, number, budget(left), None) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(stop) => {

@@ -1,5 +1,7 @@
 //! One run of one function on made-up inputs, and all that a caller could see of it.
 
+use std::ops::Range;
+
 use purlin_interfaces::{Function, Side, freed_by, view_source};
 use purlin_ir::{Ir, Name, Op, Value};
 use rustc_hash::FxHashSet;
@@ -8,19 +10,27 @@ use crate::foreign::Event;
 use crate::invent::{Inventor, hash};
 use crate::{Budget, Data, Datum, Machine, Place, Run, Stop};
 
-/// The open sizes and the indices of each trial. Equal sizes and small indices suit most functions; `None` is random.
-const SHAPES: [(Option<i64>, Option<i64>); 8] = [
-    (Some(4), Some(1)),
-    (Some(4), None),
-    (Some(4), Some(4)),
-    (Some(8), None),
-    (Some(3), Some(0)),
-    (Some(6), Some(2)),
-    (Some(16), None),
-    (None, None),
+/// The open sizes, random if `None`, and the indices of each trial. Equal sizes and small indices suit most functions.
+const SHAPES: [(Option<i64>, Range<i64>); 12] = [
+    (Some(4), 1..2),
+    (Some(4), 0..5),
+    (Some(4), 4..5),
+    (Some(8), 0..5),
+    (Some(3), 0..1),
+    (Some(6), 2..3),
+    (Some(16), 0..5),
+    (None, 0..5),
+    (Some(0), 0..1),
+    (Some(0), 0..3),
+    (Some(4), -1..0),
+    (Some(4), -3..4),
 ];
 
-pub(super) const TRIALS: usize = SHAPES.len();
+/// The trials with sizes and indices that a function is written for.
+pub(super) const USUAL_TRIALS: Range<usize> = 0..8;
+
+/// The trials with empty shapes or negative indices. Little runs in them, so they alone do not check a function.
+pub(super) const EDGE_TRIALS: Range<usize> = USUAL_TRIALS.end..SHAPES.len();
 
 /// What the passes so far have promised.
 #[derive(Clone, Copy, Default)]
@@ -67,14 +77,14 @@ pub(super) fn run(
     let (ir, seed) = (m.ir, hash((seed, trial)));
     m.restart(budget);
     m.allow_unknown(seed);
-    m.world.hides_addresses = rules.is_none();
+    m.world.is_baseline = rules.is_none();
     m.current = function.op();
     let elements = function.types(ir, Side::Arguments).iter().filter_map(|ty| ty.element_count(ir));
     m.afford(&[elements.fold(0, i64::saturating_add)], 2)?;
     let mut passed = Data::new();
     for (position, &ty) in function.types(ir, Side::Arguments).iter().enumerate() {
         let mut inventor = Inventor::new(hash((seed, position)));
-        ((inventor.size, inventor.index), inventor.takes_extremes) = (SHAPES[trial], trial % 2 == 1);
+        ((inventor.size, inventor.indices), inventor.takes_extremes) = (SHAPES[trial].clone(), trial % 2 == 1);
         let place = if is_donated(ir, function, position) { Place::Heap } else { Place::Foreign };
         passed.push(m.make_up(&mut inventor, ty, place)?);
     }

@@ -1,6 +1,7 @@
 //! Affine maps, accesses and control flow.
 
 use purlin_affine::*;
+use purlin_ir::affine::{AffineExpr, AffineMap, BinaryKind};
 use purlin_ir::{Context, Op, Shape};
 
 use super::memref::combine;
@@ -15,9 +16,30 @@ pub fn register(ctx: &mut Context) {
     models!(ctx, For => run_for, If => run_if, Parallel => parallel, DelinearizeIndex => delinearize, LinearizeIndex => linearize);
 }
 
-fn evaluate(m: &Machine, map: &purlin_ir::affine::AffineMap, operands: &[purlin_ir::Value]) -> Run<Shape> {
+/// The dialect lets a pass take a symbol that divides to be positive, so no other run is fit to compare with.
+fn check_divisors<'a>(
+    m: &Machine,
+    exprs: impl IntoIterator<Item = &'a AffineExpr>,
+    (dims, symbols): (&[i64], &[i64]),
+) -> Run<()> {
+    if !m.world.is_baseline || symbols.iter().chain(dims).all(|input| *input >= 0) {
+        return Ok(());
+    }
+    let mut is_negative = false;
+    for expr in exprs {
+        expr.walk(&mut |part| {
+            if let Some((BinaryKind::FloorDiv | BinaryKind::CeilDiv, _, divisor)) = part.as_binary() {
+                is_negative |= divisor.as_const().is_none() && divisor.evaluate(dims, symbols).is_some_and(|it| it < 0);
+            }
+        });
+    }
+    m.require(!is_negative, format_args!("divides by a negative symbol"))
+}
+
+fn evaluate(m: &Machine, map: &AffineMap, operands: &[purlin_ir::Value]) -> Run<Shape> {
     let inputs = m.ints(operands)?;
     let (dims, symbols) = inputs.split_at(map.num_dims());
+    check_divisors(m, map.results(), (dims, symbols))?;
     let results: Option<Shape> = map.results().iter().map(|result| result.evaluate(dims, symbols)).collect();
     results.ok_or_else(|| m.undefined("overflows, or divides by a number that is not positive"))
 }
@@ -69,8 +91,9 @@ fn run_for(m: &mut Machine, op: Op) -> Run<Data> {
 }
 
 fn run_if(m: &mut Machine, op: Op) -> Run<Data> {
-    let holds = If(op).condition(m.ir).contains(&m.ints(op.operands(m.ir))?);
-    let holds = holds.ok_or_else(|| m.undefined("has a condition with no value"))?;
+    let (condition, inputs) = (If(op).condition(m.ir), m.ints(op.operands(m.ir))?);
+    check_divisors(m, condition.constraints().iter().map(|each| &each.expr), inputs.split_at(condition.num_dims()))?;
+    let holds = condition.contains(&inputs).ok_or_else(|| m.undefined("has a condition with no value"))?;
     m.run_body(op.region(m.ir, usize::from(!holds)), Data::new())
 }
 

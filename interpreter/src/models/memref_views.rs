@@ -125,7 +125,7 @@ fn metadata(m: &mut Machine, op: Op) -> Run<Data> {
 fn address(m: &mut Machine, op: Op) -> Run<Data> {
     let view = source(m, op)?;
     let compares = |user: Op| user.operands(m.ir).len() == 2 && *user.result_types(m.ir) == [purlin_ir::Type::I1];
-    if m.world.hides_addresses && !op.result(m.ir, 0).users(m.ir).all(compares) {
+    if m.world.is_baseline && !op.result(m.ir, 0).users(m.ir).all(compares) {
         return Err(m.unsupported("gives an address, which may change with any pass"));
     }
     one(Datum::index(((view.allocation as i64 + 1) << 32) + view.reinterpreted.map_or(0, |(_, start)| start)))
