@@ -4,7 +4,9 @@ use purlin_arith::{Constant, MulI};
 use purlin_interfaces::{Mixed, MixedList, Slice, folded};
 use purlin_ir::{Ir, Rewriter, Type, Value};
 use purlin_shaped::reshape::{Reshapes, groups_of, output_sizes};
-use purlin_shaped::{Reassociation, build_slice_op, slice_lists, slice_of, static_parts};
+use purlin_shaped::{
+    Reassociation, build_slice_op, offsets_past_the_end_as_values, slice_lists, slice_of, static_parts,
+};
 
 use crate::ops::*;
 use crate::types;
@@ -61,7 +63,8 @@ impl Allocation {
 impl SubView {
     /// Builds a view of `slice` that keeps every dimension.
     pub fn of(rw: &mut Rewriter, source: Value, slice: &Slice) -> Self {
-        Self::typed(rw, Self::type_for(rw, source.ty(rw), slice), source, slice)
+        let slice = Slice { offsets: offsets_past_the_end_as_values(rw, &slice.offsets, source), ..slice.clone() };
+        Self::typed(rw, Self::type_for(rw, source.ty(rw), &slice), source, &slice)
     }
 
     /// Builds a view of `slice` with a given type.

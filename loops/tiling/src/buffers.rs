@@ -257,6 +257,7 @@ pub fn multiply_buffer(rw: &mut Rewriter, op: Alloc, count: i64, is_scratch: boo
         (variable - first).floor_div(step).modulo(count),
         &[induction.variable.into(), lower, induction.step],
     );
+    part.offsets = purlin_shaped::offsets_past_the_end_as_values(rw, &part.offsets, new.memref(rw));
     let dropped: Vec<bool> = (0..shape.len()).map(|dim| dim == 0).collect();
     let ty = purlin_memref::types::without_dims(rw, SubView::type_for(rw, new.memref(rw).ty(rw), &part), &dropped);
     let view = SubView::typed(rw, ty, new.memref(rw), &part).result(rw);
@@ -301,9 +302,7 @@ pub fn make_loop_independent(rw: &mut Rewriter, op: Op, depth: usize) -> Result<
         let larger = rw.clone_op(op, &mut Default::default());
         rw.set_operand_group(larger, 0, &dynamic);
         rw.set_type(larger.result(rw, 0), ty.with_shape(rw, &shape));
-        let (buffer, mut part) = (larger.result(rw, 0), from_origin(sizes));
-        part.offsets = purlin_shaped::offsets_past_the_end_as_values(rw, &part.offsets, buffer);
-        let view = SubView::of(rw, buffer, &part);
+        let view = SubView::of(rw, larger.result(rw, 0), &from_origin(sizes));
         if !takes_any_layout(rw, result) {
             rw.erase_op(view.0);
             rw.erase_op(larger);

@@ -90,3 +90,23 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// CHECK-LABEL: @buffer_for_an_empty_pad(
+// CHECK: memref.subview %{{.*}}[0, %{{.*}}] [2, 0] [1, 1] : memref<3x0xf32>
+func.func @buffer_for_an_empty_pad(%t: tensor<2x0xf32>, %x: f32) -> tensor<3x0xf32> {
+  %r = tensor.pad %t low[0, 0] high[1, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %x : f32
+  } : tensor<2x0xf32> to tensor<3x0xf32>
+  return %r : tensor<3x0xf32>
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %pad = transform.structured.match ops{["tensor.pad"]} in %root : (!transform.any_op) -> !transform.any_op
+    %buffer, %new = transform.structured.bufferize_to_allocation %pad : !transform.any_op
+    transform.yield
+  }
+}
