@@ -1,11 +1,14 @@
 //! Replaces the `tensor.empty` that a value is computed in by the place that the value goes to.
 
 use purlin_bufferization_ops::{AllocTensor, MaterializeInDestination, ToTensor};
-use purlin_interfaces::{Subset, carried_into, is_pure, require, tied_init};
+use purlin_interfaces::{
+    Subset, can_run_unasked, carried_into, is_pure, is_sure_to_follow, may_interrupt, require, tied_init,
+};
 use purlin_ir::Limit;
 use purlin_ir::{Dominance, Ir, Op, Point, Result, Rewriter, Shape, Use, Value, Values};
 use purlin_linalg::{CopyElements, Structured};
 use purlin_passes::{GreedyOptions, PatternSet, apply_patterns};
+use purlin_scf::For;
 use purlin_shaped::reshape::groups_of;
 use purlin_tensor::{Cast, CollapseShape, Empty, ExpandShape};
 use smallvec::SmallVec;
@@ -31,17 +34,23 @@ pub(super) struct Chain {
 impl Chain {
     /// `follow` says whether the chain may go back through a value.
     pub fn of(ir: &Ir, mut operand: Use, follow: impl Fn(Value) -> bool, through_reshapes: bool) -> Option<Chain> {
-        let mut reshapes = SmallVec::new();
+        // The type that the place has at this point of the chain. Casts in dead code may contradict it.
+        let (mut reshapes, mut placed) = (SmallVec::new(), operand.value(ir).ty(ir));
         for _ in DESTINATION_CHAIN.take(0..) {
             let value = operand.value(ir);
             let op = value.defining_op(ir)?;
             if op.is::<Empty>(ir) {
-                return follow(value).then_some(Chain { start: operand, reshapes, shared: None });
+                require(placed.has_compatible_shape(ir, value.ty(ir)) && follow(value))?;
+                return Some(Chain { start: operand, reshapes, shared: None });
             }
             let is_reshape = through_reshapes && super::is_reshape(ir, op);
-            reshapes.extend(is_reshape.then_some(op));
+            if is_reshape {
+                require(placed == value.ty(ir))?;
+                reshapes.push(op);
+                placed = op.operand(ir, 0).ty(ir);
+            }
             let same = (is_reshape || op.is::<Cast>(ir)).then(|| op.operand_use(ir, 0));
-            operand = same.or_else(|| tied_init(ir, value)).or_else(|| Some(carried_into(ir, value)?.init))?;
+            operand = same.or_else(|| tied_init(ir, value)).or_else(|| same_sized_init(ir, value))?;
             // Asked last, as it may look at every use of the value.
             require(follow(value))?;
         }
@@ -64,6 +73,11 @@ impl Chain {
         }
         let wanted = self.start.value(rw).ty(rw);
         if place.ty(rw) != wanted {
+            // A chain in a branch has the sizes of `place` only if that branch is taken.
+            let first = self.first_op(rw);
+            if place.parent_block(rw) != first.parent_block(rw) {
+                rw.point = Point::Before(super::outside_terminator(rw, first).unwrap_or(first));
+            }
             place = Cast::build(rw, wanted, place).dest(rw);
         }
         match self.shared {
@@ -71,6 +85,13 @@ impl Chain {
             None => rw.set_use(self.start, place),
         }
     }
+}
+
+/// The operand that starts a loop's `result`, if no iteration changes its sizes.
+fn same_sized_init(ir: &Ir, result: Value) -> Option<Use> {
+    let init = carried_into(ir, result)?.init;
+    let keeps_sizes = |looping: For| looping.keeps_sizes(ir, result.position(ir), None);
+    (result.ty(ir).has_static_shape(ir) || result.defined_by(ir).is_some_and(keeps_sizes)).then_some(init)
 }
 
 /// Makes values available before `user`, by moving up the pure ops that compute them. `false` if that cannot be.
@@ -114,6 +135,14 @@ pub(super) fn inserted(ir: &Ir, op: Op) -> Option<Use> {
     source.value(ir).ty(ir).is_tensor(ir).then_some(source)
 }
 
+/// Whether the destination of an insertion exists, and has the chain's sizes, even where the insertion does not run.
+fn fits_unguarded(ir: &Ir, insertion: Op, source: Use, chain: &Chain) -> bool {
+    let is_static = |operand: Use| operand.value(ir).ty(ir).has_static_shape(ir);
+    let is_whole = insertion.is::<MaterializeInDestination>(ir) || insertion.is::<CopyElements>(ir);
+    let exists = if is_whole { is_static(insertion.operand_use(ir, 1)) } else { can_run_unasked(ir, insertion) };
+    exists && is_static(source) && is_static(chain.start)
+}
+
 /// Makes a chain start in the destination of an insertion, if that can be named before the chain's first op.
 pub(super) fn start_in_destination(
     rw: &mut Rewriter,
@@ -127,12 +156,20 @@ pub(super) fn start_in_destination(
     let is_usable = insertion
         .cast::<MaterializeInDestination>(rw)
         .is_none_or(|op| op.dest(rw).ty(rw).is_tensor(rw) || op.restrict(rw));
-    require(is_usable && make_available(rw, dominance, &needed, first))?;
+    // The insertion may be guarded by a test of its sizes and offsets, which then hold only where it is sure to run.
+    let guarded = super::outside_terminator(rw, insertion)?;
+    let always_fits = fits_unguarded(rw, insertion, source, chain);
+    let fits_before = |ir: &Ir, op: Op| {
+        let leads_there = |at: Op| at == guarded || !may_interrupt(ir, at) && is_sure_to_follow(ir, at, guarded);
+        always_fits || op.ancestors(ir).any(leads_there)
+    };
+    require(is_usable && fits_before(rw, first) && make_available(rw, dominance, &needed, first))?;
     // As early as can be: at the empty tensor, or else after the last of the values that name the destination.
     let definitions = needed.iter().map(|value| Point::after_definition(rw, *value));
     let candidates = chain.start.value(rw).defining_op(rw).map(Point::Before).into_iter().chain(definitions);
     let mut is_valid = |op: Op| {
-        needed.iter().all(|value| dominance.value_dominates(rw, *value, op))
+        fits_before(rw, op)
+            && needed.iter().all(|value| dominance.value_dominates(rw, *value, op))
             && (op == first || dominance.op_dominates(rw, op, first))
     };
     let point = candidates
@@ -168,17 +205,24 @@ pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) {
 }
 
 /// The chain behind an operand, or else those behind each branch of the conditionals that give it.
-fn chains(ir: &Ir, operand: Use) -> Vec<Chain> {
+fn chains(ir: &Ir, end: Use) -> Vec<Chain> {
     let mut found = Vec::new();
     let mut seen = rustc_hash::FxHashSet::default();
-    let mut pending = vec![operand];
+    let mut pending = vec![end];
     while let Some(operand) = pending.pop().filter(|_| DESTINATION_CHAIN.allows(seen.len())) {
         let value = operand.value(ir);
+        // What is computed before a branch has the sizes of the result only if that branch is taken.
+        let has_end_sizes = |link: Value| {
+            operand == end
+                || link.ty(ir) == end.value(ir).ty(ir) && link.ty(ir).has_static_shape(ir)
+                || link.parent_block(ir) == operand.user(ir).parent_block(ir)
+                || link.defined_by::<Empty>(ir).is_some()
+        };
         let is_conditional =
             |op: &Op| !op.regions(ir).is_empty() && !is_loop(ir, *op) && tied_init(ir, value).is_none();
         match value.defining_op(ir).filter(is_conditional) {
-            None => found.extend(Chain::of(ir, operand, |_| true, false)),
-            Some(op) if seen.insert(value) => {
+            None => found.extend(Chain::of(ir, operand, has_end_sizes, false)),
+            Some(op) if has_end_sizes(value) && seen.insert(value) => {
                 let flows = all_edges(ir, op).into_iter().rev().flat_map(|(source, edge)| edge.flows(ir, op, source));
                 pending.extend(flows.filter(|(_, target)| *target == value).map(|(yielded, _)| yielded));
             }

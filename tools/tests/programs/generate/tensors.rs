@@ -63,13 +63,14 @@ impl Writer {
 
     pub fn tensor_op(&mut self) {
         let ty = self.one_of(&[LONG, SHORT]);
-        let (op, ty) = match self.below(20) {
+        let (op, ty) = match self.below(21) {
             0..3 => return self.generic(ty),
             3 | 4 => {
                 let (tensor, index) = (self.value(ty), self.element_index(ty));
                 return self.print_element(&tensor, &index, ty);
             }
             19 => return self.write_beside_read(),
+            20 => return self.grow_in_loop(),
             5 | 6 => {
                 let mark = self.names as i64;
                 (
@@ -151,6 +152,26 @@ impl Writer {
         let [written, read] = [0, 2].map(|index| self.constant("index", index));
         let new = self.define(SHORT, format!("tensor.insert {mark} into {part}[{written}] : {SHORT}"));
         self.print_element(&new, &read, SHORT);
+    }
+
+    /// Grows a tensor from one element to four in a loop, and makes it half of a longer one.
+    fn grow_in_loop(&mut self) {
+        const ONE: Type = "tensor<1xi32>";
+        let (element, empty) = (self.value("i32"), self.temporary(format!("tensor.empty() : {ONE}")));
+        let first = self.temporary(format!("linalg.fill ins({element} : i32) outs({empty} : {ONE}) -> {ONE}"));
+        let start = self.temporary(format!("tensor.cast {first} : {ONE} to {OPEN}"));
+        let source = self.value(SHORT);
+        let next = self.temporary(format!("tensor.extract_slice {source}[2] [1] [1] : {SHORT} to {ONE}"));
+        let [lower, upper, step] = [0, 3, 1].map(|value| self.constant("index", value));
+        let (index, so_far, longer) = (self.name(), self.name(), self.name());
+        let grown = self.temporary(format!(
+            "scf.for {index} = {lower} to {upper} step {step} iter_args({so_far} = {start}) -> {OPEN} {{\n\
+             {longer} = tensor.concat dim(0) {next}, {so_far} : ({ONE}, {OPEN}) -> {OPEN}\n\
+             scf.yield {longer} : {OPEN}\n}}"
+        ));
+        let half = self.temporary(format!("tensor.cast {grown} : {OPEN} to {SHORT}"));
+        let whole = self.define(LONG, format!("tensor.concat dim(0) {half}, {source} : ({SHORT}, {SHORT}) -> {LONG}"));
+        self.print_element(&whole, &upper, LONG);
     }
 
     /// Extracts a slice, changes it, and puts it back in the same place.
