@@ -48,7 +48,7 @@ impl Body for Walk<'_> {
 }
 
 /// Whether the body of `op`, which may be invalid, is the one that reading its custom form would give it.
-pub(crate) fn has_implied_body(ir: &Ir, op: Op) -> bool {
+fn has_implied_body(ir: &Ir, op: Op) -> bool {
     let Some(implied) = Implied::of(ir, op.def(ir), |name| op.attr(ir, name)) else { return false };
     let Some(block) = op.regions(ir).first().and_then(|region| region.first_block(ir)) else { return false };
     if block.arguments(ir).len() != implied.num_operands() {
@@ -57,4 +57,10 @@ pub(crate) fn has_implied_body(ir: &Ir, op: Op) -> bool {
     let mut walk = Walk { ir, next: block.first_op(ir) };
     let Ok(result) = implied.spell(&mut walk, block.arguments(ir)) else { return false };
     walk.peek().ok() == block.last_op(ir) && Structured(op).yielded(ir) == [result]
+}
+
+/// Whether the custom form of `op` reads back as it, in MLIR too, which builds no arithmetic on `index` from a name.
+pub(crate) fn reads_back_by_name(ir: &Ir, op: Op) -> bool {
+    let computes_index = |inner: Op| inner.operands(ir).len() == 2 && inner.result_types(ir)[..] == [Type::INDEX];
+    has_implied_body(ir, op) && !op.region(ir, 0).ops(ir).any(computes_index)
 }

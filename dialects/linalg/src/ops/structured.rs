@@ -6,7 +6,7 @@ use purlin_ir::property::*;
 
 use crate::attrs::{Function, IteratorKinds, Maps, TypeFn, WindowSteps};
 use crate::body::Scalar::*;
-use crate::body_check::has_implied_body;
+use crate::body_check::reads_back_by_name;
 use crate::structured::Form::{self, Fixed, Pointwise};
 use crate::structured::{name_arguments, prepare};
 use crate::{syntax, verify};
@@ -67,7 +67,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_payload;
         print: syntax::print_payload;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         verify: verify::transpose;
         result_name: "transposed";
@@ -81,7 +81,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_payload;
         print: syntax::print_payload;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         verify: verify::broadcast;
         result_name: "broadcasted";
@@ -95,7 +95,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
     }
 
@@ -107,7 +107,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         prepare: prepare;
     }
@@ -119,7 +119,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         prepare: prepare;
         verify: verify::matmul;
@@ -140,7 +140,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         prepare: prepare;
         verify: verify::contract;
@@ -152,7 +152,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         prepare: prepare;
     } {
@@ -238,7 +238,7 @@ ops! {
         regions: (body: block);
         parse: syntax::parse_named;
         print: syntax::print_named;
-        fits_custom_form: has_implied_body;
+        fits_custom_form: reads_back_by_name;
         verify_regions: verify::structured;
         prepare: prepare;
         verify: verify::windows;

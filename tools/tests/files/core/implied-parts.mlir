@@ -69,3 +69,11 @@ func.func @attributes_that_look_like_a_region(%m: memref<?xindex>, %from: index,
   }
   return
 }
+
+// CHECK-LABEL: @sum_of_indices(
+// CHECK: "linalg.add"
+// CHECK: arith.addi {{.*}} : index
+func.func @sum_of_indices(%t: tensor<3xindex>) -> tensor<3xindex> {
+  %r = linalg.add ins(%t, %t : tensor<3xindex>, tensor<3xindex>) outs(%t : tensor<3xindex>) -> tensor<3xindex>
+  return %r : tensor<3xindex>
+}
